@@ -1,0 +1,72 @@
+//! The bitstrings that came back, in the order taken.
+
+use std::collections::BTreeMap;
+
+use ketboard_circuits::Bits;
+use rand::{Rng, SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
+use rustc_hash::FxHashMap;
+
+/// The shots of one program. Their order matters: in play, the first valid one decides.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shots {
+    distinct: Vec<Bits>,
+    order: Vec<u32>,
+    shuffled: bool,
+}
+
+impl Shots {
+    /// Shots from a backend that gave only counts, in an order that the seed makes up.
+    pub fn from_counts(counts: impl IntoIterator<Item = (Bits, usize)>, seed: u64) -> Self {
+        Self { shuffled: true, ..Self::dealt(counts, &mut ChaCha8Rng::seed_from_u64(seed)) }
+    }
+
+    /// Independent draws in a random order are as good as drawing one by one.
+    pub(crate) fn dealt(
+        counts: impl IntoIterator<Item = (Bits, usize)>,
+        rng: &mut impl Rng,
+    ) -> Self {
+        let mut shots = Self::default();
+        for (index, (bits, count)) in (0..).zip(counts) {
+            shots.distinct.push(bits);
+            shots.order.extend(std::iter::repeat_n(index, count));
+        }
+        shots.order.shuffle(rng);
+        shots
+    }
+
+    /// Whether the order was made up from counts.
+    pub fn were_shuffled(&self) -> bool {
+        self.shuffled
+    }
+
+    /// Each shot in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Bits> {
+        self.order.iter().map(|&index| &self.distinct[index as usize])
+    }
+
+    /// How often each bitstring came.
+    pub fn counts(&self) -> BTreeMap<Bits, usize> {
+        let mut tally = vec![0; self.distinct.len()];
+        self.order.iter().for_each(|&index| tally[index as usize] += 1);
+        let mut counts = BTreeMap::new();
+        for (bits, count) in self.distinct.iter().zip(tally).filter(|(_, count)| *count > 0) {
+            *counts.entry(bits.clone()).or_default() += count;
+        }
+        counts
+    }
+}
+
+impl FromIterator<Bits> for Shots {
+    fn from_iter<I: IntoIterator<Item = Bits>>(shots: I) -> Self {
+        let (mut seen, mut distinct) = (FxHashMap::default(), Vec::new());
+        let index = |bits: Bits| {
+            *seen.entry(bits).or_insert_with_key(|bits| {
+                distinct.push(bits.clone());
+                distinct.len() as u32 - 1
+            })
+        };
+        let order = shots.into_iter().map(index).collect();
+        Self { distinct, order, shuffled: false }
+    }
+}

@@ -1,0 +1,58 @@
+use ketboard_backends::{Job, Program, sim};
+use ketboard_circuits::qasm::{self, Version};
+
+use crate::{plain, random};
+
+#[test]
+fn exact_odds_are_the_plain_simulators() {
+    for seed in 0..500 {
+        let circuit = random::circuit(seed, 2 + seed as usize % 5, 30, seed % 2 == 0);
+        assert!(
+            plain::distance(&sim::odds(&circuit).unwrap(), &plain::odds(&circuit)) < 1e-12,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn both_versions_of_openqasm_read_back_with_the_same_odds() {
+    for seed in 0..300 {
+        let version = [Version::Two, Version::Three][seed as usize % 2];
+        let circuit = random::circuit(seed, 5, 20, version == Version::Three);
+        let read = qasm::read(&qasm::write(&circuit, version).unwrap()).unwrap();
+        assert!(
+            plain::distance(&sim::odds(&read).unwrap(), &plain::odds(&circuit)) < 1e-10,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn shots_follow_the_odds() {
+    for seed in 0..20 {
+        let circuit = random::circuit(seed, 4, 40, true);
+        assert!(
+            plain::distance(
+                &plain::sampled(&mut sim::Simulator, &circuit, 100_000),
+                &plain::odds(&circuit)
+            ) < 0.01,
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
+fn shots_come_in_a_random_order() {
+    let coin = Program::read("qubit q; bit c; h q; c = measure q;").unwrap();
+    let done = Job::new("key", vec![coin], 10_000, 1).finish(&mut sim::Simulator, |_| {}).unwrap();
+    let shots: Vec<_> = done.shots[0].iter().collect();
+    assert!(shots.windows(2).filter(|pair| pair[0] != pair[1]).count().abs_diff(5000) < 200);
+}
+
+#[test]
+fn hundreds_of_qubits_run_if_the_terms_are_few() {
+    let ghz = qasm::read("qubit[300] q; bit[300] c; h q[0]; for i in [1:299] { cx q[i - 1], q[i]; } x q[0]; c = measure q;").unwrap();
+    let bitstrings: Vec<String> =
+        sim::odds(&ghz).unwrap().keys().map(ToString::to_string).collect();
+    assert_eq!(bitstrings, ["0".repeat(299) + "1", "1".repeat(299) + "0"]);
+}

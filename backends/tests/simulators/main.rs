@@ -1,0 +1,6 @@
+//! The simulators and the compiler against a plain simulator, on seeded random circuits.
+
+mod compiled;
+mod exact;
+mod plain;
+mod random;

@@ -1,0 +1,461 @@
+//! Circuits: what games write, compilers rewrite and backends run.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use crate::{
+    Bits, Condition, Gate, Kind,
+    matrix::{self, Mat4, Matrix},
+};
+
+/// Instructions on qubits and bits, with the labels that tie them to a game.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Circuit {
+    /// What the circuit is for.
+    pub title: String,
+    /// A label for each qubit, such as its square. It may be empty.
+    pub qubits: Vec<String>,
+    /// A label for each classical bit. It may be empty.
+    pub bits: Vec<String>,
+    /// The sizes of the registers that the bits form, from bit 0. Empty means one register.
+    pub registers: Vec<usize>,
+    /// Whether a qubit's index is its number on a device.
+    pub physical: bool,
+    /// The captions that instructions are grouped under, such as moves.
+    pub steps: Vec<Step>,
+    /// The instructions, in order.
+    pub instructions: Vec<Instruction>,
+    /// The global phase, in radians.
+    pub phase: f64,
+}
+
+/// A caption for a run of instructions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Step {
+    /// The number of the move in its game, from 1.
+    pub number: usize,
+    /// The move's text.
+    pub text: String,
+}
+
+impl std::fmt::Display for Step {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}. {}", self.number, self.text)
+    }
+}
+
+/// An operation, and the step that it belongs to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instruction {
+    /// What it does.
+    pub op: Op,
+    /// An index into [`Circuit::steps`].
+    pub step: Option<usize>,
+}
+
+/// What an instruction does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Op {
+    /// A unitary gate.
+    Gate(Applied),
+    /// Measures a qubit into a bit.
+    Measure {
+        /// The qubit read.
+        qubit: usize,
+        /// The bit written.
+        bit: usize,
+    },
+    /// Returns a qubit to |0>.
+    Reset(usize),
+    /// Nothing is optimised across it. OpenQASM calls it a barrier.
+    Fence(Vec<usize>),
+    /// Lets a qubit wait.
+    Delay(usize, Duration),
+    /// Chooses between two blocks by the bits measured so far.
+    If(Box<Branch>),
+}
+
+/// How long a qubit waits.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Duration {
+    /// In seconds.
+    Seconds(f64),
+    /// In the device's clock ticks, `dt`.
+    Ticks(f64),
+}
+
+/// The parts of an `if`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Branch {
+    /// Judged once, before either block.
+    pub condition: Condition,
+    /// Runs if the condition holds.
+    pub then: Vec<Instruction>,
+    /// Runs if it does not.
+    pub otherwise: Vec<Instruction>,
+}
+
+/// A qubit that must have a value for a gate to act.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Control {
+    /// The qubit.
+    pub qubit: usize,
+    /// The value that lets the gate act.
+    pub on: bool,
+}
+
+/// A gate on particular qubits. A CNOT is an X with one control.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Applied {
+    /// The gate.
+    pub gate: Gate,
+    /// The qubits that it acts on.
+    pub targets: SmallVec<[usize; 2]>,
+    /// The qubits that switch it on.
+    pub controls: SmallVec<[Control; 1]>,
+}
+
+impl Applied {
+    /// A gate with no controls.
+    pub fn new(gate: impl Into<Gate>, targets: &[usize]) -> Self {
+        Self { gate: gate.into(), targets: targets.into(), controls: SmallVec::new() }
+    }
+
+    /// A CNOT.
+    pub fn cx(control: usize, target: usize) -> Self {
+        Self::new(Kind::X, &[target]).when(control, true)
+    }
+
+    /// The same gate with one more control.
+    pub fn when(mut self, qubit: usize, on: bool) -> Self {
+        self.controls.push(Control { qubit, on });
+        self
+    }
+
+    /// The gate that undoes this one.
+    pub fn inverse(&self) -> Self {
+        Self { gate: self.gate.inverse(), ..self.clone() }
+    }
+
+    /// Controls first, then targets, as OpenQASM lists them.
+    pub fn qubits(&self) -> impl Iterator<Item = usize> + Clone + '_ {
+        self.controls.iter().map(|control| control.qubit).chain(self.targets.iter().copied())
+    }
+
+    /// The number of qubits, controls included.
+    pub fn width(&self) -> usize {
+        self.controls.len() + self.targets.len()
+    }
+
+    /// Whether the controls let the gate act on a basis state.
+    #[inline]
+    pub fn acts_on(&self, state: &Bits) -> bool {
+        self.controls.iter().all(|control| state.get(control.qubit) == control.on)
+    }
+
+    /// The same gate on other qubits.
+    pub fn moved(&self, to: impl Fn(usize) -> usize) -> Self {
+        Self {
+            gate: self.gate,
+            targets: self.targets.iter().map(|&qubit| to(qubit)).collect(),
+            controls: self
+                .controls
+                .iter()
+                .map(|&Control { qubit, on }| Control { qubit: to(qubit), on })
+                .collect(),
+        }
+    }
+
+    /// Its matrix on a pair of qubits, if it touches no others.
+    pub fn matrix_on(&self, pair: [usize; 2]) -> Option<Mat4> {
+        if !self.qubits().all(|qubit| pair.contains(&qubit)) {
+            return None;
+        }
+        let forward = match (self.gate.matrix(), self.controls.first()) {
+            (Matrix::One(matrix), None) => matrix::on_wire(0, &matrix),
+            (Matrix::One(matrix), Some(control)) => matrix::controlled(&matrix, control.on),
+            (Matrix::Two(matrix), _) => matrix,
+        };
+        Some(if self.qubits().next() == Some(pair[0]) {
+            forward
+        } else {
+            matrix::reversed(&forward)
+        })
+    }
+
+    /// Its name in OpenQASM 3 if each control adds a `c`: `sx`, `cz`, `ccx`.
+    pub fn name(&self) -> String {
+        let prefixes = self.controls.iter().map(|control| if control.on { "c" } else { "negc" });
+        prefixes.chain([self.gate.kind().name()]).collect()
+    }
+}
+
+impl From<Applied> for Op {
+    fn from(gate: Applied) -> Self {
+        Self::Gate(gate)
+    }
+}
+
+impl Op {
+    /// The qubits that it touches. An `if` may list one twice.
+    pub fn qubits(&self) -> SmallVec<[usize; 4]> {
+        match self {
+            Self::Gate(gate) => gate.qubits().collect(),
+            Self::Measure { qubit, .. } | Self::Reset(qubit) | Self::Delay(qubit, _) => {
+                [*qubit].into_iter().collect()
+            }
+            Self::Fence(qubits) => qubits.iter().copied().collect(),
+            Self::If(branch) => branch
+                .then
+                .iter()
+                .chain(&branch.otherwise)
+                .flat_map(|inner| inner.op.qubits())
+                .collect(),
+        }
+    }
+
+    /// The operation itself and, for an `if`, every one inside it.
+    pub fn all(&self) -> impl Iterator<Item = &Self> {
+        let mut open = SmallVec::<[&Self; 1]>::from_buf([self]);
+        std::iter::from_fn(move || {
+            let op = open.pop()?;
+            if let Self::If(branch) = op {
+                open.extend(
+                    branch.then.iter().chain(&branch.otherwise).rev().map(|inner| &inner.op),
+                );
+            }
+            Some(op)
+        })
+    }
+
+    /// The same operation on other qubits.
+    pub fn moved(&self, to: &dyn Fn(usize) -> usize) -> Self {
+        match self {
+            Self::Gate(gate) => Self::Gate(gate.moved(to)),
+            &Self::Measure { qubit, bit } => Self::Measure { qubit: to(qubit), bit },
+            &Self::Reset(qubit) => Self::Reset(to(qubit)),
+            &Self::Delay(qubit, duration) => Self::Delay(to(qubit), duration),
+            Self::Fence(qubits) => Self::Fence(qubits.iter().map(|&qubit| to(qubit)).collect()),
+            Self::If(branch) => branch.rewritten(|block| {
+                block.iter().map(|inner| inner.with(inner.op.moved(to))).collect()
+            }),
+        }
+    }
+}
+
+impl Branch {
+    /// The same `if`, with both blocks rewritten.
+    pub(crate) fn rewritten(
+        &self,
+        mut rewrite: impl FnMut(&[Instruction]) -> Vec<Instruction>,
+    ) -> Op {
+        let (then, otherwise) = (rewrite(&self.then), rewrite(&self.otherwise));
+        Op::If(Box::new(Self { condition: self.condition.clone(), then, otherwise }))
+    }
+}
+
+impl Instruction {
+    /// Another operation in the same step.
+    pub(crate) fn with(&self, op: impl Into<Op>) -> Self {
+        Self { op: op.into(), step: self.step }
+    }
+}
+
+/// Marks the measurements after which nothing acts on the qubit, or reads or writes the bit.
+/// Those can wait until the end.
+pub fn final_measurements<'a>(
+    ops: impl IntoIterator<Item = &'a Op, IntoIter: DoubleEndedIterator>,
+) -> Vec<bool> {
+    let (mut busy_qubits, mut busy_bits, mut marks) =
+        (FxHashSet::default(), FxHashSet::default(), Vec::new());
+    for op in ops.into_iter().rev() {
+        marks.push(matches!(op, Op::Measure { qubit, bit } if !busy_qubits.contains(qubit) && !busy_bits.contains(bit)));
+        for op in op.all() {
+            match op {
+                Op::Measure { bit, .. } => _ = busy_bits.insert(*bit),
+                Op::If(branch) => busy_bits.extend(branch.condition.bits()),
+                Op::Fence(_) | Op::Delay(..) => {}
+                _ => busy_qubits.extend(op.qubits()),
+            }
+        }
+    }
+    marks.reverse();
+    marks
+}
+
+impl Circuit {
+    /// An empty circuit.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self { title: title.into(), ..Self::default() }
+    }
+
+    /// Adds a qubit in |0> and returns its index.
+    pub fn add_qubit(&mut self, label: impl Into<String>) -> usize {
+        self.qubits.push(label.into());
+        self.qubits.len() - 1
+    }
+
+    /// Groups the gates and fences that follow under a move.
+    pub fn begin_step(&mut self, number: usize, text: impl Into<String>) {
+        self.steps.push(Step { number, text: text.into() });
+    }
+
+    /// Appends an operation to the latest step.
+    pub fn push(&mut self, op: impl Into<Op>) {
+        self.instructions
+            .push(Instruction { op: op.into(), step: self.steps.len().checked_sub(1) });
+    }
+
+    /// Measures every qubit, as [`Circuit::measure`] does.
+    pub fn measure_all(&mut self) {
+        self.measure(0..self.qubits.len());
+    }
+
+    /// Measures each of these qubits into a new bit that takes its label.
+    pub fn measure(&mut self, qubits: impl IntoIterator<Item = usize>) {
+        for qubit in qubits {
+            self.instructions
+                .push(Instruction { op: Op::Measure { qubit, bit: self.bits.len() }, step: None });
+            self.bits.push(self.qubits[qubit].clone());
+        }
+    }
+
+    /// Every operation, those inside an `if` too.
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.instructions.iter().flat_map(|instruction| instruction.op.all())
+    }
+
+    /// Every gate, those inside an `if` too.
+    pub fn gates(&self) -> impl Iterator<Item = &Applied> {
+        self.ops().filter_map(|op| if let Op::Gate(gate) = op { Some(gate) } else { None })
+    }
+
+    /// The same labels around other instructions.
+    pub fn with_instructions(&self, instructions: Vec<Instruction>) -> Self {
+        Self {
+            title: self.title.clone(),
+            qubits: self.qubits.clone(),
+            bits: self.bits.clone(),
+            registers: self.registers.clone(),
+            steps: self.steps.clone(),
+            instructions,
+            ..*self
+        }
+    }
+
+    /// The qubits that something acts on or reads, in order. Fences and delays do not count.
+    pub fn active_qubits(&self) -> Vec<usize> {
+        let mut active = vec![false; self.qubits.len()];
+        for op in
+            self.ops().filter(|op| matches!(op, Op::Gate(_) | Op::Measure { .. } | Op::Reset(_)))
+        {
+            op.qubits().into_iter().for_each(|qubit| active[qubit] = true);
+        }
+        (0..active.len()).filter(|&qubit| active[qubit]).collect()
+    }
+
+    /// The circuit on its [active qubits](Self::active_qubits) alone, numbered from 0.
+    pub fn without_idle_qubits(&self) -> Self {
+        fn narrowed(block: &[Instruction], index: &[Option<usize>]) -> Vec<Instruction> {
+            let narrow = |op: &Op| match op {
+                Op::Fence(qubits) => {
+                    let kept: Vec<usize> =
+                        qubits.iter().filter_map(|&qubit| index[qubit]).collect();
+                    (!kept.is_empty()).then_some(Op::Fence(kept))
+                }
+                Op::Delay(qubit, _) if index[*qubit].is_none() => None,
+                Op::If(branch) => Some(branch.rewritten(|block| narrowed(block, index))),
+                op => Some(op.moved(&|qubit| index[qubit].unwrap_or_default())),
+            };
+            block
+                .iter()
+                .filter_map(|instruction| Some(instruction.with(narrow(&instruction.op)?)))
+                .collect()
+        }
+        let active = self.active_qubits();
+        let mut index = vec![None; self.qubits.len()];
+        active.iter().enumerate().for_each(|(new, &old)| index[old] = Some(new));
+        let mut circuit = self.with_instructions(narrowed(&self.instructions, &index));
+        circuit.qubits = active.iter().map(|&qubit| self.qubits[qubit].clone()).collect();
+        circuit.physical = false;
+        circuit
+    }
+
+    /// Independent circuits with no `if`, as one. The first one's bits are the lowest.
+    /// Physical circuits keep their qubits, so they must not share any.
+    pub fn side_by_side<'a>(title: &str, parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut whole = Self::new(title);
+        for part in parts {
+            let qubits = if part.physical { 0 } else { whole.qubits.len() };
+            let (bits, steps) = (whole.bits.len(), whole.steps.len());
+            whole.instructions.extend(part.instructions.iter().map(|instruction| Instruction {
+                op: match instruction.op.moved(&|qubit| qubit + qubits) {
+                    Op::Measure { qubit, bit } => Op::Measure { qubit, bit: bit + bits },
+                    op => op,
+                },
+                step: instruction.step.map(|step| step + steps),
+            }));
+            whole.qubits.resize(whole.qubits.len().max(qubits + part.qubits.len()), String::new());
+            for (label, own) in whole.qubits[qubits..].iter_mut().zip(&part.qubits) {
+                label.push_str(own);
+            }
+            whole.bits.extend_from_slice(&part.bits);
+            whole.steps.extend_from_slice(&part.steps);
+            whole.physical = part.physical;
+        }
+        whole.arrange();
+        whole
+    }
+
+    /// Puts the final measurements last, as devices want them, and gathers each step's
+    /// instructions. One that must follow a later step's joins that step.
+    pub(crate) fn arrange(&mut self) {
+        let mut marks =
+            final_measurements(self.instructions.iter().map(|instruction| &instruction.op))
+                .into_iter();
+        let last: Vec<_> =
+            self.instructions.extract_if(.., |_| marks.next() == Some(true)).collect();
+        self.instructions.extend(last);
+        // Only order on qubits is kept below, so bits must not be in use before the end.
+        if self.instructions.iter().any(|Instruction { op, step }| {
+            step.is_some() == matches!(op, Op::Measure { .. } | Op::If(_))
+        }) {
+            return;
+        }
+        let mut reached = vec![0; self.qubits.len()];
+        for Instruction { op, step } in &mut self.instructions {
+            let latest = op
+                .qubits()
+                .into_iter()
+                .map(|qubit| reached[qubit])
+                .fold(step.unwrap_or(usize::MAX), usize::max);
+            op.qubits().into_iter().for_each(|qubit| reached[qubit] = latest);
+            *step = (latest < usize::MAX).then_some(latest);
+        }
+        self.instructions.sort_by_key(|instruction| instruction.step.unwrap_or(usize::MAX));
+    }
+
+    /// The number of gates on two or more qubits.
+    pub fn two_qubit_gates(&self) -> usize {
+        self.gates().filter(|gate| gate.width() > 1).count()
+    }
+
+    /// The CNOTs that its gates would take, each decomposed by itself.
+    pub fn cnots(&self) -> usize {
+        self.gates().flat_map(crate::synthesis::elementary).filter(|gate| gate.width() > 1).count()
+    }
+
+    /// The longest chain of operations that must follow one another. As in Qiskit, a fence
+    /// holds its qubits together but adds nothing.
+    pub fn depth(&self) -> usize {
+        let mut reached = vec![0; self.qubits.len()];
+        for Instruction { op, .. } in &self.instructions {
+            let qubits = op.qubits();
+            let depth = qubits.iter().map(|&qubit| reached[qubit]).max().unwrap_or(0)
+                + usize::from(!matches!(op, Op::Fence(_)));
+            qubits.into_iter().for_each(|qubit| reached[qubit] = depth);
+        }
+        reached.into_iter().max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,96 @@
+//! Circuits for LaTeX's quantikz package.
+
+use super::layout::{Column, Layout, Mark, Run, marks};
+use crate::Circuit;
+
+/// Text for LaTeX's text mode.
+fn escaped(text: &str) -> String {
+    let special = |c: char| match c {
+        '\\' => r"\textbackslash{}".to_owned(),
+        '^' | '~' => format!(r"\{c}{{}}"),
+        '{' | '}' | '$' | '&' | '#' | '_' | '%' => format!(r"\{c}"),
+        '<' | '>' | '|' => format!("${c}$"),
+        '√' => r"$\surd$".to_owned(),
+        '†' => r"$^\dagger$".to_owned(),
+        'π' => r"$\pi$".to_owned(),
+        '⟩' => r"$\rangle$".to_owned(),
+        '…' => r"\ldots{}".to_owned(),
+        c => c.to_string(),
+    };
+    text.chars().map(special).collect()
+}
+
+/// A column's cells, from the top wire down.
+fn cells(column: &Column, wires: usize) -> Vec<String> {
+    let mut cells = vec![r"\qw".to_owned(); wires];
+    for (row, mark) in marks(column) {
+        cells[*row] = match mark {
+            Mark::Gate(name, angles) if angles.is_empty() => {
+                format!(r"\gate{{\mbox{{{}}}}}", escaped(name))
+            }
+            Mark::Gate(name, angles) => {
+                format!(r"\gate{{\mbox{{{}({})}}}}", escaped(name), escaped(angles))
+            }
+            Mark::Measure(bit) => format!(r"\meter{{\mbox{{\scriptsize {}}}}}", escaped(bit)),
+            Mark::Control(true) => r"\control{}".to_owned(),
+            Mark::Control(false) => r"\ocontrol{}".to_owned(),
+            Mark::Flip => r"\targ{}".to_owned(),
+            Mark::Swap => r"\targX{}".to_owned(),
+            Mark::Fence => r"\qw".to_owned(),
+        };
+    }
+    for item in column.iter().filter(|item| item.is_joined()) {
+        for pair in item.marks.windows(2) {
+            cells[pair[0].0] += &format!(r"\vqw{{{}}}", pair[1].0 - pair[0].0);
+        }
+    }
+    if marks(column).any(|(_, mark)| *mark == Mark::Fence) {
+        cells[0] += r"\slice{}";
+    }
+    cells
+}
+
+fn environment(wires: &[String], line: &[Run]) -> String {
+    let mut rows: Vec<Vec<String>> =
+        wires.iter().map(|wire| vec![format!(r"\lstick{{{}}}", escaped(wire))]).collect();
+    for run in line {
+        for (index, (column, _)) in run.columns.iter().enumerate() {
+            let mut cells = cells(column, wires.len());
+            if index == 0 && !run.caption.is_empty() {
+                let (height, steps, caption) =
+                    (wires.len(), run.columns.len(), escaped(run.caption));
+                cells[0] += &format!(
+                    r"\gategroup[wires={height},steps={steps},style={{dotted,rounded corners,inner xsep=0pt}}]{{\scriptsize {caption}}}"
+                );
+            }
+            rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+        }
+    }
+    let rows: Vec<String> = rows.iter().map(|row| row.join(" & ") + r" & \qw").collect();
+    format!("\\begin{{quantikz}}\n{}\n\\end{{quantikz}}\n", rows.join(" \\\\\n"))
+}
+
+/// `quantikz` environments for some circuits, each wrapped to the width of a page.
+pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
+    let column_width = |column: &Column| {
+        let label = |mark: &Mark| {
+            if let Mark::Gate(name, angles) = mark {
+                name.chars().count() + angles.chars().count()
+            } else {
+                0
+            }
+        };
+        marks(column).map(|(_, mark)| label(mark)).max().unwrap_or(0) + 4
+    };
+    let mut parts = vec!["% Needs \\usepackage{tikz} and \\usetikzlibrary{quantikz}.\n".to_owned()];
+    for layout in circuits.into_iter().map(Layout::of) {
+        parts.push(format!("% {}\n", layout.title));
+        parts.extend(
+            layout
+                .lines(60, column_width, |_| 0)
+                .iter()
+                .map(|line| environment(&layout.wires, line)),
+        );
+    }
+    parts.join("\n")
+}

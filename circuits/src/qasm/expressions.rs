@@ -1,0 +1,191 @@
+//! Reads angles, indices and conditions.
+
+use std::f64::consts::{E, PI, TAU};
+
+use super::{
+    Parsed, Version, fault,
+    statements::{Reader, Symbol, TYPES},
+    tokens::{Class, Token},
+};
+use crate::{
+    expr::{Expr, FUNCTIONS, Value},
+    limits,
+    text::quote,
+};
+
+/// From the loosest binding to the tightest. Signs and powers bind tighter still.
+const OPERATORS: [&[&str]; 10] = [
+    &["||"],
+    &["&&"],
+    &["|"],
+    &["^"],
+    &["&"],
+    &["==", "!="],
+    &["<", "<=", ">", ">="],
+    &["<<", ">>"],
+    &["+", "-"],
+    &["*", "/", "%"],
+];
+
+/// Converts a value to one of OpenQASM's [`TYPES`].
+pub fn cast(to: &str, value: Expr) -> Expr {
+    match (to, value) {
+        ("bool", Expr::Bits(bit)) if bit.len() == 1 => Expr::Bits(bit),
+        ("bool", value) => Expr::binary("!=", value, Expr::Constant(Value::Whole(0))),
+        ("int" | "uint", Expr::Constant(Value::Real(number))) if number.is_finite() => {
+            Expr::Constant(Value::Whole(number as i128))
+        }
+        (_, value) => value,
+    }
+}
+
+impl Reader<'_> {
+    pub fn expression(&mut self) -> Parsed<Expr> {
+        self.operation(0)
+    }
+
+    /// A whole number that is known while reading, held far inside the range of its type.
+    pub fn whole_number(&mut self) -> Parsed<i128> {
+        let offset = self.tokens.next.offset;
+        match self.expression()? {
+            Expr::Constant(value) => value.whole().map(|number| number.clamp(-1 << 100, 1 << 100)),
+            _ => None,
+        }
+        .map_or_else(|| fault(offset, "expected a fixed whole number"), Ok)
+    }
+
+    /// Operands joined by operators that bind at least as tightly as level `loosest`.
+    fn operation(&mut self, loosest: usize) -> Parsed<Expr> {
+        let mut left = self.signed()?;
+        loop {
+            let next = self.tokens.next;
+            let mut levels = OPERATORS.iter().enumerate().skip(loosest);
+            let Some((level, operator)) = levels.find_map(|(level, symbols)| {
+                Some((level, *symbols.iter().find(|&&symbol| symbol == next.text)?))
+            }) else {
+                return Ok(left);
+            };
+            self.tokens.take()?;
+            let right = self.operation(level + 1)?;
+            left = self.checked(next, Expr::binary(operator, left, right))?;
+        }
+    }
+
+    fn checked(&mut self, at: Token, expression: Expr) -> Parsed<Expr> {
+        let size = expression.size();
+        if size > limits::EXPRESSION {
+            return fault(
+                at.offset,
+                format!("an expression longer than the limit of {} parts", limits::EXPRESSION),
+            );
+        }
+        self.spend(at.offset, size).map(|()| expression)
+    }
+
+    fn signed(&mut self) -> Parsed<Expr> {
+        let sign = self.tokens.next;
+        if !matches!(sign.text, "-" | "+" | "!" | "~") {
+            let base = self.atom()?;
+            if !(self.tokens.accept("**")?
+                || self.version == Version::Two && self.tokens.accept("^")?)
+            {
+                return Ok(base);
+            }
+            let exponent = self.nested(Self::signed)?;
+            return self.checked(sign, Expr::binary("**", base, exponent));
+        }
+        self.tokens.take()?;
+        let signed = match (sign.text, self.nested(Self::signed)?) {
+            ("+", operand) => operand,
+            ("-", operand) => Expr::unary("-", operand),
+            ("!", operand) => Expr::unary("!", operand),
+            (_, Expr::Bits(bits)) if bits.len() < 127 => {
+                let ones = Expr::Constant(Value::Whole((1 << bits.len()) - 1));
+                Expr::binary("^", Expr::Bits(bits), ones)
+            }
+            _ => {
+                return fault(sign.offset, "`~` is supported only directly on a bit or a register");
+            }
+        };
+        self.checked(sign, signed)
+    }
+
+    fn bracketed(&mut self) -> Parsed<Expr> {
+        self.tokens.expect("(")?;
+        let inner = self.nested(Self::expression)?;
+        self.tokens.expect(")").map(|()| inner)
+    }
+
+    fn atom(&mut self) -> Parsed<Expr> {
+        let token = self.tokens.next;
+        match self.symbols.get(token.text) {
+            _ if token.text == "(" => return self.bracketed(),
+            Some(Symbol::Bits(_)) => return self.bits_as_number(),
+            _ => self.tokens.take()?,
+        };
+        let constant = |value| Ok(Expr::Constant(value));
+        match (token.class, token.text) {
+            (Class::Number(value), _) => constant(value),
+            (Class::Quoted, text) => {
+                i128::from_str_radix(&text[1..text.len() - 1].replace('_', ""), 2).map_or_else(
+                    |_| token.unexpected("a string of bits"),
+                    |number| constant(Value::Whole(number)),
+                )
+            }
+            (Class::Name, name) if self.symbols.contains_key(name) => self.named_value(token),
+            (_, "pi" | "π") => constant(Value::Real(PI)),
+            (_, "tau" | "τ") => constant(Value::Real(TAU)),
+            (_, "euler" | "ℇ") => constant(Value::Real(E)),
+            (_, "true" | "false") => constant((token.text == "true").into()),
+            (_, "nan" | "NaN" | "inf") => {
+                fault(token.offset, format!("`{}` is not a finite number", token.text))
+            }
+            (_, name) if TYPES.contains(&name) || name == "bit" => {
+                self.nested(Self::size)?;
+                let value = self.bracketed()?;
+                self.checked(token, cast(name, value))
+            }
+            (Class::Name, name) => match FUNCTIONS.into_iter().find(|&function| function == name) {
+                Some(function) => self
+                    .bracketed()
+                    .and_then(|operand| self.checked(token, Expr::unary(function, operand))),
+                None if self.tokens.next.text == "(" => {
+                    fault(token.offset, format!("the function `{}` is not supported", quote(name)))
+                }
+                None => self.named_value(token),
+            },
+            _ => token.unexpected("a number"),
+        }
+    }
+
+    fn bits_as_number(&mut self) -> Parsed<Expr> {
+        let name = self.tokens.next;
+        let bits = self.bits()?;
+        match (&bits[..], self.symbol(name)?) {
+            (&[bit], _) => Ok(Expr::Bits(bit..bit + 1)),
+            (_, Symbol::Bits(whole)) if whole.clone().eq(bits.iter().copied()) => {
+                Ok(Expr::Bits(whole.clone()))
+            }
+            _ => fault(name.offset, "a slice of a register is not supported in an expression"),
+        }
+    }
+
+    fn named_value(&mut self, name: Token) -> Parsed<Expr> {
+        let refuse = |why: &str| fault(name.offset, format!("`{}` {why}", quote(name.text)));
+        let (value, since) = match self.symbol(name)? {
+            Symbol::Constant(value) => return Ok(value.clone()),
+            Symbol::Variable(Some(given)) => given.clone(),
+            Symbol::Variable(None) => return refuse("has no value yet"),
+            _ => return refuse("is a qubit, not a number"),
+        };
+        // A variable stands for the bits that it was given, so they must be unchanged.
+        let bits = value.bits();
+        if bits.iter().any(|&bit| self.written[bit] > since) {
+            return refuse(
+                "holds bits that have been measured again since, which is not supported",
+            );
+        }
+        self.spend(name.offset, bits.len())?;
+        self.checked(name, value)
+    }
+}

@@ -1,0 +1,61 @@
+//! OpenQASM 2 and 3, in and out.
+//!
+//! The reader is one pass: `tokens` feeds `statements`, which leans on `expressions` and
+//! `operands`, and `calls` expands each gate down to the table's. It never opens a file.
+
+mod calls;
+mod expressions;
+mod flow;
+mod gates;
+mod operands;
+mod statements;
+mod tokens;
+mod writer;
+
+pub use writer::{Unwritable, write};
+
+use crate::{Circuit, text::Place};
+
+/// A version of OpenQASM.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Version {
+    /// OpenQASM 2.0.
+    Two,
+    /// OpenQASM 3.0.
+    Three,
+}
+
+/// A program that cannot be read: where, and why.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{}", place.point(message))]
+#[non_exhaustive]
+pub struct ReadError {
+    /// Where reading stopped.
+    pub place: Place,
+    /// The cause.
+    pub message: String,
+}
+
+/// Reads a program of either version, as Qiskit and Cirq export them.
+pub fn read(source: &str) -> Result<Circuit, ReadError> {
+    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    statements::Reader::new(source, &gates::LIBRARY)
+        .and_then(|mut reader| reader.program().map(|()| reader.circuit))
+        .map_err(|Fault { offset, message }| ReadError {
+            place: Place::of(source, offset),
+            message,
+        })
+}
+
+/// A [`ReadError`] that has not yet looked up its line.
+#[derive(Debug)]
+struct Fault {
+    offset: usize,
+    message: String,
+}
+
+type Parsed<T = ()> = Result<T, Fault>;
+
+fn fault<T>(offset: usize, message: impl Into<String>) -> Parsed<T> {
+    Err(Fault { offset, message: message.into() })
+}

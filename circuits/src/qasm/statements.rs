@@ -1,0 +1,412 @@
+//! The reader, and the statements that declare, measure and reset.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::{
+    Parsed, Version,
+    calls::Budget,
+    fault,
+    gates::Gates,
+    tokens::{Class, Token, Tokens},
+};
+use crate::{
+    Circuit, Instruction, Op,
+    expr::Expr,
+    limits,
+    text::{counted, quote},
+};
+
+/// What a name stands for. Gates have names of their own.
+#[derive(Clone)]
+pub enum Symbol {
+    Qubits(Vec<usize>),
+    Bits(Range<usize>),
+    Constant(Expr),
+    /// A classical variable: what it was given, and how many measurements had been made by then.
+    Variable(Option<(Expr, usize)>),
+}
+
+pub struct Reader<'a> {
+    pub tokens: Tokens<'a>,
+    pub version: Version,
+    pub circuit: Circuit,
+    pub symbols: FxHashMap<&'a str, Symbol>,
+    pub gates: Gates,
+    pub library: &'a Gates,
+    pub budget: Budget,
+    /// How many brackets and blocks are open.
+    pub nesting: usize,
+    pub measurements: usize,
+    /// For each bit, the count of measurements when it was last written.
+    pub written: Vec<usize>,
+}
+
+const STANDARD_INCLUDES: [&str; 2] = ["qelib1.inc", "stdgates.inc"];
+pub const TYPES: [&str; 5] = ["int", "uint", "bool", "float", "angle"];
+
+const UNSUPPORTED: [(&[&str], &str); 7] = [
+    (&["while"], "loops that depend on measurements"),
+    (&["break", "continue", "end", "return"], "jumps"),
+    (&["def", "extern"], "subroutines"),
+    (&["input"], "unbound parameters; assign their values before exporting"),
+    (&["defcal", "defcalgrammar", "cal"], "pulse calibrations"),
+    (&["stretch", "duration", "durationof"], "variable timing"),
+    (&["array", "complex"], "such classical types"),
+];
+
+/// In OpenQASM 2, Qiskit gives each different delay a name of its own, such as `delay_1402`.
+pub fn is_delay(name: &str) -> bool {
+    matches!(name.trim_end_matches(|c: char| c.is_ascii_digit()), "delay" | "delay_")
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(source: &'a str, library: &'a Gates) -> Parsed<Self> {
+        Ok(Self {
+            tokens: Tokens::new(source)?,
+            version: Version::Three,
+            circuit: Circuit::default(),
+            symbols: FxHashMap::default(),
+            gates: Gates::default(),
+            library,
+            budget: Budget::default(),
+            nesting: 0,
+            measurements: 0,
+            written: Vec::new(),
+        })
+    }
+
+    pub fn program(&mut self) -> Parsed {
+        if self.tokens.next.class == Class::End {
+            return fault(self.tokens.next.offset, "the program is empty");
+        }
+        if self.tokens.accept("OPENQASM")? {
+            let number = self.tokens.take()?;
+            self.version = match number.class {
+                Class::Number(value) if value.real().floor() == 2.0 => Version::Two,
+                Class::Number(value) if value.real().floor() == 3.0 => Version::Three,
+                _ => return number.unexpected("version 2 or 3"),
+            };
+            self.tokens.expect(";")?;
+        }
+        while self.tokens.next.class != Class::End {
+            self.statement()?;
+        }
+        Ok(())
+    }
+
+    /// Runs `read` one level deeper. A stack overflow cannot be caught, so depth is limited.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        if self.nesting == limits::NESTING {
+            return fault(
+                self.tokens.next.offset,
+                format!("nested deeper than the limit of {} levels", limits::NESTING),
+            );
+        }
+        self.nesting += 1;
+        let result = read(self);
+        self.nesting -= 1;
+        result
+    }
+
+    /// Items separated by commas, up to but not including `end`.
+    pub fn list<T>(
+        &mut self,
+        end: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Vec<T>> {
+        let mut items = Vec::new();
+        while self.tokens.next.text != end {
+            if items.len() > limits::QUBITS {
+                return fault(
+                    self.tokens.next.offset,
+                    format!("a list longer than the limit of {}", limits::QUBITS),
+                );
+            }
+            items.push(item(self)?);
+            if self.tokens.next.text != end && !self.tokens.accept(",")? {
+                return self.tokens.next.unexpected(&format!("`,` or `{end}`"));
+            }
+        }
+        Ok(items)
+    }
+
+    pub fn emit(&mut self, offset: usize, op: Op) -> Parsed {
+        let size = if let Op::Fence(qubits) = &op { qubits.len().div_ceil(8) } else { 1 };
+        self.budget.add_gates(size).or_else(|message| fault(offset, message))?;
+        self.circuit.instructions.push(Instruction { op, step: None });
+        Ok(())
+    }
+
+    pub fn spend(&mut self, offset: usize, work: usize) -> Parsed {
+        self.budget.add_work(work).or_else(|message| fault(offset, message))
+    }
+
+    pub fn define(&mut self, name: Token<'a>, symbol: Symbol) -> Parsed {
+        match self.symbols.insert(name.text, symbol) {
+            None => Ok(()),
+            Some(_) => fault(name.offset, format!("`{}` is already declared", quote(name.text))),
+        }
+    }
+
+    pub fn statement(&mut self) -> Parsed {
+        let first = self.tokens.next;
+        let word = first.text;
+        // OpenQASM 2 reserves fewer words, so its gates and registers may use the others.
+        let own = self.gates.contains_key(word);
+        match word {
+            "OPENQASM" => {
+                fault(first.offset, "a second program starts here; give one program at a time")
+            }
+            "include" => self.include(),
+            "qreg" | "creg" => self.declaration(),
+            "gate" | "opaque" => self.gate_definition(),
+            "measure" => self.measurement(None),
+            "reset" | "barrier" => self.reset_or_barrier(),
+            "if" => self.nested(Self::branch),
+            ";" => self.tokens.take().map(drop),
+            _ if own => self.gate_statement(),
+            "qubit" | "bit" => self.declaration(),
+            "output" => self.tokens.take().map(drop),
+            "let" => self.alias(),
+            _ if is_delay(word) && !self.symbols.contains_key(word) => self.delay(),
+            "for" => self.nested(Self::repetition),
+            "switch" => self.nested(Self::switch),
+            "box" | "{" => self.nested(Self::boxed),
+            "#" | "pragma" | "@" => self.annotation(),
+            _ if word == "const" || TYPES.contains(&word) => self.variable(),
+            _ if first.class != Class::Name => first.unexpected("a statement"),
+            _ => match UNSUPPORTED.iter().find(|(words, _)| words.contains(&word)) {
+                Some((_, what)) => fault(
+                    first.offset,
+                    format!("`{word}` is not supported: ketboard does not run {what}"),
+                ),
+                None if self.is_assignment()? => self.assignment(),
+                None => self.gate_statement(),
+            },
+        }
+    }
+
+    fn is_assignment(&self) -> Parsed<bool> {
+        let mut ahead = self.tokens;
+        ahead.take()?;
+        Ok(matches!(ahead.next.text, "=" | "["))
+    }
+
+    fn include(&mut self) -> Parsed {
+        self.tokens.take()?;
+        let file = self.tokens.take()?;
+        if file.class != Class::Quoted {
+            return file.unexpected("a file name in quotes");
+        }
+        let name = &file.text[1..file.text.len() - 1];
+        if !STANDARD_INCLUDES.contains(&name) {
+            let known = STANDARD_INCLUDES.join(" and ");
+            return fault(
+                file.offset,
+                format!(
+                    "cannot include `{}`: only {known} are known, and no file is read; paste its gates into the program",
+                    quote(name)
+                ),
+            );
+        }
+        self.tokens.expect(";")
+    }
+
+    fn annotation(&mut self) -> Parsed {
+        let offset = self.tokens.next.offset;
+        let line = self.tokens.line()?;
+        let words: Vec<&str> = line.split_whitespace().take(3).collect();
+        match words[..] {
+            [_, "braket", what @ ("noise" | "unitary")] => {
+                fault(offset, format!("`#pragma braket {what}` is not supported"))
+            }
+            _ if line.starts_with('#') && !line.starts_with("#pragma") => {
+                fault(offset, "OpenQASM comments start with `//`, not `#`")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn declaration(&mut self) -> Parsed {
+        let keyword = self.tokens.take()?;
+        let quantum = keyword.text.starts_with('q');
+        let (name, size) = if keyword.text.ends_with("reg") {
+            (self.tokens.name("the register's name")?, self.size()?)
+        } else {
+            let size = self.size()?;
+            (self.tokens.name("the register's name")?, size)
+        };
+        let (labels, what) = if quantum {
+            (&mut self.circuit.qubits, "qubits")
+        } else {
+            (&mut self.circuit.bits, "bits")
+        };
+        let range = labels.len()..labels.len().saturating_add(size.unwrap_or(1));
+        if range.end > limits::QUBITS {
+            return fault(
+                keyword.offset,
+                format!("too many {what}: the limit is {} in all", limits::QUBITS),
+            );
+        }
+        let short = quote(name.text);
+        labels.extend(
+            (0..range.len())
+                .map(|index| size.map_or(short.clone(), |_| format!("{short}[{index}]"))),
+        );
+        if quantum {
+            if self.circuit.physical {
+                return fault(
+                    keyword.offset,
+                    "a program that uses physical qubits cannot declare others",
+                );
+            }
+            self.define(name, Symbol::Qubits(range.collect()))?;
+        } else {
+            self.written.resize(range.end, 0);
+            self.circuit.registers.extend(Some(range.len()).filter(|&size| size > 0));
+            self.define(name, Symbol::Bits(range.clone()))?;
+            if self.tokens.accept("=")? {
+                return self.measurement(Some(range.collect()));
+            }
+        }
+        self.tokens.expect(";")
+    }
+
+    /// An optional `[n]`.
+    pub fn size(&mut self) -> Parsed<Option<usize>> {
+        if !self.tokens.accept("[")? {
+            return Ok(None);
+        }
+        let offset = self.tokens.next.offset;
+        let size = self.whole_number()?;
+        self.tokens.expect("]")?;
+        if size < 0 {
+            fault(offset, "a size cannot be negative")
+        } else {
+            Ok(Some(size.try_into().unwrap_or(usize::MAX)))
+        }
+    }
+
+    fn variable(&mut self) -> Parsed {
+        let constant = self.tokens.accept("const")?;
+        let kind = self.tokens.name("a type")?;
+        self.size()?;
+        let name = self.tokens.name("the variable's name")?;
+        let value = if self.tokens.accept("=")? { Some(self.expression()?) } else { None };
+        let value = value.map(|value| super::expressions::cast(kind.text, value));
+        let symbol = match value {
+            Some(value @ Expr::Constant(_)) if constant => Symbol::Constant(value),
+            _ if constant => return fault(name.offset, "a constant needs a fixed value"),
+            value => Symbol::Variable(value.map(|value| (value, self.measurements))),
+        };
+        self.define(name, symbol)?;
+        self.tokens.expect(";")
+    }
+
+    fn assignment(&mut self) -> Parsed {
+        let name = self.tokens.next;
+        if !matches!(self.symbols.get(name.text), Some(Symbol::Variable(_))) {
+            let bits = self.bits()?;
+            self.tokens.expect("=")?;
+            return self.measurement(Some(bits));
+        }
+        if self.nesting > 0 {
+            return fault(name.offset, "changing a variable inside a block is not supported");
+        }
+        self.tokens.take()?;
+        self.tokens.expect("=")?;
+        let value = self.expression()?;
+        self.symbols.insert(name.text, Symbol::Variable(Some((value, self.measurements))));
+        self.tokens.expect(";")
+    }
+
+    /// `measure q -> c;`, or `measure q;` after the `bits` have been named.
+    fn measurement(&mut self, bits: Option<Vec<usize>>) -> Parsed {
+        let offset = self.tokens.next.offset;
+        if self.tokens.next.class == Class::End {
+            return self.tokens.next.unexpected("`measure`");
+        }
+        if !self.tokens.accept("measure")? {
+            return fault(offset, "storing anything but a measurement in a bit is not supported");
+        }
+        let qubits = self.qubits()?;
+        let bits = match bits {
+            Some(bits) => bits,
+            None if self.tokens.next.text == ";" => {
+                return fault(offset, "a measurement that is stored in no bit is not supported");
+            }
+            None => self.tokens.expect("->").and_then(|()| self.bits())?,
+        };
+        if qubits.len() != bits.len() {
+            return fault(
+                offset,
+                format!(
+                    "cannot measure {} into {}",
+                    counted(qubits.len(), "qubit"),
+                    counted(bits.len(), "bit")
+                ),
+            );
+        }
+        self.measurements += 1;
+        for (qubit, bit) in qubits.into_iter().zip(bits) {
+            self.written[bit] = self.measurements;
+            self.emit(offset, Op::Measure { qubit, bit })?;
+        }
+        self.tokens.expect(";")
+    }
+
+    /// The qubits listed up to the semicolon, or all of them if none is.
+    fn qubits_or_all(&mut self) -> Parsed<Vec<usize>> {
+        let offset = self.tokens.next.offset;
+        let listed = self.list(";", Self::qubits)?;
+        self.tokens.expect(";")?;
+        let mut qubits = if listed.is_empty() {
+            (0..self.circuit.qubits.len()).collect()
+        } else {
+            listed.concat()
+        };
+        self.spend(offset, qubits.len())?;
+        qubits.sort_unstable();
+        qubits.dedup();
+        Ok(qubits)
+    }
+
+    fn reset_or_barrier(&mut self) -> Parsed {
+        let keyword = self.tokens.take()?;
+        if keyword.text == "barrier" {
+            let qubits = self.qubits_or_all()?;
+            return if qubits.is_empty() {
+                Ok(())
+            } else {
+                self.emit(keyword.offset, Op::Fence(qubits))
+            };
+        }
+        if self.tokens.next.text == ";" {
+            return self.tokens.next.unexpected("a qubit");
+        }
+        self.qubits_or_all()?
+            .into_iter()
+            .try_for_each(|qubit| self.emit(keyword.offset, Op::Reset(qubit)))
+    }
+
+    /// `delay[100ns] q;`, or `delay(160) q;` as Qiskit writes clock ticks in OpenQASM 2.
+    fn delay(&mut self) -> Parsed {
+        let offset = self.tokens.take()?.offset;
+        let (open, length) = (self.tokens.take()?, self.tokens.take()?);
+        let (duration, close) = match (open.text, length.class) {
+            ("[", Class::Duration(duration)) => (duration, "]"),
+            ("(", Class::Number(ticks)) => (crate::Duration::Ticks(ticks.real()), ")"),
+            _ => return length.unexpected("a fixed duration, such as `100ns` or `160dt`"),
+        };
+        if !matches!(duration, crate::Duration::Seconds(length) | crate::Duration::Ticks(length) if length.is_finite())
+        {
+            return length.unexpected("a finite duration");
+        }
+        self.tokens.expect(close)?;
+        self.qubits_or_all()?
+            .into_iter()
+            .try_for_each(|qubit| self.emit(offset, Op::Delay(qubit, duration)))
+    }
+}

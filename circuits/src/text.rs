@@ -1,0 +1,108 @@
+//! Putting other people's text safely into messages, comments and pictures.
+
+/// Text on one line, with nothing that a terminal would obey.
+pub fn plain(text: &str) -> String {
+    let obeyed =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars().map(|c| if obeyed(c) { ' ' } else { c }).collect()
+}
+
+/// [`plain`] text, cut short enough to quote in a message.
+pub fn quote(text: &str) -> String {
+    match text.char_indices().nth(60) {
+        Some((end, _)) => plain(&text[..end]) + "…",
+        None => plain(text),
+    }
+}
+
+/// Text for an element or a quoted attribute of SVG or HTML.
+pub fn markup(text: &str) -> String {
+    plain(text)
+        .replace(['\u{fffe}', '\u{ffff}'], " ")
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
+}
+
+/// `1 qubit`, `2 qubits`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// ``; did you mean `level`?`` if a known name is close to the one given, else nothing.
+pub fn suggestion<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let given = quote(given).to_lowercase();
+    let distances = known
+        .into_iter()
+        .filter(|name| name.len() < 80)
+        .map(|name| (strsim::osa_distance(&given, &name.to_lowercase()), name));
+    match distances.min() {
+        Some((distance, name)) if distance <= given.len().div_ceil(3) => {
+            format!("; did you mean `{name}`?")
+        }
+        _ => String::new(),
+    }
+}
+
+/// A place in a text, with enough of its line to recognise it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+    before: String,
+    after: String,
+}
+
+impl Place {
+    /// The place of a byte offset.
+    pub fn of(text: &str, offset: usize) -> Self {
+        const SHOWN: usize = 50;
+        let (before, after) = text.split_at_checked(offset).unwrap_or((text, ""));
+        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        let before = before.rsplit(['\n', '\r']).next().unwrap_or_default();
+        let after = after.split(['\n', '\r']).next().unwrap_or_default();
+        let column = before.chars().count();
+        Self {
+            line: breaks + 1,
+            column: column + 1,
+            before: plain(&before.chars().skip(column.saturating_sub(SHOWN)).collect::<String>()),
+            after: plain(&after.chars().take(SHOWN).collect::<String>()),
+        }
+    }
+
+    /// A message, followed by the line and a caret under the place.
+    pub fn point(&self, message: &str) -> String {
+        let Self { line, column, before, after } = self;
+        let indent = " ".repeat(before.chars().count());
+        format!("line {line}, column {column}: {message}\n    {before}{after}\n    {indent}^")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn places_count_any_line_ending() {
+        for ending in ["\n", "\r\n", "\r"] {
+            let text = ["one", "two", "é three"].join(ending);
+            let place = Place::of(&text, text.find("three").unwrap());
+            assert_eq!(place.point("here"), "line 3, column 3: here\n    é three\n      ^");
+        }
+    }
+
+    #[test]
+    fn only_near_names_are_suggested() {
+        assert_eq!(suggestion("levle", ["size", "level"]), "; did you mean `level`?");
+        assert_eq!(suggestion("colour", ["size", "level"]), "");
+    }
+
+    #[test]
+    fn markup_and_escapes_stay_text() {
+        assert_eq!(markup("<b a=\"&\">\u{1b}"), "&lt;b a=&quot;&amp;&quot;&gt; ");
+    }
+}

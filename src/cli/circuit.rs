@@ -1,0 +1,312 @@
+//! `ketboard circuit`
+
+use std::{collections::BTreeMap, num::NonZeroUsize};
+
+use ketboard_backends::sim;
+use ketboard_circuits::{
+    Applied, Bits, Circuit, Device, Kind,
+    compile::Mode,
+    draw,
+    qasm::{self, Version},
+    text::counted,
+};
+use num_complex::Complex64;
+use serde_json::{Map, Value, json};
+
+use super::{
+    explain,
+    output::{Output, bold, note},
+    position::Circuits,
+};
+use crate::{
+    compiler::Compiler,
+    error::{Error, Result, refuse},
+    format::{amplitude, table},
+    games::Readout,
+    session::Session,
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Svg,
+    #[value(alias = "quantikz", alias = "tex")]
+    Latex,
+    Qasm2,
+    #[value(alias = "qasm")]
+    Qasm3,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    circuits: Circuits,
+    /// How to print them [default: text, or qasm3 with --device]
+    #[arg(long)]
+    format: Option<Format>,
+    /// Take only the Nth of the position's independent circuits
+    #[arg(long, value_name = "N")]
+    part: Option<NonZeroUsize>,
+    /// Show only the gates of the game's Nth move, and their matrix
+    #[arg(long = "move", value_name = "N", conflicts_with_all = ["next", "device", "part", "mode"])]
+    number: Option<NonZeroUsize>,
+    /// Show the literal circuit too, and say what compiling saved
+    #[arg(long)]
+    explain: bool,
+}
+
+impl Format {
+    fn program(self, circuit: &Circuit) -> Result<String> {
+        qasm::write(circuit, if self == Self::Qasm2 { Version::Two } else { Version::Three })
+            .map_err(|error| Error::Input(error.to_string()))
+    }
+
+    /// Some circuits as one picture or one program.
+    fn document(self, circuits: &[&Circuit], out: Output) -> Result<String> {
+        match (self, circuits) {
+            (Self::Text, _) => {
+                Ok(circuits.iter().map(|circuit| draw::text(circuit, out.width)).collect())
+            }
+            (Self::Svg, _) => Ok(draw::svg(circuits.iter().copied(), 960)),
+            (Self::Latex, _) => Ok(draw::latex(circuits.iter().copied())),
+            (_, [one]) => self.program(one),
+            _ => self.program(&Circuit::side_by_side(
+                &format!("{}, side by side", counted(circuits.len(), "independent circuit")),
+                circuits.iter().copied(),
+            )),
+        }
+    }
+
+    /// The program, and the drawing if one was asked for.
+    fn fields(self, circuit: &Circuit, out: Output) -> Result<Map<String, Value>> {
+        let mut fields = Map::from_iter([("qasm".to_owned(), self.program(circuit)?.into())]);
+        if let Some(name) = [(Self::Text, "text"), (Self::Svg, "svg"), (Self::Latex, "latex")]
+            .iter()
+            .find(|(format, _)| *format == self)
+        {
+            fields.insert(name.1.to_owned(), self.document(&[circuit], out)?.into());
+        }
+        Ok(fields)
+    }
+}
+
+fn to_json(
+    readout: &Readout,
+    device: Option<&Device>,
+    mut fields: Map<String, Value>,
+) -> Map<String, Value> {
+    let circuit = &readout.circuit;
+    let outcomes: BTreeMap<&Bits, &str> = readout
+        .valid
+        .iter()
+        .map(|(bits, &index)| (bits, readout.outcomes[index].name.as_str()))
+        .collect();
+    let odds: Map<_, _> = readout
+        .outcomes
+        .iter()
+        .map(|outcome| (outcome.name.clone(), outcome.chance.into()))
+        .collect();
+    let mut add = |name: &str, value: Value| _ = fields.insert(name.to_owned(), value);
+    add("outcomes", json!(outcomes));
+    add("odds", json!(odds));
+    add("mode", json!(readout.mode));
+    add("bits", json!(circuit.bits));
+    add("qubits", json!(circuit.active_qubits().len()));
+    add("depth", json!(circuit.depth()));
+    add("two_qubit_gates", json!(circuit.two_qubit_gates()));
+    if let Some(device) = device {
+        add("device", json!(device.name));
+        add("physical_qubits", json!(circuit.active_qubits()));
+        add("error_free_chance", json!(device.error_free_chance(circuit)));
+    }
+    fields
+}
+
+/// Compiles each circuit onto qubits that the earlier ones left free.
+fn side_by_side(mut compiler: Compiler, sources: Vec<Readout>) -> Result<Vec<Readout>> {
+    let place = |(index, source): (usize, Readout)| {
+        let hint = |error: Error| {
+            if index > 0 {
+                error.within(
+                    "the circuits do not fit side by side, so take one at a time with --part",
+                )
+            } else {
+                error
+            }
+        };
+        let readout = compiler.readout(source).map_err(hint)?;
+        if let Some(device) = &compiler.device {
+            let (all, taken) = (
+                (0..device.qubits.len()).filter(|&qubit| !device.qubits[qubit].is_broken()),
+                readout.circuit.active_qubits(),
+            );
+            compiler
+                .qubits
+                .get_or_insert_with(|| all.collect())
+                .retain(|qubit| !taken.contains(qubit));
+        }
+        Ok(readout)
+    };
+    sources.into_iter().enumerate().map(place).collect()
+}
+
+pub fn run(args: Args, out: Output) -> Result {
+    let (session, game, compiler) = args.circuits.open()?;
+    let device = compiler.device.as_deref();
+    let format = args.format.unwrap_or(if out.json || device.is_some() && !args.explain {
+        Format::Qasm3
+    } else {
+        Format::Text
+    });
+    if let Some(number) = args.number {
+        return one_move(&session, number.get(), format, out);
+    }
+    let chosen = |mode: Mode| match (args.part, game.readouts(mode)) {
+        (None, all) => Ok(all),
+        (Some(part), mut all) if part.get() <= all.len() => {
+            Ok(vec![all.swap_remove(part.get() - 1)])
+        }
+        (Some(part), all) => refuse(format!(
+            "there is no part {part}: the position has {}",
+            counted(all.len(), "circuit")
+        )),
+    };
+    let readouts = match (format, out.json) {
+        (Format::Qasm2 | Format::Qasm3, false) => {
+            side_by_side(compiler.clone(), chosen(compiler.mode)?)?
+        }
+        _ => chosen(compiler.mode)?
+            .into_iter()
+            .map(|source| compiler.readout(source))
+            .collect::<Result<_>>()?,
+    };
+    let literals = if args.explain { chosen(Mode::Literal)? } else { Vec::new() };
+    if out.json {
+        let entry =
+            |(index, readout): (usize, &Readout)| {
+                let mut fields = to_json(readout, device, format.fields(&readout.circuit, out)?);
+                fields.extend(literals.get(index).map(|literal| {
+                    ("saved".to_owned(), explain::savings(literal, readout).into())
+                }));
+                Ok(fields)
+            };
+        return out.print_json(&json!({ "circuits": readouts.iter().enumerate().map(entry).collect::<Result<Vec<_>>>()? }));
+    }
+    if readouts.is_empty() {
+        note("No square is quantum here, so there is nothing to measure.");
+    }
+    for (index, readout) in readouts.iter().enumerate() {
+        let text = match literals.get(index) {
+            Some(literal) => explain::circuits(literal, readout, device, out),
+            None if format == Format::Text => {
+                explain::drawn(readout, device, out) + "\n" + &explain::odds(readout)
+            }
+            None => format!("{} mode: {}", readout.mode, explain::size(&readout.circuit, device)),
+        };
+        let text = format!(
+            "{}{}\n{text}",
+            if index > 0 && format == Format::Text { "\n" } else { "" },
+            bold(&readout.circuit.title)
+        );
+        if format == Format::Text { out.say(text)? } else { note(text) }
+    }
+    if format == Format::Text {
+        return Ok(());
+    }
+    out.say(format.document(&readouts.iter().map(Readout::circuit).collect::<Vec<_>>(), out)?)
+}
+
+/// The gates of one move, on the qubits that they touch.
+fn gates_of(session: &Session, number: usize) -> Result<Circuit> {
+    let Some(played) = session.moves().get(number - 1) else {
+        return refuse(format!(
+            "there is no move {number}: the game has {}",
+            counted(session.moves().len(), "move")
+        ));
+    };
+    let text = played.split('@').next().unwrap_or_default();
+    let own = |readout: Readout| {
+        let circuit = readout.circuit;
+        let step =
+            circuit.steps.iter().position(|step| step.number == number && step.text == text)?;
+        let gates =
+            circuit.instructions.iter().filter(|instruction| instruction.step == Some(step));
+        Some(circuit.with_instructions(gates.cloned().collect()).without_idle_qubits())
+    };
+    let mut circuit = session
+        .trace(number, |_| Ok(()))?
+        .game
+        .readouts(Mode::Literal)
+        .into_iter()
+        .find_map(own)
+        .unwrap_or_default();
+    (circuit.title, circuit.bits) =
+        (format!("{}: move {number}, {played}", session.record.game), Vec::new());
+    Ok(circuit)
+}
+
+/// A small circuit's matrix, found by running it on each basis state. `rows[r][c]` takes c to r.
+fn matrix(circuit: &Circuit) -> Result<Vec<Vec<Complex64>>> {
+    let width = circuit.qubits.len();
+    let states: Vec<Bits> = (0..1 << width).map(|index| Bits::from_number(width, index)).collect();
+    let image = |input: &Bits| {
+        let mut prepared = circuit.with_instructions(Vec::new());
+        (0..width)
+            .filter(|&qubit| input.get(qubit))
+            .for_each(|qubit| prepared.push(Applied::new(Kind::X, &[qubit])));
+        prepared.instructions.extend_from_slice(&circuit.instructions);
+        Ok(sim::exact(&prepared, states.len())?.1.unwrap_or_default())
+    };
+    let columns = states.iter().map(image).collect::<Result<Vec<_>>>()?;
+    let row = |output: &Bits| {
+        columns.iter().map(|column| column.get(output).copied().unwrap_or_default()).collect()
+    };
+    Ok(states.iter().map(row).collect())
+}
+
+fn one_move(session: &Session, number: usize, format: Format, out: Output) -> Result {
+    const MOST_QUBITS: usize = 5;
+    let circuit = gates_of(session, number)?;
+    let width = circuit.qubits.len();
+    let rows = (1..=MOST_QUBITS).contains(&width).then(|| matrix(&circuit)).transpose()?;
+    if out.json {
+        let mut fields = format.fields(&circuit, out)?;
+        let pairs = rows.map(|rows| {
+            rows.into_iter()
+                .map(|row| row.into_iter().map(|x| json!({"re": x.re, "im": x.im})).collect())
+                .collect::<Vec<Value>>()
+        });
+        fields.extend(
+            [
+                ("move", json!(session.moves()[number - 1])),
+                ("qubits", json!(circuit.qubits)),
+                ("matrix", json!(pairs)),
+            ]
+            .map(|(name, value)| (name.to_owned(), value)),
+        );
+        return out.print_json(&fields);
+    }
+    if format != Format::Text {
+        return out.say(format.document(&[&circuit], out)?);
+    }
+    out.say(bold(&circuit.title))?;
+    if width == 0 {
+        return out.say("This move adds no gates: it only moves classical pieces, or measures.");
+    }
+    out.say(format!("\n{}", format.document(&[&circuit], out)?))?;
+    let Some(rows) = rows else { return Ok(()) };
+    let ket = |index: usize| format!("|{}⟩", Bits::from_number(width, index as u64));
+    let header = [String::new()].into_iter().chain((0..rows.len()).map(ket)).collect();
+    let entry = |number: Complex64| {
+        Some(amplitude(number)).filter(|text| text != "0").unwrap_or("·".into())
+    };
+    let body = rows
+        .into_iter()
+        .enumerate()
+        .map(|(index, row)| [ket(index)].into_iter().chain(row.into_iter().map(entry)).collect());
+    let order = circuit.qubits.iter().rev().map(String::as_str).collect::<Vec<_>>().join(" ");
+    out.say(format!(
+        "\nIts matrix on |{order}⟩. Each column is what one state becomes.\n\n{}",
+        table(&">".repeat(1 + (1 << width)), [header].into_iter().chain(body))
+    ))
+}

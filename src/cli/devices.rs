@@ -1,0 +1,133 @@
+//! `ketboard devices`
+
+use ketboard_circuits::Device;
+use serde_json::json;
+
+use super::output::{Output, bold};
+use crate::{error::Result, format::table};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A built-in device or a device file. With --json it is printed as a device file
+    device: Option<String>,
+}
+
+/// The lowest, median and highest of the finite values.
+fn spread(values: impl Iterator<Item = f64>) -> Option<[f64; 3]> {
+    let mut values: Vec<f64> = values.filter(|value| value.is_finite()).collect();
+    values.sort_by(f64::total_cmp);
+    let last = values.len().checked_sub(1)?;
+    Some([values[0], (values[last / 2] + values[last.div_ceil(2)]) / 2.0, values[last]])
+}
+
+/// Each figure's name, its JSON name, and its spread over the parts that work.
+fn figures(device: &Device) -> [(&'static str, &'static str, Option<[f64; 3]>); 8] {
+    let qubits = || device.qubits.iter().filter(|qubit| !qubit.is_broken());
+    let couplings = || device.couplings.iter().filter(|coupling| !coupling.is_broken());
+    [
+        (
+            "two-qubit gate error",
+            "two_qubit_error",
+            spread(couplings().map(|coupling| coupling.error)),
+        ),
+        ("readout error", "readout_error", spread(qubits().map(|qubit| qubit.readout_error))),
+        ("one-qubit gate error", "one_qubit_error", spread(qubits().map(|qubit| qubit.gate_error))),
+        ("T1 (µs)", "t1_us", spread(qubits().map(|qubit| qubit.t1_us))),
+        ("T2 (µs)", "t2_us", spread(qubits().map(|qubit| qubit.t2_us))),
+        (
+            "two-qubit gate (ns)",
+            "two_qubit_ns",
+            spread(couplings().map(|coupling| coupling.gate_ns)),
+        ),
+        ("one-qubit gate (ns)", "one_qubit_ns", spread(qubits().map(|qubit| qubit.gate_ns))),
+        ("readout (ns)", "readout_ns", spread(qubits().map(|qubit| qubit.readout_ns))),
+    ]
+}
+
+fn shown(name: &str, value: Option<f64>) -> String {
+    match value {
+        Some(error) if name.ends_with("error") => format!("{:.3}%", error * 100.0),
+        Some(time) if time > 0.0 => format!("{time:.0}"),
+        _ => "-".into(),
+    }
+}
+
+fn dated(device: &Device) -> String {
+    format!("{}{}", device.date, if device.approximate { " (approximate)" } else { "" })
+}
+
+fn describe(device: &Device) -> String {
+    let qubits = (0..)
+        .zip(&device.qubits)
+        .filter(|(_, qubit)| qubit.is_broken())
+        .map(|(index, _): (usize, _)| index.to_string());
+    let couplings = device
+        .couplings
+        .iter()
+        .filter(|coupling| coupling.is_broken())
+        .map(|coupling| format!("{}-{}", coupling.qubits[0], coupling.qubits[1]));
+    let broken = qubits
+        .chain(couplings)
+        .reduce(|list, next| list + ", " + &next)
+        .unwrap_or("nothing".into());
+    let rows = figures(device).map(|(name, _, spread)| {
+        [name.to_owned()]
+            .into_iter()
+            .chain((0..3).map(|place| shown(name, spread.map(|spread| spread[place]))))
+            .collect()
+    });
+    let header = ["", "lowest", "median", "highest"].map(String::from).to_vec();
+    format!(
+        "{}: {}\n{} qubits, {} couplings; gates {}\nBroken: {broken}\nSource: {}\nDate: {}\n\n{}",
+        bold(&device.name),
+        device.description,
+        device.qubits.len(),
+        device.couplings.len(),
+        device.gates.join(", "),
+        device.source,
+        dated(device),
+        table("<>>>", [header].into_iter().chain(rows)),
+    )
+}
+
+pub fn run(args: Args, out: Output) -> Result {
+    if let Some(name) = args.device {
+        let device = ketboard_backends::device(&name)?;
+        return if out.json { out.print_json(&*device) } else { out.say(describe(&device)) };
+    }
+    let devices: Vec<_> = Device::built_in_names().filter_map(Device::built_in).collect();
+    if out.json {
+        let summary = |device: &Device| {
+            let medians: serde_json::Map<_, _> = figures(device)
+                .into_iter()
+                .map(|(_, key, spread)| (key.to_owned(), json!(spread.map(|spread| spread[1]))))
+                .collect();
+            json!({
+                "name": device.name, "description": device.description, "qubits": device.qubits.len(),
+                "couplings": device.couplings.len(), "gates": device.gates, "source": device.source,
+                "date": device.date, "approximate": device.approximate, "medians": medians,
+            })
+        };
+        return out.print_json(
+            &json!({ "devices": devices.iter().map(|device| summary(device)).collect::<Vec<_>>() }),
+        );
+    }
+    let header =
+        ["device", "qubits", "gates", "2q error", "readout", "date"].map(String::from).to_vec();
+    let rows = devices.iter().map(|device| {
+        let [gate, readout, ..] =
+            figures(device).map(|(name, _, spread)| shown(name, spread.map(|spread| spread[1])));
+        vec![
+            device.name.clone(),
+            device.qubits.len().to_string(),
+            device.gates.join(" "),
+            gate,
+            readout,
+            dated(device),
+        ]
+    });
+    out.say(
+        table("<><>><", [header].into_iter().chain(rows))
+            + "\nErrors are medians. `ketboard devices NAME` gives the details and the source.",
+    )
+}

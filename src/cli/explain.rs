@@ -1,0 +1,143 @@
+//! Circuits and measurements in plain words.
+
+use ketboard_circuits::{
+    Circuit, Device,
+    compile::{Mode, Savings},
+    draw,
+    text::counted,
+};
+
+use super::output::{Output, bold};
+use crate::{
+    format::{percent, table},
+    games::Readout,
+    session::Decision,
+};
+
+/// Qubits, depth, two-qubit gates and, on a device, the chance of an error-free shot.
+pub fn size(circuit: &Circuit, device: Option<&Device>) -> String {
+    let (qubits, gates) =
+        (counted(circuit.active_qubits().len(), "qubit"), circuit.two_qubit_gates());
+    let gates = counted(
+        gates,
+        if circuit.gates().any(|gate| gate.width() > 2) {
+            "multi-qubit gate"
+        } else {
+            "two-qubit gate"
+        },
+    );
+    let chance = device.map(|device| {
+        format!(
+            ", estimated chance of an error-free shot {}",
+            percent(device.error_free_chance(circuit))
+        )
+    });
+    format!("{qubits}, depth {}, {gates}{}", circuit.depth(), chance.unwrap_or_default())
+}
+
+/// A drawing under a line that names and sizes it.
+pub fn drawn(readout: &Readout, device: Option<&Device>, out: Output) -> String {
+    let place = device.map_or(String::new(), |device| format!(" for {}", device.name));
+    let heading =
+        format!("The {} circuit{place}: {}", readout.mode, size(&readout.circuit, device));
+    format!("{heading}\n\n{}", draw::text(&readout.circuit, out.width))
+}
+
+/// Each valid bitstring, with its chance and meaning.
+pub fn odds(readout: &Readout) -> String {
+    let bits: Vec<&str> = readout.circuit.bits.iter().rev().map(String::as_str).collect();
+    let mut valid: Vec<_> = readout.valid.iter().collect();
+    valid.sort_by_key(|(_, outcome)| **outcome);
+    let rows = valid.into_iter().map(|(bits, &index)| {
+        let outcome = &readout.outcomes[index];
+        vec![
+            bits.to_string(),
+            percent(outcome.chance),
+            format!("@{}", outcome.name),
+            outcome.meaning.clone(),
+        ]
+    });
+    format!(
+        "The odds, with bits from left to right {}; any other bitstring is invalid:\n{}",
+        bits.join(" "),
+        table("<><<", rows)
+    )
+}
+
+/// What compiling did to the rules' own gates.
+pub fn savings(literal: &Readout, compiled: &Readout) -> String {
+    let cnots = |readout: &Readout| readout.circuit.cnots();
+    let qubits = |readout: &Readout| counted(readout.circuit.active_qubits().len(), "qubit");
+    let Savings { relabelled, controls, shortened, joined, phases, routing, .. } = compiled.savings;
+    let reasons = [
+        (relabelled, "gate", "only moved a piece, which renaming the wires does for nothing"),
+        (controls, "control", "had a value that was known"),
+        (joined, "gate", "joined an earlier one on the same two qubits"),
+        (
+            shortened,
+            "block",
+            "shrank, because some inputs cannot occur or some outputs are never read",
+        ),
+        (phases, "phase", "went, because no later gate could reveal it"),
+        (routing, "two-qubit gate", "had to be added, to bring qubits together on the chip"),
+    ];
+    let mut text = format!(
+        "Gate by gate, the rules would take {} on {}. This takes {} on {}.\n",
+        counted(cnots(literal), "two-qubit gate"),
+        qubits(literal),
+        cnots(compiled),
+        qubits(compiled)
+    );
+    if compiled.mode == Mode::Compact {
+        return text
+            + "  It numbers the outcomes in binary and prepares their odds directly, so no move is replayed.\n";
+    }
+    text.extend(
+        reasons
+            .into_iter()
+            .filter(|reason| reason.0 > 0)
+            .map(|(count, noun, why)| format!("  {} {why}.\n", counted(count, noun))),
+    );
+    text
+}
+
+/// The rules' circuit, what it was compiled to if that differs, and the odds.
+pub fn circuits(
+    literal: &Readout,
+    compiled: &Readout,
+    device: Option<&Device>,
+    out: Output,
+) -> String {
+    let mut parts = vec![drawn(literal, None, out)];
+    if compiled.circuit != literal.circuit {
+        parts.extend([drawn(compiled, device, out), savings(literal, compiled)]);
+    }
+    parts.push(odds(compiled));
+    parts.join("\n")
+}
+
+pub fn decision(decision: &Decision, in_full: bool, out: Output) -> String {
+    let Decision { text, question, asked: (game, index), readout, device, outcome, measured } =
+        decision;
+    let rejected = match measured.rejected {
+        0 => String::new(),
+        shots => format!(", after {}", counted(shots, "invalid shot")),
+    };
+    let (backend, bits) = (
+        measured.backend.as_deref().unwrap_or_default(),
+        measured.bitstring.as_ref().map(bold).unwrap_or_default(),
+    );
+    let result = format!(
+        "{backend} returned {bits}{rejected}. {} (chance {}).",
+        outcome.meaning,
+        percent(outcome.chance)
+    );
+    match game.readouts(Mode::Literal).get(*index).filter(|_| in_full) {
+        Some(literal) => format!(
+            "\n{} {question}\n\n{}\n{result}\n\n",
+            bold(format!("{text} measures:")),
+            circuits(literal, readout, *device, out)
+        ),
+        None => format!("     {question} {result}"),
+    }
+}

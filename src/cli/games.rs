@@ -1,0 +1,32 @@
+//! `ketboard games`
+
+use serde_json::json;
+
+use super::output::{Output, bold};
+use crate::{error::Result, format::table, games::About, table::GAMES};
+
+pub fn notation(about: &About) -> String {
+    table(
+        "<<",
+        about.notation.iter().map(|&(example, meaning)| vec![example.into(), meaning.into()]),
+    )
+}
+
+pub fn run(out: Output) -> Result {
+    let games: Vec<&About> = GAMES.iter().map(|row| &row.about).collect();
+    if out.json {
+        return out.print_json(&json!({ "games": games }));
+    }
+    games.into_iter().try_for_each(|about| {
+        let options = about
+            .options
+            .iter()
+            .map(|spec| vec![spec.name.into(), spec.default.into(), spec.meaning.into()]);
+        let (name, options) = (bold(about.name), table("<<<", options));
+        out.say(format!(
+            "{name}: {}\n\nMoves\n{}\nOptions (-o KEY=VALUE) and their defaults\n{options}",
+            about.summary,
+            notation(about)
+        ))
+    })
+}

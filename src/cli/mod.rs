@@ -1,0 +1,80 @@
+//! The command line: a thin front end, with a file for each command.
+
+mod board;
+mod circuit;
+mod decode;
+mod devices;
+mod explain;
+mod games;
+mod output;
+mod play;
+mod position;
+mod prompt;
+mod run;
+mod show;
+
+use std::{ffi::OsString, io::ErrorKind};
+
+use clap::{Parser, Subcommand};
+
+use crate::error::Error;
+use output::Output;
+
+/// Quantum board games, played on quantum computers
+#[derive(Parser)]
+#[command(name = "ketboard", version, after_help = "Try:  ketboard play checkers --explain")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Print JSON, and nothing else, on standard output
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Play a game, or go on with a saved one
+    Play(play::Args),
+    /// Show a position
+    Show(show::Args),
+    /// Print the circuits that would measure a position
+    Circuit(circuit::Args),
+    /// Run an OpenQASM 2 or 3 program
+    Run(run::Args),
+    /// Turn counts obtained elsewhere into boards
+    Decode(decode::Args),
+    /// List the games and their options
+    Games,
+    /// List the built-in devices, or describe one
+    Devices(devices::Args),
+}
+
+/// Runs the command line, whose first argument is the program's name, and returns its exit code.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let cli = match Cli::try_parse_from(arguments) {
+        Ok(cli) => cli,
+        Err(error) => {
+            _ = error.print();
+            return if error.use_stderr() { 2 } else { 0 };
+        }
+    };
+    let out = Output::new(cli.json);
+    let result = match cli.command {
+        Command::Play(args) => play::run(args, out),
+        Command::Show(args) => show::run(args, out),
+        Command::Circuit(args) => circuit::run(args, out),
+        Command::Run(args) => run::run(args, out),
+        Command::Decode(args) => decode::run(args, out),
+        Command::Games => games::run(out),
+        Command::Devices(args) => devices::run(args, out),
+    };
+    match result {
+        Ok(()) => 0,
+        // The reader has left, as `head` does.
+        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) => {
+            output::complain(&error);
+            if matches!(error, Error::Input(_)) { 2 } else { 1 }
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Results go to standard output; progress and errors go to standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+};
+
+use anstream::{AutoStream, ColorChoice};
+use anstyle::{AnsiColor, Style};
+
+use crate::error::Result;
+
+#[derive(Clone, Copy)]
+pub struct Output {
+    pub json: bool,
+    pub colour: bool,
+    /// In characters.
+    pub width: usize,
+}
+
+impl Output {
+    pub fn new(json: bool) -> Self {
+        let choice = if json {
+            AutoStream::choice(&io::stderr())
+        } else {
+            AutoStream::choice(&io::stdout())
+        };
+        let width =
+            terminal_size::terminal_size_of(io::stdout()).map_or(100, |(width, _)| width.0.into());
+        Self { json, colour: choice != ColorChoice::Never, width }
+    }
+
+    /// Text for people, ended by a new line. It gives way to JSON by going to standard error.
+    pub fn say(&self, text: impl Display) -> Result {
+        let text = text.to_string();
+        let line = format!("{}\n", text.strip_suffix('\n').unwrap_or(&text));
+        Ok(if self.json {
+            anstream::stderr().write_all(line.as_bytes())
+        } else {
+            anstream::stdout().write_all(line.as_bytes())
+        }?)
+    }
+
+    /// One line of JSON.
+    pub fn print_json(&self, value: &impl serde::Serialize) -> Result {
+        let mut out = io::BufWriter::new(io::stdout().lock());
+        serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
+        Ok(writeln!(out).and_then(|()| out.flush())?)
+    }
+}
+
+pub fn bold(text: impl Display) -> String {
+    let style = Style::new().bold();
+    format!("{style}{text}{style:#}")
+}
+
+pub fn note(text: impl Display) {
+    _ = writeln!(anstream::stderr(), "{text}");
+}
+
+pub fn complain(error: impl Display) {
+    let style = AnsiColor::Red.on_default().bold();
+    note(format!("{style}error:{style:#} {error}"));
+}

@@ -1,0 +1,209 @@
+//! The arguments that name a position, and those that choose its circuits.
+
+use std::path::PathBuf;
+
+use ketboard_circuits::{compile::Mode, text::quote};
+
+use super::output::note;
+use crate::{
+    compiler::Compiler,
+    error::{Error, Result, refuse},
+    files,
+    games::Options,
+    record::{Record, move_text},
+    seed::Seed,
+    session::{Event, Session},
+    table::{AnyGame, Row},
+};
+
+#[derive(clap::Args)]
+pub struct Position {
+    /// The game, then its moves. A move may carry its outcomes, as in d4xf6@b4
+    #[arg(value_name = "GAME MOVE")]
+    words: Vec<String>,
+    /// Set one of the game's options
+    #[arg(short = 'o', long = "option", value_name = "KEY=VALUE", value_parser = option)]
+    options: Vec<(String, String)>,
+    /// Start from a saved game or, with GAME, from move text such as PDN
+    #[arg(long, value_name = "RECORD")]
+    pub file: Option<PathBuf>,
+}
+
+/// How measurements are made.
+#[derive(clap::Args)]
+pub struct Measuring {
+    /// Make simulators and agents repeat themselves
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// How to compile: literal, faithful or compact [default: faithful]
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// Use only these physical qubits, such as 20,21,22
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub qubits: Option<Vec<usize>>,
+}
+
+#[derive(clap::Args)]
+pub struct Setting {
+    #[command(flatten)]
+    pub position: Position,
+    /// What decides measurements: sim or noisy:DEVICE [default: sim]
+    #[arg(long)]
+    pub backend: Option<String>,
+    #[command(flatten)]
+    pub measuring: Measuring,
+}
+
+/// The circuits of a position, or of a measurement that a move would make in it.
+#[derive(clap::Args)]
+pub struct Circuits {
+    #[command(flatten)]
+    pub setting: Setting,
+    /// Take the first measurement that this move would make
+    #[arg(long, value_name = "MOVE")]
+    pub next: Option<String>,
+    /// Compile for a built-in device or a device file
+    #[arg(long)]
+    pub device: Option<String>,
+}
+
+fn option(text: &str) -> Result<(String, String), String> {
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("an option is written KEY=VALUE, as in level=2".into())
+}
+
+/// A session before its move text has been played.
+pub struct Opened {
+    pub session: Session,
+    /// Whether it came from a JSON record.
+    pub from_record: bool,
+    /// Where each piece of move text is from, the text, and the moves in it.
+    texts: Vec<(String, String, move_text::MoveText)>,
+}
+
+impl Position {
+    pub fn open(&self, measuring: &Measuring) -> Result<Opened> {
+        let (row, moves) =
+            match self.words.split_first().map(|(first, rest)| (Row::named(first), rest)) {
+                Some((Ok(row), moves)) => (Some(row), moves),
+                Some((Err(error), _)) if self.file.is_none() => return Err(error),
+                _ => (None, &self.words[..]),
+            };
+        let options: Options = self.options.iter().cloned().collect();
+        let (name, source) = match &self.file {
+            Some(path) => (files::name(path), files::read_text(path)?),
+            None => Default::default(),
+        };
+        let in_file = |error: Error| if self.file.is_some() { error.within(&name) } else { error };
+        let mut opened = match row {
+            _ if self.file.is_some() && source.trim().is_empty() => {
+                return refuse(format!("{name} is empty"));
+            }
+            _ if Record::is_meant_by(&source)
+                || row.is_none() && source.trim_start().starts_with('{') =>
+            {
+                let session =
+                    Record::read(&source).and_then(Session::from_record).map_err(in_file)?;
+                agree(&session, row, &options).map_err(in_file)?;
+                Opened { session, from_record: true, texts: Vec::new() }
+            }
+            Some(row) => {
+                row.start(&options)?;
+                let found = move_text::read(&source).map_err(in_file)?;
+                let session = Session::from_tags(row, options, &source, &found).map_err(in_file)?;
+                Opened { session, from_record: false, texts: vec![(name, source, found)] }
+            }
+            None if self.file.is_none() => {
+                return refuse("name a game, as in `checkers`, or a saved one with --file");
+            }
+            None => {
+                return refuse(format!(
+                    "{name} is not a saved game; to read it as move text, name the game too, as in `checkers --file`"
+                ));
+            }
+        };
+        let typed = moves.join(" ");
+        let found = move_text::read(&typed).map_err(|error| error.within("the moves"))?;
+        opened.texts.push(("the moves".to_owned(), typed, found));
+        let session = &mut opened.session;
+        session.seed = Seed::or_fresh(measuring.seed);
+        session.record.mode = measuring.mode.unwrap_or(session.record.mode);
+        session.record.qubits = measuring.qubits.clone().or(session.record.qubits.take());
+        Ok(opened)
+    }
+}
+
+/// A game and options given beside a record must be the record's own.
+fn agree(session: &Session, row: Option<&Row>, given: &Options) -> Result {
+    let (about, saved) = (session.about(), &session.record.options);
+    if let Some(row) = row.filter(|row| row.about.name != about.name) {
+        return refuse(format!("this is a game of {}, not {}", about.name, row.about.name));
+    }
+    given.check_names(about.name, about.options).map_err(Error::Input)?;
+    match given.iter().find(|(name, value)| {
+        saved.get(name).is_none_or(|saved| !saved.eq_ignore_ascii_case(value))
+    }) {
+        Some((name, value)) => refuse(format!(
+            "a saved game keeps its options, so `{name}` cannot become `{}`",
+            quote(value)
+        )),
+        None => Ok(()),
+    }
+}
+
+impl Opened {
+    pub fn on_backend(mut self, name: Option<&str>) -> Result<Self> {
+        if let Some(name) = name {
+            self.session = self.session.with_backend(ketboard_backends::open(name)?);
+        }
+        Ok(self)
+    }
+
+    pub fn has_moves(&self) -> bool {
+        self.texts.iter().any(|(.., found)| !found.moves.is_empty())
+    }
+
+    /// Plays the move text, measuring any outcome that it lacks.
+    pub fn play_moves(&mut self, observe: &mut dyn FnMut(Event) -> Result) -> Result {
+        let mut texts = self.texts.iter();
+        texts.try_for_each(|(name, source, found)| {
+            self.session.play_move_text(source, found, observe).map_err(|error| error.within(name))
+        })
+    }
+
+    pub fn finish(mut self) -> Result<Session> {
+        self.play_moves(&mut |event| {
+            if let Event::Waiting(status) = event {
+                note(status);
+            }
+            Ok(())
+        })?;
+        Ok(self.session)
+    }
+}
+
+impl Setting {
+    pub fn session(&self) -> Result<Session> {
+        self.position.open(&self.measuring)?.on_backend(self.backend.as_deref())?.finish()
+    }
+}
+
+/// The game at the measurement that `next` would make, or else as it stands.
+pub fn subject(session: &Session, next: Option<&str>) -> Result<Box<dyn AnyGame>> {
+    next.map_or_else(|| Ok(session.game.copy()), |text| session.at_measurement_of(text))
+}
+
+impl Circuits {
+    pub fn open(&self) -> Result<(Session, Box<dyn AnyGame>, Compiler)> {
+        let device = self.device.as_deref().map(ketboard_backends::device).transpose()?;
+        let session = self.setting.session()?;
+        let mut compiler = session.compiler();
+        compiler.device = device.or(compiler.device);
+        if self.setting.measuring.qubits.is_some() && compiler.device.is_none() {
+            return refuse("--qubits pins physical qubits, so it needs --device");
+        }
+        let game = subject(&session, self.next.as_deref())?;
+        Ok((session, game, compiler))
+    }
+}

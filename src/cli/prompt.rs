@@ -1,0 +1,74 @@
+//! Reads a person's lines: with editing and completion at a terminal, plainly from a pipe.
+
+use std::io::{self, BufRead, IsTerminal, Read};
+
+use rustyline::{
+    Behavior, CompletionType, Config, Context, Editor, Helper, completion::Completer,
+    error::ReadlineError, highlight::Highlighter, hint::Hinter, history::MemHistory,
+    validate::Validator,
+};
+
+use crate::error::Result;
+
+/// The words that make sense now.
+struct Words(Vec<String>);
+
+impl Completer for Words {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &Context,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        let typed = line[..cursor].trim_start().to_lowercase();
+        Ok((0, self.0.iter().filter(|word| word.starts_with(&typed)).cloned().collect()))
+    }
+}
+
+impl Hinter for Words {
+    type Hint = String;
+}
+
+impl Highlighter for Words {}
+impl Validator for Words {}
+impl Helper for Words {}
+
+pub struct Prompt(Option<Editor<Words, MemHistory>>);
+
+impl Prompt {
+    pub fn new() -> Self {
+        // Editing goes straight to the terminal, so that standard output can be JSON.
+        let config = Config::builder()
+            .behavior(Behavior::PreferTerm)
+            .auto_add_history(true)
+            .completion_type(CompletionType::List)
+            .build();
+        Self(
+            io::stdin()
+                .is_terminal()
+                .then(|| Editor::with_history(config, MemHistory::new()).ok())
+                .flatten(),
+        )
+    }
+
+    /// The next line, or `None` at the end of input or on Ctrl-C.
+    pub fn line(&mut self, prompt: &str, words: Vec<String>) -> Result<Option<String>> {
+        let Some(editor) = &mut self.0 else {
+            let mut bytes = Vec::new();
+            io::stdin().lock().take(1 << 20).read_until(b'\n', &mut bytes)?;
+            return Ok((!bytes.is_empty())
+                .then(|| String::from_utf8_lossy(&bytes).replace('\u{feff}', "")));
+        };
+        editor.set_helper(Some(Words(words)));
+        match editor.readline(prompt) {
+            Ok(line) => Ok(Some(line)),
+            Err(ReadlineError::Eof | ReadlineError::Interrupted) => Ok(None),
+            Err(ReadlineError::Io(error)) if error.kind() == io::ErrorKind::InvalidData => {
+                Ok(Some(String::new()))
+            }
+            Err(error) => Err(io::Error::other(error).into()),
+        }
+    }
+}

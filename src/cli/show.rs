@@ -1,0 +1,51 @@
+//! `ketboard show`
+
+use super::{board, output::Output, position::Setting};
+use crate::{
+    error::{Result, refuse},
+    session::Session,
+};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Svg,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    setting: Setting,
+    /// Show the board before the first move and after each (with --json, as JSON Lines)
+    #[arg(long)]
+    trace: bool,
+    /// How to draw the board
+    #[arg(long, default_value = "text")]
+    format: Format,
+}
+
+pub fn run(args: Args, out: Output) -> Result {
+    let session = args.setting.session()?;
+    let show = |session: &Session| match (args.format, out.json) {
+        (format, true) => {
+            let mut fields = session.to_json();
+            fields.extend(
+                (format == Format::Svg)
+                    .then(|| ("svg".to_owned(), session.game.board(None).svg().into())),
+            );
+            out.print_json(&fields)
+        }
+        (Format::Svg, _) if args.trace => {
+            refuse("an SVG holds one board; add --json to get one for each move")
+        }
+        (Format::Svg, _) => out.say(session.game.board(None).svg()),
+        (Format::Text, _) => {
+            if let Some(last) = session.moves().last() {
+                out.say(format!("After {}. {last}", session.moves().len()))?;
+            }
+            out.say(board::position(session, None, out))?;
+            out.say(if args.trace { String::new() } else { board::wrapped(&session.legal(), out) })
+        }
+    };
+    if args.trace { session.trace(session.moves().len(), show).map(drop) } else { show(&session) }
+}

@@ -1,0 +1,242 @@
+//! Quantum checkers, after Cheqqers (arXiv 2506.05962). `docs/checkers.md` has the rules.
+//!
+//! `position` holds the rules on `squares`' bitboards, with the amplitudes in `clusters`.
+//! `history` keeps what circuits need. `notation`, `refusal` and `fen` deal in text.
+
+mod clusters;
+mod fen;
+mod history;
+mod moves;
+mod notation;
+mod position;
+mod refusal;
+mod settings;
+mod squares;
+
+use ketboard_circuits::{compile::Mode, text::quote};
+use serde_json::{Map, Value, json};
+
+use super::{About, Board, Game, Measurement, Options, Outcome, Piece, Readout, Side, State};
+use crate::format::percent;
+use clusters::{Cluster, Term};
+use history::Histories;
+use moves::Move;
+use position::Position;
+use settings::Settings;
+
+#[derive(Clone)]
+pub(crate) struct Checkers {
+    position: Position,
+    histories: Histories,
+    fen: Option<String>,
+}
+
+impl Game for Checkers {
+    type State = Position;
+
+    const ABOUT: About = About {
+        name: "checkers",
+        summary: "English draughts with superposition, entanglement and interference",
+        notation: &[
+            ("c3-d4", "step"),
+            ("c3xe5", "jump; a chain may be typed whole, as c3xe5xg7"),
+            ("c3^b4d4", "split a piece between two squares (level 1 and up)"),
+            ("b4d4^c5", "merge two parts of one piece (level 3)"),
+        ],
+        options: settings::OPTIONS,
+    };
+
+    fn new(options: &Options) -> Result<Self, String> {
+        let settings = Settings::read(options)?;
+        let fen = options.get("fen").map(str::to_owned);
+        let setup = match &fen {
+            Some(fen) => fen::read(fen, settings.size)
+                .map_err(|cause| format!("bad fen `{}`: {cause}", quote(fen)))?,
+            None => settings.start(),
+        };
+        Ok(Self { position: Position::new(settings, setup), histories: Histories::default(), fen })
+    }
+
+    fn options(&self) -> Options {
+        let mut options = self.position.settings.options();
+        self.fen.iter().for_each(|fen| options.set("fen", fen));
+        options
+    }
+
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
+        match name.to_lowercase().as_str() {
+            "fen" => Ok(Some(("fen", value.to_owned()))),
+            "gametype" if !value.trim().starts_with("21") => Err(format!(
+                "GameType {} is another kind of draughts; only English draughts (21) can be read",
+                quote(value)
+            )),
+            _ => Ok(None),
+        }
+    }
+
+    fn state(&self) -> &Position {
+        &self.position
+    }
+
+    fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
+        notation::read_move(&self.position, text)
+    }
+
+    fn move_text(&self, chosen: Move) -> String {
+        chosen.to_string()
+    }
+
+    fn outcome_name(&self, text: &str) -> String {
+        notation::read_term(text, self.position.settings.size)
+            .map_or_else(|| text.to_owned(), |squares| squares.names().join("+"))
+    }
+
+    fn play(&mut self, chosen: Move) {
+        let before = self.position.clone();
+        self.position.play(chosen);
+        self.histories.note(chosen, &before, &self.position);
+    }
+
+    fn measurements(&self) -> Vec<Measurement> {
+        let Some((square, cluster)) = self.position.looked_at() else { return Vec::new() };
+        let mut odds = Vec::new();
+        self.position.odds(&mut odds);
+        let terms = self.position.clusters.terms(cluster);
+        let outcomes = terms
+            .zip(odds)
+            .map(|(term, chance)| Outcome { chance, ..self.outcome(term) })
+            .collect();
+        vec![Measurement {
+            question: format!("Is {}'s piece on {square}?", self.position.owner(square)),
+            outcomes,
+        }]
+    }
+
+    fn resolve(&mut self, outcome: usize) {
+        self.position.resolve(outcome);
+    }
+
+    fn readouts(&self, mode: Mode) -> Vec<Readout> {
+        let clusters = &self.position.clusters;
+        let of_cluster = |cluster: Cluster| {
+            let terms =
+                clusters.terms(cluster).map(|term| (term.squares, self.outcome(term))).collect();
+            self.histories.readout(cluster, clusters.squares_of(cluster), terms, mode)
+        };
+        if let Some((_, cluster)) = self.position.looked_at() {
+            return vec![of_cluster(cluster)];
+        }
+        let made_certain = self.histories.made_certain.map(|(cluster, squares)| {
+            let term = Term { squares, amplitude: 1.0.into() };
+            self.histories.readout(cluster, squares, vec![(squares, self.outcome(term))], mode)
+        });
+        clusters.iter().map(of_cluster).chain(made_certain).collect()
+    }
+
+    fn board(&self, _viewer: Option<Side>) -> Board {
+        let position = &self.position;
+        let pieces = position.occupied().map(|square| {
+            let (side, king) = (position.owner(square), position.kings.has(square));
+            Piece {
+                file: square.file().into(),
+                rank: square.rank().into(),
+                side,
+                glyph: if king { '♛' } else { '●' },
+                letter: [['w', 'W'], ['b', 'B']][side as usize][usize::from(king)],
+                chance: position.clusters.chance(square).min(1.0),
+                quantum: position.clusters.squares.has(square),
+            }
+        });
+        let mut notes: Vec<String> =
+            position.clusters.iter().map(|cluster| self.note_on(cluster)).collect();
+        if position.settings.draw > 0 && position.clock >= position.settings.draw / 2 {
+            notes.push(format!(
+                "{} of {} moves without a capture",
+                position.clock, position.settings.draw
+            ));
+        }
+        Board { size: position.settings.size.into(), pieces: pieces.collect(), notes }
+    }
+
+    fn fields(&self) -> Map<String, Value> {
+        let (position, clusters) = (&self.position, &self.position.clusters);
+        let pieces: Map<_, _> = self
+            .board(None)
+            .pieces
+            .iter()
+            .map(|piece| (piece.square(), json!(piece.letter)))
+            .collect();
+        let described = clusters.iter().map(|cluster| {
+            let term = |term: Term| json!({"squares": term.squares.names(), "re": term.amplitude.re, "im": term.amplitude.im});
+            json!({
+                "squares": clusters.squares_of(cluster).names(),
+                "entangled": clusters.is_entangled(cluster),
+                "terms": clusters.terms(cluster).map(term).collect::<Vec<_>>(),
+            })
+        });
+        let fields = [
+            ("pieces", json!(pieces)),
+            ("clusters", described.collect()),
+            ("clock", json!(position.clock)),
+        ];
+        fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+}
+
+impl Checkers {
+    fn outcome(&self, term: Term) -> Outcome {
+        let position = &self.position;
+        let places: Vec<String> = term
+            .squares
+            .map(|square| format!("{}'s piece is on {square}", position.owner(square)))
+            .collect();
+        let mut meaning = places.join(" and ");
+        let entangled = term
+            .squares
+            .first()
+            .and_then(|square| position.clusters.cluster_at(square))
+            .is_some_and(|cluster| position.clusters.is_entangled(cluster));
+        if entangled {
+            meaning += if places.len() == 1 {
+                ": its capture happened"
+            } else {
+                ": the capture did not happen"
+            };
+        }
+        if let Some(jump) = position.jump {
+            let mut after = position.clone();
+            after.settle(term.squares);
+            meaning += &match [jump.from, jump.over()]
+                .into_iter()
+                .find(|&square| !after.occupied().has(square))
+            {
+                Some(missing) if !after.occupied().has(jump.to) => {
+                    format!("; {missing} is empty, so the jump fails")
+                }
+                Some(_) => "; the capture is made".to_owned(),
+                None => format!("; {} is measured next", jump.over()),
+            };
+        }
+        Outcome {
+            name: term.squares.names().join("+"),
+            chance: term.chance().min(1.0),
+            meaning,
+            occupied: term.squares.names(),
+        }
+    }
+
+    fn note_on(&self, cluster: Cluster) -> String {
+        let clusters = &self.position.clusters;
+        let terms: Vec<String> = clusters
+            .terms(cluster)
+            .map(|term| format!("{} {}", term.squares.names().join("+"), percent(term.chance())))
+            .collect();
+        let whose = match clusters.squares_of(cluster).first() {
+            Some(square) if !clusters.is_entangled(cluster) => {
+                format!("{}'s piece", self.position.owner(square))
+            }
+            _ => "Entangled".to_owned(),
+        };
+        format!("{whose}: {}", terms.join(", "))
+    }
+}

@@ -1,0 +1,150 @@
+//! What a game must offer: a small [`State`] to search, and a [`Game`] around it to play.
+
+use std::{fmt, ops::Not};
+
+use ketboard_circuits::compile::Mode;
+use serde::{Deserialize, Serialize};
+
+use super::{Board, OptionSpec, Options, Outcome, Readout};
+
+/// One of the two players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// Starts on the low ranks.
+    White,
+    /// Starts on the high ranks.
+    Black,
+}
+
+impl Not for Side {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        if self == Self::White { Self::Black } else { Self::White }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["White", "Black"][*self as usize])
+    }
+}
+
+/// Whether a game has ended, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Play goes on.
+    Ongoing,
+    /// White has won.
+    White,
+    /// Black has won.
+    Black,
+    /// Drawn.
+    Draw,
+}
+
+impl Status {
+    pub(crate) fn won_by(side: Side) -> Self {
+        [Self::White, Self::Black][side as usize]
+    }
+}
+
+/// What a state waits for. Measurement is a turn: a game never draws an outcome itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Turn {
+    Choose,
+    Measure,
+    Over(Status),
+}
+
+/// The rules on a state that is cheap to copy. It holds no text, history or circuit, and fills
+/// lists that the caller owns, so that search allocates nothing.
+pub(crate) trait State: Clone + Send {
+    type Move: Copy + PartialEq + fmt::Debug;
+
+    fn turn(&self) -> Turn;
+
+    /// Who moves next, or whose move is being measured. A side may move twice in a row.
+    fn side(&self) -> Side;
+
+    /// Replaces `moves` with the legal moves.
+    fn moves(&self, moves: &mut Vec<Self::Move>);
+
+    /// Plays a legal move, as far as its first measurement.
+    fn play(&mut self, chosen: Self::Move);
+
+    /// Replaces `odds` with the chances of the outcomes of the first waiting measurement.
+    fn odds(&self, odds: &mut Vec<f64>);
+
+    /// Gives that measurement its outcome, by its place in [`State::odds`], and plays on.
+    fn resolve(&mut self, outcome: usize);
+}
+
+/// What `games` says of a game.
+#[derive(Debug, Serialize)]
+pub(crate) struct About {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Sample moves, and what they mean.
+    pub notation: &'static [(&'static str, &'static str)],
+    pub options: &'static [OptionSpec],
+}
+
+/// A question that a move has raised.
+#[derive(Clone, Debug)]
+pub(crate) struct Measurement {
+    pub question: String,
+    pub outcomes: Vec<Outcome>,
+}
+
+/// A game as people play it: a [`State`], and beside it the history that circuits need.
+pub(crate) trait Game: Clone + Send + Sync + 'static {
+    type State: State;
+
+    const ABOUT: About;
+
+    fn new(options: &Options) -> Result<Self, String>;
+
+    /// Every option, defaults included, so that a record does not depend on today's defaults.
+    fn options(&self) -> Options;
+
+    /// The option that a tag of a PDN or PGN file stands for, if any.
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String>;
+
+    /// The true state. Agents never see it; they get [`Game::imagine`].
+    fn state(&self) -> &Self::State;
+
+    /// A state that fits all that `side` knows, chosen by a uniform `draw` from 0 to 1.
+    fn imagine(&self, _side: Side, _draw: f64) -> Self::State {
+        self.state().clone()
+    }
+
+    /// Reads typed text as one legal move or a chain of them, or names the rule that it breaks.
+    fn read_move(&self, text: &str) -> Result<Vec<<Self::State as State>::Move>, String>;
+
+    fn move_text(&self, chosen: <Self::State as State>::Move) -> String;
+
+    /// A typed outcome, spelt as [`Outcome::name`] would spell it.
+    fn outcome_name(&self, text: &str) -> String;
+
+    fn play(&mut self, chosen: <Self::State as State>::Move);
+
+    /// The waiting measurements, in order. None of their odds may depend on another's outcome,
+    /// because one job runs them all.
+    fn measurements(&self) -> Vec<Measurement>;
+
+    /// Resolves the first waiting measurement.
+    fn resolve(&mut self, outcome: usize);
+
+    /// What to compile in `mode`: a circuit for each waiting measurement or, if none waits, for
+    /// each independent part of the position.
+    fn readouts(&self, mode: Mode) -> Vec<Readout>;
+
+    /// The board as `viewer` may see it, or with `None` as it truly is.
+    fn board(&self, viewer: Option<Side>) -> Board;
+
+    /// The game's own fields in `show --json`.
+    fn fields(&self) -> serde_json::Map<String, serde_json::Value>;
+}

@@ -1,0 +1,39 @@
+//! Quantum board games, played on quantum computers.
+//!
+//! A move becomes gates, the gates become OpenQASM, a backend runs them, and the measured
+//! bitstring becomes the board. A [`Session`] joins a game to a backend.
+//!
+//! ```
+//! use ketboard::Session;
+//!
+//! let mut game = Session::new("checkers", [("level", 3)])?.with_seed(1);
+//! game.play("c3^b4d4")?; // a split
+//! assert!((game.squares()["b4"] - 0.5).abs() < 1e-12);
+//!
+//! game.play("f6-e5")?;
+//! game.play("d4xf6")?; // a capture, so the simulator measures where the piece is
+//! assert!(["d4xf6@b4", "d4xf6@d4"].contains(&game.moves()[2].as_str()));
+//! # Ok::<(), ketboard::Error>(())
+//! ```
+
+mod agents;
+mod cli;
+mod compiler;
+mod counts;
+mod error;
+mod files;
+mod format;
+mod games;
+mod pictures;
+mod record;
+mod seed;
+mod session;
+mod table;
+
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use error::Error;
+pub use games::{Outcome, Readout, Side, Status};
+pub use ketboard_backends::{Backend, Done, Error as BackendError, Job, Program, Progress, Shots};
+pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode, qasm};
+pub use session::Session;

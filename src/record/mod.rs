@@ -1,0 +1,105 @@
+//! Saved games, format 1. `docs/records.md` describes the fields.
+
+pub(crate) mod move_text;
+
+use ketboard_circuits::{Bits, compile::Mode, json};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::{
+    error::{Error, Result},
+    games::Options,
+};
+
+pub(crate) const FORMAT: u64 = 1;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(expecting = "a saved game")]
+pub(crate) struct Record {
+    pub format: u64,
+    pub game: String,
+    #[serde(default)]
+    pub options: Options,
+    /// Canonical, each with its outcomes.
+    pub moves: Vec<String>,
+    #[serde(default)]
+    pub measurements: Vec<Measured>,
+    #[serde(default)]
+    pub backend: Option<String>,
+    #[serde(default)]
+    pub mode: Mode,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub qubits: Option<Vec<usize>>,
+    #[serde(default)]
+    pub agents: Agents,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Pending>,
+    /// Fields that someone added, kept when the game is saved again.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Agents {
+    pub white: Option<String>,
+    pub black: Option<String>,
+}
+
+/// How one outcome was decided.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Measured {
+    /// The number of its move, from 1.
+    #[serde(rename = "move")]
+    pub number: usize,
+    pub outcome: String,
+    /// There is none if the outcome came with the move's text.
+    pub backend: Option<String>,
+    pub job: Option<String>,
+    pub mode: Option<Mode>,
+    pub bitstring: Option<Bits>,
+    /// The invalid shots before the one that decided.
+    pub rejected: usize,
+    /// Whether the backend gave only counts, so that their order was made up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shuffled: bool,
+}
+
+/// A move that waits for a measurement.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pending {
+    #[serde(rename = "move")]
+    pub text: String,
+    #[serde(default)]
+    pub outcomes: Vec<String>,
+    /// The key of the job that is to decide it.
+    #[serde(default = "crate::seed::job_key")]
+    pub key: String,
+    /// The invalid shots of earlier jobs for the same measurement.
+    #[serde(default)]
+    pub rejected: usize,
+}
+
+impl Pending {
+    /// The move with its outcomes so far.
+    pub fn text_so_far(&self) -> String {
+        self.outcomes.iter().fold(self.text.clone(), |text, outcome| text + "@" + outcome)
+    }
+}
+
+impl Record {
+    /// Whether text is meant as a record. Move text can also open with a brace, for a comment.
+    pub fn is_meant_by(text: &str) -> bool {
+        let inside = json::opening(text).strip_prefix('{').map(str::trim_start);
+        let Some(key) = inside.and_then(|inside| inside.strip_prefix('"')) else {
+            return inside == Some("");
+        };
+        key.split_once('"').is_none_or(|(_, after)| {
+            after.trim_start().chars().next().is_none_or(|next| next == ':')
+        })
+    }
+
+    pub fn read(text: &str) -> Result<Self> {
+        json::read_format(text, "saved game", FORMAT).map_err(Error::Input)
+    }
+}

@@ -1,0 +1,154 @@
+//! Finds the moves in a game as people keep it: PDN, PGN, or a plain list with notes.
+
+use ketboard_circuits::text::Place;
+
+use crate::error::{Result, refuse};
+
+#[derive(Debug, Default)]
+pub(crate) struct MoveText {
+    /// Names and values, each with its offset in the text.
+    pub tags: Vec<(usize, String, String)>,
+    /// Each with its offset in the text.
+    pub moves: Vec<(usize, String)>,
+}
+
+const RESULTS: [&str; 10] =
+    ["1-0", "0-1", "1/2-1/2", "½-½", "0.5-0.5", "2-0", "0-2", "1-1", "0-0", "*"];
+/// Signs that join two parts of one move, even with spaces round them.
+const JOINERS: [char; 6] = ['-', '–', 'x', '×', '^', '@'];
+
+fn ends_word(c: char) -> bool {
+    c.is_whitespace() || ",;{}()[]|\"".contains(c)
+}
+
+/// The length of a comment or variation that `text` opens with, if it is closed.
+fn bracketed(text: &str) -> Option<usize> {
+    let (mut depth, mut in_comment) = (0, false);
+    for (offset, c) in text.char_indices() {
+        match c {
+            '{' | '}' => in_comment = c == '{',
+            '(' if !in_comment => depth += 1,
+            ')' if !in_comment => depth -= 1,
+            _ => {}
+        }
+        if depth == 0 && !in_comment {
+            return Some(offset + 1);
+        }
+    }
+    None
+}
+
+/// The length, name and value of a tag such as `[Event "Final"]`.
+fn tag(text: &str) -> Option<(usize, String, String)> {
+    let mut quoted = false;
+    let closes = |&(offset, c): &(usize, char)| {
+        quoted ^= c == '"' && !text[..offset].ends_with('\\');
+        c == ']' && !quoted || c == '\n'
+    };
+    // A stray quotation mark must not hide the end of the tag.
+    let stop =
+        text.char_indices().find(closes).map_or(text.len(), |(offset, c)| offset + c.len_utf8());
+    let end = text[..stop].rfind(']')?;
+    let (name, value) =
+        text[1..end].trim().split_once(char::is_whitespace).unwrap_or((&text[1..end], ""));
+    Some((end + 1, name.to_owned(), value.trim().trim_matches(['"', '“', '”']).to_owned()))
+}
+
+/// A word without the move number that it may open with: `12.`, `12...` or `12)`.
+fn unnumbered(word: &str) -> &str {
+    let after = word.trim_start_matches(|c: char| c.is_ascii_digit());
+    if after.is_empty() || after == ":" {
+        ""
+    } else if after.starts_with(['.', '…']) {
+        after.trim_start_matches(['.', '…'])
+    } else {
+        word
+    }
+}
+
+pub(crate) fn read(text: &str) -> Result<MoveText> {
+    let (mut found, mut offset) = (MoveText::default(), 0);
+    let fail = |offset: usize, cause: &str| refuse(Place::of(text, offset).point(cause));
+    while let Some(first) = text[offset..].chars().next() {
+        let rest = &text[offset..];
+        offset += match first {
+            '{' | '(' => match bracketed(rest) {
+                Some(length) => length,
+                None => return fail(offset, &format!("this `{first}` is never closed")),
+            },
+            '[' if !found.moves.is_empty() => {
+                return fail(offset, "a second game starts here; keep one game in a file");
+            }
+            '[' => {
+                let Some((length, name, value)) = tag(rest) else {
+                    return fail(offset, "this tag is never closed");
+                };
+                found.tags.push((offset, name, value));
+                length
+            }
+            _ if rest.starts_with([';', '#', '%']) || rest.starts_with("//") => {
+                rest.find('\n').unwrap_or(rest.len())
+            }
+            _ if ends_word(first) => first.len_utf8(),
+            _ => {
+                let mut length = rest.find(ends_word).unwrap_or(rest.len());
+                while let Some(next) =
+                    rest[length..].strip_prefix([' ', '\u{a0}']).map(str::trim_start)
+                    && (rest[..length].ends_with(JOINERS) || next.starts_with(JOINERS))
+                    && next.starts_with(|c| !ends_word(c))
+                    && length < 1000
+                {
+                    length = rest.len() - next.len() + next.find(ends_word).unwrap_or(next.len());
+                }
+                let word: String = rest[..length].split_whitespace().collect();
+                let word = if RESULTS.contains(&word.as_str()) { &word } else { unnumbered(&word) };
+                if !(word.starts_with('$') || word.chars().all(|c| "!?".contains(c))) {
+                    found.moves.push((offset, word.to_owned()));
+                }
+                length
+            }
+        };
+    }
+    let is_result = |word: &str| RESULTS.contains(&word.replace('–', "-").as_str());
+    found.moves.pop_if(|(_, word)| is_result(word));
+    // In the middle of a chess game, 0-0 is castling.
+    match found.moves.windows(2).find(|pair| is_result(&pair[0].1) && pair[0].1 != "0-0") {
+        Some(pair) => fail(pair[1].0, "more follows the game's result; keep one game in a file"),
+        None => Ok(found),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn moves(text: &str) -> Vec<String> {
+        read(text).unwrap().moves.into_iter().map(|(_, word)| word).collect()
+    }
+
+    #[test]
+    fn notes_and_numbers_are_not_moves() {
+        for text in [
+            "c3-d4 f6-e5 d4xf6@d4",
+            "[Event \"a ] b\"]\n\n1. c3-d4 {best (by test)} f6-e5 $1 (1... b6-a5 (or {)} this)) 2.d4xf6@d4 1/2-1/2",
+            "# opening\n1) c3-d4, f6-e5 ; forced\n2: d4 x f6 @d4 !! // takes\n*",
+            "1 c3 - d4 1... f6-e5\n\n2. d4xf6@d4 1 - 0",
+        ] {
+            assert_eq!(moves(text), ["c3-d4", "f6-e5", "d4xf6@d4"], "{text}");
+        }
+    }
+
+    #[test]
+    fn an_open_comment_or_a_second_game_is_pointed_at() {
+        assert!(
+            read("c3-d4\n{oops")
+                .unwrap_err()
+                .to_string()
+                .starts_with("line 2, column 1: this `{` is never closed")
+        );
+        assert!(read("11-15 1-0\n[Event \"2\"]").unwrap_err().to_string().contains("second game"));
+        assert!(
+            read("11-15 1-0 11-15").unwrap_err().to_string().contains("follows the game's result")
+        );
+    }
+}

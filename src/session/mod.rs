@@ -1,0 +1,172 @@
+//! Joins a game to a backend, and keeps its record.
+//!
+//! `moves` applies move text, `measure` asks the backend for what the text lacks, and
+//! `storage` opens and saves.
+
+mod measure;
+mod moves;
+mod storage;
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use ketboard_backends::{Backend, sim::Simulator};
+use ketboard_circuits::{Device, compile::Mode};
+use serde_json::{Map, Value, json};
+
+pub(crate) use measure::{Decision, Event};
+
+use crate::{
+    agents::Strategy,
+    compiler::Compiler,
+    error::Result,
+    games::{About, Options, Readout, Side, Status, Turn},
+    record::{self, Record},
+    seed::{Purpose, Seed},
+    table::{AnyGame, Row},
+};
+
+/// A game in progress. Its measurements are decided by the bitstrings of a backend.
+pub struct Session {
+    row: &'static Row,
+    pub(crate) record: Record,
+    /// The game after its last complete move.
+    pub(crate) game: Box<dyn AnyGame>,
+    /// The game in the middle of the pending move.
+    waiting: Option<Box<dyn AnyGame>>,
+    pub(crate) backend: Box<dyn Backend>,
+    pub(crate) seed: Seed,
+    /// Undos and retries so far. Each one changes the random numbers, so no shot is used twice.
+    attempts: usize,
+    /// Where to save after every move and before every wait.
+    pub(crate) autosave: Option<PathBuf>,
+}
+
+impl Session {
+    /// Starts a game on the built-in simulator.
+    pub fn new<N: AsRef<str>, V: ToString>(
+        game: &str,
+        options: impl IntoIterator<Item = (N, V)>,
+    ) -> Result<Self> {
+        Self::start(Row::named(game)?, &options.into_iter().collect())
+    }
+
+    pub(crate) fn start(row: &'static Row, options: &Options) -> Result<Self> {
+        let game = row.start(options)?;
+        let record = Record {
+            format: record::FORMAT,
+            game: row.about.name.to_owned(),
+            options: game.options(),
+            ..Record::default()
+        };
+        let session = Self {
+            row,
+            record,
+            game,
+            waiting: None,
+            backend: Box::new(Simulator),
+            seed: Seed::or_fresh(None),
+            attempts: 0,
+            autosave: None,
+        };
+        Ok(session.with_backend(Box::new(Simulator)))
+    }
+
+    /// Measures on another backend from now on.
+    pub fn with_backend(mut self, backend: Box<dyn Backend>) -> Self {
+        // A job's key means nothing to another backend.
+        if let Some(pending) = self
+            .record
+            .pending
+            .as_mut()
+            .filter(|_| self.record.backend.as_deref() != Some(backend.name()))
+        {
+            pending.key = crate::seed::job_key();
+        }
+        self.record.backend = Some(backend.name().to_owned());
+        Self { backend, ..self }
+    }
+
+    /// Makes simulators and agents repeat themselves.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed: Seed(seed), ..self }
+    }
+
+    /// Compiles in another mode from now on.
+    pub fn with_mode(mut self, mode: Mode) -> Self {
+        self.record.mode = mode;
+        self
+    }
+
+    /// The moves so far, each with its outcomes.
+    pub fn moves(&self) -> &[String] {
+        &self.record.moves
+    }
+
+    /// The legal moves.
+    pub fn legal(&self) -> Vec<String> {
+        self.game.legal()
+    }
+
+    /// The side to move.
+    pub fn turn(&self) -> Side {
+        self.game.side()
+    }
+
+    /// Whether the game has ended, and how.
+    pub fn status(&self) -> Status {
+        if let Turn::Over(status) = self.game.turn() { status } else { Status::Ongoing }
+    }
+
+    /// The chance that each square is occupied. Squares that are certainly empty are left out.
+    pub fn squares(&self) -> BTreeMap<String, f64> {
+        let mut squares = BTreeMap::new();
+        for piece in self.game.board(None).pieces {
+            *squares.entry(piece.square()).or_default() += piece.chance;
+        }
+        squares
+    }
+
+    /// The circuits that would measure the position, one for each independent part.
+    pub fn circuits(&self, device: Option<&Device>) -> Result<Vec<Readout>> {
+        self.compiler().for_device(device.cloned().map(Into::into).as_ref()).readouts(&*self.game)
+    }
+
+    pub(crate) fn about(&self) -> &'static About {
+        &self.row.about
+    }
+
+    pub(crate) fn compiler(&self) -> Compiler {
+        Compiler {
+            mode: self.record.mode,
+            device: self.backend.device().cloned(),
+            qubits: self.record.qubits.clone(),
+        }
+    }
+
+    pub(crate) fn choose(&self, strategy: &Strategy) -> Option<String> {
+        self.game.choose(
+            strategy,
+            &mut self.seed.stream(Purpose::Agent, [self.moves().len(), 0, self.attempts]),
+        )
+    }
+
+    /// The position as `show --json` prints it.
+    pub(crate) fn to_json(&self) -> Map<String, Value> {
+        let common = [
+            ("game", json!(self.record.game)),
+            ("options", json!(self.record.options)),
+            ("moves", json!(self.moves())),
+            ("turn", json!(self.turn())),
+            ("status", json!(self.status())),
+            ("squares", json!(self.squares())),
+            ("legal", json!(self.legal())),
+        ];
+        let pending = self.record.pending.as_ref().map(|pending| ("pending", json!(pending)));
+        common
+            .into_iter()
+            .chain(pending)
+            .map(|(name, value)| (name.to_owned(), value))
+            .chain(self.game.fields())
+            .collect()
+    }
+}

@@ -1,0 +1,181 @@
+//! Applies move text to a game. Text that is refused changes nothing.
+
+use ketboard_circuits::text::quote;
+
+use super::{Event, Session};
+use crate::{
+    error::{Error, Result, refuse},
+    games::Turn,
+    record::{Measured, Pending},
+    seed::job_key,
+    table::AnyGame,
+};
+
+/// How far text takes a game by itself.
+struct Reading {
+    /// The game after the moves that are complete.
+    game: Box<dyn AnyGame>,
+    moves: Vec<String>,
+    /// Each given outcome, after the count of complete moves before it.
+    outcomes: Vec<(usize, String)>,
+    /// The move that ran out of outcomes, and the game in the middle of it.
+    waiting: Option<(Pending, Box<dyn AnyGame>)>,
+    /// The rest of a chain, to follow that move.
+    rest: Vec<String>,
+}
+
+fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
+    let mut parts = text.trim().split('@');
+    let mut chain = game.read_move(parts.next().unwrap_or_default().trim())?.into_iter();
+    let mut given = parts.map(|outcome| outcome.trim().trim_end_matches(['!', '?', '.']));
+    let mut reading = Reading {
+        game: game.copy(),
+        moves: Vec::new(),
+        outcomes: Vec::new(),
+        waiting: None,
+        rest: Vec::new(),
+    };
+    while let Some(text) = chain.next() {
+        let mut after = reading.game.copy();
+        after.play(&text).map_err(|rule| format!("{text} cannot follow: {rule}"))?;
+        let mut current = Pending { text, outcomes: Vec::new(), key: String::new(), rejected: 0 };
+        while let Some(measurement) = after.measurements().into_iter().next() {
+            let Some(typed) = given.next() else {
+                (reading.waiting, reading.rest) =
+                    (Some((Pending { key: job_key(), ..current }, after)), chain.collect());
+                return Ok(reading);
+            };
+            let name = after.outcome_name(typed);
+            let names: Vec<String> =
+                measurement.outcomes.into_iter().map(|outcome| outcome.name).collect();
+            let Some(outcome) = names.iter().position(|known| *known == name) else {
+                return Err(format!(
+                    "the outcome @{} is impossible; this measurement can give @{}",
+                    quote(typed),
+                    names.join(" or @")
+                ));
+            };
+            after.resolve(outcome);
+            reading.outcomes.push((reading.moves.len(), name.clone()));
+            current.outcomes.push(name);
+        }
+        reading.moves.push(current.text_so_far());
+        reading.game = after;
+    }
+    match given.next() {
+        Some(spare) => Err(format!(
+            "the outcome @{} is impossible, because no measurement is left to have it",
+            quote(spare)
+        )),
+        None => Ok(reading),
+    }
+}
+
+fn refusal(text: &str) -> impl Fn(String) -> Error {
+    move |rule| Error::Input(format!("cannot play {}: {rule}", quote(text.trim())))
+}
+
+impl Session {
+    /// Plays a move, or a chain of them. Outcomes that the text does not give, as in
+    /// `d4xf6@b4`, are measured on the backend.
+    pub fn play(&mut self, text: &str) -> Result {
+        self.play_observed(text, &mut |_| Ok(()))
+    }
+
+    pub(crate) fn play_observed(
+        &mut self,
+        text: &str,
+        observe: &mut dyn FnMut(Event) -> Result,
+    ) -> Result {
+        let (side, mut queue) = (self.turn(), vec![text.to_owned()]);
+        while let Some(text) = queue.pop() {
+            let before = self.moves().len();
+            queue.extend(self.begin(&text)?.into_iter().rev());
+            self.save_if_asked()?;
+            (before..self.moves().len()).try_for_each(|index| {
+                observe(Event::Played(index + 1, side, &self.moves()[index]))
+            })?;
+            self.resume_observed(observe)?;
+            // A measurement may end a chain early.
+            if self.turn() != side || queue.last().is_some_and(|next| !self.legal().contains(next))
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Plays text as far as its own outcomes go, and returns what is left of a chain.
+    pub(super) fn begin(&mut self, text: &str) -> Result<Vec<String>> {
+        if let Some(pending) = &self.record.pending {
+            return refuse(format!(
+                "{} still waits for its measurement; `play` finishes it",
+                pending.text
+            ));
+        }
+        let Reading { game, moves, outcomes, waiting, rest } =
+            read(&*self.game, text).map_err(refusal(text))?;
+        let first = self.moves().len() + 1;
+        let given = outcomes.into_iter().map(|(index, outcome)| Measured {
+            number: first + index,
+            outcome,
+            ..Measured::default()
+        });
+        self.record.measurements.extend(given);
+        self.record.moves.extend(moves);
+        self.game = game;
+        (self.record.pending, self.waiting) = waiting.unzip();
+        Ok(rest)
+    }
+
+    /// The game at the first measurement that a move would leave to the backend.
+    pub(crate) fn at_measurement_of(&self, text: &str) -> Result<Box<dyn AnyGame>> {
+        match read(&*self.game, text).map_err(refusal(text))?.waiting {
+            Some((_, game)) if game.turn() == Turn::Measure => Ok(game),
+            _ => refuse(format!("{} makes no measurement here", quote(text))),
+        }
+    }
+
+    /// Plays moves that carry all their outcomes, calling `visit` after each.
+    pub(super) fn replay(
+        &mut self,
+        moves: &[String],
+        mut visit: impl FnMut(&Self) -> Result,
+    ) -> Result {
+        for (index, text) in moves.iter().enumerate() {
+            let place = |error: Error| error.within(format!("move {}", index + 1));
+            self.begin(text).map_err(place)?;
+            if self.record.pending.is_some() {
+                return refuse(format!("{} lacks the outcome of a measurement", quote(text)))
+                    .map_err(place);
+            }
+            visit(self)?;
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` on the game before its first move, and after each of its first `moves`.
+    pub(crate) fn trace(
+        &self,
+        moves: usize,
+        mut visit: impl FnMut(&Self) -> Result,
+    ) -> Result<Self> {
+        let mut earlier = Self::start(self.row, &self.record.options)?;
+        visit(&earlier)?;
+        earlier.replay(&self.moves()[..moves], visit)?;
+        Ok(earlier)
+    }
+
+    /// Takes back the last move, or the one that waits for a measurement.
+    pub fn undo(&mut self) -> Result {
+        let Some(kept) = self.moves().len().checked_sub(self.waiting.is_none().into()) else {
+            return refuse("there is no move to take back");
+        };
+        self.game = self.trace(kept, |_| Ok(()))?.game;
+        self.record.moves.truncate(kept);
+        self.record.measurements.retain(|measured| measured.number <= kept);
+        (self.record.pending, self.waiting) = (None, None);
+        self.attempts += 1;
+        self.save_if_asked()
+    }
+}

@@ -1,0 +1,139 @@
+//! The one table of games, and the face that any game shows to a session: moves as text.
+
+use ketboard_circuits::{
+    compile::Mode,
+    text::{quote, suggestion},
+};
+use rand_chacha::ChaCha8Rng;
+use serde_json::{Map, Value};
+
+use crate::{
+    agents::Strategy,
+    error::{Error, Result},
+    games::{About, Board, Checkers, Game, Measurement, Options, Readout, Side, State, Turn},
+};
+
+pub(crate) static GAMES: &[Row] = &[Row::of::<Checkers>()];
+
+type TagReader = fn(&str, &str) -> Result<Option<(&'static str, String)>, String>;
+
+pub(crate) struct Row {
+    pub about: About,
+    pub option_for_tag: TagReader,
+    start: fn(&Options) -> Result<Box<dyn AnyGame>, String>,
+}
+
+impl Row {
+    const fn of<G: Game>() -> Self {
+        Self {
+            about: G::ABOUT,
+            option_for_tag: G::option_for_tag,
+            start: |options| Ok(Box::new(G::new(options)?)),
+        }
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        GAMES.iter().find(|row| row.about.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            let names: Vec<&str> = GAMES.iter().map(|row| row.about.name).collect();
+            Error::Input(format!(
+                "there is no game `{}` (there are: {}){}",
+                quote(name),
+                names.join(", "),
+                suggestion(name, names.iter().copied())
+            ))
+        })
+    }
+
+    pub fn start(&self, options: &Options) -> Result<Box<dyn AnyGame>> {
+        options
+            .check_names(self.about.name, self.about.options)
+            .and_then(|()| (self.start)(options))
+            .map_err(Error::Input)
+    }
+}
+
+/// A [`Game`] of any type. The methods are those of that trait.
+pub(crate) trait AnyGame: Send + Sync {
+    fn copy(&self) -> Box<dyn AnyGame>;
+    fn options(&self) -> Options;
+    fn turn(&self) -> Turn;
+    fn side(&self) -> Side;
+    /// In ASCII order.
+    fn legal(&self) -> Vec<String>;
+    fn read_move(&self, text: &str) -> Result<Vec<String>, String>;
+    fn outcome_name(&self, text: &str) -> String;
+    /// Plays one move, given in its canonical text.
+    fn play(&mut self, text: &str) -> Result<(), String>;
+    fn choose(&self, strategy: &Strategy, rng: &mut ChaCha8Rng) -> Option<String>;
+    fn measurements(&self) -> Vec<Measurement>;
+    fn resolve(&mut self, outcome: usize);
+    fn readouts(&self, mode: Mode) -> Vec<Readout>;
+    fn board(&self, viewer: Option<Side>) -> Board;
+    fn fields(&self) -> Map<String, Value>;
+}
+
+impl<G: Game> AnyGame for G {
+    fn copy(&self) -> Box<dyn AnyGame> {
+        Box::new(self.clone())
+    }
+
+    fn options(&self) -> Options {
+        Game::options(self)
+    }
+
+    fn turn(&self) -> Turn {
+        self.state().turn()
+    }
+
+    fn side(&self) -> Side {
+        self.state().side()
+    }
+
+    fn legal(&self) -> Vec<String> {
+        let mut moves = Vec::new();
+        self.state().moves(&mut moves);
+        let mut texts: Vec<String> = moves.into_iter().map(|legal| self.move_text(legal)).collect();
+        texts.sort_unstable();
+        texts
+    }
+
+    fn read_move(&self, text: &str) -> Result<Vec<String>, String> {
+        Ok(Game::read_move(self, text)?.into_iter().map(|chosen| self.move_text(chosen)).collect())
+    }
+
+    fn outcome_name(&self, text: &str) -> String {
+        Game::outcome_name(self, text)
+    }
+
+    fn play(&mut self, text: &str) -> Result<(), String> {
+        match Game::read_move(self, text)?[..] {
+            [chosen] => Game::play(self, chosen),
+            _ => return Err("that is more than one move".into()),
+        }
+        Ok(())
+    }
+
+    fn choose(&self, strategy: &Strategy, rng: &mut ChaCha8Rng) -> Option<String> {
+        strategy.choose(self, rng).map(|chosen| self.move_text(chosen))
+    }
+
+    fn measurements(&self) -> Vec<Measurement> {
+        Game::measurements(self)
+    }
+
+    fn resolve(&mut self, outcome: usize) {
+        Game::resolve(self, outcome);
+    }
+
+    fn readouts(&self, mode: Mode) -> Vec<Readout> {
+        Game::readouts(self, mode)
+    }
+
+    fn board(&self, viewer: Option<Side>) -> Board {
+        Game::board(self, viewer)
+    }
+
+    fn fields(&self) -> Map<String, Value> {
+        Game::fields(self)
+    }
+}

@@ -1,0 +1,13 @@
+//! The product as its users meet it: through the command line and the library's public face.
+
+mod bad_input;
+mod checkers;
+mod circuits;
+mod common;
+mod compiling;
+mod decode;
+mod every_game;
+mod measuring;
+mod programs;
+mod records;
+mod terminal;

@@ -1,0 +1,54 @@
+//! A person at the keyboard, through a pipe. Line editing is tested in `tests/python`.
+
+use crate::common::*;
+
+#[test]
+fn a_mistyped_move_is_explained_and_asked_again() {
+    let ran =
+        Folder::new().typing("play checkers --seed 1", "c3-c5\nhlep\nhelp\nmoves c3\nc3^b4d4\n");
+    assert_eq!(ran.code, 0);
+    assert!(
+        ran.err.contains("one square diagonally") && ran.err.contains("did you mean `help`?"),
+        "{}",
+        ran.err
+    );
+    for shown in
+        ["undo", "  c3-b4  c3-d4  c3^b4d4\n", "White plays c3^b4d4", "Black plays", "50%       50%"]
+    {
+        assert!(ran.out.contains(shown), "{shown}: {}", ran.out);
+    }
+    assert!(ran.err.contains("'c3^b4d4'"), "an unsaved game says how to go on: {}", ran.err);
+}
+
+#[test]
+fn undo_takes_back_the_reply_too_and_save_keeps_saving() {
+    let folder = Folder::new();
+    let ran = folder.typing(
+        "play checkers --seed 1 --json",
+        "undo\nsave no/such/folder\nsave my game.json\na3-b4\nundo\ng3-h4\nquit\n",
+    );
+    assert!(
+        ran.err.contains("no move to take back") && ran.err.contains("cannot write no/such/folder"),
+        "{}",
+        ran.err
+    );
+    let [shown, saved] = [ran.out, folder.read("my game.json")]
+        .map(|text| serde_json::from_str::<serde_json::Value>(&text).unwrap());
+    assert_eq!((strings(&shown["moves"]).len(), shown["moves"][0].as_str()), (2, Some("g3-h4")));
+    assert_eq!(saved["moves"], shown["moves"]);
+}
+
+#[test]
+fn explain_shows_the_circuits_the_odds_and_the_bitstring() {
+    let told = text("play checkers --white random --black random --seed 1 --explain");
+    for shown in [
+        "Is White's piece on f4?",
+        "┤√iSWAP├",
+        "The faithful circuit",
+        "renaming the wires",
+        "01  50%  @f4",
+        "sim returned 10. White's piece is on h4",
+    ] {
+        assert!(told.contains(shown), "{shown}");
+    }
+}

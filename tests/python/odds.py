@@ -1,0 +1,44 @@
+"""Exact odds by Qiskit's own arithmetic."""
+
+from collections import Counter
+
+from qiskit import QuantumCircuit
+from qiskit.quantum_info import Statevector
+
+
+def narrowed(circuit):
+    """The circuit on the qubits that it uses, and those qubits' indices."""
+    used = sorted({circuit.find_bit(q).index for step in circuit.data for q in step.qubits})
+    narrow = QuantumCircuit(len(used), circuit.num_clbits)
+    for step in circuit.data:
+        qubits = [used.index(circuit.find_bit(qubit).index) for qubit in step.qubits]
+        narrow.append(step.operation, qubits, [circuit.find_bit(bit).index for bit in step.clbits])
+    return narrow, used
+
+
+def exact_odds(circuit):
+    """For a circuit that measures each bit once, at the end."""
+    narrow, _ = narrowed(circuit)
+    read = {
+        narrow.find_bit(step.clbits[0]).index: narrow.find_bit(step.qubits[0]).index
+        for step in narrow.data
+        if step.name == "measure"
+    }
+    state = Statevector(narrow.remove_final_measurements(inplace=False))
+    return state.probabilities_dict([read[bit] for bit in range(len(read))])
+
+
+def shares(counts):
+    total = sum(counts.values())
+    return {bits.replace(" ", ""): count / total for bits, count in counts.items()}
+
+
+def decoded(odds, outcomes):
+    totals = Counter()
+    for bits, chance in odds.items():
+        totals[outcomes.get(bits, "invalid")] += chance
+    return totals
+
+
+def distance(a, b):
+    return sum(abs(a.get(key, 0) - b.get(key, 0)) for key in {*a, *b}) / 2
