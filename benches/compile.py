@@ -43,7 +43,7 @@ def textbook(program: str) -> QuantumCircuit:
 
 def random_positions(count: int) -> list[list[str]]:
     """One position with quantum squares from each of some fresh random games."""
-    found = []
+    found: list[list[str]] = []
     for seed in range(1000, 1000 + count):
         agents = ["--white", "random", "--black", "random"]
         moves = ketboard("play", "checkers", *agents, "--seed", seed)["moves"]

@@ -1,10 +1,14 @@
 //! Reads counts that were obtained elsewhere, and turns counts into boards.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use ketboard_circuits::{
     Bits, json,
     text::{Place, counted, quote},
+};
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
 };
 use serde_json::Value;
 
@@ -65,27 +69,42 @@ fn tables(text: &str) -> Result<Vec<Table>> {
     }
     let literal =
         if literal.contains('"') { literal.to_owned() } else { literal.replace('\'', "\"") };
-    let table = |value: Value| match value {
-        Value::Object(mut fields) => {
+    let tables: Vec<Fields> = match json::opening(&literal).starts_with('[') {
+        true => json::read(&literal, "file of counts"),
+        false => json::read(&literal, "file of counts").map(|one| vec![one]),
+    }
+    .map_err(Error::Input)?;
+    Ok(tables.into_iter().map(|fields| fields.0).collect())
+}
+
+/// A JSON object's counts. A bitstring that comes twice is kept twice.
+struct Fields(Table);
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Table::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Fields {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(r#"counts such as {"01": 512}"#)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        let mut inner = None;
+        while let Some(key) = map.next_key::<String>()? {
             // What `run --json` prints has its table under `counts`.
-            if let Some(Value::Object(inner)) = fields.get_mut("counts").map(Value::take) {
-                fields = inner;
+            if key == "counts" {
+                inner = Some(map.next_value()?);
+                continue;
             }
-            Ok(fields
-                .into_iter()
-                .map(|(bits, count)| {
-                    (bits, count.as_str().map_or_else(|| count.to_string(), str::to_owned))
-                })
-                .collect())
+            let count: Value = map.next_value()?;
+            self.0.push((key, count.as_str().map_or_else(|| count.to_string(), str::to_owned)));
         }
-        other => refuse(format!(
-            "expected counts such as {{\"01\": 512}}, but found `{}`",
-            quote(&other.to_string())
-        )),
-    };
-    match json::read(&literal, "file of counts").map_err(Error::Input)? {
-        Value::Array(list) => list.into_iter().map(table).collect(),
-        one => Ok(vec![table(one)?]),
+        Ok(inner.unwrap_or(self))
     }
 }
 

@@ -19,6 +19,16 @@ pub trait Backend: Send {
         None
     }
 
+    /// Whether its shots are simulated. Reports say so.
+    fn is_simulator(&self) -> bool {
+        false
+    }
+
+    /// The noise model that it simulates, if it is ours.
+    fn noise(&self) -> Option<crate::noise::Options> {
+        None
+    }
+
     /// Moves a job on without waiting long: starts it if its key is new, else looks at it again.
     ///
     /// The caller stores the key before the first call, and calls until the job is done. It may

@@ -11,9 +11,11 @@
 //! ```
 
 mod backend;
+pub mod draws;
 mod error;
 pub mod files;
 pub mod limits;
+pub mod noise;
 mod shots;
 pub mod sim;
 mod table;

@@ -4,8 +4,12 @@
 pub const FILE_BYTES: usize = 32 << 20;
 /// Shots of one program.
 pub const SHOTS: usize = 10_000_000;
-/// Bytes in a sparse state: about four million terms on up to 128 qubits.
-pub const SPARSE_BYTES: usize = 192 << 20;
+/// Bytes in a sparse state: a million terms on up to 128 qubits.
+pub const SPARSE_BYTES: usize = 48 << 20;
+/// A sparse state with more terms than this is large.
+pub const LARGE_SPARSE_TERMS: usize = 1 << 16;
+/// Updates of one term by one gate, while a sparse state is large.
+pub const SPARSE_WORK: usize = 15_000_000;
 /// Ways that the mid-circuit measurements of a program can go, when its odds must be exact.
 pub const BRANCHES: usize = 1 << 16;
 /// Characters in all the different bitstrings of one result.

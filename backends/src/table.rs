@@ -7,7 +7,7 @@ use ketboard_circuits::{
     text::{quote, suggestion},
 };
 
-use crate::{Backend, Error, files, sim::Simulator};
+use crate::{Backend, Error, files, noise::NoisySimulator, sim::Simulator};
 
 struct Row {
     /// The name up to any colon.
@@ -17,7 +17,14 @@ struct Row {
     open: fn(&str) -> Result<Box<dyn Backend>, Error>,
 }
 
-const BACKENDS: &[Row] = &[Row { family: "sim", usage: "sim", open: |_| Ok(Box::new(Simulator)) }];
+const BACKENDS: &[Row] = &[
+    Row { family: "sim", usage: "sim", open: |_| Ok(Box::new(Simulator)) },
+    Row {
+        family: "noisy",
+        usage: "noisy:DEVICE",
+        open: |device| Ok(Box::new(NoisySimulator::open(device)?)),
+    },
+];
 
 /// The backend with this name, such as `sim`.
 pub fn open(name: &str) -> Result<Box<dyn Backend>, Error> {

@@ -43,6 +43,13 @@ impl Value {
         }
     }
 
+    fn unsigned(self, width: usize) -> Self {
+        Self::Whole(
+            self.whole().unwrap_or(self.real() as i128)
+                & i128::MAX >> 127_usize.saturating_sub(width),
+        )
+    }
+
     pub fn is_true(self) -> bool {
         self.real() != 0.0
     }
@@ -61,6 +68,8 @@ pub(crate) enum Expr {
     Parameter(usize),
     /// One bit or a whole register, read as a number.
     Bits(Range<usize>),
+    /// A number wrapped round to an unsigned one of this many bits.
+    Unsigned(usize, Box<Expr>),
     /// A sign or a function, by its name in OpenQASM.
     Unary(&'static str, Box<Expr>),
     /// An operator, by its symbol in OpenQASM 3.
@@ -80,12 +89,42 @@ impl Expr {
         }
     }
 
+    /// Arithmetic on a register stays within the register's width.
     pub fn binary(operator: &'static str, left: Self, right: Self) -> Self {
-        match (&left, &right) {
-            (&Self::Constant(left), &Self::Constant(right)) => {
-                Self::Constant(binary(operator, left, right))
+        if let (&Self::Constant(left), &Self::Constant(right)) = (&left, &right) {
+            return Self::Constant(binary(operator, left, right));
+        }
+        let whole = Self::Binary(operator, Box::new([left, right]));
+        match whole.width() {
+            Some(width) if !matches!(operator, "&" | "|" | "^" | ">>") => {
+                Self::unsigned(width, whole)
             }
-            _ => Self::Binary(operator, Box::new([left, right])),
+            _ => whole,
+        }
+    }
+
+    pub fn unsigned(width: usize, operand: Self) -> Self {
+        match operand {
+            Self::Constant(value) => Self::Constant(value.unsigned(width)),
+            _ => Self::Unsigned(width, Box::new(operand)),
+        }
+    }
+
+    /// The number of bits of an unsigned value that depends on measurements.
+    pub fn width(&self) -> Option<usize> {
+        match self {
+            Self::Bits(range) => Some(range.len()),
+            Self::Unsigned(width, _) => Some(*width),
+            Self::Binary(_, sides)
+                if sides.iter().any(|side| matches!(side, Self::Constant(Value::Real(_)))) =>
+            {
+                None
+            }
+            Self::Binary("<<" | ">>", sides) => sides[0].width(),
+            Self::Binary("+" | "-" | "*" | "/" | "%" | "**" | "&" | "|" | "^", sides) => {
+                sides[0].width().max(sides[1].width())
+            }
+            _ => None,
         }
     }
 
@@ -99,6 +138,7 @@ impl Expr {
                 };
                 Value::Whole(range.clone().rev().fold(0, append))
             }
+            Self::Unsigned(width, operand) => operand.value(parameters, bits).unsigned(*width),
             Self::Unary(operator, operand) => unary(operator, operand.value(parameters, bits)),
             Self::Binary(operator, sides) => {
                 binary(operator, sides[0].value(parameters, bits), sides[1].value(parameters, bits))
@@ -108,7 +148,7 @@ impl Expr {
 
     pub fn operands(&self) -> &[Self] {
         match self {
-            Self::Unary(_, operand) => std::slice::from_ref(operand),
+            Self::Unary(_, operand) | Self::Unsigned(_, operand) => std::slice::from_ref(operand),
             Self::Binary(_, sides) => &sides[..],
             _ => &[],
         }
@@ -145,6 +185,7 @@ impl Expr {
             Self::Constant(Value::Real(number)) => format!("{number:?}"),
             Self::Parameter(index) => format!("p{index}"),
             Self::Bits(range) => name(range),
+            Self::Unsigned(width, inner) => format!("uint[{width}]({})", inner.text(name)),
             Self::Unary(sign @ ("!" | "-"), inner) => format!("{sign}{}", operand(inner)),
             Self::Unary(function, inner) => format!("{function}({})", inner.text(name)),
             Self::Binary(operator, sides) => {

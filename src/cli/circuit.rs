@@ -125,15 +125,8 @@ fn to_json(
 /// Compiles each circuit onto qubits that the earlier ones left free.
 fn side_by_side(mut compiler: Compiler, sources: Vec<Readout>) -> Result<Vec<Readout>> {
     let place = |(index, source): (usize, Readout)| {
-        let hint = |error: Error| {
-            if index > 0 {
-                error.within(
-                    "the circuits do not fit side by side, so take one at a time with --part",
-                )
-            } else {
-                error
-            }
-        };
+        let crowded = "these circuits do not fit side by side; take one at a time with --part";
+        let hint = |error: Error| if index > 0 { Error::Input(crowded.into()) } else { error };
         let readout = compiler.readout(source).map_err(hint)?;
         if let Some(device) = &compiler.device {
             let (all, taken) = (

@@ -17,7 +17,7 @@ use crate::{
     files,
     format::table,
     games::{Side, Status},
-    record::Agents,
+    record::{Agents, Record},
     session::{Event, Session},
 };
 
@@ -76,8 +76,6 @@ struct Table {
     session: Session,
     agents: [Agent; 2],
     narrator: Narrator,
-    /// The move text that the game was read from, which must never be saved over.
-    source: Option<PathBuf>,
 }
 
 pub fn run(args: Args, out: Output) -> Result {
@@ -100,12 +98,8 @@ pub fn run(args: Args, out: Output) -> Result {
     opened.session.record.agents =
         Agents { white: Some(agents[0].to_string()), black: Some(agents[1].to_string()) };
 
-    let (record, source) = match position.file.clone().filter(|path| path.is_file()) {
-        path if opened.from_record => (path, None),
-        path => (None, path),
-    };
-    let save = args.save.or(record);
-    save.iter().try_for_each(|path| spare(source.as_deref(), path))?;
+    let record = position.file.clone().filter(|path| opened.from_record && path.is_file());
+    let save = args.save.or(record.clone());
     let narrator = Narrator {
         out,
         explain: args.explain,
@@ -122,7 +116,8 @@ pub fn run(args: Args, out: Output) -> Result {
     if let Err(error @ Error::Input(_)) = given {
         return Err(error);
     }
-    let mut table = Table { session: opened.session, agents, narrator, source };
+    let mut table = Table { session: opened.session, agents, narrator };
+    save.iter().try_for_each(|path| make_room(path, record.as_deref()))?;
     table.session.autosave = save;
     table.session.save_if_asked()?;
     let played = given.and_then(|()| table.play());
@@ -130,14 +125,25 @@ pub fn run(args: Args, out: Output) -> Result {
     played
 }
 
-fn spare(move_text: Option<&Path>, target: &Path) -> Result {
-    match (move_text.and_then(|path| path.canonicalize().ok()), target.canonicalize()) {
-        (Some(source), Ok(same)) if source == same => refuse(format!(
-            "{} holds move text, which a save would overwrite; name another file",
-            files::name(target)
-        )),
-        _ => Ok(()),
+/// Sees that saving to `target` loses nothing. The game's `own` record may be replaced, another
+/// game's is first copied aside, and any other file is refused.
+fn make_room(target: &Path, own: Option<&Path>) -> Result {
+    let is_own = own.is_some_and(|own| own.canonicalize().ok() == target.canonicalize().ok());
+    if is_own || !target.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(());
     }
+    let name = files::name(target);
+    let Some(text) = files::read_text(target).ok().filter(|text| Record::is_meant_by(text)) else {
+        return refuse(format!(
+            "{name} holds move text or something else that is not a saved game; name another file to save to"
+        ));
+    };
+    let asides = (1..).map(|number| PathBuf::from(format!("{}.{number}.bak", target.display())));
+    for aside in asides.filter(|aside| !aside.exists()).take(1) {
+        files::write_atomically(&aside, &text)?;
+        note(format!("{name} held another game, which is now in {}.", files::name(&aside)));
+    }
+    Ok(())
 }
 
 impl Table {
@@ -232,7 +238,7 @@ impl Table {
         let Some(path) = named.or(self.session.autosave.clone()) else {
             return refuse("name a file, as in `save game.json`");
         };
-        spare(self.source.as_deref(), &path)?;
+        make_room(&path, self.session.autosave.as_deref())?;
         // A path that cannot be written must not end the game.
         self.session.save(&path).or_else(|error| refuse(error.to_string()))?;
         self.narrator

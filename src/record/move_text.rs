@@ -66,8 +66,17 @@ fn unnumbered(word: &str) -> &str {
     }
 }
 
+/// Whether the rest of a line is moves alone, so that a semicolon before it only separates them.
+fn only_moves(text: &str) -> bool {
+    let words = text.split(['\n', ';']).next().unwrap_or_default().split(ends_word).map(unnumbered);
+    let mut words = words.filter(|word| !word.is_empty()).peekable();
+    let is_move =
+        |word: &str| word.contains(JOINERS) && word.ends_with(|c: char| c.is_ascii_digit());
+    words.peek().is_some() && words.all(is_move)
+}
+
 pub(crate) fn read(text: &str) -> Result<MoveText> {
-    let (mut found, mut offset) = (MoveText::default(), 0);
+    let (mut found, mut offset, mut after_bare_number) = (MoveText::default(), 0, false);
     let fail = |offset: usize, cause: &str| refuse(Place::of(text, offset).point(cause));
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
@@ -76,7 +85,7 @@ pub(crate) fn read(text: &str) -> Result<MoveText> {
                 Some(length) => length,
                 None => return fail(offset, &format!("this `{first}` is never closed")),
             },
-            '[' if !found.moves.is_empty() => {
+            '[' if !found.moves.is_empty() && !rest.starts_with("[%") => {
                 return fail(offset, "a second game starts here; keep one game in a file");
             }
             '[' => {
@@ -86,6 +95,7 @@ pub(crate) fn read(text: &str) -> Result<MoveText> {
                 found.tags.push((offset, name, value));
                 length
             }
+            ';' if only_moves(&rest[1..]) => 1,
             _ if rest.starts_with([';', '#', '%']) || rest.starts_with("//") => {
                 rest.find('\n').unwrap_or(rest.len())
             }
@@ -101,6 +111,13 @@ pub(crate) fn read(text: &str) -> Result<MoveText> {
                     length = rest.len() - next.len() + next.find(ends_word).unwrap_or(next.len());
                 }
                 let word: String = rest[..length].split_whitespace().collect();
+                let is_bare = word.bytes().all(|byte| byte.is_ascii_digit());
+                if std::mem::replace(&mut after_bare_number, is_bare) && is_bare {
+                    return fail(
+                        offset,
+                        "two numbers in a row; a move needs its sign, as in 11-15",
+                    );
+                }
                 let word = if RESULTS.contains(&word.as_str()) { &word } else { unnumbered(&word) };
                 if !(word.starts_with('$') || word.chars().all(|c| "!?".contains(c))) {
                     found.moves.push((offset, word.to_owned()));
@@ -130,6 +147,7 @@ mod tests {
     fn notes_and_numbers_are_not_moves() {
         for text in [
             "c3-d4 f6-e5 d4xf6@d4",
+            "1. c3-d4 [%clk 0:10]; f6-e5; 2. d4xf6@d4; better than a3-b4",
             "[Event \"a ] b\"]\n\n1. c3-d4 {best (by test)} f6-e5 $1 (1... b6-a5 (or {)} this)) 2.d4xf6@d4 1/2-1/2",
             "# opening\n1) c3-d4, f6-e5 ; forced\n2: d4 x f6 @d4 !! // takes\n*",
             "1 c3 - d4 1... f6-e5\n\n2. d4xf6@d4 1 - 0",
@@ -146,6 +164,7 @@ mod tests {
                 .to_string()
                 .starts_with("line 2, column 1: this `{` is never closed")
         );
+        assert!(read("11 15 23 19").unwrap_err().to_string().contains("needs its sign"));
         assert!(read("11-15 1-0\n[Event \"2\"]").unwrap_err().to_string().contains("second game"));
         assert!(
             read("11-15 1-0 11-15").unwrap_err().to_string().contains("follows the game's result")

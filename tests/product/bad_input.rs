@@ -87,6 +87,8 @@ fn a_bad_program_is_pointed_at() {
         ("bit q;", "already declared"),
         ("while (c[0]) { x q; }", "`while` is not supported"),
         ("input float theta;", "unbound parameters"),
+        ("int n = 0; if (c[0]) { n = 1; } x q[n];", "no value that is known here"),
+        ("gate g a { reset a; } inv @ g q[0];", "cannot take a modifier"),
         ("def f() {}", "`def` is not supported"),
         ("qubit r; pow(0.5) @ ccx q[0], q[1], r;", "fractional `pow`"),
         ("OPENQASM 3.0;", "a second program"),
@@ -151,6 +153,7 @@ fn input_past_the_limits_is_refused() {
         ("qubit q; pow(1e18) @ x q;".into(), "limit of 2000000 gates"),
         ("qubit q; for i in [0:99999999999] { }".into(), "steps to expand"),
         (format!("qubit[60] q; {}", scrambler.repeat(3)), "limit of"),
+        ("qubit[60] q; for n in [1:900] { for i in [0:17] { ry(1) q[i]; cx q[i], q[i + 1]; } } h q;".into(), "updates"),
         (" ".repeat(33 << 20), "limit of 32 MiB"),
     ] {
         Folder::new().write("p.qasm", program).refuses("run p.qasm", cause);

@@ -8,6 +8,7 @@ use crate::common::*;
 fn counts_read_the_same_however_they_were_kept() {
     for content in [
         r#"{"01": 30, "10": 60, "11": 10}"#,
+        r#"{"01": 20, "10": 60, "11": 10, "01": 10}"#,
         r#"[{"0 1": 30.0, "1 0": "60", "1 1": 10, "0 0": 0}]"#,
         r#"{"shots": 100, "counts": {"0x1": 30, "0x2": 60, "0x3": 10}}"#,
         "Run 7\nCount,Share,Bitstring\n30,0.3,01\n60,0.6,10\n10,0.1,11\nTotal,1,\n",

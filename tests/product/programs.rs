@@ -66,12 +66,50 @@ fn each_construct_does_what_the_language_says() {
         ),
         ("bit c; gate h a { x a; } h q[0]; c = measure q[0];", json!({"1": 1})),
         ("x q[0];", json!({"001": 1})),
+        (
+            "bit c; for float a in {0.25, 0.75} { float t = a * pi; rx(t) q[0]; } c = measure q[0];",
+            json!({"1": 1}),
+        ),
+        ("bit c; for i in [1:0] if (c) { x q; } else { x q; } c = measure q[0];", json!({"0": 1})),
+        ("bit c; int n; n = 1.7; x q[n]; c = measure q[1];", json!({"1": 1})),
+        ("bit c; gate g a { reset a; x a; } h q; g q[0]; c = measure q[0];", json!({"1": 1})),
+        (
+            "bit c; int s; if (!c) { s = c; switch (s) { case 0 { x q; } } } c = measure q[0];",
+            json!({"1": 1}),
+        ),
     ] {
         let odds = exact(&format!("OPENQASM 3; include \"stdgates.inc\"; qubit[3] q; {body}"));
         assert_close(&chances(&odds["odds"]), &chances(&want), body);
     }
     let old = exact("OPENQASM 2.0; qreg q[1]; creg c[1]; U(-2^2 * pi/-4, 0, 0) q; measure q -> c;");
     assert_close(&chances(&old["odds"]), &chances(&json!({"1": 1})), "");
+}
+
+#[test]
+fn arithmetic_on_a_register_keeps_its_width() {
+    for test in [
+        "uint[1](c) == 1",
+        "c << 2 == 4",
+        "c / 2 == 1",
+        "c + 7 == 2",
+        "c - 4 == 7",
+        "(c & 6)[1]",
+        "~(c & 1) == 6",
+        "b == true",
+        "float(c) / 2 == 1.5",
+    ] {
+        let program = format!(
+            "qubit[3] q; bit[3] c; x q[0:1]; c = measure q; bool b; b = c; if ({test}) x q[2]; c = measure q;"
+        );
+        let written = ketboard::qasm::write(
+            &ketboard::qasm::read(&program).unwrap(),
+            ketboard::qasm::Version::Three,
+        )
+        .unwrap();
+        for program in [program, written] {
+            assert_eq!(exact(&program)["odds"], json!({"111": 1.0}), "{program}");
+        }
+    }
 }
 
 #[test]

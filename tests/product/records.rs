@@ -112,6 +112,19 @@ fn move_text_is_never_saved_over() {
 }
 
 #[test]
+fn another_game_is_copied_aside_before_it_is_saved_over() {
+    let folder = Folder::new();
+    folder.json(&format!("play checkers {RANDOM} --save game.json"));
+    let first = folder.read("game.json");
+    folder.json("play checkers --save game.json");
+    assert_eq!(
+        (folder.read("game.json.1.bak"), &parsed(folder.read("game.json"))["moves"]),
+        (first, &json!([]))
+    );
+    folder.write("notes.txt", "mine").refuses("play checkers --save notes.txt", "not a saved game");
+}
+
+#[test]
 fn a_trace_has_a_line_before_the_first_move_and_after_each() {
     let lines: Vec<Value> = text("show checkers c3^b4d4 f6-e5 d4xf6@b4 --trace --json")
         .lines()

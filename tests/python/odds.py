@@ -1,9 +1,12 @@
-"""Exact odds by Qiskit's own arithmetic."""
+"""Odds by Qiskit's and Aer's own arithmetic."""
 
 from collections import Counter
 
 from qiskit import QuantumCircuit
 from qiskit.quantum_info import Statevector
+from qiskit.transpiler import Target
+from qiskit_aer import AerSimulator
+from qiskit_aer.noise import NoiseModel
 
 
 def narrowed(circuit):
@@ -42,3 +45,19 @@ def decoded(odds, outcomes):
 
 def distance(a, b):
     return sum(abs(a.get(key, 0) - b.get(key, 0)) for key in {*a, *b}) / 2
+
+
+def narrowed_noise(backend, used, **switches):
+    """Aer's model of a backend, cut down to the qubits in use."""
+    whole = backend.target
+    target = Target(num_qubits=len(used), dt=whole.dt)
+    target.qubit_properties = [whole.qubit_properties[qubit] for qubit in used]
+    for name in ("rz", "sx", "x", "id", "cz", "ecr", "measure", "reset", "delay"):
+        figures = {
+            tuple(map(used.index, qubits)): properties
+            for qubits, properties in whole.get(name, {}).items()
+            if set(qubits) <= set(used)
+        }
+        if figures:
+            target.add_instruction(whole.operation_from_name(name), figures)
+    return NoiseModel.from_backend(AerSimulator(target=target), **switches)

@@ -3,6 +3,7 @@
 //! A circuit becomes a `plan` of fused gates and measurements. `walk` follows the plan down
 //! every branch that a mid-circuit measurement opens, on a `state` that is sparse or dense.
 
+mod dense;
 mod fuse;
 pub(crate) mod plan;
 mod sparse;
@@ -17,6 +18,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::{Backend, Done, Error, Job, Progress, Shots, limits};
+pub(crate) use dense::subsets;
 use plan::{Plan, Step};
 
 /// The noiseless backend, `sim`.
@@ -26,6 +28,10 @@ pub struct Simulator;
 impl Backend for Simulator {
     fn name(&self) -> &str {
         "sim"
+    }
+
+    fn is_simulator(&self) -> bool {
+        true
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
@@ -72,9 +78,9 @@ pub fn exact(
     let plan = Plan::of(circuit);
     let mut terms = Amplitudes::new();
     let odds = walk::odds(&plan, &mut |state| {
-        state.for_each_term(|bits, amplitude| {
+        state.scan(|index, amplitude| {
             if amplitude.norm_sqr() > walk::NEGLIGIBLE && terms.len() <= most {
-                terms.insert(bits.clone(), amplitude * Complex64::cis(circuit.phase));
+                terms.insert(state.bits(index), amplitude * Complex64::cis(circuit.phase));
             }
         });
     })?;

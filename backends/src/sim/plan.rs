@@ -1,6 +1,8 @@
 //! A circuit as a flat list of steps on its active qubits.
 
-use ketboard_circuits::{Circuit, Condition, Instruction, Op, final_measurements};
+use ketboard_circuits::{
+    Applied, Circuit, Condition, Instruction, Op, final_measurements, matrix::Mat2,
+};
 
 use super::fuse::{Fuser, Unitary};
 
@@ -11,58 +13,110 @@ pub enum Step {
         bit: usize,
     },
     Reset(usize),
-    /// Goes to another step, unless there is a condition and it holds.
+    /// Goes to another step, unless the test passes.
     Skip {
-        unless: Option<Condition>,
+        unless: Test,
         to: usize,
+    },
+    /// An error that strikes a qubit with this chance.
+    Flip {
+        qubit: usize,
+        pauli: Mat2,
+        chance: f64,
+    },
+    /// A qubit that is 1 falls to 0 with this chance.
+    Decay {
+        qubit: usize,
+        chance: f64,
+    },
+    /// A bit that is 0, or 1, is flipped with these chances.
+    Misread {
+        bit: usize,
+        chances: [f64; 2],
     },
 }
 
+pub enum Test {
+    Holds(Condition),
+    /// Passes with this chance.
+    Luck(f64),
+    Never,
+}
+
+#[derive(Default)]
 pub struct Plan {
     pub qubits: usize,
     pub bits: usize,
     pub steps: Vec<Step>,
     /// Qubits and bits of the measurements that nothing follows. They need no branching.
     pub readout: Vec<(usize, usize)>,
+    /// Terms with a smaller chance than this may be dropped.
+    pub tolerance: f64,
     fuser: Fuser,
 }
 
 impl Plan {
-    pub fn of(circuit: &Circuit) -> Self {
-        let circuit = circuit.without_idle_qubits();
-        let mut plan = Self {
-            qubits: circuit.qubits.len(),
-            bits: circuit.bits.len(),
-            steps: Vec::new(),
-            readout: Vec::new(),
-            fuser: Fuser::default(),
-        };
-        for (instruction, is_final) in circuit
-            .instructions
-            .iter()
-            .zip(final_measurements(circuit.instructions.iter().map(|instruction| &instruction.op)))
-        {
-            match instruction.op {
-                Op::Measure { qubit, bit } if is_final => plan.readout.push((qubit, bit)),
-                _ => plan.add(instruction),
-            }
-        }
+    /// The plan that `build` adds steps to.
+    pub fn built(qubits: usize, bits: usize, build: impl FnOnce(&mut Self)) -> Self {
+        let mut plan = Self { qubits, bits, ..Self::default() };
+        build(&mut plan);
         plan.close_gates();
         plan
     }
 
-    fn close_gates(&mut self) {
-        let gates = self.fuser.take();
-        if !gates.is_empty() {
-            self.steps.push(Step::Gates(gates));
+    pub fn of(circuit: &Circuit) -> Self {
+        let circuit = circuit.without_idle_qubits();
+        let ending =
+            final_measurements(circuit.instructions.iter().map(|instruction| &instruction.op));
+        Self::built(circuit.qubits.len(), circuit.bits.len(), |plan| {
+            for (instruction, is_final) in circuit.instructions.iter().zip(ending) {
+                match instruction.op {
+                    Op::Measure { qubit, bit } if is_final => plan.readout.push((qubit, bit)),
+                    _ => plan.add(instruction),
+                }
+            }
+        })
+    }
+
+    fn add(&mut self, instruction: &Instruction) {
+        match &instruction.op {
+            Op::Gate(gate) => self.gate(gate),
+            &Op::Measure { qubit, bit } => self.push(Step::Measure { qubit, bit }),
+            &Op::Reset(qubit) => self.push(Step::Reset(qubit)),
+            Op::Fence(_) | Op::Delay(..) => {}
+            Op::If(branch) => self.choose(
+                Test::Holds(branch.condition.clone()),
+                [&branch.then, &branch.otherwise],
+                Self::add,
+            ),
         }
     }
 
-    /// Appends a step and returns its index.
-    fn push(&mut self, step: Step) -> usize {
+    pub fn gate(&mut self, gate: &Applied) {
+        self.fuser.push(gate);
+    }
+
+    pub fn push(&mut self, step: Step) {
         self.close_gates();
         self.steps.push(step);
-        self.steps.len() - 1
+    }
+
+    /// Adds the first block for when a test passes, and the second for when it fails.
+    pub fn choose<T>(
+        &mut self,
+        test: Test,
+        [then, otherwise]: [&[T]; 2],
+        add: impl Fn(&mut Self, &T),
+    ) {
+        self.push(Step::Skip { unless: test, to: 0 });
+        let mut open = self.steps.len() - 1;
+        then.iter().for_each(|item| add(self, item));
+        if !otherwise.is_empty() {
+            self.push(Step::Skip { unless: Test::Never, to: 0 });
+            self.land(std::mem::replace(&mut open, self.steps.len() - 1));
+            otherwise.iter().for_each(|item| add(self, item));
+        }
+        self.land(open);
     }
 
     /// Makes a skip lead to the next step added.
@@ -74,21 +128,10 @@ impl Plan {
         }
     }
 
-    fn add(&mut self, instruction: &Instruction) {
-        match &instruction.op {
-            Op::Gate(gate) => self.fuser.push(gate),
-            &Op::Measure { qubit, bit } => _ = self.push(Step::Measure { qubit, bit }),
-            &Op::Reset(qubit) => _ = self.push(Step::Reset(qubit)),
-            Op::Fence(_) | Op::Delay(..) => {}
-            Op::If(branch) => {
-                let to_otherwise =
-                    self.push(Step::Skip { unless: Some(branch.condition.clone()), to: 0 });
-                branch.then.iter().for_each(|inner| self.add(inner));
-                let to_end = self.push(Step::Skip { unless: None, to: 0 });
-                self.land(to_otherwise);
-                branch.otherwise.iter().for_each(|inner| self.add(inner));
-                self.land(to_end);
-            }
+    fn close_gates(&mut self) {
+        let gates = self.fuser.take();
+        if !gates.is_empty() {
+            self.steps.push(Step::Gates(gates));
         }
     }
 }

@@ -3,22 +3,24 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_circuits::Bits;
-use rand::RngExt;
+use ketboard_circuits::{Bits, matrix::Mat2};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
-use rand_distr::{Binomial, Exp1};
 
 use super::{
-    plan::{Plan, Step},
+    plan::{Plan, Step, Test},
     state::State,
 };
-use crate::{Error, limits};
+use crate::{
+    Error,
+    draws::{binomial, sorted_darts},
+    limits,
+};
 
 /// Chances below this are rounding errors.
 pub const NEGLIGIBLE: f64 = 1e-24;
 
 /// One history so far.
-#[derive(Clone)]
 struct Branch {
     next: usize,
     state: State,
@@ -45,15 +47,18 @@ pub fn sample(
     plan: &Plan,
     shots: usize,
     rng: &mut ChaCha8Rng,
-) -> Result<impl Iterator<Item = (Bits, usize)> + use<>, Error> {
-    Ok(Walk::run(plan, Some(rng), shots as f64, &mut |_| {})?
-        .into_iter()
-        .map(|(bits, count)| (bits, count as usize)))
+) -> Result<BTreeMap<Bits, usize>, Error> {
+    let weights = Walk::run(plan, Some(rng), shots as f64, &mut |_| {})?;
+    Ok(weights.into_iter().map(|(bits, count)| (bits, count as usize)).collect())
 }
 
-/// How many of `shots` have an outcome of this chance.
-pub fn binomial(shots: u64, chance: f64, rng: &mut ChaCha8Rng) -> u64 {
-    Binomial::new(shots, chance.clamp(0.0, 1.0)).map_or(0, |binomial| rng.sample(binomial))
+/// The number of terms in the state that one shot ends in.
+pub fn terms_of_one_shot(plan: &Plan) -> Result<usize, Error> {
+    let mut terms = 0;
+    Walk::run(plan, Some(&mut ChaCha8Rng::seed_from_u64(0)), 1.0, &mut |state| {
+        state.scan(|_, _| terms += 1)
+    })?;
+    Ok(terms)
 }
 
 impl<'a> Walk<'a> {
@@ -65,7 +70,7 @@ impl<'a> Walk<'a> {
     ) -> Result<BTreeMap<Bits, f64>, Error> {
         let start = Branch {
             next: 0,
-            state: State::new(plan.qubits),
+            state: State::new(plan.qubits, plan.tolerance),
             bits: Bits::zeros(plan.bits),
             weight,
         };
@@ -88,28 +93,68 @@ impl<'a> Walk<'a> {
     }
 
     fn take(&mut self, step: &Step, branch: &mut Branch) -> Result<(), Error> {
-        match step {
-            Step::Gates(gates) => branch.state.apply(gates),
-            &Step::Measure { qubit, bit } => {
+        match *step {
+            Step::Gates(ref gates) => branch.state.apply(gates),
+            Step::Measure { qubit, .. } | Step::Reset(qubit) => {
                 let chances = branch.state.chances(qubit);
                 self.fork(branch, chances, |branch, found| {
-                    branch.state.collapse(qubit, found, chances[usize::from(found)], found);
-                    branch.bits.set(bit, found);
+                    if let Step::Measure { bit, .. } = *step {
+                        branch.bits.set(bit, found);
+                    }
+                    let left = found && !matches!(step, Step::Reset(_));
+                    branch.state.collapse(qubit, found, chances[usize::from(found)], left);
+                    Ok(())
                 })
             }
-            &Step::Reset(qubit) => {
-                let chances = branch.state.chances(qubit);
-                self.fork(branch, chances, |branch, found| {
-                    branch.state.collapse(qubit, found, chances[usize::from(found)], false)
+            Step::Skip { ref unless, to } => {
+                let passes = match unless {
+                    Test::Holds(condition) => condition.holds(&branch.bits).into(),
+                    Test::Luck(chance) => *chance,
+                    Test::Never => 0.0,
+                };
+                self.maybe(branch, 1.0 - passes, |branch| {
+                    branch.next = to;
+                    Ok(())
                 })
             }
-            Step::Skip { unless, to } => {
-                if !unless.as_ref().is_some_and(|condition| condition.holds(&branch.bits)) {
-                    branch.next = *to;
-                }
-                Ok(())
+            Step::Flip { qubit, pauli, chance } => {
+                self.maybe(branch, chance, |branch| branch.state.turn(qubit, pauli))
+            }
+            Step::Misread { bit, chances } => {
+                let value = branch.bits.get(bit);
+                self.maybe(branch, chances[usize::from(value)], |branch| {
+                    branch.bits.set(bit, !value);
+                    Ok(())
+                })
+            }
+            Step::Decay { qubit, chance } => {
+                let [zero, one] = branch.state.chances(qubit);
+                let stays = zero + one * (1.0 - chance);
+                // Seeing no decay is news too: it makes 1 a little less likely.
+                let undecayed = Mat2::from_partial_diagonal(
+                    &[1.0, 1.0 - chance].map(|kept| (kept / stays).sqrt().into()),
+                );
+                self.fork(branch, [stays, one * chance], |branch, falls| {
+                    if falls {
+                        branch.state.collapse(qubit, true, one, false);
+                    }
+                    if falls || one == 0.0 { Ok(()) } else { branch.state.turn(qubit, undecayed) }
+                })
             }
         }
+    }
+
+    fn maybe(
+        &mut self,
+        branch: &mut Branch,
+        chance: f64,
+        happen: impl Fn(&mut Branch) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.fork(
+            branch,
+            [1.0 - chance, chance],
+            |branch, happens| if happens { happen(branch) } else { Ok(()) },
+        )
     }
 
     /// Divides a branch between two outcomes. The heavier part waits, so that few ever do.
@@ -117,62 +162,62 @@ impl<'a> Walk<'a> {
         &mut self,
         branch: &mut Branch,
         chances: [f64; 2],
-        settle: impl Fn(&mut Branch, bool),
+        settle: impl Fn(&mut Branch, bool) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let [zero, one] = chances.map(|chance| if chance > NEGLIGIBLE { chance } else { 0.0 });
         let weights = match &mut self.rng {
-            Some(rng) => {
-                let ones = binomial(branch.weight as u64, one / (zero + one), rng) as f64;
+            Some(rng) if zero * one > 0.0 => {
+                let ones = binomial(branch.weight as usize, one / (zero + one), rng) as f64;
                 [branch.weight - ones, ones]
             }
-            None => [zero, one].map(|chance| branch.weight * chance / (zero + one)),
+            _ => [zero, one].map(|chance| branch.weight * (chance / (zero + one))),
         };
         let mut found = weights[1] > weights[0];
         if weights.iter().all(|&weight| weight > 0.0) {
             self.forks += 1;
             if self.rng.is_none() && self.forks >= limits::BRANCHES {
                 return Err(Error::Refused(format!(
-                    "the mid-circuit measurements can go more than the limit of {} ways, too many for exact odds; take shots instead",
+                    "the mid-circuit measurements and resets can go more than the limit of {} ways, too many for exact odds; take shots instead",
                     limits::BRANCHES
                 )));
             }
-            let mut heavier = Branch { weight: weights[usize::from(found)], ..branch.clone() };
-            settle(&mut heavier, found);
+            let (state, bits) = (branch.state.try_clone()?, branch.bits.clone());
+            let mut heavier =
+                Branch { next: branch.next, state, bits, weight: weights[usize::from(found)] };
+            settle(&mut heavier, found)?;
             self.waiting.push(heavier);
             found = !found;
         }
         branch.weight = weights[usize::from(found)];
-        settle(branch, found);
-        Ok(())
+        settle(branch, found)
     }
 
     fn read_out(&mut self, branch: &Branch) -> Result<(), Error> {
-        let (plan, results) = (self.plan, &mut self.results);
+        let (plan, state, results) = (self.plan, &branch.state, &mut self.results);
         let most = limits::RESULT_CHARACTERS / plan.bits.max(64);
-        let mut record = |term: &Bits, weight: f64| {
-            let mut bits = branch.bits.clone();
-            plan.readout.iter().for_each(|&(qubit, bit)| bits.set(bit, term.get(qubit)));
+        let mut record = |index: usize, weight: f64| {
             if results.len() <= most {
+                let (term, mut bits) = (state.bits(index), branch.bits.clone());
+                plan.readout.iter().for_each(|&(qubit, bit)| bits.set(bit, term.get(qubit)));
                 *results.entry(bits).or_default() += weight;
             }
         };
         match &mut self.rng {
-            None => branch.state.for_each_term(|term, amplitude| {
+            None => state.scan(|index, amplitude| {
                 if amplitude.norm_sqr() > NEGLIGIBLE {
-                    record(term, branch.weight * amplitude.norm_sqr());
+                    record(index, branch.weight * amplitude.norm_sqr());
                 }
             }),
             Some(rng) => {
-                let mut total = 0.0;
-                branch.state.for_each_term(|_, amplitude| total += amplitude.norm_sqr());
-                let (mut darts, mut covered) =
-                    (sorted_darts(branch.weight as usize, total, rng).into_iter().peekable(), 0.0);
-                branch.state.for_each_term(|term, amplitude| {
+                let (mut total, mut covered, mut next) = (0.0, 0.0, 0);
+                state.scan(|_, amplitude| total += amplitude.norm_sqr());
+                let darts = sorted_darts(branch.weight as usize, total, rng);
+                state.scan(|index, amplitude| {
                     covered += amplitude.norm_sqr();
-                    let hits =
-                        std::iter::from_fn(|| darts.next_if(|&dart| dart <= covered)).count();
+                    let hits = darts[next..].iter().take_while(|&&dart| dart <= covered).count();
                     if hits > 0 {
-                        record(term, hits as f64);
+                        record(index, hits as f64);
+                        next += hits;
                     }
                 });
             }
@@ -184,18 +229,4 @@ impl<'a> Walk<'a> {
         }
         Ok(())
     }
-}
-
-/// Uniform points in (0, `length`], already in order: the gaps between such points are exponential.
-pub fn sorted_darts(count: usize, length: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
-    let mut reach = 0.0;
-    let mut darts: Vec<f64> = (0..=count)
-        .map(|_| {
-            reach += rng.sample::<f64, _>(Exp1);
-            reach
-        })
-        .collect();
-    darts.pop();
-    darts.iter_mut().for_each(|dart| *dart = *dart / reach * length);
-    darts
 }

@@ -56,3 +56,23 @@ fn hundreds_of_qubits_run_if_the_terms_are_few() {
         sim::odds(&ghz).unwrap().keys().map(ToString::to_string).collect();
     assert_eq!(bitstrings, ["0".repeat(299) + "1", "1".repeat(299) + "0"]);
 }
+
+#[test]
+fn dense_states_are_the_plain_simulators() {
+    for (seed, qubits) in (0..).zip([9, 10, 11, 13, 16, 18]) {
+        let mut circuit =
+            random::circuit(seed, qubits, if qubits < 12 { 30 } else { 90 }, qubits < 12);
+        let spread = qasm::read(&format!("qubit[{qubits}] q; ry(1) q;")).unwrap();
+        circuit.instructions.splice(..0, spread.instructions);
+        assert!(
+            plain::distance(&sim::odds(&circuit).unwrap(), &plain::odds(&circuit)) < 1e-11,
+            "{qubits} qubits"
+        );
+    }
+}
+
+#[test]
+fn a_state_too_large_for_memory_is_refused_with_its_size() {
+    let error = sim::odds(&qasm::read("qubit[44] q; h q;").unwrap()).unwrap_err().to_string();
+    assert!(error.contains("44 qubits needs 256 TiB"), "{error}");
+}

@@ -2,5 +2,6 @@
 
 mod compiled;
 mod exact;
+mod noisy;
 mod plain;
 mod random;

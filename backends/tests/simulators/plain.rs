@@ -67,12 +67,24 @@ pub fn ground(qubits: usize) -> Vec<Complex64> {
 }
 
 pub fn odds(circuit: &Circuit) -> Odds {
+    let closing = circuit
+        .instructions
+        .iter()
+        .rev()
+        .take_while(|instruction| matches!(instruction.op, Op::Measure { .. }));
+    let (body, closing) =
+        circuit.instructions.split_at(circuit.instructions.len() - closing.count());
     let mut odds = Odds::new();
-    for (bits, state) in after(
-        &circuit.instructions,
-        (Bits::zeros(circuit.bits.len()), ground(circuit.qubits.len())),
-    ) {
-        *odds.entry(bits).or_default() += state.iter().map(Complex64::norm_sqr).sum::<f64>();
+    for (mut bits, state) in
+        after(body, (Bits::zeros(circuit.bits.len()), ground(circuit.qubits.len())))
+    {
+        for (index, amplitude) in state.iter().enumerate() {
+            for instruction in closing {
+                let Op::Measure { qubit, bit } = instruction.op else { continue };
+                bits.set(bit, index >> qubit & 1 == 1);
+            }
+            *odds.entry(bits.clone()).or_default() += amplitude.norm_sqr();
+        }
     }
     odds
 }

@@ -84,9 +84,15 @@ pub struct Definition {
     gates: usize,
 }
 
+pub enum BodyAction {
+    Call(Call),
+    Barrier,
+    /// Not in the language, but Qiskit exports `initialize` with one.
+    Reset,
+}
+
 pub struct BodyItem {
-    /// A barrier has none.
-    pub call: Option<Call>,
+    pub action: BodyAction,
     /// Places in the gate's list of qubits.
     pub operands: Vec<usize>,
 }
@@ -94,7 +100,8 @@ pub struct BodyItem {
 impl Definition {
     pub fn new(name: &str, angles: usize, qubits: usize, body: Option<Vec<BodyItem>>) -> Self {
         let (mut depth, mut gates) = (1, 0_usize);
-        for call in body.iter().flatten().filter_map(|item| item.call.as_ref()) {
+        for item in body.iter().flatten() {
+            let BodyAction::Call(call) = &item.action else { continue };
             let (below, inner) = if let Callee::Defined(inner) = &call.callee {
                 (inner.depth, inner.gates)
             } else {
@@ -191,6 +198,9 @@ impl<'a> Expansion<'a> {
         };
         for modifier in call.modifiers.iter().rev() {
             self.budget.add_work(self.ops.len() - start)?;
+            if self.ops[start..].iter().any(|op| matches!(op, Op::Reset(_))) {
+                return Err("a gate that holds a `reset` cannot take a modifier".into());
+            }
             phase = match modifier {
                 Modifier::Inverse => self.invert(start, phase),
                 Modifier::Power(exponent) => {
@@ -217,13 +227,20 @@ impl<'a> Expansion<'a> {
             self.budget.add_gates(definition.gates)?;
         }
         let (start, used, mut phase) = (self.ops.len(), self.budget.gates, 0.0);
-        for BodyItem { call, operands } in body {
+        for BodyItem { action, operands } in body {
             let operands: SmallVec<[usize; 4]> =
                 operands.iter().map(|&place| qubits[place]).collect();
-            match call {
-                Some(call) => phase = (phase + self.call(call, angles, &operands)?) % TAU,
-                None if operands.is_empty() => self.push(Op::Fence(qubits.to_vec()))?,
-                None => self.push(Op::Fence(operands.to_vec()))?,
+            match action {
+                BodyAction::Call(call) => {
+                    phase = (phase + self.call(call, angles, &operands)?) % TAU
+                }
+                BodyAction::Reset => {
+                    operands.iter().try_for_each(|&qubit| self.push(Op::Reset(qubit)))?
+                }
+                BodyAction::Barrier if operands.is_empty() => {
+                    self.push(Op::Fence(qubits.to_vec()))?
+                }
+                BodyAction::Barrier => self.push(Op::Fence(operands.to_vec()))?,
             }
         }
         // A program's own `ecr` or `iswap` is the table's if it does the same, so that a

@@ -27,16 +27,27 @@ const OPERATORS: [&[&str]; 10] = [
     &["*", "/", "%"],
 ];
 
-/// Converts a value to one of OpenQASM's [`TYPES`].
-pub fn cast(to: &str, value: Expr) -> Expr {
-    match (to, value) {
-        ("bool", Expr::Bits(bit)) if bit.len() == 1 => Expr::Bits(bit),
-        ("bool", value) => Expr::binary("!=", value, Expr::Constant(Value::Whole(0))),
-        ("int" | "uint", Expr::Constant(Value::Real(number))) if number.is_finite() => {
+/// One of OpenQASM's [`TYPES`], with any size.
+pub type Type<'a> = (Token<'a>, Option<usize>);
+
+pub fn cast((name, size): Type, value: Expr) -> Parsed<Expr> {
+    Ok(match (name.text, size, value) {
+        ("bool", _, Expr::Bits(bit)) if bit.len() == 1 => Expr::Bits(bit),
+        ("bool", _, value) => Expr::binary("!=", value, Expr::Constant(Value::Whole(0))),
+        ("uint" | "bit", Some(width), value) if value.width() != Some(width) => {
+            Expr::unsigned(width, value)
+        }
+        ("int", Some(size), value) if value.width() >= Some(size) => {
+            return fault(name.offset, "reading bits as a signed number is not supported");
+        }
+        ("int" | "uint", _, Expr::Constant(Value::Real(number))) if number.is_finite() => {
             Expr::Constant(Value::Whole(number as i128))
         }
-        (_, value) => value,
-    }
+        ("float" | "angle", _, value) if value.width().is_some() => {
+            Expr::binary("*", value, Expr::Constant(Value::Real(1.0)))
+        }
+        (.., value) => value,
+    })
 }
 
 impl Reader<'_> {
@@ -85,7 +96,13 @@ impl Reader<'_> {
     fn signed(&mut self) -> Parsed<Expr> {
         let sign = self.tokens.next;
         if !matches!(sign.text, "-" | "+" | "!" | "~") {
-            let base = self.atom()?;
+            let mut base = self.atom()?;
+            if let Some(index) = self.nested(Self::size)? {
+                base = Expr::unsigned(
+                    1,
+                    Expr::binary(">>", base, Expr::Constant(Value::Whole(index as i128))),
+                );
+            }
             if !(self.tokens.accept("**")?
                 || self.version == Version::Two && self.tokens.accept("^")?)
             {
@@ -99,13 +116,17 @@ impl Reader<'_> {
             ("+", operand) => operand,
             ("-", operand) => Expr::unary("-", operand),
             ("!", operand) => Expr::unary("!", operand),
-            (_, Expr::Bits(bits)) if bits.len() < 127 => {
-                let ones = Expr::Constant(Value::Whole((1 << bits.len()) - 1));
-                Expr::binary("^", Expr::Bits(bits), ones)
-            }
-            _ => {
-                return fault(sign.offset, "`~` is supported only directly on a bit or a register");
-            }
+            (_, operand) => match operand.width() {
+                Some(width @ ..127) => {
+                    Expr::binary("^", operand, Expr::Constant(Value::Whole((1 << width) - 1)))
+                }
+                _ => {
+                    return fault(
+                        sign.offset,
+                        "`~` is supported only on measured bits, up to 126 of them",
+                    );
+                }
+            },
         };
         self.checked(sign, signed)
     }
@@ -141,9 +162,9 @@ impl Reader<'_> {
                 fault(token.offset, format!("`{}` is not a finite number", token.text))
             }
             (_, name) if TYPES.contains(&name) || name == "bit" => {
-                self.nested(Self::size)?;
-                let value = self.bracketed()?;
-                self.checked(token, cast(name, value))
+                let size = self.nested(Self::size)?;
+                let value = cast((token, size), self.bracketed()?)?;
+                self.checked(token, value)
             }
             (Class::Name, name) => match FUNCTIONS.into_iter().find(|&function| function == name) {
                 Some(function) => self
@@ -174,8 +195,8 @@ impl Reader<'_> {
         let refuse = |why: &str| fault(name.offset, format!("`{}` {why}", quote(name.text)));
         let (value, since) = match self.symbol(name)? {
             Symbol::Constant(value) => return Ok(value.clone()),
-            Symbol::Variable(Some(given)) => given.clone(),
-            Symbol::Variable(None) => return refuse("has no value yet"),
+            Symbol::Variable(_, Some(given)) => given.clone(),
+            Symbol::Variable(_, None) => return refuse("has no value that is known here"),
             _ => return refuse("is a qubit, not a number"),
         };
         // A variable stands for the bits that it was given, so they must be unchanged.

@@ -17,19 +17,28 @@ impl Reader<'_> {
         if !self.tokens.accept("{")? {
             return self.statement();
         }
+        let outer = self.declared.len();
         while !self.tokens.accept("}")? {
             if self.tokens.next.class == Class::End {
                 return self.tokens.next.unexpected("`}`");
             }
             self.statement()?;
         }
+        self.declared.drain(outer..).for_each(|name| _ = self.symbols.remove(name));
         Ok(())
     }
 
     /// A block's instructions, kept out of the circuit. Its global phase cannot be observed.
     fn detached_block(&mut self) -> Parsed<Vec<Instruction>> {
         let (start, phase) = (self.circuit.instructions.len(), self.circuit.phase);
+        let earlier = self.assigned.len();
         self.block()?;
+        // The block may not run, so what it assigns is unknown after it.
+        for name in self.assigned.drain(earlier..) {
+            if let Some(Symbol::Variable(_, value)) = self.symbols.get_mut(name) {
+                *value = None;
+            }
+        }
         self.circuit.phase = phase;
         Ok(self.circuit.instructions.split_off(start))
     }
@@ -106,10 +115,18 @@ impl Reader<'_> {
         }
         let name = self.tokens.name("the loop's variable")?.text;
         self.tokens.expect("in")?;
-        let bracketed = self.tokens.accept("[")?;
-        let values = self.numbers(None)?;
-        if bracketed {
+        let values = if self.tokens.accept("{")? {
+            let values = self.list("}", Self::expression)?;
+            self.tokens.expect("}").map(|()| values)?
+        } else {
+            self.tokens.expect("[")?;
+            let numbers = self.numbers(None)?;
+            self.spend(offset, 8 * numbers.len())?;
             self.tokens.expect("]")?;
+            numbers.into_iter().map(|number| Expr::Constant(Value::Whole(number))).collect()
+        };
+        if !values.iter().all(|value| matches!(value, Expr::Constant(_))) {
+            return fault(offset, "a loop is supported only over fixed values");
         }
         if values.is_empty() {
             return self.skip_block();
@@ -117,7 +134,7 @@ impl Reader<'_> {
         let (body, shadowed) = (self.tokens, self.symbols.remove(name));
         for value in values {
             self.tokens = body;
-            self.symbols.insert(name, Symbol::Constant(Expr::Constant(Value::Whole(value))));
+            self.symbols.insert(name, Symbol::Constant(value));
             self.block()?;
             self.spend(offset, self.tokens.next.offset - body.next.offset)?;
         }
@@ -136,7 +153,7 @@ impl Reader<'_> {
                 "}" => open -= 1,
                 _ => {}
             }
-            if open <= 0 && matches!(token.text, "}" | ";") {
+            if open <= 0 && matches!(token.text, "}" | ";") && self.tokens.next.text != "else" {
                 return Ok(());
             }
         }

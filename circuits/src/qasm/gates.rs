@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     Parsed,
-    calls::{BodyItem, Call, Callee, Definition, Expansion, Modifier},
+    calls::{BodyAction, BodyItem, Call, Callee, Definition, Expansion, Modifier},
     fault,
     statements::{Reader, Symbol, is_delay},
     tokens::Token,
@@ -250,18 +250,26 @@ impl<'a> Reader<'a> {
                     format!("the gate `{}` cannot call itself", quote(gate.text)),
                 );
             }
-            if matches!(first.text, "measure" | "reset" | "if" | "for" | "while") {
+            if matches!(first.text, "measure" | "if" | "for" | "while") {
                 return fault(
                     first.offset,
                     format!("`{}` is not supported inside a gate", first.text),
                 );
             }
-            let (call, operands) = if self.tokens.accept("barrier")? {
-                let operands = self.list(";", argument)?;
-                self.tokens.expect(";").map(|()| (None, operands))?
-            } else {
-                self.call(argument).map(|(call, operands)| (Some(call), operands))?
-            };
+            let (action, size, operands) =
+                if self.tokens.accept("barrier")? || self.tokens.accept("reset")? {
+                    let operands = self.list(";", argument)?;
+                    self.tokens.expect(";")?;
+                    (
+                        if first.text == "reset" { BodyAction::Reset } else { BodyAction::Barrier },
+                        1,
+                        operands,
+                    )
+                } else {
+                    let (call, operands) = self.call(argument)?;
+                    let size = call.size();
+                    (BodyAction::Call(call), size, operands)
+                };
             if let Some(place) = repeated(&operands) {
                 return fault(
                     first.offset,
@@ -272,9 +280,9 @@ impl<'a> Reader<'a> {
                 );
             }
             self.budget
-                .add_gates(call.as_ref().map_or(1, Call::size).div_ceil(8))
+                .add_gates(size.div_ceil(8))
                 .or_else(|message| fault(first.offset, message))?;
-            body.push(BodyItem { call, operands });
+            body.push(BodyItem { action, operands });
         }
         for (name, symbol) in shadowed {
             self.symbols.remove(name);

@@ -10,7 +10,7 @@ use crate::{
     text::{quote, suggestion},
 };
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     pub fn qubits(&mut self) -> Parsed<Vec<usize>> {
         if let Class::Physical(qubit) = self.tokens.next.class {
             return self.physical(qubit).map(|()| vec![qubit]);
@@ -41,7 +41,7 @@ impl Reader<'_> {
             .collect())
     }
 
-    pub fn symbol(&self, name: Token) -> Parsed<&Symbol> {
+    pub fn symbol(&self, name: Token) -> Parsed<&Symbol<'a>> {
         self.symbols.get(name.text).map_or_else(
             || {
                 fault(

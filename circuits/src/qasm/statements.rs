@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::{
     Parsed, Version,
     calls::Budget,
+    expressions::{Type, cast},
     fault,
     gates::Gates,
     tokens::{Class, Token, Tokens},
@@ -20,19 +21,22 @@ use crate::{
 
 /// What a name stands for. Gates have names of their own.
 #[derive(Clone)]
-pub enum Symbol {
+pub enum Symbol<'a> {
     Qubits(Vec<usize>),
     Bits(Range<usize>),
     Constant(Expr),
     /// A classical variable: what it was given, and how many measurements had been made by then.
-    Variable(Option<(Expr, usize)>),
+    Variable(Type<'a>, Option<(Expr, usize)>),
 }
 
 pub struct Reader<'a> {
     pub tokens: Tokens<'a>,
     pub version: Version,
     pub circuit: Circuit,
-    pub symbols: FxHashMap<&'a str, Symbol>,
+    pub symbols: FxHashMap<&'a str, Symbol<'a>>,
+    /// The names declared so far, and the variables assigned, in order, for blocks to forget.
+    pub declared: Vec<&'a str>,
+    pub assigned: Vec<&'a str>,
     pub gates: Gates,
     pub library: &'a Gates,
     pub budget: Budget,
@@ -68,6 +72,8 @@ impl<'a> Reader<'a> {
             version: Version::Three,
             circuit: Circuit::default(),
             symbols: FxHashMap::default(),
+            declared: Vec::new(),
+            assigned: Vec::new(),
             gates: Gates::default(),
             library,
             budget: Budget::default(),
@@ -143,7 +149,8 @@ impl<'a> Reader<'a> {
         self.budget.add_work(work).or_else(|message| fault(offset, message))
     }
 
-    pub fn define(&mut self, name: Token<'a>, symbol: Symbol) -> Parsed {
+    pub fn define(&mut self, name: Token<'a>, symbol: Symbol<'a>) -> Parsed {
+        self.declared.push(name.text);
         match self.symbols.insert(name.text, symbol) {
             None => Ok(()),
             Some(_) => fault(name.offset, format!("`{}` is already declared", quote(name.text))),
@@ -291,15 +298,14 @@ impl<'a> Reader<'a> {
 
     fn variable(&mut self) -> Parsed {
         let constant = self.tokens.accept("const")?;
-        let kind = self.tokens.name("a type")?;
-        self.size()?;
+        let kind = (self.tokens.name("a type")?, self.size()?);
         let name = self.tokens.name("the variable's name")?;
         let value = if self.tokens.accept("=")? { Some(self.expression()?) } else { None };
-        let value = value.map(|value| super::expressions::cast(kind.text, value));
+        let value = value.map(|value| cast(kind, value)).transpose()?;
         let symbol = match value {
             Some(value @ Expr::Constant(_)) if constant => Symbol::Constant(value),
             _ if constant => return fault(name.offset, "a constant needs a fixed value"),
-            value => Symbol::Variable(value.map(|value| (value, self.measurements))),
+            value => Symbol::Variable(kind, value.map(|value| (value, self.measurements))),
         };
         self.define(name, symbol)?;
         self.tokens.expect(";")
@@ -307,18 +313,16 @@ impl<'a> Reader<'a> {
 
     fn assignment(&mut self) -> Parsed {
         let name = self.tokens.next;
-        if !matches!(self.symbols.get(name.text), Some(Symbol::Variable(_))) {
+        let Some(&Symbol::Variable(kind, _)) = self.symbols.get(name.text) else {
             let bits = self.bits()?;
             self.tokens.expect("=")?;
             return self.measurement(Some(bits));
-        }
-        if self.nesting > 0 {
-            return fault(name.offset, "changing a variable inside a block is not supported");
-        }
+        };
         self.tokens.take()?;
         self.tokens.expect("=")?;
-        let value = self.expression()?;
-        self.symbols.insert(name.text, Symbol::Variable(Some((value, self.measurements))));
+        let value = cast(kind, self.expression()?)?;
+        self.symbols.insert(name.text, Symbol::Variable(kind, Some((value, self.measurements))));
+        self.assigned.push(name.text);
         self.tokens.expect(";")
     }
 

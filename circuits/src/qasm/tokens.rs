@@ -167,6 +167,12 @@ fn number(text: &str, offset: usize) -> Parsed<(Class, usize)> {
         "us" | "µs" | "μs" => seconds(1e-6),
         "ms" => seconds(1e-3),
         "s" => seconds(1.0),
+        "j" | "im" => {
+            return fault(
+                offset,
+                "complex numbers are not supported; decompose this gate before exporting it",
+            );
+        }
         _ => return malformed(length),
     };
     Ok((class, length))

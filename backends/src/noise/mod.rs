@@ -1,0 +1,125 @@
+//! The noisy simulator. `docs/noise.md` gives the physics.
+//!
+//! `model` puts a device's errors between a circuit's operations. `density` then finds the exact
+//! noisy odds, or, where that would be slower, `trajectories` follows the errors shot by shot.
+
+mod density;
+mod model;
+mod options;
+mod trajectories;
+mod transfer;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use ketboard_circuits::{Bits, Circuit, Device};
+use rand_chacha::ChaCha8Rng;
+
+pub use model::Source;
+pub use options::Options;
+
+use crate::{Backend, Error, Job, Progress, Shots, draws, sim::simulate};
+use density::Density;
+use model::Noisy;
+use options::Method;
+
+/// Density matrices up to this much work, about ten milliseconds, are not worth weighing up.
+const LITTLE_WORK: f64 = 2e7;
+/// The most work, a few seconds, to spend on exact noisy odds that a report would like.
+const MUCH_WORK: f64 = 4e9;
+
+/// The backend `noisy:DEVICE`: a simulator with a device's errors.
+#[derive(Clone, Debug)]
+pub struct NoisySimulator {
+    name: String,
+    device: Arc<Device>,
+    options: Options,
+}
+
+impl NoisySimulator {
+    /// A simulator of a device, under any name.
+    pub fn new(name: impl Into<String>, device: Arc<Device>, options: Options) -> Self {
+        Self { name: name.into(), device, options }
+    }
+
+    /// Opens `ibm_fez`, or `ibm_fez,scale=2,idle=on`. The device may be a path with commas in it.
+    pub(crate) fn open(text: &str) -> Result<Self, Error> {
+        let start = text.match_indices(',').map(|(comma, _)| comma).find(|&comma| {
+            text[comma..].split(',').nth(1).is_some_and(|option| option.contains('='))
+        });
+        let (device, options) = text.split_at(start.unwrap_or(text.len()));
+        let options = options.parse().map_err(Error::Refused)?;
+        Ok(Self::new(format!("noisy:{text}"), crate::device(device)?, options))
+    }
+
+    fn sample(
+        &self,
+        circuit: &Circuit,
+        shots: usize,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Shots, Error> {
+        let noisy = Noisy::new(circuit, &self.device, &self.options, None)?;
+        let density = match (self.options.method, Density::of(&noisy)) {
+            (Method::Density, None) => {
+                return Err(Error::Refused(
+                    "this circuit's density matrix is too large; use method=trajectories".into(),
+                ));
+            }
+            (Method::Density, density) => density,
+            (Method::Auto, Some(density))
+                if density.work < LITTLE_WORK
+                    || density.work < trajectories::work(circuit, &noisy, shots) =>
+            {
+                Some(density)
+            }
+            _ => None,
+        };
+        let counts = match density {
+            Some(density) => {
+                let (bitstrings, chances): (Vec<Bits>, Vec<f64>) =
+                    density.odds().into_iter().unzip();
+                bitstrings
+                    .into_iter()
+                    .zip(draws::multinomial(shots, &chances, rng))
+                    .filter(|(_, count)| *count > 0)
+                    .collect()
+            }
+            None => trajectories::sample(&noisy, shots, rng)?,
+        };
+        Ok(Shots::dealt(counts, rng))
+    }
+}
+
+impl Backend for NoisySimulator {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn device(&self) -> Option<&Arc<Device>> {
+        Some(&self.device)
+    }
+
+    fn noise(&self) -> Option<Options> {
+        Some(self.options)
+    }
+
+    fn is_simulator(&self) -> bool {
+        true
+    }
+
+    fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
+        simulate(job, |circuit, rng| self.sample(circuit, job.shots, rng))
+    }
+}
+
+/// The exact noisy odds of a circuit that fits a device, with every source of error or `only`
+/// one. There are none if they would take too long.
+pub fn odds(
+    circuit: &Circuit,
+    device: &Device,
+    options: &Options,
+    only: Option<Source>,
+) -> Result<Option<BTreeMap<Bits, f64>>, Error> {
+    Ok(Density::of(&Noisy::new(circuit, device, options, only)?)
+        .filter(|density| density.work < MUCH_WORK)
+        .map(|density| density.odds()))
+}

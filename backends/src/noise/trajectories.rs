@@ -1,0 +1,95 @@
+//! Noise as random events on a pure state, for circuits whose density matrix is too large.
+
+use std::collections::BTreeMap;
+
+use ketboard_circuits::{Bits, Circuit};
+use rand_chacha::ChaCha8Rng;
+
+use super::{
+    model::{Event, Noisy},
+    transfer::PAULIS,
+};
+use crate::{
+    Error, draws,
+    sim::{
+        plan::{Plan, Step, Test},
+        walk,
+    },
+};
+
+const X: usize = 1;
+const Z: usize = 3;
+
+fn add(plan: &mut Plan, event: &Event) {
+    match event {
+        Event::Gate(gate) => plan.gate(gate),
+        &Event::Reset(qubit) => plan.push(Step::Reset(qubit)),
+        &Event::Measure { qubit, bit, is_final: true, .. } => plan.readout.push((qubit, bit)),
+        &Event::Measure { qubit, bit, misread, .. } => {
+            plan.push(Step::Measure { qubit, bit });
+            plan.push(Step::Misread { bit, chances: misread });
+        }
+        Event::Depolarise(qubits, chance) => {
+            // A fair coin for X and another for Z leave a qubit fully mixed.
+            let flips: Vec<(usize, usize)> =
+                qubits.iter().flat_map(|&qubit| [(qubit, X), (qubit, Z)]).collect();
+            plan.choose(Test::Luck(chance.min(1.0)), [&flips, &[]], |plan, &(qubit, pauli)| {
+                plan.push(Step::Flip { qubit, pauli: PAULIS[pauli], chance: 0.5 })
+            });
+        }
+        &Event::Relax(qubit, relaxation) => {
+            // Decay alone leaves √excitation of the coherence. Phase flips take the rest.
+            let kept = (relaxation.coherence / relaxation.excitation.sqrt()).min(1.0);
+            plan.push(Step::Decay { qubit, chance: 1.0 - relaxation.excitation });
+            plan.push(Step::Flip { qubit, pauli: PAULIS[Z], chance: (1.0 - kept) / 2.0 });
+        }
+        Event::If(condition, [then, otherwise]) => {
+            plan.choose(Test::Holds(condition.clone()), [then, otherwise], add)
+        }
+    }
+}
+
+pub fn sample(
+    noisy: &Noisy,
+    shots: usize,
+    rng: &mut ChaCha8Rng,
+) -> Result<BTreeMap<Bits, usize>, Error> {
+    let mut plan = Plan::built(noisy.qubits, noisy.bits, |plan| {
+        noisy.events.iter().for_each(|event| add(plan, event))
+    });
+    // Each absence of a decay tilts the state a little, and products of those tilts would fill
+    // it with terms that no number of shots could show.
+    plan.tolerance = 1e-12;
+    let mut counts = walk::sample(&plan, shots, rng)?;
+    for event in &noisy.events {
+        let &Event::Measure { bit, misread, is_final: true, .. } = event else { continue };
+        let mut flipped = Vec::new();
+        counts.retain(|bits, count| {
+            let wrong = draws::binomial(*count, misread[usize::from(bits.get(bit))], rng);
+            flipped.extend((wrong > 0).then(|| (bits.clone(), wrong)));
+            *count -= wrong;
+            *count > 0
+        });
+        for (mut bits, count) in flipped {
+            bits.set(bit, !bits.get(bit));
+            *counts.entry(bits).or_default() += count;
+        }
+    }
+    Ok(counts)
+}
+
+/// A guess at the work of [`sample`], in the units of the density matrix's.
+pub fn work(circuit: &Circuit, noisy: &Noisy, shots: usize) -> f64 {
+    let parting = |event: &Event| match event {
+        Event::Gate(_) | Event::Measure { is_final: true, .. } => 0.0,
+        Event::Depolarise(_, chance) => *chance,
+        Event::Relax(_, relaxation) => 1.0 - relaxation.coherence,
+        _ => 0.5,
+    };
+    let histories = 1.0 + shots as f64 * noisy.events.iter().map(parting).sum::<f64>().min(1.0);
+    // One clean shot shows how sparse the state is. Errors spread it somewhat.
+    let sparse = walk::terms_of_one_shot(&Plan::of(circuit))
+        .map_or(f64::INFINITY, |terms| 8.0 * terms as f64 * 30.0);
+    histories * noisy.events.len() as f64 / 2.0
+        * (200.0 + sparse.min(8.0 * 2_f64.powi(noisy.qubits as i32)))
+}

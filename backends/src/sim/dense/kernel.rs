@@ -1,0 +1,232 @@
+//! Runs one pass over a dense state, a tile at a time.
+//!
+//! A tile is copied out with its qubits reordered: the lanes of a vector are qubits that no gate
+//! of the pass touches, and real and imaginary parts are in vectors of their own. So every gate
+//! is plain multiply-adds, with no shuffles, and one kernel serves every width of vector.
+
+use bytemuck::Zeroable;
+use num_complex::Complex64;
+use pulp::Simd;
+
+use super::{schedule::Pass, subsets};
+use crate::sim::fuse::Unitary;
+
+/// Four amplitudes make a cache line, so the two lowest qubits are in every tile.
+const LINE_QUBITS: usize = 2;
+const LINE: usize = 1 << LINE_QUBITS;
+
+/// Real parts, then imaginary parts.
+type Lanes<S> = [<S as Simd>::f64s; 2];
+
+fn lane_qubits<S: Simd>() -> usize {
+    S::F64_LANES.ilog2() as usize
+}
+
+/// How many of a tile's qubits a pass must leave alone.
+pub fn spare_qubits<S: Simd>() -> usize {
+    lane_qubits::<S>().max(LINE_QUBITS)
+}
+
+fn ones(mask: usize) -> impl DoubleEndedIterator<Item = usize> {
+    (0..usize::BITS as usize).filter(move |bit| mask >> bit & 1 == 1)
+}
+
+/// A gate on a tile's own numbering of its vectors.
+struct Tiled<S: Simd> {
+    /// For each entry c + di of the matrix: c, −(c + d) and d − c. With these, Gauss's trick
+    /// multiplies complex numbers in three steps, not four.
+    entries: Vec<[S::f64s; 3]>,
+    /// The first vector of each group that it mixes is a subset of these bits.
+    free: usize,
+    offsets: [usize; 4],
+}
+
+impl<S: Simd> Tiled<S> {
+    fn new(simd: S, gate: &Unitary, vectors: usize, bit_of: impl Fn(usize) -> usize) -> Self {
+        let size = gate.matrix.size();
+        let entries = (0..size * size).map(|index| gate.matrix.entry(index / size, index % size));
+        let on: usize = gate
+            .controls
+            .iter()
+            .filter(|control| control.on)
+            .map(|control| bit_of(control.qubit))
+            .sum();
+        let offset = |index: usize| {
+            gate.targets()
+                .iter()
+                .enumerate()
+                .map(|(place, &qubit)| (index >> place & 1) * bit_of(qubit))
+                .sum::<usize>()
+        };
+        Self {
+            entries: entries
+                .map(|z| [z.re, -(z.re + z.im), z.im - z.re].map(|part| simd.splat_f64s(part)))
+                .collect(),
+            free: vectors - 1 - gate.qubits().map(&bit_of).sum::<usize>(),
+            offsets: [0, 1, 2, 3].map(|index| on + offset(index)),
+        }
+    }
+
+    #[inline(always)]
+    fn apply<const N: usize>(&self, simd: S, tile: &mut [Lanes<S>]) {
+        // Masking an index with this shows the compiler that it is in bounds.
+        let Some(last) = tile.len().checked_sub(1) else { return };
+        let entries = &self.entries[..N * N];
+        for base in subsets(self.free) {
+            let mut inputs = [[S::f64s::zeroed(); 3]; N];
+            for (input, offset) in inputs.iter_mut().zip(self.offsets) {
+                let [re, im] = tile[(base | offset) & last];
+                *input = [simd.add_f64s(re, im), im, re];
+            }
+            for row in 0..N {
+                let entries = &entries[row * N..][..N];
+                let mut shared = simd.mul_f64s(entries[0][0], inputs[0][0]);
+                for column in 1..N {
+                    shared = simd.mul_add_e_f64s(entries[column][0], inputs[column][0], shared);
+                }
+                let (mut re, mut im) = (shared, shared);
+                for column in 0..N {
+                    re = simd.mul_add_e_f64s(entries[column][1], inputs[column][1], re);
+                    im = simd.mul_add_e_f64s(entries[column][2], inputs[column][2], im);
+                }
+                tile[(base | self.offsets[row]) & last] = [re, im];
+            }
+        }
+    }
+}
+
+/// Where a tile's amplitudes are in the state, and where they go.
+struct Sweep<S: Simd> {
+    gates: Vec<Tiled<S>>,
+    /// For each cache line, its offset in the state and that of its first real part in the tile.
+    lines: Vec<(usize, usize)>,
+    /// The offsets in the tile of a line's amplitudes.
+    within: [usize; LINE],
+}
+
+/// One thread's share of the state: some of the segments, which are all of one length.
+struct Share<'a, S: Simd> {
+    sweep: &'a Sweep<S>,
+    segments: Vec<&'a mut [[Complex64; LINE]]>,
+    segment_qubits: usize,
+    /// Its tiles start at `first`, plus any subset of `tiles`.
+    first: usize,
+    tiles: usize,
+}
+
+impl<S: Simd> Share<'_, S> {
+    #[inline(always)]
+    fn line(&mut self, index: usize) -> &mut [Complex64; LINE] {
+        &mut self.segments[index >> self.segment_qubits][index % (1 << self.segment_qubits) / LINE]
+    }
+
+    #[inline(always)]
+    fn run(mut self, simd: S) {
+        let Sweep { gates, lines, within } = self.sweep;
+        let mut tile = vec![Lanes::<S>::zeroed(); lines.len() * LINE / S::F64_LANES];
+        for start in subsets(self.tiles) {
+            let parts: &mut [f64] = bytemuck::cast_slice_mut(&mut tile);
+            for &(offset, place) in lines {
+                for (amplitude, within) in self.line(self.first | start | offset).iter().zip(within)
+                {
+                    (parts[place + within], parts[place + within + S::F64_LANES]) =
+                        (amplitude.re, amplitude.im);
+                }
+            }
+            for gate in gates {
+                if gate.entries.len() == 4 {
+                    gate.apply::<2>(simd, &mut tile)
+                } else {
+                    gate.apply::<4>(simd, &mut tile)
+                }
+            }
+            let parts: &[f64] = bytemuck::cast_slice(&tile);
+            for &(offset, place) in lines {
+                for (amplitude, within) in
+                    self.line(self.first | start | offset).iter_mut().zip(within)
+                {
+                    *amplitude =
+                        Complex64::new(parts[place + within], parts[place + within + S::F64_LANES]);
+                }
+            }
+        }
+    }
+}
+
+/// Runs a pass. Amplitudes in which a qubit outside `touched` is 1 must be 0.
+pub fn run<S: Simd>(
+    simd: S,
+    state: &mut [Complex64],
+    pass: &Pass,
+    tile_qubits: usize,
+    touched: usize,
+    threads: usize,
+) {
+    let all = state.len() - 1;
+    let spare = ones(all & !pass.qubits)
+        .take(tile_qubits - pass.qubits.count_ones() as usize)
+        .map(|qubit| 1 << qubit);
+    let spare: Vec<usize> = spare.collect();
+    let (inside, lanes) = (
+        pass.qubits | spare.iter().sum::<usize>(),
+        spare[..lane_qubits::<S>()].iter().sum::<usize>(),
+    );
+    let rank = |qubit: usize, among: usize| 1 << (among & ((1 << qubit) - 1)).count_ones();
+    let step = |qubit: usize| {
+        if lanes >> qubit & 1 == 1 {
+            rank(qubit, lanes)
+        } else {
+            rank(qubit, inside & !lanes) * 2 * S::F64_LANES
+        }
+    };
+    let mut lines = vec![(0, 0)];
+    for qubit in ones(inside).skip(LINE_QUBITS) {
+        let doubled: Vec<_> = lines
+            .iter()
+            .map(|(offset, place)| (offset + (1 << qubit), place + step(qubit)))
+            .collect();
+        lines.extend(doubled);
+    }
+    let vectors = (1 << tile_qubits) / S::F64_LANES;
+    let gates = pass
+        .gates
+        .iter()
+        .map(|gate| Tiled::new(simd, gate, vectors, |qubit| rank(qubit, inside & !lanes)))
+        .collect();
+    let sweep = Sweep { gates, lines, within: [0, step(0), step(1), step(0) + step(1)] };
+
+    // The highest qubits outside the tile divide the state among the threads.
+    let outside = touched & !inside;
+    let dividing: usize =
+        ones(outside).rev().take(threads.ilog2() as usize).map(|qubit| 1 << qubit).sum();
+    let segment_qubits = (dividing | state.len()).trailing_zeros() as usize;
+    let share = |first: usize| Share {
+        sweep: &sweep,
+        segments: Vec::new(),
+        segment_qubits,
+        first,
+        tiles: outside & !dividing,
+    };
+    let mut shares: Vec<Share<S>> = subsets(dividing).map(share).collect();
+    for (index, segment) in state.chunks_exact_mut(1 << segment_qubits).enumerate() {
+        let mut segment = Some(segment.as_chunks_mut().0);
+        for share in &mut shares {
+            share.segments.push(
+                segment
+                    .take_if(|_| index << segment_qubits & dividing == share.first)
+                    .unwrap_or_default(),
+            );
+        }
+    }
+    let work = |share: Share<S>| {
+        simd.vectorize(
+            #[inline(always)]
+            || share.run(simd),
+        );
+    };
+    std::thread::scope(|scope| {
+        let own = shares.pop();
+        shares.into_iter().for_each(|share| _ = scope.spawn(move || work(share)));
+        own.map(work);
+    });
+}
