@@ -33,7 +33,9 @@ def main() -> None:
     # The peers get the two-qubit matrices whole, and are not charged for starting up.
     line = cirq.LineQubit.range(QUBITS)
     circuit = cirq.Circuit(
-        cirq.MatrixGate(step.matrix).on(*(line[blocks.find_bit(q).index] for q in step.qubits[::-1]))
+        cirq.MatrixGate(step.matrix).on(
+            *(line[blocks.find_bit(q).index] for q in step.qubits[::-1])
+        )
         for step in blocks.data
     ) + cirq.measure(*line)
     aer = AerSimulator(method="statevector", precision="double")
@@ -49,7 +51,9 @@ def main() -> None:
     baseline = median(cost.cpu for cost in costs["Aer"])
     for name, taken in costs.items():
         cpu, wall = median(cost.cpu for cost in taken), median(cost.wall for cost in taken)
-        print(f"{name}: {cpu:.2f} s of CPU ({cpu / baseline:.2f} of Aer's), {wall:.2f} s of wall time")
+        print(
+            f"{name}: {cpu:.2f} s of CPU ({cpu / baseline:.2f} of Aer's), {wall:.2f} s of wall time"
+        )
     peak = max(cost.mebibytes for cost in costs["ketboard"])
     print(f"ketboard's peak memory: {peak:.0f} MiB, for a state of {2**QUBITS * 16 >> 20} MiB")
 

@@ -3,10 +3,10 @@
 use std::{
     fs,
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
 };
 
-pub(crate) use ketboard_backends::files::{name, read_text};
+pub(crate) use ketboard_backends::files::{name, read_text, read_text_within};
 
 use crate::error::Result;
 
@@ -15,6 +15,22 @@ pub(crate) fn write_atomically(path: &Path, text: &str) -> Result {
         io::Error::new(error.kind(), format!("cannot write {}: {}", name(path), cause(&error)))
             .into()
     })
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result {
+    write_atomically(path, &(serde_json::to_string(value).map_err(io::Error::from)? + "\n"))
+}
+
+/// Copies a file that is about to be replaced to a free name beside it, and returns that name.
+pub(crate) fn copy_aside(path: &Path) -> Result<Option<PathBuf>> {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(None);
+    }
+    let aside = (1..)
+        .map(|number| PathBuf::from(format!("{}.{number}.bak", path.display())))
+        .find(|aside| !aside.exists());
+    aside.iter().try_for_each(|aside| fs::copy(path, aside).map(drop))?;
+    Ok(aside)
 }
 
 /// The system's words, without the name of our temporary file.

@@ -18,6 +18,7 @@
 
 mod agents;
 mod cli;
+mod compare;
 mod compiler;
 mod counts;
 mod error;
@@ -25,6 +26,7 @@ mod files;
 mod format;
 mod games;
 mod pictures;
+mod positions;
 mod record;
 mod seed;
 mod session;

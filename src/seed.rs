@@ -11,6 +11,7 @@ pub(crate) struct Seed(pub u64);
 pub(crate) enum Purpose {
     Agent,
     Shots,
+    Resampling,
 }
 
 impl Seed {

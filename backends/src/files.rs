@@ -22,18 +22,20 @@ pub fn name(path: &Path) -> String {
 /// The text of a file, or of standard input for `-`, with each line ended by `\n`.
 /// It may be UTF-8, UTF-16 or Windows-1252, with or without a byte-order mark.
 pub fn read_text(path: &Path) -> Result<String, Error> {
+    read_text_within(path, limits::FILE_BYTES)
+}
+
+/// [`read_text`], with another limit on its bytes.
+pub fn read_text_within(path: &Path, limit: usize) -> Result<String, Error> {
     let refuse = |cause: String| Error::Refused(format!("cannot read {}: {cause}", name(path)));
-    let (mut bytes, most) = (Vec::new(), limits::FILE_BYTES as u64 + 1);
+    let (mut bytes, most) = (Vec::new(), limit as u64 + 1);
     match path.to_str() {
         Some("-") => io::stdin().take(most).read_to_end(&mut bytes),
         _ => File::open(path).and_then(|file| file.take(most).read_to_end(&mut bytes)),
     }
     .map_err(|error| refuse(error.to_string()))?;
-    if bytes.len() > limits::FILE_BYTES {
-        return Err(refuse(format!(
-            "it is larger than the limit of {} MiB",
-            limits::FILE_BYTES >> 20
-        )));
+    if bytes.len() > limit {
+        return Err(refuse(format!("it is larger than the limit of {} MiB", limit >> 20)));
     }
     decode(&bytes).map_err(refuse)
 }

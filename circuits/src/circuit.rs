@@ -31,7 +31,7 @@ pub struct Circuit {
 }
 
 /// A caption for a run of instructions.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Step {
     /// The number of the move in its game, from 1.
     pub number: usize,

@@ -50,22 +50,31 @@ fn string_length(bytes: &[u8]) -> usize {
 
 /// Reads JSON that should be a `what`, such as a "saved game".
 pub fn read<T: DeserializeOwned>(text: &str, what: &str) -> Result<T, String> {
-    serde_json::from_slice(&relaxed(text)).map_err(|error| {
-        let line_start: usize =
-            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let offset = (0..=line_start + error.column().saturating_sub(1))
-            .rfind(|&offset| text.is_char_boundary(offset))
-            .unwrap_or(0);
-        let message = error.to_string();
-        let cause: String =
-            plain(message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause))
-                .chars()
-                .take(300)
-                .collect();
-        Place::of(text, offset).point(&match error.is_eof() {
-            true => format!("the {what} ends too early, so it is cut off or half-written"),
-            false => format!("not a valid {what}: {cause}"),
-        })
+    serde_json::from_slice(&relaxed(text)).map_err(|error| described(&error, text, what))
+}
+
+/// Reads values that follow one another, as in JSON Lines.
+pub fn read_each<T: DeserializeOwned>(text: &str, what: &str) -> Result<Vec<T>, String> {
+    let values =
+        serde_json::Deserializer::from_slice(&relaxed(text)).into_iter().collect::<Result<_, _>>();
+    values.map_err(|error| described(&error, text, what))
+}
+
+fn described(error: &serde_json::Error, text: &str, what: &str) -> String {
+    let line_start: usize =
+        text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let offset = (0..=line_start + error.column().saturating_sub(1))
+        .rfind(|&offset| text.is_char_boundary(offset))
+        .unwrap_or(0);
+    let message = error.to_string();
+    let cause: String =
+        plain(message.rsplit_once(" at line ").map_or(&message, |(cause, _)| cause))
+            .chars()
+            .take(300)
+            .collect();
+    Place::of(text, offset).point(&match error.is_eof() {
+        true => format!("the {what} ends too early, so it is cut off or half-written"),
+        false => format!("not a valid {what}: {cause}"),
     })
 }
 

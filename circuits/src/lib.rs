@@ -23,6 +23,7 @@ pub mod draw;
 mod expr;
 mod gate;
 pub mod json;
+mod labels;
 pub mod limits;
 pub mod matrix;
 pub mod qasm;
@@ -36,3 +37,4 @@ pub use circuit::{
 pub use device::{Coupling, Device, DeviceError, Qubit};
 pub use expr::Condition;
 pub use gate::{Gate, Kind};
+pub use labels::Labels;

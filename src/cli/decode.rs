@@ -1,15 +1,7 @@
 //! `ketboard decode`
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use ketboard_circuits::{
-    Bits, json,
-    text::{counted, quote},
-};
-use serde::Deserialize;
 use serde_json::{Map, json};
 
 use super::{
@@ -19,7 +11,7 @@ use super::{
 };
 use crate::{
     counts::{self, Tally},
-    error::{Error, Result, refuse},
+    error::Result,
     files,
     format::{bar, percent, table},
     games::{Readout, Side},
@@ -35,48 +27,6 @@ pub struct Args {
     /// What `circuit --json` printed. Without it, --mode and --device rebuild the circuits
     #[arg(long = "circuits", value_name = "FILE")]
     saved: Option<PathBuf>,
-}
-
-/// Gives the position's circuits the decoders that were saved with them.
-fn adopt(path: &Path, readouts: &mut [Readout]) -> Result {
-    #[derive(Deserialize)]
-    #[serde(expecting = "the output of `circuit --json`")]
-    struct Saved {
-        circuits: Vec<Decoder>,
-    }
-    #[derive(Deserialize)]
-    struct Decoder {
-        outcomes: BTreeMap<Bits, String>,
-    }
-    let Saved { circuits } =
-        json::read(&files::read_text(path)?, "list of circuits").map_err(Error::Input)?;
-    if circuits.len() != readouts.len() {
-        return refuse(format!(
-            "it holds {}, but this position has {}",
-            counted(circuits.len(), "circuit"),
-            readouts.len()
-        ));
-    }
-    for (Decoder { outcomes }, readout) in circuits.into_iter().zip(readouts) {
-        let index = |(bits, name): (Bits, String)| match readout
-            .outcomes
-            .iter()
-            .position(|outcome| outcome.name == name)
-        {
-            Some(index) => Ok((bits, index)),
-            None => refuse(format!("its outcome `{}` is not one of this position's", quote(&name))),
-        };
-        readout.valid = outcomes.into_iter().map(index).collect::<Result<_>>()?;
-        if let Some(missing) = (0..readout.outcomes.len())
-            .find(|index| !readout.valid.values().any(|known| known == index))
-        {
-            return refuse(format!(
-                "it lacks this position's outcome `{}`",
-                readout.outcomes[missing].name
-            ));
-        }
-    }
-    Ok(())
 }
 
 fn describe(readout: &Readout, tally: &Tally) -> String {
@@ -102,10 +52,10 @@ pub fn run(args: Args, out: Output) -> Result {
     let (_, game, compiler) = args.circuits.open()?;
     let mut readouts = compiler.readouts(&*game)?;
     if let Some(path) = &args.saved {
-        adopt(path, &mut readouts).map_err(|error| error.within(files::name(path)))?;
+        counts::adopt(&files::read_text(path)?, &mut readouts)
+            .map_err(|error| error.within(files::name(path)))?;
     }
-    let widths: Vec<usize> =
-        readouts.iter().map(|readout| readout.valid.keys().next().map_or(0, Bits::width)).collect();
+    let widths: Vec<usize> = readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
     let counts = counts::read(&files::read_text(&args.counts)?, &widths)
         .map_err(|error| error.within(files::name(&args.counts)))?;
     let tallies: Vec<(&Readout, Tally)> = readouts
@@ -113,8 +63,12 @@ pub fn run(args: Args, out: Output) -> Result {
         .zip(&counts)
         .map(|(readout, counts)| (readout, readout.tally(counts)))
         .collect();
-    let measured =
-        tallies.iter().flat_map(|(readout, tally)| readout.occupancy(&tally.outcomes)).collect();
+    let measured = tallies
+        .iter()
+        .flat_map(|(readout, tally)| {
+            counts::occupancy(&readout.squares, &readout.outcomes, &tally.outcomes)
+        })
+        .collect();
     let board = game.board(None).with_chances(&measured);
     if out.json {
         let entry = |(readout, tally): &(&Readout, Tally)| {

@@ -2,6 +2,7 @@
 
 mod board;
 mod circuit;
+mod compare;
 mod decode;
 mod devices;
 mod explain;
@@ -43,6 +44,8 @@ enum Command {
     Run(run::Args),
     /// Turn counts obtained elsewhere into boards
     Decode(decode::Args),
+    /// Compare backends with the exact odds, and with each other
+    Compare(compare::Args),
     /// List the games and their options
     Games,
     /// List the built-in devices, or describe one
@@ -65,6 +68,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Circuit(args) => circuit::run(args, out),
         Command::Run(args) => run::run(args, out),
         Command::Decode(args) => decode::run(args, out),
+        Command::Compare(args) => compare::run(args, out),
         Command::Games => games::run(out),
         Command::Devices(args) => devices::run(args, out),
     };

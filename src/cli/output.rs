@@ -3,12 +3,13 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    path::Path,
 };
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 
-use crate::error::Result;
+use crate::{error::Result, files};
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -61,4 +62,12 @@ pub fn note(text: impl Display) {
 pub fn complain(error: impl Display) {
     let style = AnsiColor::Red.on_default().bold();
     note(format!("{style}error:{style:#} {error}"));
+}
+
+/// Keeps a copy of a file that is about to be saved over, and says where.
+pub fn keep_aside(path: &Path) -> Result {
+    if let Some(aside) = files::copy_aside(path)? {
+        note(format!("What {} held before is now in {}.", files::name(path), files::name(&aside)));
+    }
+    Ok(())
 }

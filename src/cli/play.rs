@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{
     board, explain, games,
-    output::{Output, complain, note},
+    output::{Output, complain, keep_aside, note},
     position::Setting,
     prompt::Prompt,
 };
@@ -129,21 +129,16 @@ pub fn run(args: Args, out: Output) -> Result {
 /// game's is first copied aside, and any other file is refused.
 fn make_room(target: &Path, own: Option<&Path>) -> Result {
     let is_own = own.is_some_and(|own| own.canonicalize().ok() == target.canonicalize().ok());
-    if is_own || !target.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+    if is_own || !target.is_file() {
         return Ok(());
     }
-    let name = files::name(target);
-    let Some(text) = files::read_text(target).ok().filter(|text| Record::is_meant_by(text)) else {
+    if !files::read_text(target).is_ok_and(|text| text.is_empty() || Record::is_meant_by(&text)) {
+        let name = files::name(target);
         return refuse(format!(
             "{name} holds move text or something else that is not a saved game; name another file to save to"
         ));
-    };
-    let asides = (1..).map(|number| PathBuf::from(format!("{}.{number}.bak", target.display())));
-    for aside in asides.filter(|aside| !aside.exists()).take(1) {
-        files::write_atomically(&aside, &text)?;
-        note(format!("{name} held another game, which is now in {}.", files::name(&aside)));
     }
-    Ok(())
+    keep_aside(target)
 }
 
 impl Table {

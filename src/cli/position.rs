@@ -20,7 +20,7 @@ use crate::{
 pub struct Position {
     /// The game, then its moves. A move may carry its outcomes, as in d4xf6@b4
     #[arg(value_name = "GAME MOVE")]
-    words: Vec<String>,
+    pub words: Vec<String>,
     /// Set one of the game's options
     #[arg(short = 'o', long = "option", value_name = "KEY=VALUE", value_parser = option)]
     options: Vec<(String, String)>,

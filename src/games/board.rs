@@ -1,8 +1,10 @@
 //! A board as front ends draw it, whatever the game.
 
+use serde::{Deserialize, Serialize};
+
 use super::Side;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Board {
     pub size: usize,
     /// In board order.
@@ -12,7 +14,7 @@ pub(crate) struct Board {
 }
 
 /// What may stand on a square.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Piece {
     pub file: usize,
     pub rank: usize,

@@ -8,7 +8,7 @@ use ketboard_circuits::{
 };
 
 /// One way that a measurement can come out.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// As in move text, without the `@`.

@@ -4,6 +4,7 @@ mod bad_input;
 mod checkers;
 mod circuits;
 mod common;
+mod comparing;
 mod compiling;
 mod decode;
 mod every_game;

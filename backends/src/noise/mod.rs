@@ -24,8 +24,8 @@ use options::Method;
 
 /// Density matrices up to this much work, about ten milliseconds, are not worth weighing up.
 const LITTLE_WORK: f64 = 2e7;
-/// The most work, a few seconds, to spend on exact noisy odds that a report would like.
-const MUCH_WORK: f64 = 4e9;
+/// The most work to spend on exact noisy odds, which a fit asks for dozens of times.
+const MUCH_WORK: f64 = 5e8;
 
 /// The backend `noisy:DEVICE`: a simulator with a device's errors.
 #[derive(Clone, Debug)]

@@ -153,3 +153,8 @@ pub fn compile(
     };
     Ok(Compiled { circuit, savings })
 }
+
+/// Rewrites one-qubit gates as a device's own, each on the physical qubit that it names.
+pub fn in_place(circuit: &Circuit, device: &Device) -> Circuit {
+    lower::lower(circuit, device, &Vec::from_iter(0..circuit.qubits.len()))
+}

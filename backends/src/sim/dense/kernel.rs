@@ -4,7 +4,7 @@
 //! of the pass touches, and real and imaginary parts are in vectors of their own. So every gate
 //! is plain multiply-adds, with no shuffles, and one kernel serves every width of vector.
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use num_complex::Complex64;
 use pulp::Simd;
 
@@ -17,6 +17,11 @@ const LINE: usize = 1 << LINE_QUBITS;
 
 /// Real parts, then imaginary parts.
 type Lanes<S> = [<S as Simd>::f64s; 2];
+
+/// One cache line.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Aligned([Complex64; LINE]);
 
 fn lane_qubits<S: Simd>() -> usize {
     S::F64_LANES.ilog2() as usize
@@ -33,9 +38,8 @@ fn ones(mask: usize) -> impl DoubleEndedIterator<Item = usize> {
 
 /// A gate on a tile's own numbering of its vectors.
 struct Tiled<S: Simd> {
-    /// For each entry c + di of the matrix: c, −(c + d) and d − c. With these, Gauss's trick
-    /// multiplies complex numbers in three steps, not four.
-    entries: Vec<[S::f64s; 3]>,
+    /// The matrix by rows, each entry in every lane.
+    entries: Vec<Lanes<S>>,
     /// The first vector of each group that it mixes is a subset of these bits.
     free: usize,
     offsets: [usize; 4],
@@ -59,9 +63,7 @@ impl<S: Simd> Tiled<S> {
                 .sum::<usize>()
         };
         Self {
-            entries: entries
-                .map(|z| [z.re, -(z.re + z.im), z.im - z.re].map(|part| simd.splat_f64s(part)))
-                .collect(),
+            entries: entries.map(|z| [z.re, z.im].map(|part| simd.splat_f64s(part))).collect(),
             free: vectors - 1 - gate.qubits().map(&bit_of).sum::<usize>(),
             offsets: [0, 1, 2, 3].map(|index| on + offset(index)),
         }
@@ -69,27 +71,31 @@ impl<S: Simd> Tiled<S> {
 
     #[inline(always)]
     fn apply<const N: usize>(&self, simd: S, tile: &mut [Lanes<S>]) {
-        // Masking an index with this shows the compiler that it is in bounds.
-        let Some(last) = tile.len().checked_sub(1) else { return };
-        let entries = &self.entries[..N * N];
-        for base in subsets(self.free) {
-            let mut inputs = [[S::f64s::zeroed(); 3]; N];
-            for (input, offset) in inputs.iter_mut().zip(self.offsets) {
-                let [re, im] = tile[(base | offset) & last];
-                *input = [simd.add_f64s(re, im), im, re];
+        let (entries, offsets, mut base) = (&self.entries[..N * N], self.offsets, 0);
+        loop {
+            // Column by column, so that all the sums grow side by side and stay in registers.
+            let mut sums = [Lanes::<S>::zeroed(); N];
+            for column in 0..N {
+                let [re, im] = tile[base | offsets[column]];
+                for (row, sum) in sums.iter_mut().enumerate() {
+                    let [c, d] = entries[row * N + column];
+                    let start = if column == 0 {
+                        [simd.mul_f64s(c, re), simd.mul_f64s(c, im)]
+                    } else {
+                        [simd.mul_add_e_f64s(c, re, sum[0]), simd.mul_add_e_f64s(c, im, sum[1])]
+                    };
+                    *sum = [
+                        simd.negate_mul_add_e_f64s(d, im, start[0]),
+                        simd.mul_add_e_f64s(d, re, start[1]),
+                    ];
+                }
             }
-            for row in 0..N {
-                let entries = &entries[row * N..][..N];
-                let mut shared = simd.mul_f64s(entries[0][0], inputs[0][0]);
-                for column in 1..N {
-                    shared = simd.mul_add_e_f64s(entries[column][0], inputs[column][0], shared);
-                }
-                let (mut re, mut im) = (shared, shared);
-                for column in 0..N {
-                    re = simd.mul_add_e_f64s(entries[column][1], inputs[column][1], re);
-                    im = simd.mul_add_e_f64s(entries[column][2], inputs[column][2], im);
-                }
-                tile[(base | self.offsets[row]) & last] = [re, im];
+            for (sum, offset) in sums.into_iter().zip(offsets) {
+                tile[base | offset] = sum;
+            }
+            base = base.wrapping_sub(self.free) & self.free;
+            if base == 0 {
+                return;
             }
         }
     }
@@ -123,9 +129,10 @@ impl<S: Simd> Share<'_, S> {
     #[inline(always)]
     fn run(mut self, simd: S) {
         let Sweep { gates, lines, within } = self.sweep;
-        let mut tile = vec![Lanes::<S>::zeroed(); lines.len() * LINE / S::F64_LANES];
+        let mut memory = vec![Aligned::zeroed(); lines.len()];
+        let tile: &mut [Lanes<S>] = bytemuck::cast_slice_mut(&mut memory);
         for start in subsets(self.tiles) {
-            let parts: &mut [f64] = bytemuck::cast_slice_mut(&mut tile);
+            let parts: &mut [f64] = bytemuck::cast_slice_mut(tile);
             for &(offset, place) in lines {
                 for (amplitude, within) in self.line(self.first | start | offset).iter().zip(within)
                 {
@@ -135,12 +142,12 @@ impl<S: Simd> Share<'_, S> {
             }
             for gate in gates {
                 if gate.entries.len() == 4 {
-                    gate.apply::<2>(simd, &mut tile)
+                    gate.apply::<2>(simd, tile)
                 } else {
-                    gate.apply::<4>(simd, &mut tile)
+                    gate.apply::<4>(simd, tile)
                 }
             }
-            let parts: &[f64] = bytemuck::cast_slice(&tile);
+            let parts: &[f64] = bytemuck::cast_slice(tile);
             for &(offset, place) in lines {
                 for (amplitude, within) in
                     self.line(self.first | start | offset).iter_mut().zip(within)

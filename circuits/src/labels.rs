@@ -1,0 +1,54 @@
+//! A circuit's labels by themselves, to keep beside its OpenQASM, where they are only comments.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Circuit, Step};
+
+/// The names of a circuit's qubits, bits and steps.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Labels {
+    /// Of each bit.
+    pub bits: Vec<String>,
+    qubits: BTreeMap<usize, String>,
+    steps: Vec<Step>,
+    /// The step of each instruction.
+    grouping: Vec<Option<usize>>,
+}
+
+impl Labels {
+    /// A circuit's labels.
+    pub fn of(circuit: &Circuit) -> Self {
+        let qubits = circuit
+            .qubits
+            .iter()
+            .cloned()
+            .enumerate()
+            .filter(|(_, label)| !label.is_empty())
+            .collect();
+        let grouping = circuit
+            .instructions
+            .iter()
+            .filter(|_| !circuit.steps.is_empty())
+            .map(|instruction| instruction.step)
+            .collect();
+        Self { bits: circuit.bits.clone(), qubits, steps: circuit.steps.clone(), grouping }
+    }
+
+    /// Puts them back on the circuit that was read from its OpenQASM 3.
+    pub fn restore(&self, mut circuit: Circuit) -> Circuit {
+        circuit.qubits.iter_mut().enumerate().for_each(|(qubit, label)| {
+            *label = self.qubits.get(&qubit).cloned().unwrap_or_default()
+        });
+        circuit.bits.iter_mut().zip(&self.bits).for_each(|(label, own)| label.clone_from(own));
+        circuit
+            .instructions
+            .iter_mut()
+            .zip(&self.grouping)
+            .for_each(|(instruction, &step)| instruction.step = step);
+        circuit.steps.clone_from(&self.steps);
+        circuit
+    }
+}

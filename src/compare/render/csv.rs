@@ -1,0 +1,68 @@
+//! A report as CSV: a row for each backend and circuit.
+
+use std::io;
+
+use crate::{compare::Report, error::Result};
+
+/// Spreadsheets run a cell that starts like a formula, unless it is marked as text.
+fn inert(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
+}
+
+pub fn csv(report: &Report) -> Result<String> {
+    let mut writer = ::csv::Writer::from_writer(Vec::new());
+    let (subject, mut is_first) = (&report.study.subject, true);
+    for backend in &report.backends {
+        for (point, case) in subject
+            .points
+            .iter()
+            .flat_map(|point| point.cases.iter().map(move |&case| (point, case)))
+        {
+            let (circuit, figures) = (&backend.circuits[case], &backend.circuits[case].figures);
+            let (trial, odds) = (&backend.run.trials[case], &subject.cases[case]);
+            let named = [
+                ("backend", inert(&backend.run.backend)),
+                ("origin", backend.run.origin.words().to_owned()),
+                ("point", inert(&point.label)),
+                ("x", point.x.to_string()),
+                ("repeat", (odds.repeat + 1).to_string()),
+                ("circuit", inert(circuit.title)),
+                ("qubits", circuit.qubits.to_string()),
+                ("two_qubit_gates", circuit.two_qubit_gates.to_string()),
+                ("shots", figures.shots.to_string()),
+                ("shot_noise", figures.shot_noise.value.to_string()),
+            ];
+            let mut cells: Vec<(String, String)> =
+                named.into_iter().map(|(name, cell)| (name.to_owned(), cell)).collect();
+            for (name, estimate) in figures.named() {
+                let values = estimate.map(|estimate| {
+                    [estimate.value, estimate.interval()[0], estimate.interval()[1]]
+                });
+                let cell =
+                    |place: usize| values.map_or(String::new(), |values| values[place].to_string());
+                cells.extend(
+                    ["", "_low", "_high"]
+                        .into_iter()
+                        .enumerate()
+                        .map(|(place, end)| (format!("{name}{end}"), cell(place))),
+                );
+            }
+            cells.extend(backend.fringe.map(|_| {
+                (
+                    "arrived".to_owned(),
+                    (trial.tally(odds)[0] as f64 / trial.shots() as f64).to_string(),
+                )
+            }));
+            if std::mem::take(&mut is_first) {
+                writer.write_record(cells.iter().map(|cell| &cell.0)).map_err(io::Error::from)?;
+            }
+            writer.write_record(cells.iter().map(|cell| &cell.1)).map_err(io::Error::from)?;
+        }
+    }
+    Ok(String::from_utf8_lossy(&writer.into_inner().map_err(|error| error.into_error())?)
+        .into_owned())
+}

@@ -1,0 +1,277 @@
+//! A report as one page that needs no other file. All text passes through `markup`.
+
+use ketboard_circuits::{
+    draw,
+    text::{counted, markup},
+};
+
+use super::{
+    chip::chip,
+    plot, plots,
+    tables::{self, Rows},
+};
+use crate::{
+    compare::{
+        Report,
+        figures::share_interval,
+        report::BackendReport,
+        study::{Kind, Origin},
+    },
+    counts::occupancy,
+};
+
+/// Larger circuits are listed but not drawn.
+const MOST_DRAWN: usize = 600;
+
+fn tag(name: &str, class: &str, text: &str) -> String {
+    format!("<{name} class=\"{class}\">{}</{name}>\n", markup(text))
+}
+
+fn table(class: &str, rows: Rows) -> String {
+    let line = |(index, row): (usize, Vec<String>)| {
+        let name = if index == 0 { "th" } else { "td" };
+        format!(
+            "<tr>{}</tr>\n",
+            row.iter().map(|cell| format!("<{name}>{}</{name}>", markup(cell))).collect::<String>()
+        )
+    };
+    format!(
+        "<div class=\"scroll\"><table class=\"{class}\">\n{}</table></div>\n",
+        rows.into_iter().enumerate().map(line).collect::<String>()
+    )
+}
+
+fn figure(caption: &str, aside: &str, svg: &str) -> String {
+    format!(
+        "<figure><figcaption>{} <small>{}</small></figcaption>{svg}</figure>\n",
+        markup(caption),
+        markup(aside)
+    )
+}
+
+fn row(class: &str, figures: impl Iterator<Item = String>) -> String {
+    format!("<div class=\"row {class}\">\n{}</div>\n", figures.collect::<String>())
+}
+
+fn legend(report: &Report) -> String {
+    let entry = |(series, backend): (usize, &BackendReport)| {
+        let swatch = plot::document(14.0, 12.0, "", &plot::marker(series, 7.0, 6.0));
+        format!(
+            "<span>{swatch} {} ({})</span>\n",
+            markup(&backend.run.backend),
+            backend.run.origin.words()
+        )
+    };
+    format!(
+        "<p class=\"legend\">{}</p>\n",
+        report.backends.iter().enumerate().map(entry).collect::<String>()
+    )
+}
+
+fn boards(report: &Report) -> String {
+    let subject = &report.study.subject;
+    let Some(board) = &subject.board else { return String::new() };
+    let measured = report.backends.iter().map(|backend| {
+        let chances =
+            subject.cases.iter().zip(&backend.run.trials).flat_map(|(case, trial)| {
+                occupancy(&case.squares, &case.outcomes, &trial.tally(case))
+            });
+        figure(
+            &backend.run.backend,
+            backend.run.origin.words(),
+            &board.with_chances(&chances.collect()).svg(),
+        )
+    });
+    let exact = subject.cases.iter().flat_map(|case| {
+        let chance = |square: &String| {
+            case.outcomes
+                .iter()
+                .filter(|outcome| outcome.occupied.contains(square))
+                .map(|outcome| outcome.chance)
+                .sum()
+        };
+        case.squares.iter().map(move |square| (square.clone(), chance(square)))
+    });
+    let note = "Each measured board gives the share of all shots that were valid and had a piece on the square.";
+    tag("h2", "", "The board")
+        + &tag("p", "note", note)
+        + &row(
+            "boards",
+            [figure("Exact", "by the rules", &board.with_chances(&exact.collect()).svg())]
+                .into_iter()
+                .chain(measured),
+        )
+}
+
+fn histograms(report: &Report, index: usize) -> String {
+    let case = &report.study.subject.cases[index];
+    let tops = report.study.runs.iter().flat_map(|run| {
+        run.trials[index]
+            .tally(case)
+            .into_iter()
+            .map(|count| share_interval(count, run.trials[index].shots())[1])
+    });
+    let largest =
+        tops.chain(case.outcomes.iter().map(|outcome| outcome.chance)).fold(0.0, f64::max);
+    let figures = report.backends.iter().enumerate().map(|(series, backend)| {
+        let aside = format!("raw {}", tables::estimate(Some(&backend.circuits[index].figures.tvd)));
+        figure(
+            &backend.run.backend,
+            &aside,
+            &plots::histogram(case, &backend.run.trials[index], series, largest),
+        )
+    });
+    let note = "Dashes mark the exact odds and whiskers 95% intervals. Bitstrings marked ✗ are invalid. Of many outcomes, the likeliest are shown.";
+    tag("p", "note", note) + &row("", figures)
+}
+
+/// One circuit as each backend ran it. A twin ran its original's, so it is left out.
+fn circuits(report: &Report, index: usize) -> String {
+    let mut html = String::new();
+    for (series, backend) in
+        report.backends.iter().enumerate().filter(|(_, backend)| backend.run.twin_of.is_none())
+    {
+        let (run, own) = (backend.run, &backend.circuits[index]);
+        html += &tag(
+            "h3",
+            "",
+            &format!(
+                "On {}: {}, {}",
+                run.backend,
+                counted(own.qubits, "qubit"),
+                counted(own.two_qubit_gates, "two-qubit gate")
+            ),
+        );
+        if own.circuit.ops().count() <= MOST_DRAWN {
+            let mut untitled = own.circuit.clone();
+            untitled.title.clear();
+            html += &format!("<figure>{}</figure>\n", draw::svg([&untitled], 1030));
+        }
+        if let Some(device) = run.device.as_ref().filter(|device| device.fits(&own.circuit)) {
+            let place = figure(
+                &format!("Its place on {}", device.name),
+                "red dashes are broken",
+                &chip(device, &own.circuit, series),
+            );
+            let budget = plots::budget(&own.budget, own.figures.tvd.value, series);
+            let budget = (!own.budget.is_empty()).then(|| {
+                figure("Error budget", "the model's raw distance from each source alone", &budget)
+            });
+            html += &row("", [place].into_iter().chain(budget));
+        }
+        let program: Vec<String> = run.trials[index].qasm.lines().map(markup).collect();
+        html += &format!(
+            "<details><summary>The OpenQASM</summary><pre>{}</pre></details>\n",
+            program.join("\n")
+        );
+    }
+    html
+}
+
+fn provenance(report: &Report) -> String {
+    let line = |backend: &BackendReport| {
+        let run = backend.run;
+        let calibration = run
+            .device
+            .as_ref()
+            .map_or("-".into(), |device| format!("{}, {}", device.name, device.date));
+        let ids: Vec<&str> = run.jobs.iter().map(|job| job.id.as_deref().unwrap_or("-")).collect();
+        vec![
+            run.backend.clone(),
+            calibration,
+            run.jobs.first().map_or("-".into(), |job| job.started.clone()),
+            ids.join(" "),
+        ]
+    };
+    let header = ["backend", "calibration", "started", "jobs"].map(String::from).to_vec();
+    let mut sources: Vec<String> = report
+        .study
+        .runs
+        .iter()
+        .flat_map(|run| &run.device)
+        .map(|device| format!("{}: {}.", device.name, device.source))
+        .collect();
+    sources.sort();
+    sources.dedup();
+    sources.push(format!(
+        "Seed {}, {} mode, ketboard {}.",
+        report.study.seed, report.study.mode, report.study.version
+    ));
+    let notes: String = sources.iter().map(|line| tag("p", "note", line)).collect();
+    tag("h2", "", "Where the figures come from")
+        + &table("", [header].into_iter().chain(report.backends.iter().map(line)).collect())
+        + &notes
+}
+
+pub fn html(report: &Report) -> String {
+    let subject = &report.study.subject;
+    let mut body = tag("h1", "", &subject.title);
+    if report.study.runs.iter().all(|run| run.origin == Origin::Simulated) {
+        body += &tag(
+            "p",
+            "banner",
+            "Every shot in this report is simulated. None comes from a real processor.",
+        );
+    }
+    body.extend(tables::findings(report).iter().map(|line| tag("p", "finding", line)));
+    body += &match subject.kind {
+        Kind::Fringe => {
+            figure(
+                "The fringe",
+                "the dotted curve is exact, and the solid ones are fits",
+                &plots::fringe(report),
+            ) + &legend(report)
+        }
+        Kind::Set => {
+            figure("Error against two-qubit gates", "with 95% intervals", &plots::errors(report))
+                + &legend(report)
+        }
+        Kind::Trace => {
+            figure(
+                "Error move by move",
+                "the mean over the circuits of each position that has any",
+                &plots::errors(report),
+            ) + &legend(report)
+        }
+        Kind::Position | Kind::Program => String::new(),
+    };
+    body += &table("summary", tables::summary(report));
+    let means = if subject.cases.len() > 1 {
+        format!(" Each figure is the mean over {} circuits.", subject.cases.len())
+    } else {
+        String::new()
+    };
+    body += &tag("p", "note", &(tables::READING.to_owned() + &means));
+    body += &tag("p", "note", &tables::sources(report).join(" "));
+    if subject.kind.is_single() {
+        body += &boards(report);
+        for (index, case) in subject.cases.iter().enumerate() {
+            body += &(tag("h2", "", &case.title)
+                + &histograms(report, index)
+                + &circuits(report, index));
+        }
+    } else if subject.kind == Kind::Fringe {
+        let sample = subject.points[1].cases[0];
+        body += &(tag("h2", "", &format!("The circuit, with {}", subject.cases[sample].title))
+            + &circuits(report, sample));
+    }
+    if !report.pairs.is_empty() {
+        body += &(tag("h2", "", "Backend against backend") + &table("", tables::pairs(report)));
+    }
+    format!(
+        r#"<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{}</title>
+<style>{}</style>
+<main>
+{body}{}</main>
+</html>
+"#,
+        markup(&subject.title),
+        include_str!("report.css"),
+        provenance(report),
+    )
+}
