@@ -20,7 +20,7 @@ mod agents;
 mod cli;
 mod compare;
 mod compiler;
-mod counts;
+mod decoding;
 mod error;
 mod files;
 mod format;
@@ -36,6 +36,8 @@ mod table;
 pub use cli::run as run_command_line;
 pub use error::Error;
 pub use games::{Outcome, Readout, Side, Status};
-pub use ketboard_backends::{Backend, Done, Error as BackendError, Job, Program, Progress, Shots};
+pub use ketboard_backends::{
+    Backend, Done, Error as BackendError, Job, Origin, Program, Progress, Shots,
+};
 pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode, qasm};
 pub use session::Session;

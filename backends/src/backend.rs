@@ -1,9 +1,9 @@
 //! The contract between a game and whatever runs its circuits.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use ketboard_circuits::{
-    Circuit, Device,
+    Bits, Circuit, Device,
     qasm::{self, ReadError, Version},
 };
 
@@ -19,9 +19,9 @@ pub trait Backend: Send {
         None
     }
 
-    /// Whether its shots are simulated. Reports say so.
-    fn is_simulator(&self) -> bool {
-        false
+    /// Where its shots come from. Reports say so.
+    fn origin(&self) -> Origin {
+        Origin::Imported
     }
 
     /// The noise model that it simulates, if it is ours.
@@ -34,6 +34,30 @@ pub trait Backend: Send {
     /// The caller stores the key before the first call, and calls until the job is done. It may
     /// be another process by then, so a backend that queues must find its job by the key alone.
     fn advance(&mut self, job: &Job) -> Result<Progress, Error>;
+}
+
+/// Where shots come from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Origin {
+    /// A simulator.
+    Simulated,
+    /// A real processor.
+    Device,
+    /// A file or a person, so that we cannot tell.
+    Imported,
+}
+
+impl Origin {
+    /// For a report.
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Simulated => "simulated",
+            Self::Device => "from a device",
+            Self::Imported => "imported",
+        }
+    }
 }
 
 /// OpenQASM text, and the circuit that it reads as. Simulators run what the text says.
@@ -82,12 +106,14 @@ pub struct Job {
     pub shots: usize,
     /// Makes a simulator repeat itself.
     pub seed: u64,
+    /// In play, each program's valid bitstrings. A backend may stop at the first that it gets.
+    pub valid: Option<Vec<BTreeSet<Bits>>>,
 }
 
 impl Job {
     /// A job.
     pub fn new(key: impl Into<String>, programs: Vec<Program>, shots: usize, seed: u64) -> Self {
-        Self { key: key.into(), programs, shots, seed }
+        Self { key: key.into(), programs, shots, seed, valid: None }
     }
 
     /// Advances the job until it is done, passing on each status while it waits.

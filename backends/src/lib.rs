@@ -11,16 +11,18 @@
 //! ```
 
 mod backend;
+pub mod counts;
 pub mod draws;
 mod error;
 pub mod files;
 pub mod limits;
+mod manual;
 pub mod noise;
 mod shots;
 pub mod sim;
 mod table;
 
-pub use backend::{Backend, Done, Job, Program, Progress};
+pub use backend::{Backend, Done, Job, Origin, Program, Progress};
 pub use error::Error;
 pub use shots::Shots;
 pub use table::{device, open};

@@ -14,3 +14,5 @@ pub const SPARSE_WORK: usize = 15_000_000;
 pub const BRANCHES: usize = 1 << 16;
 /// Characters in all the different bitstrings of one result.
 pub const RESULT_CHARACTERS: usize = 1 << 28;
+/// Shots in a file of counts: more than any machine takes, and few enough to add up exactly.
+pub const COUNTED_SHOTS: f64 = 1e12;

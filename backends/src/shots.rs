@@ -8,7 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 
 /// The shots of one program. Their order matters: in play, the first valid one decides.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Shots {
     distinct: Vec<Bits>,
     order: Vec<u32>,
@@ -33,6 +33,12 @@ impl Shots {
         }
         shots.order.shuffle(rng);
         shots
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) {
+        self.order.extend(more.order.iter().map(|index| index + self.distinct.len() as u32));
+        self.distinct.extend_from_slice(&more.distinct);
+        self.shuffled |= more.shuffled;
     }
 
     /// Whether the order was made up from counts.

@@ -7,45 +7,46 @@ use ketboard_circuits::{
     text::{quote, suggestion},
 };
 
-use crate::{Backend, Error, files, noise::NoisySimulator, sim::Simulator};
+use crate::{Backend, Error, files, manual::Manual, noise::NoisySimulator, sim::Simulator};
 
 struct Row {
-    /// The name up to any colon.
-    family: &'static str,
+    /// The name, with capitals for what a colon brings.
     usage: &'static str,
     /// Takes what follows the colon.
     open: fn(&str) -> Result<Box<dyn Backend>, Error>,
 }
 
 const BACKENDS: &[Row] = &[
-    Row { family: "sim", usage: "sim", open: |_| Ok(Box::new(Simulator)) },
+    Row { usage: "sim", open: |_| Ok(Box::new(Simulator)) },
+    Row { usage: "noisy:DEVICE", open: |device| Ok(Box::new(NoisySimulator::open(device)?)) },
+    Row { usage: "manual", open: |_| Ok(Box::new(Manual::new("manual".into(), None))) },
     Row {
-        family: "noisy",
-        usage: "noisy:DEVICE",
-        open: |device| Ok(Box::new(NoisySimulator::open(device)?)),
+        usage: "manual:DEVICE",
+        open: |name| Ok(Box::new(Manual::new(format!("manual:{name}"), Some(device(name)?)))),
     },
 ];
 
+fn parts(name: &str) -> (&str, &str) {
+    name.split_once(':').unwrap_or((name, ""))
+}
+
 /// The backend with this name, such as `sim`.
 pub fn open(name: &str) -> Result<Box<dyn Backend>, Error> {
-    let (family, argument) = name.split_once(':').unwrap_or((name, ""));
-    match BACKENDS.iter().find(|row| row.family.eq_ignore_ascii_case(family)) {
-        Some(row) if row.usage.contains(':') != argument.is_empty() => (row.open)(argument),
-        Some(row) => Err(Error::Refused(format!(
-            "the backend `{}` should be written `{}`",
+    let (family, argument) = parts(name);
+    let fits = |row: &&Row| {
+        parts(row.usage).0.eq_ignore_ascii_case(family)
+            && parts(row.usage).1.is_empty() == argument.is_empty()
+    };
+    let Some(row) = BACKENDS.iter().find(fits) else {
+        let known: Vec<&str> = BACKENDS.iter().map(|row| row.usage).collect();
+        let hint = suggestion(name, known.iter().copied());
+        return Err(Error::Refused(format!(
+            "there is no backend `{}` (there are: {}){hint}",
             quote(name),
-            row.usage
-        ))),
-        None => {
-            let known: Vec<&str> = BACKENDS.iter().map(|row| row.usage).collect();
-            let hint = suggestion(family, BACKENDS.iter().map(|row| row.family));
-            Err(Error::Refused(format!(
-                "there is no backend `{}` (there are: {}){hint}",
-                quote(name),
-                known.join(", ")
-            )))
-        }
-    }
+            known.join(", ")
+        )));
+    };
+    (row.open)(argument)
 }
 
 /// The device with this name: a built-in profile, or else a device file.

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ketboard_backends::counts;
 use serde_json::{Map, json};
 
 use super::{
@@ -10,8 +11,8 @@ use super::{
     position::Circuits,
 };
 use crate::{
-    counts::{self, Tally},
-    error::Result,
+    decoding::{self, Tally},
+    error::{Error, Result},
     files,
     format::{bar, percent, table},
     games::{Readout, Side},
@@ -52,12 +53,12 @@ pub fn run(args: Args, out: Output) -> Result {
     let (_, game, compiler) = args.circuits.open()?;
     let mut readouts = compiler.readouts(&*game)?;
     if let Some(path) = &args.saved {
-        counts::adopt(&files::read_text(path)?, &mut readouts)
+        decoding::adopt(&files::read_text(path)?, &mut readouts)
             .map_err(|error| error.within(files::name(path)))?;
     }
     let widths: Vec<usize> = readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
     let counts = counts::read(&files::read_text(&args.counts)?, &widths)
-        .map_err(|error| error.within(files::name(&args.counts)))?;
+        .map_err(|error| Error::from(error).within(files::name(&args.counts)))?;
     let tallies: Vec<(&Readout, Tally)> = readouts
         .iter()
         .zip(&counts)
@@ -66,7 +67,7 @@ pub fn run(args: Args, out: Output) -> Result {
     let measured = tallies
         .iter()
         .flat_map(|(readout, tally)| {
-            counts::occupancy(&readout.squares, &readout.outcomes, &tally.outcomes)
+            decoding::occupancy(&readout.squares, &readout.outcomes, &tally.outcomes)
         })
         .collect();
     let board = game.board(None).with_chances(&measured);

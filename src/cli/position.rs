@@ -47,7 +47,7 @@ pub struct Measuring {
 pub struct Setting {
     #[command(flatten)]
     pub position: Position,
-    /// What decides measurements: sim or noisy:DEVICE [default: sim]
+    /// What decides measurements: sim, noisy:DEVICE or manual [default: sim]
     #[arg(long)]
     pub backend: Option<String>,
     #[command(flatten)]

@@ -36,7 +36,7 @@ pub struct Args {
     /// Print the exact odds and, for a small state, the amplitudes
     #[arg(long)]
     exact: bool,
-    /// What runs it: sim or noisy:DEVICE
+    /// What runs it: sim, noisy:DEVICE or manual
     #[arg(long, default_value = "sim")]
     backend: String,
     #[command(flatten)]
@@ -102,7 +102,10 @@ pub fn run(args: Args, out: Output) -> Result {
     let seed = Seed::or_fresh(seed);
     let done = Job::new(job_key(), vec![program], args.shots, seed.for_job([0; 3]))
         .finish(&mut *backend, |status| note(status))?;
-    let counts = done.shots[0].counts();
+    let (counts, shots) = (done.shots[0].counts(), done.shots[0].iter().len());
+    if shots == 0 {
+        return Err(Error::Backend(format!("{} returned no shots", backend.name())));
+    }
     if out.json {
         #[derive(serde::Serialize)]
         struct Ran<'a> {
@@ -116,7 +119,7 @@ pub fn run(args: Args, out: Output) -> Result {
             backend: backend.name(),
             seed: seed.0,
             compiled: compiled.is_some(),
-            shots: args.shots,
+            shots,
             counts,
         });
     }
@@ -126,7 +129,7 @@ pub fn run(args: Args, out: Output) -> Result {
     });
     out.say(format!(
         "{} on {}\n{}",
-        bold(counted(args.shots, "shot")),
+        bold(counted(shots, "shot")),
         backend.name(),
         table("<><", rows)
     ))

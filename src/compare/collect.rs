@@ -3,18 +3,18 @@
 use std::{collections::BTreeMap, sync::Arc, time::SystemTime};
 
 use ketboard_backends::{
-    Backend, Job, Program, Shots,
+    Backend, Job, Origin, Program, Shots, counts,
     noise::{self, NoisySimulator},
 };
 use ketboard_circuits::{Applied, Bits, Circuit, Device, Kind as Gate, Labels, Op, compile};
 
 use super::{
     Design,
-    study::{self, JobNote, Kind, Origin, Run, Study, Trial},
+    study::{self, JobNote, Kind, Run, Study, Trial},
 };
 use crate::{
     compiler::Compiler,
-    counts,
+    decoding,
     error::{Error, Result, refuse},
     games::Readout,
     seed::{Seed, job_key},
@@ -122,8 +122,9 @@ impl Design {
         waiting: &dyn Fn(&str),
     ) -> Result<Run> {
         let device = backend.device().cloned();
-        let origin = if backend.is_simulator() { Origin::Simulated } else { Origin::Device };
-        let mut run = Run::new(backend.name(), origin, device.as_deref(), backend.noise());
+
+        let mut run =
+            Run::new(backend.name(), backend.origin(), device.as_deref(), backend.noise());
         let each = self.subject.cases.iter().filter(|case| case.repeat == 0).count();
         for (repeat, batch) in trials.chunks_mut(each).enumerate() {
             let mut probes = device
@@ -156,7 +157,7 @@ impl Design {
 
     fn import(&self, imported: &Imported, mut readouts: Vec<Readout>) -> Result<Run> {
         if let Some(saved) = &imported.circuits {
-            counts::adopt(saved, &mut readouts)?;
+            decoding::adopt(saved, &mut readouts)?;
         }
         let device = imported.device.as_deref();
         if device

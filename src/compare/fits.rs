@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_backends::noise::{self, Options, Source};
+use ketboard_backends::{
+    counts::Counts,
+    noise::{self, Options, Source},
+};
 use ketboard_circuits::{Circuit, Device};
 use serde::Serialize;
 
@@ -10,7 +13,7 @@ use super::{
     figures::{Z95, distance},
     study::{Case, Run, Subject, Trial},
 };
-use crate::{counts::Counts, error::Result};
+use crate::error::Result;
 
 /// The raw distance that the noise model expects from one source alone, or from `all`.
 #[derive(Serialize)]

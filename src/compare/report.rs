@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use ketboard_backends::{Origin, counts::Counts};
 use ketboard_circuits::{Circuit, compile::Mode};
 use serde::Serialize;
 
@@ -9,10 +10,9 @@ use super::{
     figures::Figures,
     fits::{self, Expected, Fit, Fringe},
     pairs::Pair,
-    study::{Case, JobNote, Kind, Origin, Run, Study, Trial},
+    study::{Case, JobNote, Kind, Run, Study, Trial},
 };
 use crate::{
-    counts::Counts,
     error::{Error, Result},
     seed::{Purpose, Seed},
 };
@@ -81,16 +81,6 @@ impl Kind {
     /// Whether a report shows each circuit, rather than a plot over them all.
     pub fn is_single(self) -> bool {
         matches!(self, Self::Position | Self::Program)
-    }
-}
-
-impl Origin {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Simulated => "simulated",
-            Self::Device => "device",
-            Self::Imported => "imported counts",
-        }
     }
 }
 

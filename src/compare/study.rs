@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_backends::noise;
+use ketboard_backends::{Origin, counts::Counts, limits, noise};
 use ketboard_circuits::{Bits, Circuit, Device, Labels, compile::Mode, json, qasm};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    counts::Counts,
     error::{Error, Result},
     games::{Board, Outcome},
 };
@@ -66,15 +65,6 @@ pub struct Point {
     /// The move's number, or the phase.
     pub x: f64,
     pub cases: Vec<usize>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Origin {
-    Simulated,
-    Device,
-    /// Counts from a file. We cannot tell what made them.
-    Imported,
 }
 
 /// One backend's part.
@@ -168,7 +158,7 @@ impl Trial {
                 "a bitstring names no outcome",
             ),
             (
-                !(1.0..=crate::counts::MOST_SHOTS).contains(&shots),
+                !(1.0..=limits::COUNTED_SHOTS).contains(&shots),
                 "a circuit has no shots, or too many",
             ),
             (

@@ -63,12 +63,14 @@ impl Session {
             .map(|readout| Program::of(&readout.circuit))
             .collect::<Result<_, _>>()?;
         let (number, side) = (self.moves().len() + 1, self.turn());
-        let job = Job::new(
+        let mut job = Job::new(
             &pending.key,
             programs,
             shots_for(&readouts, device),
             self.seed.for_job([number, pending.outcomes.len(), self.attempts]),
         );
+        job.valid =
+            Some(readouts.iter().map(|readout| readout.valid.keys().cloned().collect()).collect());
         let done = job.finish(&mut *self.backend, |status| _ = observe(Event::Waiting(status)))?;
 
         let (mut game, mut decided, mut stuck) = (asked.copy(), Vec::new(), None);

@@ -8,6 +8,7 @@ mod comparing;
 mod compiling;
 mod decode;
 mod every_game;
+mod manual;
 mod measuring;
 mod programs;
 mod records;

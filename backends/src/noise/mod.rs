@@ -17,7 +17,7 @@ use rand_chacha::ChaCha8Rng;
 pub use model::Source;
 pub use options::Options;
 
-use crate::{Backend, Error, Job, Progress, Shots, draws, sim::simulate};
+use crate::{Backend, Error, Job, Origin, Progress, Shots, draws, sim::simulate};
 use density::Density;
 use model::Noisy;
 use options::Method;
@@ -102,8 +102,8 @@ impl Backend for NoisySimulator {
         Some(self.options)
     }
 
-    fn is_simulator(&self) -> bool {
-        true
+    fn origin(&self) -> Origin {
+        Origin::Simulated
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {

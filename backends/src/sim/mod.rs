@@ -17,7 +17,7 @@ use num_complex::Complex64;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Backend, Done, Error, Job, Progress, Shots, limits};
+use crate::{Backend, Done, Error, Job, Origin, Progress, Shots, limits};
 pub(crate) use dense::subsets;
 use plan::{Plan, Step};
 
@@ -30,8 +30,8 @@ impl Backend for Simulator {
         "sim"
     }
 
-    fn is_simulator(&self) -> bool {
-        true
+    fn origin(&self) -> Origin {
+        Origin::Simulated
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {

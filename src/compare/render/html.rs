@@ -1,5 +1,6 @@
 //! A report as one page that needs no other file. All text passes through `markup`.
 
+use ketboard_backends::Origin;
 use ketboard_circuits::{
     draw,
     text::{counted, markup},
@@ -11,13 +12,8 @@ use super::{
     tables::{self, Rows},
 };
 use crate::{
-    compare::{
-        Report,
-        figures::share_interval,
-        report::BackendReport,
-        study::{Kind, Origin},
-    },
-    counts::occupancy,
+    compare::{Report, figures::share_interval, report::BackendReport, study::Kind},
+    decoding::occupancy,
 };
 
 /// Larger circuits are listed but not drawn.

@@ -1,9 +1,9 @@
-//! Reads counts that were obtained elsewhere, and turns counts into boards.
+//! Reads counts that were obtained elsewhere.
 
 use std::{collections::BTreeMap, fmt};
 
 use ketboard_circuits::{
-    Bits, json, qasm,
+    Bits, json,
     text::{Place, counted, quote},
 };
 use serde::{
@@ -12,32 +12,34 @@ use serde::{
 };
 use serde_json::Value;
 
-use crate::{
-    error::{Error, Result, refuse},
-    games::{Outcome, Readout},
-};
+use crate::{Error, limits::COUNTED_SHOTS};
 
-pub(crate) type Counts = BTreeMap<Bits, usize>;
+type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// More shots than any machine takes, and few enough to add up exactly.
-pub(crate) const MOST_SHOTS: f64 = 1e12;
+fn refuse<T>(cause: impl Into<String>) -> Result<T> {
+    Err(Error::Refused(cause.into()))
+}
+
+/// How often each bitstring came.
+pub type Counts = BTreeMap<Bits, usize>;
 
 /// Reads one table of counts for each circuit, given how many bits each circuit has.
 ///
 /// The text is JSON, a Python dictionary, or lines of a bitstring and a number. One table may
 /// also stand for all the circuits run side by side, the first in the rightmost bits.
-pub(crate) fn read(text: &str, widths: &[usize]) -> Result<Vec<Counts>> {
+pub fn read(text: &str, widths: &[usize]) -> Result<Vec<Counts>> {
     let tables = tables(text)?;
     match &tables[..] {
-        _ if widths.is_empty() => {
-            refuse("this position has no quantum squares, so no circuit gave these counts")
-        }
+        _ if widths.is_empty() => refuse("there is no circuit that could have given these counts"),
         _ if tables.len() == widths.len() => {
             tables.iter().zip(widths).map(|(table, &width)| counts(table, width)).collect()
         }
         [joined] => {
-            let hint = |error: Error| {
-                error.within(format!("the position has {} circuits, so give a list of counts or run them side by side", widths.len()))
+            let hint = |error| {
+                let circuits = widths.len();
+                Error::Refused(format!(
+                    "there are {circuits} circuits, so give a list of counts or run them side by side: {error}"
+                ))
             };
             let (whole, mut start) = (counts(joined, widths.iter().sum()).map_err(hint)?, 0);
             let part = |&width: &usize| {
@@ -73,7 +75,7 @@ fn tables(text: &str) -> Result<Vec<Table>> {
         true => json::read(&literal, "file of counts"),
         false => json::read(&literal, "file of counts").map(|one| vec![one]),
     }
-    .map_err(Error::Input)?;
+    .map_err(Error::Refused)?;
     Ok(tables.into_iter().map(|fields| fields.0).collect())
 }
 
@@ -163,9 +165,9 @@ fn counts(table: &Table, width: usize) -> Result<Counts> {
             ));
         };
         total += count;
-        if total > MOST_SHOTS {
+        if total > COUNTED_SHOTS {
             return refuse(format!(
-                "the counts add up to more than the limit of {MOST_SHOTS:e} shots"
+                "the counts add up to more than the limit of {COUNTED_SHOTS:e} shots"
             ));
         }
         if count > 0.0 {
@@ -176,7 +178,7 @@ fn counts(table: &Table, width: usize) -> Result<Counts> {
 }
 
 /// Binary, or hexadecimal without padding as IBM sends it.
-fn bitstring(text: &str, width: usize) -> Result<Bits> {
+pub(crate) fn bitstring(text: &str, width: usize) -> Result<Bits> {
     let binary = text.strip_prefix("0x").filter(|hex| !hex.is_empty()).and_then(|hex| {
         let digits = hex
             .chars()
@@ -188,7 +190,7 @@ fn bitstring(text: &str, width: usize) -> Result<Bits> {
         .as_deref()
         .unwrap_or(text)
         .parse()
-        .map_err(|error| Error::Input(format!("{error}")))?;
+        .map_err(|error| Error::Refused(format!("{error}")))?;
     if bits.width() != width {
         let (text, has) = (quote(text), counted(bits.width(), "bit"));
         return refuse(format!(
@@ -196,95 +198,4 @@ fn bitstring(text: &str, width: usize) -> Result<Bits> {
         ));
     }
     Ok(bits)
-}
-
-/// Counts, sorted into a circuit's outcomes.
-pub(crate) struct Tally {
-    pub shots: usize,
-    /// For each outcome, its shots.
-    pub outcomes: Vec<usize>,
-    pub invalid: Counts,
-}
-
-impl Readout {
-    pub(crate) fn tally(&self, counts: &Counts) -> Tally {
-        let mut tally = Tally {
-            shots: counts.values().sum(),
-            outcomes: vec![0; self.outcomes.len()],
-            invalid: Counts::new(),
-        };
-        for (bits, &count) in counts {
-            match self.valid.get(bits) {
-                Some(&outcome) => tally.outcomes[outcome] += count,
-                None => _ = tally.invalid.insert(bits.clone(), count),
-            }
-        }
-        tally
-    }
-}
-
-/// For each square, the share of the `shots` of each outcome that leave it occupied. Shots past
-/// the last outcome, the invalid ones, count as occupying nothing.
-pub(crate) fn occupancy(
-    squares: &[String],
-    outcomes: &[Outcome],
-    shots: &[usize],
-) -> BTreeMap<String, f64> {
-    let total = shots.iter().sum::<usize>().max(1) as f64;
-    let share = |square: &String| {
-        let holding =
-            outcomes.iter().zip(shots).filter(|(outcome, _)| outcome.occupied.contains(square));
-        holding.map(|(_, &shots)| shots).sum::<usize>() as f64 / total
-    };
-    squares.iter().map(|square| (square.clone(), share(square))).collect()
-}
-
-/// Replaces a position's circuits and decoders with those that `circuit --json` printed for it.
-pub(crate) fn adopt(saved: &str, readouts: &mut [Readout]) -> Result {
-    #[derive(Deserialize)]
-    #[serde(expecting = "the output of `circuit --json`")]
-    struct Saved {
-        circuits: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        qasm: String,
-        outcomes: BTreeMap<Bits, String>,
-    }
-    let Saved { circuits } = json::read(saved, "list of circuits").map_err(Error::Input)?;
-    if circuits.len() != readouts.len() {
-        return refuse(format!(
-            "{} were saved, but this position has {}",
-            counted(circuits.len(), "circuit"),
-            readouts.len()
-        ));
-    }
-    for (Entry { qasm, outcomes }, readout) in circuits.into_iter().zip(readouts) {
-        let mut circuit = qasm::read(&qasm)
-            .map_err(|error| Error::Input(format!("a saved program is damaged: {error}")))?;
-        let index = |(bits, name): (Bits, String)| match readout
-            .outcomes
-            .iter()
-            .position(|outcome| outcome.name == name)
-        {
-            Some(index) if bits.width() == circuit.bits.len() => Ok((bits, index)),
-            Some(_) => refuse(format!("the saved bitstring {bits} does not fit its program")),
-            None => refuse(format!(
-                "the saved outcome `{}` is not one of this position's",
-                quote(&name)
-            )),
-        };
-        readout.valid = outcomes.into_iter().map(index).collect::<Result<_>>()?;
-        if let Some(missing) = (0..readout.outcomes.len())
-            .find(|index| !readout.valid.values().any(|known| known == index))
-        {
-            return refuse(format!(
-                "the saved circuits lack this position's outcome `{}`",
-                readout.outcomes[missing].name
-            ));
-        }
-        circuit.title = std::mem::take(&mut readout.circuit.title);
-        readout.circuit = circuit;
-    }
-    Ok(())
 }

@@ -1,0 +1,109 @@
+//! The backend `manual`: a person carries each program to a machine, and brings back its shots.
+
+use std::{
+    collections::BTreeSet,
+    io::{self, BufRead, Read, Write},
+    sync::Arc,
+};
+
+use ketboard_circuits::{Bits, Device, text::counted};
+
+use crate::{Backend, Done, Error, Job, Program, Progress, Shots, counts, limits};
+
+pub struct Manual {
+    name: String,
+    device: Option<Arc<Device>>,
+}
+
+impl Manual {
+    pub fn new(name: String, device: Option<Arc<Device>>) -> Self {
+        Self { name, device }
+    }
+}
+
+impl Backend for Manual {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn device(&self) -> Option<&Arc<Device>> {
+        self.device.as_ref()
+    }
+
+    fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
+        let of_program = |(index, program)| {
+            ask(program, job, job.valid.as_ref().and_then(|valid| valid.get(index)))
+        };
+        let shots = job.programs.iter().enumerate().map(of_program).collect::<io::Result<_>>();
+        shots
+            .map(|shots| Progress::Done(Done::new(None, shots)))
+            .map_err(|error| Error::Failed(format!("manual: {error}")))
+    }
+}
+
+/// The next line, or all the lines of a pasted table. There is none at the end of input.
+fn entry() -> io::Result<Option<String>> {
+    let (mut bytes, mut input) = (Vec::new(), io::stdin().lock().take(limits::FILE_BYTES as u64));
+    let mut open = 0;
+    loop {
+        let start = bytes.len();
+        input.read_until(b'\n', &mut bytes)?;
+        open += bytes[start..]
+            .iter()
+            .map(|&byte| i64::from(byte == b'{') - i64::from(byte == b'}'))
+            .sum::<i64>();
+        if open <= 0 || bytes.len() == start {
+            return Ok((!bytes.is_empty()).then(|| {
+                String::from_utf8_lossy(&bytes).replace('\u{feff}', "").trim().to_owned()
+            }));
+        }
+    }
+}
+
+fn pasted(text: &str, width: usize, seed: u64) -> Result<Shots, Error> {
+    let counts = counts::read(text, &[width])?.remove(0);
+    if counts.values().sum::<usize>() > limits::SHOTS {
+        return Err(Error::Refused(format!(
+            "those are more than the limit of {} shots",
+            limits::SHOTS
+        )));
+    }
+    Ok(Shots::from_counts(counts, seed))
+}
+
+fn ask(program: &Program, job: &Job, valid: Option<&BTreeSet<Bits>>) -> io::Result<Shots> {
+    let (width, mut out) = (program.circuit().bits.len(), io::stderr());
+    let (bits, end) =
+        (counted(width, "bit"), if valid.is_some() { "" } else { " End with an empty line." });
+    writeln!(
+        out,
+        "\n{}\nRun this. Type each result as {bits}, with c[0] rightmost, or paste the counts.{end}",
+        program.qasm()
+    )?;
+    let mut shots = Shots::default();
+    while let Some(text) = entry()? {
+        let is_table = text.contains('{');
+        let more = match is_table {
+            _ if text.is_empty() && valid.is_none() && shots.iter().len() > 0 => break,
+            _ if text.is_empty() => continue,
+            true => pasted(&text, width, job.seed),
+            false => counts::bitstring(text.trim_matches(['"', '\'']), width)
+                .map(|bits| Shots::from_iter([bits])),
+        };
+        // A slip of the finger is no shot, so it is not counted as a rejected one.
+        let Ok(more) = more.inspect_err(|error| _ = writeln!(out, "{error}\nTry again.")) else {
+            continue;
+        };
+        shots.append(&more);
+        match valid {
+            Some(valid) if more.iter().any(|bits| valid.contains(bits)) => break,
+            Some(_) => writeln!(
+                out,
+                "That names no possible outcome, so it is rejected. Take another shot."
+            )?,
+            None if is_table || shots.iter().len() >= job.shots => break,
+            None => {}
+        }
+    }
+    Ok(shots)
+}

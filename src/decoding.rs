@@ -1,0 +1,106 @@
+//! Turns counts into outcomes and boards.
+
+use std::collections::BTreeMap;
+
+use ketboard_backends::counts::Counts;
+use ketboard_circuits::{
+    Bits, json, qasm,
+    text::{counted, quote},
+};
+use serde::Deserialize;
+
+use crate::{
+    error::{Error, Result, refuse},
+    games::{Outcome, Readout},
+};
+
+/// Counts, sorted into a circuit's outcomes.
+pub(crate) struct Tally {
+    pub shots: usize,
+    /// For each outcome, its shots.
+    pub outcomes: Vec<usize>,
+    pub invalid: Counts,
+}
+
+impl Readout {
+    pub(crate) fn tally(&self, counts: &Counts) -> Tally {
+        let mut tally = Tally {
+            shots: counts.values().sum(),
+            outcomes: vec![0; self.outcomes.len()],
+            invalid: Counts::new(),
+        };
+        for (bits, &count) in counts {
+            match self.valid.get(bits) {
+                Some(&outcome) => tally.outcomes[outcome] += count,
+                None => _ = tally.invalid.insert(bits.clone(), count),
+            }
+        }
+        tally
+    }
+}
+
+/// For each square, the share of the `shots` of each outcome that leave it occupied. Shots past
+/// the last outcome, the invalid ones, count as occupying nothing.
+pub(crate) fn occupancy(
+    squares: &[String],
+    outcomes: &[Outcome],
+    shots: &[usize],
+) -> BTreeMap<String, f64> {
+    let total = shots.iter().sum::<usize>().max(1) as f64;
+    let share = |square: &String| {
+        let holding =
+            outcomes.iter().zip(shots).filter(|(outcome, _)| outcome.occupied.contains(square));
+        holding.map(|(_, &shots)| shots).sum::<usize>() as f64 / total
+    };
+    squares.iter().map(|square| (square.clone(), share(square))).collect()
+}
+
+/// Replaces a position's circuits and decoders with those that `circuit --json` printed for it.
+pub(crate) fn adopt(saved: &str, readouts: &mut [Readout]) -> Result {
+    #[derive(Deserialize)]
+    #[serde(expecting = "the output of `circuit --json`")]
+    struct Saved {
+        circuits: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        qasm: String,
+        outcomes: BTreeMap<Bits, String>,
+    }
+    let Saved { circuits } = json::read(saved, "list of circuits").map_err(Error::Input)?;
+    if circuits.len() != readouts.len() {
+        return refuse(format!(
+            "{} were saved, but this position has {}",
+            counted(circuits.len(), "circuit"),
+            readouts.len()
+        ));
+    }
+    for (Entry { qasm, outcomes }, readout) in circuits.into_iter().zip(readouts) {
+        let mut circuit = qasm::read(&qasm)
+            .map_err(|error| Error::Input(format!("a saved program is damaged: {error}")))?;
+        let index = |(bits, name): (Bits, String)| match readout
+            .outcomes
+            .iter()
+            .position(|outcome| outcome.name == name)
+        {
+            Some(index) if bits.width() == circuit.bits.len() => Ok((bits, index)),
+            Some(_) => refuse(format!("the saved bitstring {bits} does not fit its program")),
+            None => refuse(format!(
+                "the saved outcome `{}` is not one of this position's",
+                quote(&name)
+            )),
+        };
+        readout.valid = outcomes.into_iter().map(index).collect::<Result<_>>()?;
+        if let Some(missing) = (0..readout.outcomes.len())
+            .find(|index| !readout.valid.values().any(|known| known == index))
+        {
+            return refuse(format!(
+                "the saved circuits lack this position's outcome `{}`",
+                readout.outcomes[missing].name
+            ));
+        }
+        circuit.title = std::mem::take(&mut readout.circuit.title);
+        readout.circuit = circuit;
+    }
+    Ok(())
+}
