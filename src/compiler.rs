@@ -79,6 +79,13 @@ impl Compiler {
         {
             return Ok(None);
         }
-        Ok(Some(compile::compile(circuit, self.mode, self.target())?.circuit))
+        Ok(Some(
+            compile::compile_program(
+                circuit,
+                self.mode,
+                Target::new(device, self.qubits.as_deref()),
+            )?
+            .circuit,
+        ))
     }
 }

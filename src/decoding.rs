@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use ketboard_backends::counts::Counts;
 use ketboard_circuits::{
-    Bits, json, qasm,
+    Bits,
+    compile::Mode,
+    json, qasm,
     text::{counted, quote},
 };
 use serde::Deserialize;
@@ -65,6 +67,7 @@ pub(crate) fn adopt(saved: &str, readouts: &mut [Readout]) -> Result {
     #[derive(Deserialize)]
     struct Entry {
         qasm: String,
+        mode: Option<Mode>,
         outcomes: BTreeMap<Bits, String>,
     }
     let Saved { circuits } = json::read(saved, "list of circuits").map_err(Error::Input)?;
@@ -75,7 +78,7 @@ pub(crate) fn adopt(saved: &str, readouts: &mut [Readout]) -> Result {
             readouts.len()
         ));
     }
-    for (Entry { qasm, outcomes }, readout) in circuits.into_iter().zip(readouts) {
+    for (Entry { qasm, mode, outcomes }, readout) in circuits.into_iter().zip(readouts) {
         let mut circuit = qasm::read(&qasm)
             .map_err(|error| Error::Input(format!("a saved program is damaged: {error}")))?;
         let index = |(bits, name): (Bits, String)| match readout
@@ -100,7 +103,7 @@ pub(crate) fn adopt(saved: &str, readouts: &mut [Readout]) -> Result {
             ));
         }
         circuit.title = std::mem::take(&mut readout.circuit.title);
-        readout.circuit = circuit;
+        (readout.circuit, readout.mode) = (circuit, mode.unwrap_or(readout.mode));
     }
     Ok(())
 }

@@ -48,7 +48,7 @@ pub struct Args {
     #[arg(long = "backend", value_name = "BACKEND", num_args = 1..)]
     backends: Vec<String>,
     /// Counts obtained elsewhere, to compare as a backend named after the file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", conflicts_with = "repeat")]
     counts: Vec<PathBuf>,
     /// The device that the counts' circuits were compiled for
     #[arg(long, requires = "counts")]
@@ -84,6 +84,10 @@ pub struct Args {
 
 fn file_name(path: &Path) -> String {
     files::name(path.file_name().map_or(path, Path::new))
+}
+
+fn ending(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 impl Args {
@@ -169,7 +173,14 @@ impl Args {
             .into_iter()
             .flatten()
             .chain(&self.counts);
-        let mut taken: Vec<PathBuf> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
+        let in_backends =
+            self.backends.iter().filter_map(|name| name.split_once(':')?.1.split(',').next());
+        let devices = in_backends.chain(self.device.as_deref()).map(Path::new);
+        let mut taken: Vec<PathBuf> = inputs
+            .map(PathBuf::as_path)
+            .chain(devices)
+            .filter_map(|path| path.canonicalize().ok())
+            .collect();
         for path in self.save.iter().chain(&self.out) {
             let resolved = path.canonicalize().or_else(|_| std::path::absolute(path))?;
             if resolved.is_dir() || !resolved.parent().is_some_and(Path::is_dir) {
@@ -186,7 +197,16 @@ impl Args {
             }
             taken.push(resolved);
         }
-        Ok(())
+        match self
+            .out
+            .iter()
+            .find(|path| !["html", "htm", "csv", "json", ""].contains(&ending(path).as_str()))
+        {
+            Some(path) => {
+                refuse(format!("--out writes .html, .csv or .json, so not {}", files::name(path)))
+            }
+            None => Ok(()),
+        }
     }
 }
 
@@ -204,14 +224,9 @@ pub fn run(mut args: Args, out: Output) -> Result {
     }
     let report = Report::of(&study)?;
     for path in &args.out {
-        match path
-            .extension()
-            .map(|extension| extension.to_ascii_lowercase())
-            .as_ref()
-            .and_then(|extension| extension.to_str())
-        {
-            Some("csv") => files::write_atomically(path, &render::csv(&report)?),
-            Some("json") => files::write_json(path, &report),
+        match ending(path).as_str() {
+            "csv" => files::write_atomically(path, &render::csv(&report)?),
+            "json" => files::write_json(path, &report),
             _ => files::write_atomically(path, &render::html(&report)),
         }?;
     }

@@ -1,7 +1,7 @@
 //! Circuits and measurements in plain words.
 
 use ketboard_circuits::{
-    Circuit, Device,
+    Circuit, Device, Op,
     compile::{Mode, Savings},
     draw,
     text::counted,
@@ -32,7 +32,9 @@ pub fn size(circuit: &Circuit, device: Option<&Device>) -> String {
             percent(device.error_free_chance(circuit))
         )
     });
-    format!("{qubits}, depth {}, {gates}{}", circuit.depth(), chance.unwrap_or_default())
+    let waits = device.is_some() && circuit.ops().any(|op| matches!(op, Op::Delay(..)));
+    let aside = if waits { " (decay during delays aside)" } else { "" };
+    format!("{qubits}, depth {}, {gates}{}{aside}", circuit.depth(), chance.unwrap_or_default())
 }
 
 /// A drawing under a line that names and sizes it.

@@ -10,7 +10,7 @@ use ketboard_circuits::{Applied, Bits, Circuit, Device, Kind as Gate, Labels, Op
 
 use super::{
     Design,
-    study::{self, JobNote, Kind, Run, Study, Trial},
+    study::{self, JobNote, Run, Study, Trial},
 };
 use crate::{
     compiler::Compiler,
@@ -47,15 +47,14 @@ fn now() -> String {
 
 impl Design {
     fn compiled(&self, compiler: &Compiler) -> Result<Vec<Readout>> {
-        let compile = |source: &Readout| match self.subject.kind {
-            // A program has no squares, and is left alone if it fits.
-            Kind::Program | Kind::Set if source.squares.is_empty() => Ok(Readout {
-                circuit: compiler
-                    .program(&source.circuit)?
-                    .unwrap_or_else(|| source.circuit.clone()),
-                ..source.clone()
-            }),
-            _ => compiler.readout(source.clone()),
+        let compile = |source: &Readout| {
+            // Only a program has no squares. It is left alone if it fits.
+            if !source.squares.is_empty() {
+                return compiler.readout(source.clone());
+            }
+            let circuit =
+                compiler.program(&source.circuit)?.unwrap_or_else(|| source.circuit.clone());
+            Ok(Readout { circuit, ..source.clone() })
         };
         self.sources.iter().map(compile).collect()
     }
@@ -159,7 +158,18 @@ impl Design {
         if let Some(saved) = &imported.circuits {
             decoding::adopt(saved, &mut readouts)?;
         }
+        if let Some(other) =
+            readouts.iter().map(|readout| readout.mode).find(|&mode| mode != self.mode)
+        {
+            return refuse(format!(
+                "the saved circuits are in {other} mode, so add `--mode {other}`"
+            ));
+        }
         let device = imported.device.as_deref();
+        let is_given = |(readout, source): (&Readout, &Readout)| {
+            imported.circuits.is_some() || readout.circuit == source.circuit
+        };
+        let is_guessed = !readouts.iter().zip(&self.sources).all(is_given);
         if device
             .is_some_and(|device| !readouts.iter().all(|readout| device.fits(&readout.circuit)))
         {
@@ -177,6 +187,10 @@ impl Design {
             .collect::<Result<Vec<_>>>()?;
         let mut run = Run::new(&imported.name, Origin::Imported, device, None);
         run.correct(&mut trials, &[]);
+        if let Some(correction) = run.correction.as_mut().filter(|_| is_guessed) {
+            *correction +=
+                ", assuming that the counts came from ketboard's own circuit and choice of qubits";
+        }
         Ok(Run { trials, ..run })
     }
 }

@@ -183,8 +183,11 @@ impl Design {
             self.subject.cases.extend(cases.iter().map(|case| Case { repeat, ..case.clone() }));
             self.sources.extend_from_slice(&sources);
         }
-        if times > 1 && matches!(self.subject.kind, Kind::Position | Kind::Program) {
-            self.subject.kind = Kind::Set;
+        if times > 1 && self.subject.kind.is_single() {
+            self.subject.kind = Kind::Repeats;
+            for (number, point) in (1..).zip(&mut self.subject.points) {
+                (point.label, point.x) = (format!("repeat {number}"), number.into());
+            }
         }
         self
     }

@@ -20,6 +20,8 @@ pub struct Estimate {
     resampled: Vec<f64>,
     /// The least that the interval reaches: what never came up may still have a chance of 3/shots.
     floor: f64,
+    /// Shot noise can only inflate a distance, by up to this much, and resampling misses that.
+    inflation: f64,
 }
 
 fn percentile_95(values: impl Iterator<Item = f64>) -> f64 {
@@ -29,13 +31,17 @@ fn percentile_95(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl Estimate {
-    /// Half the width of the 95% interval.
-    pub fn margin(&self) -> f64 {
-        percentile_95(self.resampled.iter().map(|again| (again - self.value).abs())).max(self.floor)
+    /// The 95% interval.
+    pub fn interval(&self) -> [f64; 2] {
+        let reach = percentile_95(self.resampled.iter().map(|again| (again - self.value).abs()))
+            .max(self.floor);
+        [self.value - reach.max(self.inflation), self.value + reach].map(|end| end.clamp(0.0, 1.0))
     }
 
-    pub fn interval(&self) -> [f64; 2] {
-        [self.value - self.margin(), self.value + self.margin()].map(|end| end.clamp(0.0, 1.0))
+    /// The longer side of that interval.
+    pub fn margin(&self) -> f64 {
+        let [low, high] = self.interval();
+        (self.value - low).max(high - self.value)
     }
 
     /// The value that 95% of the resamples stay under.
@@ -54,6 +60,7 @@ impl Estimate {
             value: mean(&|part| part.value),
             resampled,
             floor: mean(&|part| part.floor) / parts.len() as f64,
+            inflation: 0.0,
         })
     }
 }
@@ -177,30 +184,34 @@ impl Figures {
             .map(|_| distance(&shares(drawn(&exact).into_iter()).unwrap_or_default(), &exact))
             .collect();
 
-        let floor = 3.0 / shots as f64;
-        let estimate = |place: usize, value: f64| Estimate {
-            value,
-            resampled: again.iter().map(|again| again[place].unwrap_or(1.0)).collect(),
-            floor,
+        let estimate = |place: usize, among: f64| {
+            let resampled = again.iter().map(|again| again[place].unwrap_or(1.0)).collect();
+            Estimate {
+                value: found[place].unwrap_or_default(),
+                resampled,
+                floor: 3.0 / among,
+                inflation: 0.0,
+            }
         };
-        let (optional, sure) = (
-            |place: usize| Some(estimate(place, found[place]?)),
-            |place: usize| estimate(place, found[place].unwrap_or_default()),
-        );
-        let shot_noise = Estimate {
-            value: perfect.iter().sum::<f64>() / resamples as f64,
-            resampled: perfect,
-            floor,
-        };
+        let (all, valid) = (shots as f64, (shots - trial.tally(case)[outcomes]) as f64);
+        let value = perfect.iter().sum::<f64>() / resamples as f64;
         Self {
             shots,
-            invalid: sure(0),
-            tvd: sure(1),
-            filtered: optional(2),
-            corrected: optional(3),
-            fidelity: sure(4),
-            shot_noise,
+            invalid: estimate(0, all),
+            tvd: estimate(1, all),
+            filtered: found[2].map(|_| estimate(2, valid)),
+            corrected: found[3].map(|_| estimate(3, all)),
+            fidelity: estimate(4, all),
+            shot_noise: Estimate { value, resampled: perfect, floor: 0.0, inflation: 0.0 },
         }
+        .allowing_for_shot_noise()
+    }
+
+    fn allowing_for_shot_noise(mut self) -> Self {
+        let distances =
+            [&mut self.tvd].into_iter().chain(&mut self.filtered).chain(&mut self.corrected);
+        distances.for_each(|distance| distance.inflation = self.shot_noise.ceiling());
+        self
     }
 
     /// The means over some circuits. A figure that one of them lacks has no mean.
@@ -210,15 +221,18 @@ impl Figures {
                 parts.iter().map(|part| figure(part)).collect::<Option<Vec<_>>>()?.into_iter(),
             )
         };
-        Some(Self {
-            invalid: mean(|part| Some(&part.invalid))?,
-            tvd: mean(|part| Some(&part.tvd))?,
-            filtered: mean(|part| part.filtered.as_ref()),
-            corrected: mean(|part| part.corrected.as_ref()),
-            fidelity: mean(|part| Some(&part.fidelity))?,
-            shot_noise: mean(|part| Some(&part.shot_noise))?,
-            shots: parts.iter().map(|part| part.shots).sum::<usize>() / parts.len(),
-        })
+        Some(
+            Self {
+                invalid: mean(|part| Some(&part.invalid))?,
+                tvd: mean(|part| Some(&part.tvd))?,
+                filtered: mean(|part| part.filtered.as_ref()),
+                corrected: mean(|part| part.corrected.as_ref()),
+                fidelity: mean(|part| Some(&part.fidelity))?,
+                shot_noise: mean(|part| Some(&part.shot_noise))?,
+                shots: parts.iter().map(|part| part.shots).sum::<usize>() / parts.len(),
+            }
+            .allowing_for_shot_noise(),
+        )
     }
 
     /// The figures that have intervals, by their names in JSON and CSV. Raw ones come first.

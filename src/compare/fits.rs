@@ -65,7 +65,7 @@ const LARGEST_SCALE: f64 = 100.0;
 
 /// The point between `near` and `far` at which a test that holds at `near` stops holding.
 fn boundary(mut near: f64, mut far: f64, holds: impl Fn(f64) -> Option<bool>) -> Option<f64> {
-    for _ in 0..16 {
+    for _ in 0..14 {
         let middle = (near + far) / 2.0;
         *if holds(middle)? { &mut near } else { &mut far } = middle;
     }
@@ -100,8 +100,15 @@ pub fn noise_scale<'a>(run: &Run, circuits: impl Iterator<Item = &'a Circuit>) -
         };
         programs.values().map(of_program).sum::<Option<f64>>()
     };
+    // The likelihood can have several peaks, so a coarse scan picks the one to climb.
     let largest = LARGEST_SCALE.sqrt();
-    let best = boundary(0.0, largest, |root| Some(likelihood(root + 1e-4)? > likelihood(root)?))?;
+    let grid: Vec<f64> =
+        [0.0].into_iter().chain((0..=20).rev().map(|step| largest * 0.8_f64.powi(step))).collect();
+    let heights = grid.iter().map(|&root| likelihood(root)).collect::<Option<Vec<f64>>>()?;
+    let peak = (0..grid.len()).rev().max_by(|&a, &b| heights[a].total_cmp(&heights[b]))?;
+    let rises = |root: f64| Some(likelihood(root + 1e-4)? > likelihood(root)?);
+    let best =
+        boundary(grid[peak.saturating_sub(1)], *grid.get(peak + 1).unwrap_or(&largest), rises)?;
     let least = likelihood(best)? - Z95 * Z95 / 2.0;
     let [low, high] =
         [0.0, largest].map(|end| boundary(best, end, |root| Some(likelihood(root)? >= least)));

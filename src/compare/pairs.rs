@@ -1,22 +1,25 @@
 //! Whether two backends' shots could have come from one machine.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
 use super::{
     figures::{distance, shares},
-    study::{Case, Run},
+    study::{Case, Run, Trial},
 };
 
 #[derive(Serialize)]
 pub struct Pair {
     pub backends: [String; 2],
-    /// The mean over the circuits, with all invalid shots as one outcome.
+    /// The mean over the circuits.
     pub tvd: f64,
     /// Pearson's test of homogeneity, summed over the circuits.
     pub chi_square: f64,
     pub degrees_of_freedom: usize,
-    pub p_value: f64,
+    /// There is none if the shots are too few to test, or all alike.
+    pub p_value: Option<f64>,
 }
 
 /// The statistic and degrees of freedom for two tallies. Rare outcomes are pooled until each
@@ -43,11 +46,22 @@ fn homogeneity(a: &[usize], b: &[usize]) -> (f64, usize) {
     (pools.iter().map(term).sum(), pools.len() - 1)
 }
 
+/// A game's shots by outcome, with the invalid ones as one more. A program's by bitstring.
+fn tallies(trials: [&Trial; 2], case: &Case) -> [Vec<usize>; 2] {
+    if !case.squares.is_empty() {
+        return trials.map(|trial| trial.tally(case));
+    }
+    let seen: BTreeSet<_> = trials.iter().flat_map(|trial| trial.counts.keys()).collect();
+    trials.map(|trial| {
+        seen.iter().map(|&bits| trial.counts.get(bits).copied().unwrap_or(0)).collect()
+    })
+}
+
 impl Pair {
     pub fn of(runs: [&Run; 2], cases: &[Case]) -> Self {
         let (mut tvd, mut chi_square, mut degrees_of_freedom) = (0.0, 0.0, 0);
         for (index, case) in cases.iter().enumerate() {
-            let [a, b] = runs.map(|run| run.trials[index].tally(case));
+            let [a, b] = tallies(runs.map(|run| &run.trials[index]), case);
             let [first, second] = [&a, &b]
                 .map(|tally| shares(tally.iter().map(|&count| count as f64)).unwrap_or_default());
             let (statistic, degrees) = homogeneity(&a, &b);
@@ -55,8 +69,7 @@ impl Pair {
             (chi_square, degrees_of_freedom) =
                 (chi_square + statistic, degrees_of_freedom + degrees);
         }
-        let p_value =
-            ChiSquared::new(degrees_of_freedom as f64).map_or(1.0, |law| law.sf(chi_square));
+        let p_value = ChiSquared::new(degrees_of_freedom as f64).ok().map(|law| law.sf(chi_square));
         Self {
             backends: runs.map(|run| run.backend.clone()),
             tvd,
@@ -67,6 +80,10 @@ impl Pair {
     }
 
     pub fn verdict(&self) -> &'static str {
-        if self.p_value < 0.01 { "they differ" } else { "no difference shown" }
+        match self.p_value {
+            Some(..0.01) => "they differ",
+            None if self.tvd > 0.0 => "too few shots to tell",
+            _ => "no difference shown",
+        }
     }
 }

@@ -43,6 +43,8 @@ pub enum Kind {
     Program,
     /// A point for each position and repeat.
     Set,
+    /// A point for each repeat of one position or program.
+    Repeats,
     /// A point for each move.
     Trace,
     /// A point for each phase.

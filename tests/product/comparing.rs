@@ -68,7 +68,7 @@ fn with_no_valid_shot_there_is_no_filtered_figure() {
 fn intervals_cover_the_truth_and_equal_backends_seldom_differ() {
     let folder = Folder::new();
     folder.write("chip.json", MISREADER);
-    let backends = "--backend noisy:chip.json,readout=asymmetric ".repeat(100);
+    let backends = "--backend noisy:chip.json,readout=asymmetric ".repeat(300);
     let report = folder.json(&format!("compare checkers c3^b4d4 {backends} --shots 1000 --seed 1"));
     // Each outcome is read rightly with chance 0.8 × 0.98, and as the other with 0.2 × 0.02.
     let invalid = 1.0 - 0.8 * 0.98 - 0.2 * 0.02;
@@ -83,7 +83,7 @@ fn intervals_cover_the_truth_and_equal_backends_seldom_differ() {
             .unwrap()
             .iter()
             .filter(|backend| covers(&backend[format!("{figure}_interval")], truth));
-        assert!((88..100).contains(&covered.count()), "{figure}");
+        assert!((270..300).contains(&covered.count()), "{figure}");
     }
     let differing = report["pairs"]
         .as_array()
@@ -91,7 +91,7 @@ fn intervals_cover_the_truth_and_equal_backends_seldom_differ() {
         .iter()
         .filter(|pair| number(&pair["p_value"]) < 0.05)
         .count();
-    assert!((100..400).contains(&differing), "{differing} of 4950");
+    assert!((1400..3200).contains(&differing), "{differing} of 44850");
 }
 
 #[test]
@@ -259,6 +259,9 @@ fn a_comparison_that_cannot_work_is_refused_before_it_runs() {
         ("checkers c3^b4d4 --backend sim --with-model", "needs a backend with a device"),
         ("checkers c3^b4d4 --out no/such.html", "folder does not exist"),
         ("--qasm p.qasm --out p.qasm", "already an input"),
+        ("checkers c3^b4d4 --backend noisy:set.json,idle=on --out set.json", "already an input"),
+        ("checkers c3^b4d4 --out a.pdf", "writes .html, .csv or .json"),
+        ("checkers c3^b4d4 --counts set.json --repeat 2", "--repeat"),
         ("--positions set.json", "position 1: cannot play c3-c4"),
     ] {
         folder.refuses(&format!("compare {words}"), cause);
@@ -303,4 +306,66 @@ fn run_compiles_a_program_unless_it_fits() {
     folder
         .write("p.qasm", "qubit[21] q; h q;")
         .refuses("run p.qasm --backend noisy:iqm_garnet", "needs 21 qubits");
+}
+
+#[test]
+fn gates_between_a_programs_barriers_all_run() {
+    let fenced =
+        "qubit[2] q; for i in [1:5] { cx q[0], q[1]; barrier q; cz q[0], q[1]; barrier q; }";
+    let report =
+        Folder::new().write("p.qasm", fenced).json("compare --qasm p.qasm --backend noisy:ibm_fez");
+    assert_eq!(report["backends"][0]["circuits"][0]["two_qubit_gates"], 10);
+}
+
+#[test]
+fn the_fit_finds_the_highest_of_several_peaks() {
+    let decay = "bit[2] c; x $0; delay[50us] $0; sx $1; delay[100us] $1; sx $1; c[0] = measure $0; c[1] = measure $1;";
+    let report = Folder::new()
+        .write("p.qasm", decay)
+        .json("compare --qasm p.qasm --backend noisy:ibm_fez --with-model --seed 1");
+    assert!((number(&report["backends"][0]["noise_scale"]["value"]) - 1.0).abs() < 0.1);
+}
+
+#[test]
+fn intervals_allow_for_few_shots_and_many_outcomes() {
+    let folder = Folder::new();
+    folder.write("few.json", r#"{"00": 3994, "01": 6}"#).write("wide.qasm", "qubit[10] q; h q;");
+    assert!(covers(
+        &folder.json("compare checkers c3^b4d4 --counts few.json")["backends"][0]["tvd_filtered_interval"],
+        0.0
+    ));
+    let wide = "compare --qasm wide.qasm --backend sim --shots 500 --seed 1";
+    assert!(
+        covers(&folder.json(wide)["backends"][0]["tvd_interval"], 0.0)
+            && folder.text(wide).contains("too few for these outcomes")
+    );
+    assert_eq!(
+        folder.json("compare checkers c3^b4d4 --shots 1")["pairs"][0]["p_value"],
+        json!(null)
+    );
+}
+
+#[test]
+fn a_programs_invalid_bitstrings_are_told_apart_and_guesses_are_named() {
+    let folder = Folder::new();
+    folder
+        .write("p.qasm", "qubit[2] q; h q[0]; cx q[0], q[1];")
+        .write("a", "01: 99")
+        .write("b", "10: 99");
+    let report = folder.json("compare --qasm p.qasm --counts a --counts b --device ibm_fez");
+    assert_eq!(report["pairs"][0]["tvd"], 1.0);
+    assert!(report["backends"][0]["correction"].as_str().unwrap().contains("assuming"));
+    folder.write("sent.json", text("circuit checkers c3^b4d4 --mode compact --json"));
+    folder.refuses(
+        "compare checkers c3^b4d4 --counts a --circuits sent.json",
+        "add `--mode compact`",
+    );
+}
+
+#[test]
+fn repeats_of_one_position_are_numbered() {
+    assert_eq!(
+        json("compare checkers c3^b4d4 --repeat 3")["backends"][1]["points"][2]["label"],
+        "repeat 3"
+    );
 }

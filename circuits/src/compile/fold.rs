@@ -16,7 +16,7 @@ use crate::{
 
 pub fn fold(
     circuit: &Circuit,
-    optimise: bool,
+    use_support: bool,
     savings: &mut Savings,
 ) -> Result<Nodes, CompileError> {
     let size = circuit
@@ -33,7 +33,7 @@ pub fn fold(
     for instruction in &circuit.instructions {
         let mut push = |action: Action| list.push(Node { action, step: instruction.step });
         match &instruction.op {
-            Op::Gate(gate) if !optimise => pieces(gate, None).into_iter().for_each(push),
+            Op::Gate(gate) if !use_support => pieces(gate, None).into_iter().for_each(push),
             Op::Gate(gate) => {
                 let reduced = support.reduced(gate);
                 savings.controls +=

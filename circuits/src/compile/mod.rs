@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 
 pub use crate::synthesis::prepare_odds;
 use crate::{
-    Circuit, Device,
+    Circuit, Device, Op,
     text::{quote, suggestion},
 };
 
@@ -135,15 +135,38 @@ pub fn compile(
     mode: Mode,
     target: Option<Target>,
 ) -> Result<Compiled, CompileError> {
+    run_passes(circuit, mode, true, target)
+}
+
+/// Compiles a program that a person wrote. A barrier between its gates says that they are meant
+/// to run, as when they measure a gate's error. Then no gate goes because of its inputs, or
+/// because its effect cannot show.
+pub fn compile_program(
+    circuit: &Circuit,
+    mode: Mode,
+    target: Target,
+) -> Result<Compiled, CompileError> {
+    let mut after_barrier = circuit.ops().skip_while(|op| !matches!(op, Op::Fence(_)));
+    run_passes(circuit, mode, !after_barrier.any(|op| matches!(op, Op::Gate(_))), Some(target))
+}
+
+fn run_passes(
+    circuit: &Circuit,
+    mode: Mode,
+    use_knowledge: bool,
+    target: Option<Target>,
+) -> Result<Compiled, CompileError> {
     let mut savings = Savings::default();
     let optimise = mode != Mode::Literal;
     if !optimise && target.is_none() {
         return Ok(Compiled { circuit: circuit.clone(), savings });
     }
     let source = circuit.without_idle_qubits();
-    let mut nodes = fold::fold(&source, optimise, &mut savings)?;
+    let mut nodes = fold::fold(&source, optimise && use_knowledge, &mut savings)?;
     if optimise {
         nodes = tidy::tidy(nodes, &mut savings);
+    }
+    if optimise && use_knowledge {
         trail::trail(&mut nodes, &mut savings);
     }
     nodes.drop_idle_wires();

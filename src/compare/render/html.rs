@@ -229,6 +229,10 @@ pub fn html(report: &Report) -> String {
                 &plots::errors(report),
             ) + &legend(report)
         }
+        Kind::Repeats => {
+            figure("Error in each repeat", "with 95% intervals", &plots::errors(report))
+                + &legend(report)
+        }
         Kind::Position | Kind::Program => String::new(),
     };
     body += &table("summary", tables::summary(report));

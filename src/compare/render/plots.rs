@@ -9,6 +9,7 @@ use crate::compare::{
     Report,
     figures::share_interval,
     fits::Expected,
+    report::PointReport,
     study::{Case, Kind, Trial},
 };
 
@@ -86,12 +87,13 @@ pub fn budget(lines: &[Expected], measured: f64, series: usize) -> String {
     plot::document(410.0, 8.0 + 24.0 * rows.len() as f64, "The error budget", &body)
 }
 
-/// The raw distance against two-qubit gates for a set, or against moves for a game.
+/// The raw distance against two-qubit gates for a set, or else against moves or repeats.
 pub fn errors(report: &Report) -> String {
-    let is_trace = report.study.subject.kind == Kind::Trace;
+    let kind = report.study.subject.kind;
+    let in_order = kind != Kind::Set;
     let points = || report.backends.iter().flat_map(|backend| &backend.points);
-    let x_of = |point: &crate::compare::report::PointReport| {
-        if is_trace { point.x } else { point.two_qubit_gates }
+    let x_of = |point: &PointReport| {
+        if in_order { point.x } else { point.two_qubit_gates }
     };
     let ticks = plot::ticks(points().map(x_of).fold(1.0, f64::max), 1.0);
     let largest = points().map(|point| point.figures.tvd.interval()[1]).fold(0.0, f64::max);
@@ -103,11 +105,15 @@ pub fn errors(report: &Report) -> String {
         "raw distance from the exact odds",
     );
     plot.x_axis(
-        if is_trace { "move" } else { "two-qubit gates in a circuit" },
+        match kind {
+            Kind::Trace => "move",
+            Kind::Repeats => "repeat",
+            _ => "two-qubit gates in a circuit",
+        },
         ticks.iter().map(|&tick| (tick, tick.to_string())),
     );
     for (series, backend) in report.backends.iter().enumerate() {
-        for run in backend.points.chunk_by(|a, b| is_trace && b.x == a.x + 1.0) {
+        for run in backend.points.chunk_by(|a, b| in_order && b.x == a.x + 1.0) {
             plot.line(
                 &run.iter().map(|point| [x_of(point), point.figures.tvd.value]).collect::<Vec<_>>(),
                 colour(series),

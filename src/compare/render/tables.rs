@@ -57,7 +57,9 @@ pub fn summary(report: &Report) -> Rows {
 
 pub fn pairs(report: &Report) -> Rows {
     let lines = report.pairs.iter().map(|pair| {
-        let p = if pair.p_value < 0.001 { "<0.001".into() } else { format!("{:.3}", pair.p_value) };
+        let p = pair
+            .p_value
+            .map_or("-".into(), |p| if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") });
         let test = format!("{:.1} ({})", pair.chi_square, pair.degrees_of_freedom);
         row([
             &pair.backends[0],
@@ -77,11 +79,22 @@ pub fn pairs(report: &Report) -> Rows {
 /// What the fits found, a sentence each.
 pub fn findings(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();
+    if report.backends.iter().any(|backend| backend.figures.shot_noise.value > 0.1) {
+        lines.push(
+            "The shots are too few for these outcomes: even a perfect machine would look far off."
+                .into(),
+        );
+    }
     for (index, backend) in report.backends.iter().enumerate() {
         let name = &backend.run.backend;
         lines.extend(backend.fringe.map(|fringe| {
             format!("{name}: visibility {}. Coin flips would give 0.", fit(fringe.visibility, 3))
         }));
+        let lacks_budget = backend.run.device.is_some()
+            && backend.circuits.iter().any(|circuit| circuit.budget.is_empty());
+        if lacks_budget && report.study.subject.kind.is_single() && backend.run.twin_of.is_none() {
+            lines.push(format!("{name}: a circuit is too large for an error budget."));
+        }
         if report.backends.iter().any(|other| other.run.twin_of == Some(index)) {
             lines.push(match backend.noise_scale {
                 Some(scale) => format!(

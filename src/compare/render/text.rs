@@ -1,6 +1,6 @@
 //! A report with bars, for a terminal.
 
-use ketboard_circuits::text::plain;
+use ketboard_circuits::text::{counted, plain};
 
 use super::tables::{self, Rows};
 use crate::{
@@ -34,18 +34,16 @@ fn outcomes(report: &Report, index: usize) -> String {
         }));
     }
     let mut text = format!("{}\n{}", plain(&case.title), aligned("<<><", rows));
-    for backend in report.backends.iter().filter(|backend| {
-        backend.run.twin_of.is_none() && !backend.circuits[index].budget.is_empty()
-    }) {
-        let lines: Vec<String> = backend.circuits[index]
-            .budget
-            .iter()
-            .map(|line| format!("{} {:.4}", line.source, line.tvd))
-            .collect();
-        text += &format!(
-            "  Model's budget for {}: {}\n",
-            plain(&backend.run.backend),
-            lines.join(", ")
+    for backend in report.backends.iter().filter(|backend| backend.run.twin_of.is_none()) {
+        let own = &backend.circuits[index];
+        let (qubits, gates) =
+            (counted(own.qubits, "qubit"), counted(own.two_qubit_gates, "two-qubit gate"));
+        text += &format!("  On {}: {qubits}, {gates}\n", plain(&backend.run.backend));
+        let lines: Vec<String> =
+            own.budget.iter().map(|line| format!("{} {:.4}", line.source, line.tvd)).collect();
+        text.extend(
+            (!lines.is_empty())
+                .then(|| format!("    the model's error budget: {}\n", lines.join(", "))),
         );
     }
     text
