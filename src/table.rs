@@ -24,7 +24,7 @@ pub(crate) struct Row {
 }
 
 impl Row {
-    const fn of<G: Game>() -> Self {
+    pub const fn of<G: Game>() -> Self {
         Self {
             about: G::ABOUT,
             option_for_tag: G::option_for_tag,

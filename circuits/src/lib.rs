@@ -26,15 +26,15 @@ pub mod json;
 mod labels;
 pub mod limits;
 pub mod matrix;
+mod op;
 pub mod qasm;
 mod synthesis;
 pub mod text;
 
 pub use bits::{Bits, NotBits};
-pub use circuit::{
-    Applied, Branch, Circuit, Control, Duration, Instruction, Op, Step, final_measurements,
-};
+pub use circuit::{Circuit, Step};
 pub use device::{Coupling, Device, DeviceError, Qubit};
 pub use expr::Condition;
 pub use gate::{Gate, Kind};
 pub use labels::Labels;
+pub use op::{Applied, Branch, Control, Duration, Instruction, Op, final_measurements};

@@ -7,6 +7,8 @@ mod decode;
 mod devices;
 mod explain;
 mod games;
+mod human;
+mod one_move;
 mod output;
 mod play;
 mod position;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use ketboard_circuits::text::{counted, suggestion};
+use ketboard_circuits::text::counted;
 use serde_json::json;
 
 use super::{
-    board, explain, games,
-    output::{Output, complain, keep_aside, note},
+    board, explain,
+    output::{Output, keep_aside, note},
     position::Setting,
     prompt::Prompt,
 };
@@ -15,7 +15,6 @@ use crate::{
     agents::{Agent, Strategy},
     error::{Error, Result, refuse},
     files,
-    format::table,
     games::{Side, Status},
     record::{Agents, Record},
     session::{Event, Session},
@@ -39,25 +38,16 @@ pub struct Args {
     explain: bool,
 }
 
-const COMMANDS: [(&str, &str); 6] = [
-    ("moves", "list the legal moves; `moves c3` lists those from c3"),
-    ("board", "show the board again"),
-    ("undo", "take back your last move and any reply"),
-    ("save", "`save FILE` saves now and after every move"),
-    ("help", "show this"),
-    ("quit", "stop, as Ctrl-D does"),
-];
-
 /// Tells what happens, in as much detail as was asked for.
 #[derive(Clone, Copy)]
-struct Narrator {
-    out: Output,
+pub struct Narrator {
+    pub out: Output,
     explain: bool,
     quiet: bool,
 }
 
 impl Narrator {
-    fn tell(self, event: Event) -> Result {
+    pub fn tell(self, event: Event) -> Result {
         match event {
             Event::Waiting(status) => note(status),
             _ if self.quiet => {}
@@ -72,10 +62,10 @@ impl Narrator {
     }
 }
 
-struct Table {
-    session: Session,
-    agents: [Agent; 2],
-    narrator: Narrator,
+pub struct Match {
+    pub session: Session,
+    pub agents: [Agent; 2],
+    pub narrator: Narrator,
 }
 
 pub fn run(args: Args, out: Output) -> Result {
@@ -107,27 +97,25 @@ pub fn run(args: Args, out: Output) -> Result {
     };
 
     // No file is touched until all the input has been read and found good.
-    let given = match opened.has_moves() {
-        true => opened.play_moves(&mut |event| {
-            if matches!(event, Event::Played(..)) { Ok(()) } else { narrator.tell(event) }
-        }),
-        false => Ok(()),
-    };
+    let given = opened.play_moves(&mut |event| match event {
+        Event::Played(..) => Ok(()),
+        other => narrator.tell(other),
+    });
     if let Err(error @ Error::Input(_)) = given {
         return Err(error);
     }
-    let mut table = Table { session: opened.session, agents, narrator };
+    let mut game = Match { session: opened.session, agents, narrator };
     save.iter().try_for_each(|path| make_room(path, record.as_deref()))?;
-    table.session.autosave = save;
-    table.session.save_if_asked()?;
-    let played = given.and_then(|()| table.play());
-    table.conclude(played.is_ok())?;
+    game.session.autosave = save;
+    game.session.save_if_asked()?;
+    let played = given.and_then(|()| game.play());
+    game.conclude(played.is_ok())?;
     played
 }
 
 /// Sees that saving to `target` loses nothing. The game's `own` record may be replaced, another
 /// game's is first copied aside, and any other file is refused.
-fn make_room(target: &Path, own: Option<&Path>) -> Result {
+pub fn make_room(target: &Path, own: Option<&Path>) -> Result {
     let is_own = own.is_some_and(|own| own.canonicalize().ok() == target.canonicalize().ok());
     if is_own || !target.is_file() {
         return Ok(());
@@ -141,7 +129,7 @@ fn make_room(target: &Path, own: Option<&Path>) -> Result {
     keep_aside(target)
 }
 
-impl Table {
+impl Match {
     fn play(&mut self) -> Result {
         let (narrator, mut prompt) = (self.narrator, None);
         self.session.resume_observed(&mut |event| narrator.tell(event))?;
@@ -159,104 +147,6 @@ impl Table {
             self.session.play_observed(&chosen, &mut |event| narrator.tell(event))?;
         }
         Ok(())
-    }
-
-    fn show_board(&self) -> Result {
-        let out = self.narrator.out;
-        out.say(format!("\n{}", board::position(&self.session, Some(self.session.turn()), out)))
-    }
-
-    /// Takes a person's lines until one changes the position. Returns whether they play on.
-    fn ask(&mut self, prompt: &mut Prompt) -> Result<bool> {
-        self.show_board()?;
-        let (narrator, out, legal) = (self.narrator, self.narrator.out, self.session.legal());
-        let commands = COMMANDS.map(|(name, _)| name);
-        loop {
-            let words = legal.iter().cloned().chain(commands.map(String::from)).collect();
-            let Some(line) = prompt.line(&format!("{}> ", self.session.turn()), words)? else {
-                return Ok(false);
-            };
-            let (word, rest) =
-                line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
-            let result = match word.to_lowercase().as_str() {
-                "" => continue,
-                "quit" | "exit" | "q" => return Ok(false),
-                "help" | "?" => {
-                    let commands = table(
-                        "<<",
-                        COMMANDS.map(|(name, meaning)| vec![name.into(), meaning.into()]),
-                    );
-                    out.say(format!(
-                        "Moves\n{}Commands\n{commands}",
-                        games::notation(self.session.about())
-                    ))
-                }
-                "moves" => {
-                    let listed: Vec<String> = legal
-                        .iter()
-                        .filter(|text| text.starts_with(&rest.trim().to_lowercase()))
-                        .cloned()
-                        .collect();
-                    out.say(if listed.is_empty() {
-                        "No legal move starts there.".to_owned()
-                    } else {
-                        board::wrapped(&listed, out)
-                    })
-                }
-                "board" => self.show_board(),
-                "save" => self.save(rest.trim()),
-                "undo" => match self.undo() {
-                    Ok(()) => return Ok(true),
-                    refused => refused,
-                },
-                _ => match self.session.play_observed(&line, &mut |event| narrator.tell(event)) {
-                    Err(Error::Input(rule)) if self.session.record.pending.is_none() => refuse(
-                        rule + &if word.contains(|c: char| c.is_ascii_digit()) {
-                            String::new()
-                        } else {
-                            suggestion(word, commands)
-                        },
-                    ),
-                    played => return played.map(|()| true),
-                },
-            };
-            match result {
-                Err(Error::Input(cause)) => complain(cause),
-                other => other?,
-            }
-        }
-    }
-
-    fn save(&mut self, name: &str) -> Result {
-        let named =
-            Some(name.trim_matches(['"', '\''])).filter(|name| !name.is_empty()).map(PathBuf::from);
-        let Some(path) = named.or(self.session.autosave.clone()) else {
-            return refuse("name a file, as in `save game.json`");
-        };
-        make_room(&path, self.session.autosave.as_deref())?;
-        // A path that cannot be written must not end the game.
-        self.session.save(&path).or_else(|error| refuse(error.to_string()))?;
-        self.narrator
-            .out
-            .say(format!("Saved to {}, as every later move will be.", files::name(&path)))?;
-        self.session.autosave = Some(path);
-        Ok(())
-    }
-
-    /// Goes back to the last position in which a person was to move.
-    fn undo(&mut self) -> Result {
-        let (played, mut kept) = (self.session.moves().len(), None);
-        self.session.trace(played, |earlier| {
-            if earlier.moves().len() < played
-                && self.agents[earlier.turn() as usize] == Agent::Human
-            {
-                kept = Some(earlier.moves().len());
-            }
-            Ok(())
-        })?;
-        let Some(kept) = kept else { return refuse("you have no move to take back") };
-        (kept..played).try_for_each(|_| self.session.undo())?;
-        self.narrator.out.say(format!("Took back {}.", counted(played - kept, "move")))
     }
 
     /// Shows where the game stands and, unless it is over, how to go on with it.

@@ -160,10 +160,6 @@ impl Opened {
         Ok(self)
     }
 
-    pub fn has_moves(&self) -> bool {
-        self.texts.iter().any(|(.., found)| !found.moves.is_empty())
-    }
-
     /// Plays the move text, measuring any outcome that it lacks.
     pub fn play_moves(&mut self, observe: &mut dyn FnMut(Event) -> Result) -> Result {
         let mut texts = self.texts.iter();

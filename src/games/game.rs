@@ -111,7 +111,9 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
     fn options(&self) -> Options;
 
     /// The option that a tag of a PDN or PGN file stands for, if any.
-    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String>;
+    fn option_for_tag(_name: &str, _value: &str) -> Result<Option<(&'static str, String)>, String> {
+        Ok(None)
+    }
 
     /// The true state. Agents never see it; they get [`Game::imagine`].
     fn state(&self) -> &Self::State;
@@ -127,7 +129,9 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
     fn move_text(&self, chosen: <Self::State as State>::Move) -> String;
 
     /// A typed outcome, spelt as [`Outcome::name`] would spell it.
-    fn outcome_name(&self, text: &str) -> String;
+    fn outcome_name(&self, text: &str) -> String {
+        text.to_owned()
+    }
 
     fn play(&mut self, chosen: <Self::State as State>::Move);
 
@@ -146,5 +150,7 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
     fn board(&self, viewer: Option<Side>) -> Board;
 
     /// The game's own fields in `show --json`.
-    fn fields(&self) -> serde_json::Map<String, serde_json::Value>;
+    fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
+        serde_json::Map::new()
+    }
 }

@@ -6,6 +6,8 @@
 mod measure;
 mod moves;
 mod storage;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::BTreeMap, path::PathBuf};
 

@@ -1,13 +1,15 @@
 //! OpenQASM 2 and 3, in and out.
 //!
-//! The reader is one pass: `tokens` feeds `statements`, which leans on `expressions` and
-//! `operands`, and `calls` expands each gate down to the table's. It never opens a file.
+//! The reader is one pass. `tokens` feeds `statements`, which hands each statement to the module
+//! for its kind, and `calls` expands each gate down to the table's. It never opens a file.
 
 mod calls;
+mod declarations;
 mod expressions;
 mod flow;
 mod gates;
 mod operands;
+mod operations;
 mod statements;
 mod tokens;
 mod writer;

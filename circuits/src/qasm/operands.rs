@@ -16,16 +16,10 @@ impl<'a> Reader<'a> {
             return self.physical(qubit).map(|()| vec![qubit]);
         }
         let name = self.tokens.name("a qubit")?;
-        let Symbol::Qubits(register) = self.symbol(name)? else {
+        let Symbol::Qubits(register) = self.symbol(name)?.clone() else {
             return fault(name.offset, format!("`{}` is not a qubit", quote(name.text)));
         };
-        let places = self.selection(name, register.len())?;
-        match self.symbol(name)? {
-            Symbol::Qubits(register) => {
-                Ok(places.into_iter().map(|place| register[place]).collect())
-            }
-            _ => Ok(Vec::new()),
-        }
+        Ok(self.selection(name, register.len())?.into_iter().map(|place| register[place]).collect())
     }
 
     pub fn bits(&mut self) -> Parsed<Vec<usize>> {
@@ -142,7 +136,7 @@ impl<'a> Reader<'a> {
         if braced {
             self.tokens.expect("}")?;
         }
-        self.define(name, Symbol::Qubits(qubits))?;
+        self.define(name, Symbol::Qubits(qubits.into()))?;
         self.tokens.expect(";")
     }
 }

@@ -1,28 +1,23 @@
-//! The reader, and the statements that declare, measure and reset.
+//! The reader's state, and its choice of what each statement is.
 
-use std::ops::Range;
+use std::{ops::Range, rc::Rc};
 
 use rustc_hash::FxHashMap;
 
 use super::{
     Parsed, Version,
     calls::Budget,
-    expressions::{Type, cast},
+    expressions::Type,
     fault,
     gates::Gates,
     tokens::{Class, Token, Tokens},
 };
-use crate::{
-    Circuit, Instruction, Op,
-    expr::Expr,
-    limits,
-    text::{counted, quote},
-};
+use crate::{Circuit, Instruction, Op, expr::Expr, limits, text::quote};
 
 /// What a name stands for. Gates have names of their own.
 #[derive(Clone)]
 pub enum Symbol<'a> {
-    Qubits(Vec<usize>),
+    Qubits(Rc<[usize]>),
     Bits(Range<usize>),
     Constant(Expr),
     /// A classical variable: what it was given, and how many measurements had been made by then.
@@ -234,183 +229,5 @@ impl<'a> Reader<'a> {
             }
             _ => Ok(()),
         }
-    }
-
-    fn declaration(&mut self) -> Parsed {
-        let keyword = self.tokens.take()?;
-        let quantum = keyword.text.starts_with('q');
-        let (name, size) = if keyword.text.ends_with("reg") {
-            (self.tokens.name("the register's name")?, self.size()?)
-        } else {
-            let size = self.size()?;
-            (self.tokens.name("the register's name")?, size)
-        };
-        let (labels, what) = if quantum {
-            (&mut self.circuit.qubits, "qubits")
-        } else {
-            (&mut self.circuit.bits, "bits")
-        };
-        let range = labels.len()..labels.len().saturating_add(size.unwrap_or(1));
-        if range.end > limits::QUBITS {
-            return fault(
-                keyword.offset,
-                format!("too many {what}: the limit is {} in all", limits::QUBITS),
-            );
-        }
-        let short = quote(name.text);
-        labels.extend(
-            (0..range.len())
-                .map(|index| size.map_or(short.clone(), |_| format!("{short}[{index}]"))),
-        );
-        if quantum {
-            if self.circuit.physical {
-                return fault(
-                    keyword.offset,
-                    "a program that uses physical qubits cannot declare others",
-                );
-            }
-            self.define(name, Symbol::Qubits(range.collect()))?;
-        } else {
-            self.written.resize(range.end, 0);
-            self.circuit.registers.extend(Some(range.len()).filter(|&size| size > 0));
-            self.define(name, Symbol::Bits(range.clone()))?;
-            if self.tokens.accept("=")? {
-                return self.measurement(Some(range.collect()));
-            }
-        }
-        self.tokens.expect(";")
-    }
-
-    /// An optional `[n]`.
-    pub fn size(&mut self) -> Parsed<Option<usize>> {
-        if !self.tokens.accept("[")? {
-            return Ok(None);
-        }
-        let offset = self.tokens.next.offset;
-        let size = self.whole_number()?;
-        self.tokens.expect("]")?;
-        if size < 0 {
-            fault(offset, "a size cannot be negative")
-        } else {
-            Ok(Some(size.try_into().unwrap_or(usize::MAX)))
-        }
-    }
-
-    fn variable(&mut self) -> Parsed {
-        let constant = self.tokens.accept("const")?;
-        let kind = (self.tokens.name("a type")?, self.size()?);
-        let name = self.tokens.name("the variable's name")?;
-        let value = if self.tokens.accept("=")? { Some(self.expression()?) } else { None };
-        let value = value.map(|value| cast(kind, value)).transpose()?;
-        let symbol = match value {
-            Some(value @ Expr::Constant(_)) if constant => Symbol::Constant(value),
-            _ if constant => return fault(name.offset, "a constant needs a fixed value"),
-            value => Symbol::Variable(kind, value.map(|value| (value, self.measurements))),
-        };
-        self.define(name, symbol)?;
-        self.tokens.expect(";")
-    }
-
-    fn assignment(&mut self) -> Parsed {
-        let name = self.tokens.next;
-        let Some(&Symbol::Variable(kind, _)) = self.symbols.get(name.text) else {
-            let bits = self.bits()?;
-            self.tokens.expect("=")?;
-            return self.measurement(Some(bits));
-        };
-        self.tokens.take()?;
-        self.tokens.expect("=")?;
-        let value = cast(kind, self.expression()?)?;
-        self.symbols.insert(name.text, Symbol::Variable(kind, Some((value, self.measurements))));
-        self.assigned.push(name.text);
-        self.tokens.expect(";")
-    }
-
-    /// `measure q -> c;`, or `measure q;` after the `bits` have been named.
-    fn measurement(&mut self, bits: Option<Vec<usize>>) -> Parsed {
-        let offset = self.tokens.next.offset;
-        if self.tokens.next.class == Class::End {
-            return self.tokens.next.unexpected("`measure`");
-        }
-        if !self.tokens.accept("measure")? {
-            return fault(offset, "storing anything but a measurement in a bit is not supported");
-        }
-        let qubits = self.qubits()?;
-        let bits = match bits {
-            Some(bits) => bits,
-            None if self.tokens.next.text == ";" => {
-                return fault(offset, "a measurement that is stored in no bit is not supported");
-            }
-            None => self.tokens.expect("->").and_then(|()| self.bits())?,
-        };
-        if qubits.len() != bits.len() {
-            return fault(
-                offset,
-                format!(
-                    "cannot measure {} into {}",
-                    counted(qubits.len(), "qubit"),
-                    counted(bits.len(), "bit")
-                ),
-            );
-        }
-        self.measurements += 1;
-        for (qubit, bit) in qubits.into_iter().zip(bits) {
-            self.written[bit] = self.measurements;
-            self.emit(offset, Op::Measure { qubit, bit })?;
-        }
-        self.tokens.expect(";")
-    }
-
-    /// The qubits listed up to the semicolon, or all of them if none is.
-    fn qubits_or_all(&mut self) -> Parsed<Vec<usize>> {
-        let offset = self.tokens.next.offset;
-        let listed = self.list(";", Self::qubits)?;
-        self.tokens.expect(";")?;
-        let mut qubits = if listed.is_empty() {
-            (0..self.circuit.qubits.len()).collect()
-        } else {
-            listed.concat()
-        };
-        self.spend(offset, qubits.len())?;
-        qubits.sort_unstable();
-        qubits.dedup();
-        Ok(qubits)
-    }
-
-    fn reset_or_barrier(&mut self) -> Parsed {
-        let keyword = self.tokens.take()?;
-        if keyword.text == "barrier" {
-            let qubits = self.qubits_or_all()?;
-            return if qubits.is_empty() {
-                Ok(())
-            } else {
-                self.emit(keyword.offset, Op::Fence(qubits))
-            };
-        }
-        if self.tokens.next.text == ";" {
-            return self.tokens.next.unexpected("a qubit");
-        }
-        self.qubits_or_all()?
-            .into_iter()
-            .try_for_each(|qubit| self.emit(keyword.offset, Op::Reset(qubit)))
-    }
-
-    /// `delay[100ns] q;`, or `delay(160) q;` as Qiskit writes clock ticks in OpenQASM 2.
-    fn delay(&mut self) -> Parsed {
-        let offset = self.tokens.take()?.offset;
-        let (open, length) = (self.tokens.take()?, self.tokens.take()?);
-        let (duration, close) = match (open.text, length.class) {
-            ("[", Class::Duration(duration)) => (duration, "]"),
-            ("(", Class::Number(ticks)) => (crate::Duration::Ticks(ticks.real()), ")"),
-            _ => return length.unexpected("a fixed duration, such as `100ns` or `160dt`"),
-        };
-        if !matches!(duration, crate::Duration::Seconds(length) | crate::Duration::Ticks(length) if length.is_finite())
-        {
-            return length.unexpected("a finite duration");
-        }
-        self.tokens.expect(close)?;
-        self.qubits_or_all()?
-            .into_iter()
-            .try_for_each(|qubit| self.emit(offset, Op::Delay(qubit, duration)))
     }
 }

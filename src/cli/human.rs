@@ -1,0 +1,127 @@
+//! A person's turn at the terminal: moves, and the commands beside them.
+
+use std::path::PathBuf;
+
+use ketboard_circuits::text::{counted, suggestion};
+
+use super::{
+    board, games,
+    output::complain,
+    play::{Match, make_room},
+    prompt::Prompt,
+};
+use crate::{
+    agents::Agent,
+    error::{Error, Result, refuse},
+    files,
+    format::table,
+};
+
+const COMMANDS: [(&str, &str); 6] = [
+    ("moves", "list the legal moves; `moves c3` lists those from c3"),
+    ("board", "show the board again"),
+    ("undo", "take back your last move and any reply"),
+    ("save", "`save FILE` saves now and after every move"),
+    ("help", "show this"),
+    ("quit", "stop, as Ctrl-D does"),
+];
+
+impl Match {
+    fn show_board(&self) -> Result {
+        let out = self.narrator.out;
+        out.say(format!("\n{}", board::position(&self.session, Some(self.session.turn()), out)))
+    }
+
+    /// Takes a person's lines until one changes the position. Returns whether they play on.
+    pub fn ask(&mut self, prompt: &mut Prompt) -> Result<bool> {
+        self.show_board()?;
+        let (narrator, out, legal) = (self.narrator, self.narrator.out, self.session.legal());
+        let commands = COMMANDS.map(|(name, _)| name);
+        loop {
+            let words = legal.iter().cloned().chain(commands.map(String::from)).collect();
+            let Some(line) = prompt.line(&format!("{}> ", self.session.turn()), words)? else {
+                return Ok(false);
+            };
+            let (word, rest) =
+                line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+            let result = match word.to_lowercase().as_str() {
+                "" => continue,
+                "quit" | "exit" | "q" => return Ok(false),
+                "help" | "?" => {
+                    let commands = table(
+                        "<<",
+                        COMMANDS.map(|(name, meaning)| vec![name.into(), meaning.into()]),
+                    );
+                    out.say(format!(
+                        "Moves\n{}Commands\n{commands}",
+                        games::notation(self.session.about())
+                    ))
+                }
+                "moves" => {
+                    let listed: Vec<String> = legal
+                        .iter()
+                        .filter(|text| text.starts_with(&rest.trim().to_lowercase()))
+                        .cloned()
+                        .collect();
+                    out.say(if listed.is_empty() {
+                        "No legal move starts there.".to_owned()
+                    } else {
+                        board::wrapped(&listed, out)
+                    })
+                }
+                "board" => self.show_board(),
+                "save" => self.save(rest.trim()),
+                "undo" => match self.undo() {
+                    Ok(()) => return Ok(true),
+                    refused => refused,
+                },
+                _ => match self.session.play_observed(&line, &mut |event| narrator.tell(event)) {
+                    Err(Error::Input(rule)) if self.session.record.pending.is_none() => refuse(
+                        rule + &if word.contains(|c: char| c.is_ascii_digit()) {
+                            String::new()
+                        } else {
+                            suggestion(word, commands)
+                        },
+                    ),
+                    played => return played.map(|()| true),
+                },
+            };
+            match result {
+                Err(Error::Input(cause)) => complain(cause),
+                other => other?,
+            }
+        }
+    }
+
+    fn save(&mut self, name: &str) -> Result {
+        let named =
+            Some(name.trim_matches(['"', '\''])).filter(|name| !name.is_empty()).map(PathBuf::from);
+        let Some(path) = named.or(self.session.autosave.clone()) else {
+            return refuse("name a file, as in `save game.json`");
+        };
+        make_room(&path, self.session.autosave.as_deref())?;
+        // A path that cannot be written must not end the game.
+        self.session.save(&path).or_else(|error| refuse(error.to_string()))?;
+        self.narrator
+            .out
+            .say(format!("Saved to {}, as every later move will be.", files::name(&path)))?;
+        self.session.autosave = Some(path);
+        Ok(())
+    }
+
+    /// Goes back to the last position in which a person was to move.
+    fn undo(&mut self) -> Result {
+        let (played, mut kept) = (self.session.moves().len(), None);
+        self.session.trace(played, |earlier| {
+            if earlier.moves().len() < played
+                && self.agents[earlier.turn() as usize] == Agent::Human
+            {
+                kept = Some(earlier.moves().len());
+            }
+            Ok(())
+        })?;
+        let Some(kept) = kept else { return refuse("you have no move to take back") };
+        (kept..played).try_for_each(|_| self.session.undo())?;
+        self.narrator.out.say(format!("Took back {}.", counted(played - kept, "move")))
+    }
+}
