@@ -13,6 +13,8 @@ use crate::{
     table::AnyGame,
 };
 
+pub(crate) const TRY_COMPACT: &str = "`--mode compact` gives the same odds on fewer qubits";
+
 /// How to compile, and for what.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Compiler {
@@ -51,9 +53,9 @@ impl Compiler {
         let compiled =
             compile::compile(&readout.circuit, readout.mode, self.target()).map_err(|error| {
                 match error {
-                    CompileError::TooWide { .. } if readout.mode != Mode::Compact => Error::Input(
-                        format!("{error}; `--mode compact` gives the same odds on fewer qubits"),
-                    ),
+                    CompileError::TooWide { .. } if readout.mode != Mode::Compact => {
+                        Error::Input(format!("{error}; {TRY_COMPACT}"))
+                    }
                     error => error.into(),
                 }
             })?;

@@ -233,7 +233,8 @@ pub fn final_measurements<'a>(
     let (mut busy_qubits, mut busy_bits, mut marks) =
         (FxHashSet::default(), FxHashSet::default(), Vec::new());
     for op in ops.into_iter().rev() {
-        marks.push(matches!(op, Op::Measure { qubit, bit } if !busy_qubits.contains(qubit) && !busy_bits.contains(bit)));
+        let is_free = |qubit, bit| !busy_qubits.contains(qubit) && !busy_bits.contains(bit);
+        marks.push(matches!(op, Op::Measure { qubit, bit } if is_free(qubit, bit)));
         for op in op.all() {
             match op {
                 Op::Measure { bit, .. } => _ = busy_bits.insert(*bit),

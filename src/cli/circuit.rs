@@ -179,7 +179,8 @@ pub fn run(args: Args, out: Output) -> Result {
                 }));
                 Ok(fields)
             };
-        return out.print_json(&json!({ "circuits": readouts.iter().enumerate().map(entry).collect::<Result<Vec<_>>>()? }));
+        let circuits = readouts.iter().enumerate().map(entry).collect::<Result<Vec<_>>>()?;
+        return out.print_json(&json!({ "circuits": circuits }));
     }
     if readouts.is_empty() {
         note("No square is quantum here, so there is nothing to measure.");

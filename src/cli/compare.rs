@@ -21,7 +21,9 @@ use crate::{
 const MOST_SAVED_BYTES: usize = 1 << 30;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("instead").args(["qasm", "positions", "fringe", "load"]).conflicts_with_all(["words", "options", "file", "next", "trace"]))]
+#[command(group = clap::ArgGroup::new("instead")
+    .args(["qasm", "positions", "fringe", "load"])
+    .conflicts_with_all(["words", "options", "file", "next", "trace"]))]
 pub struct Args {
     #[command(flatten)]
     position: Position,
@@ -38,10 +40,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     positions: Option<PathBuf>,
     /// Split a piece, turn its phase in this many steps, and merge it
-    #[arg(long, value_name = "STEPS", num_args = 0..=1, default_missing_value = "12", value_parser = clap::value_parser!(u16).range(3..=360))]
+    #[arg(long, value_name = "STEPS", num_args = 0..=1, default_missing_value = "12")]
+    #[arg(value_parser = clap::value_parser!(u16).range(3..=360))]
     fringe: Option<u16>,
     /// Report on a saved comparison, running nothing
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["backends", "counts", "calibrate", "with_model", "shots", "repeat", "seed", "mode", "qubits"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["backends", "counts", "calibrate"])]
+    #[arg(conflicts_with_all = ["with_model", "shots", "repeat", "seed", "mode", "qubits"])]
     load: Option<PathBuf>,
 
     /// A backend to compare; give several [default: sim and noisy:ibm_fez]
@@ -60,7 +64,8 @@ pub struct Args {
     #[arg(long, default_value_t = 4000, value_parser = shots)]
     shots: usize,
     /// Run everything this many times, in separate jobs
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: u16,
     /// Measure readout error in the same job, and correct with that
     #[arg(long)]

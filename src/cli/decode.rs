@@ -91,7 +91,8 @@ pub fn run(args: Args, out: Output) -> Result {
         };
         let squares: Map<_, _> =
             board.pieces.iter().map(|piece| (piece.square(), piece.chance.into())).collect();
-        return out.print_json(&json!({ "circuits": tallies.iter().map(entry).collect::<Vec<_>>(), "squares": squares }));
+        let circuits: Vec<_> = tallies.iter().map(entry).collect();
+        return out.print_json(&json!({ "circuits": circuits, "squares": squares }));
     }
     tallies.iter().try_for_each(|(readout, tally)| out.say(describe(readout, tally)))?;
     out.say(format!(

@@ -1,10 +1,11 @@
 //! Decides a move's measurements from a backend's bitstrings, and from nothing else.
 
 use ketboard_backends::{Job, Program};
-use ketboard_circuits::{Device, text::counted};
+use ketboard_circuits::{Device, compile::Mode, text::counted};
 
 use super::Session;
 use crate::{
+    compiler::TRY_COMPACT,
     error::{Error, Result},
     games::{Outcome, Readout, Side, Turn},
     record::Measured,
@@ -71,7 +72,13 @@ impl Session {
         );
         job.valid =
             Some(readouts.iter().map(|readout| readout.valid.keys().cloned().collect()).collect());
-        let done = job.finish(&mut *self.backend, |status| _ = observe(Event::Waiting(status)))?;
+        let done = job.finish(&mut *self.backend, |status| _ = observe(Event::Waiting(status)));
+        let done = done.map_err(|error| match error.into() {
+            Error::Input(cause) if compiler.mode != Mode::Compact => {
+                Error::Input(format!("{cause}; {TRY_COMPACT}"))
+            }
+            other => other,
+        })?;
 
         let (mut game, mut decided, mut stuck) = (asked.copy(), Vec::new(), None);
         for (readout, shots) in readouts.iter().zip(&done.shots) {

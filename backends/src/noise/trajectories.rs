@@ -17,6 +17,9 @@ use crate::{
     },
 };
 
+/// Up to this many qubits, even a dense state is cheap.
+const NARROW: usize = 14;
+
 const X: usize = 1;
 const Z: usize = 3;
 
@@ -49,13 +52,45 @@ fn add(plan: &mut Plan, event: &Event) {
     }
 }
 
+fn qubits(event: &Event) -> Vec<usize> {
+    match event {
+        Event::Gate(gate) => gate.qubits().collect(),
+        Event::Depolarise(qubits, _) => qubits.to_vec(),
+        Event::Measure { is_final: true, .. } => Vec::new(),
+        Event::Measure { qubit, .. } | Event::Relax(qubit, _) | Event::Reset(qubit) => vec![*qubit],
+        Event::If(_, blocks) => blocks.iter().flatten().flat_map(qubits).collect(),
+    }
+}
+
+/// For each event, the qubits that it is the last to act on.
+fn last_uses(noisy: &Noisy) -> Vec<Vec<usize>> {
+    let mut used_later = vec![false; noisy.qubits];
+    let last = |event| {
+        qubits(event)
+            .into_iter()
+            .filter(|&qubit| !std::mem::replace(&mut used_later[qubit], true))
+            .collect()
+    };
+    let mut lists: Vec<_> = noisy.events.iter().rev().map(last).collect();
+    lists.reverse();
+    lists
+}
+
 pub fn sample(
     noisy: &Noisy,
     shots: usize,
     rng: &mut ChaCha8Rng,
 ) -> Result<BTreeMap<Bits, usize>, Error> {
     let mut plan = Plan::built(noisy.qubits, noisy.bits, |plan| {
-        noisy.events.iter().for_each(|event| add(plan, event))
+        let mut finished = Vec::new();
+        for (event, last) in noisy.events.iter().zip(last_uses(noisy)) {
+            add(plan, event);
+            // Errors spread the state of a wide circuit, and measuring finished qubits undoes that.
+            finished.extend(last.into_iter().filter(|_| noisy.qubits > NARROW));
+            if matches!(event, Event::Gate(gate) if gate.width() > 1) {
+                finished.iter().for_each(|&qubit| plan.push(Step::Release(qubit)));
+            }
+        }
     });
     // Each absence of a decay tilts the state a little, and products of those tilts would fill
     // it with terms that no number of shots could show.

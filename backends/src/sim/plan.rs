@@ -13,6 +13,9 @@ pub enum Step {
         bit: usize,
     },
     Reset(usize),
+    /// Nothing more acts on this qubit, so measuring it now changes no odds. That is done if it
+    /// would shrink a large sparse state.
+    Release(usize),
     /// Goes to another step, unless the test passes.
     Skip {
         unless: Test,

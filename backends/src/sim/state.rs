@@ -31,6 +31,10 @@ impl State {
         }
     }
 
+    pub fn is_sparse_beyond(&self, terms: usize) -> bool {
+        matches!(self, Self::Sparse(_, sparse) if sparse.terms.len() > terms)
+    }
+
     pub fn apply(&mut self, gates: &[Unitary]) -> Result<(), Error> {
         match self {
             Self::Dense(dense) => dense.apply(gates),

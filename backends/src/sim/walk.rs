@@ -20,6 +20,9 @@ use crate::{
 /// Chances below this are rounding errors.
 pub const NEGLIGIBLE: f64 = 1e-24;
 
+/// With fewer terms than this, it is cheaper to keep the shots together.
+const RELEASE_TERMS: usize = 64;
+
 /// One history so far.
 struct Branch {
     next: usize,
@@ -95,7 +98,8 @@ impl<'a> Walk<'a> {
     fn take(&mut self, step: &Step, branch: &mut Branch) -> Result<(), Error> {
         match *step {
             Step::Gates(ref gates) => branch.state.apply(gates),
-            Step::Measure { qubit, .. } | Step::Reset(qubit) => {
+            Step::Release(_) if !branch.state.is_sparse_beyond(RELEASE_TERMS) => Ok(()),
+            Step::Measure { qubit, .. } | Step::Reset(qubit) | Step::Release(qubit) => {
                 let chances = branch.state.chances(qubit);
                 self.fork(branch, chances, |branch, found| {
                     if let Step::Measure { bit, .. } = *step {

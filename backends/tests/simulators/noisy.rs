@@ -173,3 +173,18 @@ fn a_circuit_too_wide_for_a_density_matrix_still_runs() {
     let clean: f64 = ["0", "1"].map(|digit| odds[&digit.repeat(40).parse().unwrap()]).iter().sum();
     assert!((clean - fez.error_free_chance(&compiled)).abs() < 0.05, "{clean}");
 }
+
+#[test]
+fn measuring_finished_qubits_early_keeps_the_odds() {
+    // Without that, this state would grow to 2^40 terms.
+    let chain = "qubit[40] q; bit[3] c; ry(1) q[0];
+        for i in [1:39] { ry(1) q[i]; cx q[i - 1], q[i]; ry(0.4) q[i - 1]; cz q[i - 1], q[i]; rx(1) q[i - 1]; }
+        c = measure q[{3, 20, 39}];";
+    let fez = Device::built_in("ibm_fez").unwrap();
+    let compiled =
+        compile(&qasm::read(chain).unwrap(), Mode::Literal, Some(Target::new(&fez, None)))
+            .unwrap()
+            .circuit;
+    let shots = sampled(&compiled, &fez, "method=trajectories", 1500);
+    assert!(plain::distance(&shots, &exact(&compiled, &fez, "")) < 0.05);
+}

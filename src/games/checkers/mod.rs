@@ -167,7 +167,9 @@ impl Game for Checkers {
             .map(|piece| (piece.square(), json!(piece.letter)))
             .collect();
         let described = clusters.iter().map(|cluster| {
-            let term = |term: Term| json!({"squares": term.squares.names(), "re": term.amplitude.re, "im": term.amplitude.im});
+            let term = |Term { squares, amplitude }| {
+ json!({"squares": squares.names(), "re": amplitude.re, "im": amplitude.im})
+};
             json!({
                 "squares": clusters.squares_of(cluster).names(),
                 "entangled": clusters.is_entangled(cluster),
