@@ -22,6 +22,8 @@ pub struct Estimate {
     floor: f64,
     /// Shot noise can only inflate a distance, by up to this much, and resampling misses that.
     inflation: f64,
+    /// What another figure shows it to be at least.
+    least: f64,
 }
 
 fn percentile_95(values: impl Iterator<Item = f64>) -> f64 {
@@ -35,7 +37,8 @@ impl Estimate {
     pub fn interval(&self) -> [f64; 2] {
         let reach = percentile_95(self.resampled.iter().map(|again| (again - self.value).abs()))
             .max(self.floor);
-        [self.value - reach.max(self.inflation), self.value + reach].map(|end| end.clamp(0.0, 1.0))
+        [(self.value - reach.max(self.inflation)).max(self.least), self.value + reach]
+            .map(|end| end.clamp(0.0, 1.0))
     }
 
     /// The longer side of that interval.
@@ -61,6 +64,7 @@ impl Estimate {
             resampled,
             floor: mean(&|part| part.floor) / parts.len() as f64,
             inflation: 0.0,
+            least: 0.0,
         })
     }
 }
@@ -191,6 +195,7 @@ impl Figures {
                 resampled,
                 floor: 3.0 / among,
                 inflation: 0.0,
+                least: 0.0,
             }
         };
         let (all, valid) = (shots as f64, (shots - trial.tally(case)[outcomes]) as f64);
@@ -202,12 +207,20 @@ impl Figures {
             filtered: found[2].map(|_| estimate(2, valid)),
             corrected: found[3].map(|_| estimate(3, all)),
             fidelity: estimate(4, all),
-            shot_noise: Estimate { value, resampled: perfect, floor: 0.0, inflation: 0.0 },
+            shot_noise: Estimate {
+                value,
+                resampled: perfect,
+                floor: 0.0,
+                inflation: 0.0,
+                least: 0.0,
+            },
         }
         .allowing_for_shot_noise()
     }
 
     fn allowing_for_shot_noise(mut self) -> Self {
+        // Every invalid shot counts in full towards the raw distance.
+        self.tvd.least = self.invalid.interval()[0];
         let distances =
             [&mut self.tvd].into_iter().chain(&mut self.filtered).chain(&mut self.corrected);
         distances.for_each(|distance| distance.inflation = self.shot_noise.ceiling());

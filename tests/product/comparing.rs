@@ -369,3 +369,12 @@ fn repeats_of_one_position_are_numbered() {
         "repeat 3"
     );
 }
+
+#[test]
+fn the_raw_distance_is_at_least_the_invalid_share() {
+    let counts = r#"{"01": 1975, "10": 1975, "00": 50}"#;
+    let report =
+        Folder::new().write("a", counts).json("compare checkers c3^b4d4 --counts a --seed 1");
+    let backend = &report["backends"][0];
+    assert_eq!(backend["tvd_interval"][0], backend["invalid_interval"][0]);
+}
