@@ -69,7 +69,9 @@ impl Compiler {
                 "`compact` mode prepares a position's odds, so it does not apply to a program",
             );
         }
-        let Some(device) = &self.device else { return Ok(None) };
+        let Some((device, target)) = self.device.as_deref().zip(self.target()) else {
+            return Ok(None);
+        };
         let pinned = |qubits: &Vec<usize>| {
             circuit.active_qubits().iter().all(|qubit| qubits.contains(qubit))
         };
@@ -81,13 +83,6 @@ impl Compiler {
         {
             return Ok(None);
         }
-        Ok(Some(
-            compile::compile_program(
-                circuit,
-                self.mode,
-                Target::new(device, self.qubits.as_deref()),
-            )?
-            .circuit,
-        ))
+        Ok(Some(compile::compile_program(circuit, self.mode, target)?.circuit))
     }
 }

@@ -33,6 +33,10 @@ fn percentile_95(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl Estimate {
+    fn new(value: f64, resampled: Vec<f64>, floor: f64) -> Self {
+        Self { value, resampled, floor, inflation: 0.0, least: 0.0 }
+    }
+
     /// The 95% interval.
     pub fn interval(&self) -> [f64; 2] {
         let reach = percentile_95(self.resampled.iter().map(|again| (again - self.value).abs()))
@@ -59,13 +63,8 @@ impl Estimate {
         };
         let resamples = parts.iter().map(|part| part.resampled.len()).min()?;
         let resampled = (0..resamples).map(|index| mean(&|part| part.resampled[index])).collect();
-        Some(Self {
-            value: mean(&|part| part.value),
-            resampled,
-            floor: mean(&|part| part.floor) / parts.len() as f64,
-            inflation: 0.0,
-            least: 0.0,
-        })
+        let floor = mean(&|part| part.floor) / parts.len() as f64;
+        Some(Self::new(mean(&|part| part.value), resampled, floor))
     }
 }
 
@@ -136,7 +135,7 @@ fn unmixing(trial: &Trial, outcomes: usize) -> Option<Vec<Vec<f64>>> {
 
 impl Figures {
     pub fn of(trial: &Trial, case: &Case, rng: &mut ChaCha8Rng) -> Self {
-        let exact: Vec<f64> = case.outcomes.iter().map(|outcome| outcome.chance).collect();
+        let exact = case.odds();
         let (shots, outcomes) = (trial.shots(), exact.len());
         let categories: Vec<usize> =
             trial.counts.keys().map(|bits| trial.category(bits, case)).collect();
@@ -190,13 +189,7 @@ impl Figures {
 
         let estimate = |place: usize, among: f64| {
             let resampled = again.iter().map(|again| again[place].unwrap_or(1.0)).collect();
-            Estimate {
-                value: found[place].unwrap_or_default(),
-                resampled,
-                floor: 3.0 / among,
-                inflation: 0.0,
-                least: 0.0,
-            }
+            Estimate::new(found[place].unwrap_or_default(), resampled, 3.0 / among)
         };
         let (all, valid) = (shots as f64, (shots - trial.tally(case)[outcomes]) as f64);
         let value = perfect.iter().sum::<f64>() / resamples as f64;
@@ -207,13 +200,7 @@ impl Figures {
             filtered: found[2].map(|_| estimate(2, valid)),
             corrected: found[3].map(|_| estimate(3, all)),
             fidelity: estimate(4, all),
-            shot_noise: Estimate {
-                value,
-                resampled: perfect,
-                floor: 0.0,
-                inflation: 0.0,
-                least: 0.0,
-            },
+            shot_noise: Estimate::new(value, perfect, 0.0),
         }
         .allowing_for_shot_noise()
     }

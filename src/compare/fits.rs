@@ -38,8 +38,7 @@ pub fn budget(
         ("decay while idle", Some(Source::Idle)),
         ("all", None),
     ];
-    let (exact, mut budget) =
-        (case.outcomes.iter().map(|outcome| outcome.chance).collect::<Vec<_>>(), Vec::new());
+    let (exact, mut budget) = (case.odds(), Vec::new());
     for (source, only) in sources {
         let Some(odds) = noise::odds(circuit, device, options, only)? else {
             return Ok(Vec::new());
@@ -127,8 +126,8 @@ pub struct Fringe {
 
 pub fn fringe(subject: &Subject, run: &Run) -> Fringe {
     let points = subject.points.iter().map(|point| {
-        let (case, trial) = (&subject.cases[point.cases[0]], &run.trials[point.cases[0]]);
-        (point.x, trial.tally(case)[0] as f64, trial.shots() as f64)
+        let (arrived, shots) = subject.arrivals(run, point.cases[0]);
+        (point.x, arrived as f64, shots as f64)
     });
     // The phases are evenly spaced, so the fit is a Fourier sum.
     let count = subject.points.len() as f64;

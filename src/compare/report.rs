@@ -168,7 +168,7 @@ impl<'a> BackendReport<'a> {
                 figures: mean(own())?,
             })
         });
-        let has_twin = study.runs.iter().any(|other| other.twin_of == Some(index));
+        let has_twin = study.has_twin(index);
         Ok(Self {
             run,
             backend: &run.backend,

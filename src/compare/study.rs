@@ -112,7 +112,20 @@ pub struct Trial {
     pub misread: Option<Vec<[f64; 2]>>,
 }
 
+impl Subject {
+    /// In a case of a fringe, how many of a run's shots arrived, and out of how many.
+    pub fn arrivals(&self, run: &Run, case: usize) -> (usize, usize) {
+        let trial = &run.trials[case];
+        (trial.tally(&self.cases[case])[0], trial.shots())
+    }
+}
+
 impl Case {
+    /// The exact chance of each outcome.
+    pub fn odds(&self) -> Vec<f64> {
+        self.outcomes.iter().map(|outcome| outcome.chance).collect()
+    }
+
     /// The places of up to `most` outcomes, the likeliest, in their own order.
     pub fn likeliest(&self, most: usize) -> Vec<usize> {
         let mut places = Vec::from_iter(0..self.outcomes.len());
@@ -180,6 +193,10 @@ impl Trial {
 }
 
 impl Study {
+    pub fn has_twin(&self, run: usize) -> bool {
+        self.runs.iter().any(|other| other.twin_of == Some(run))
+    }
+
     pub fn read(text: &str) -> Result<Self> {
         let study: Self =
             json::read_format(text, "saved comparison", FORMAT).map_err(Error::Input)?;

@@ -58,20 +58,16 @@ impl NoisySimulator {
         rng: &mut ChaCha8Rng,
     ) -> Result<Shots, Error> {
         let noisy = Noisy::new(circuit, &self.device, &self.options, None)?;
-        let density = match (self.options.method, Density::of(&noisy)) {
-            (Method::Density, None) => {
-                return Err(Error::Refused(
-                    "this circuit's density matrix is too large; use method=trajectories".into(),
-                ));
+        let density = match self.options.method {
+            Method::Trajectories => None,
+            Method::Density => {
+                let refusal = "this circuit's density matrix is too large; use method=trajectories";
+                Some(Density::of(&noisy).ok_or_else(|| Error::Refused(refusal.into()))?)
             }
-            (Method::Density, density) => density,
-            (Method::Auto, Some(density))
-                if density.work < LITTLE_WORK
-                    || density.work < trajectories::work(circuit, &noisy, shots) =>
-            {
-                Some(density)
-            }
-            _ => None,
+            Method::Auto => Density::of(&noisy).filter(|density| {
+                density.work < LITTLE_WORK
+                    || density.work < trajectories::work(circuit, &noisy, shots)
+            }),
         };
         let counts = match density {
             Some(density) => {

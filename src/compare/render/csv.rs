@@ -23,13 +23,12 @@ pub fn csv(report: &Report) -> Result<String> {
             .flat_map(|point| point.cases.iter().map(move |&case| (point, case)))
         {
             let (circuit, figures) = (&backend.circuits[case], &backend.circuits[case].figures);
-            let (trial, odds) = (&backend.run.trials[case], &subject.cases[case]);
             let named = [
                 ("backend", inert(&backend.run.backend)),
                 ("origin", backend.run.origin.words().to_owned()),
                 ("point", inert(&point.label)),
                 ("x", point.x.to_string()),
-                ("repeat", (odds.repeat + 1).to_string()),
+                ("repeat", (subject.cases[case].repeat + 1).to_string()),
                 ("circuit", inert(circuit.title)),
                 ("qubits", circuit.qubits.to_string()),
                 ("two_qubit_gates", circuit.two_qubit_gates.to_string()),
@@ -51,12 +50,10 @@ pub fn csv(report: &Report) -> Result<String> {
                         .map(|(place, end)| (format!("{name}{end}"), cell(place))),
                 );
             }
-            cells.extend(backend.fringe.map(|_| {
-                (
-                    "arrived".to_owned(),
-                    (trial.tally(odds)[0] as f64 / trial.shots() as f64).to_string(),
-                )
-            }));
+            if backend.fringe.is_some() {
+                let (arrived, shots) = subject.arrivals(backend.run, case);
+                cells.push(("arrived".to_owned(), (arrived as f64 / shots as f64).to_string()));
+            }
             if std::mem::take(&mut is_first) {
                 writer.write_record(cells.iter().map(|cell| &cell.0)).map_err(io::Error::from)?;
             }

@@ -1,10 +1,7 @@
 //! A report as one page that needs no other file. All text passes through `markup`.
 
 use ketboard_backends::Origin;
-use ketboard_circuits::{
-    draw,
-    text::{counted, markup},
-};
+use ketboard_circuits::{draw, text::markup};
 
 use super::{
     chip::chip,
@@ -107,8 +104,7 @@ fn histograms(report: &Report, index: usize) -> String {
             .into_iter()
             .map(|count| share_interval(count, run.trials[index].shots())[1])
     });
-    let largest =
-        tops.chain(case.outcomes.iter().map(|outcome| outcome.chance)).fold(0.0, f64::max);
+    let largest = tops.chain(case.odds()).fold(0.0, f64::max);
     let figures = report.backends.iter().enumerate().map(|(series, backend)| {
         let aside = format!("raw {}", tables::estimate(Some(&backend.circuits[index].figures.tvd)));
         figure(
@@ -128,16 +124,7 @@ fn circuits(report: &Report, index: usize) -> String {
         report.backends.iter().enumerate().filter(|(_, backend)| backend.run.twin_of.is_none())
     {
         let (run, own) = (backend.run, &backend.circuits[index]);
-        html += &tag(
-            "h3",
-            "",
-            &format!(
-                "On {}: {}, {}",
-                run.backend,
-                counted(own.qubits, "qubit"),
-                counted(own.two_qubit_gates, "two-qubit gate")
-            ),
-        );
+        html += &tag("h3", "", &tables::size(backend, index));
         if own.circuit.ops().count() <= MOST_DRAWN {
             let mut untitled = own.circuit.clone();
             untitled.title.clear();

@@ -157,8 +157,7 @@ pub fn fringe(report: &Report) -> String {
             r#"stroke-width="1.5""#,
         );
         for point in &subject.points {
-            let trial = &backend.run.trials[point.cases[0]];
-            let (arrived, shots) = (trial.tally(&subject.cases[point.cases[0]])[0], trial.shots());
+            let (arrived, shots) = subject.arrivals(backend.run, point.cases[0]);
             plot.point(
                 series,
                 [point.x, arrived as f64 / shots as f64],

@@ -1,5 +1,7 @@
 //! The tables and sentences of a report, as plain text. The first row of a table is its header.
 
+use ketboard_circuits::text::counted;
+
 use crate::compare::{Report, figures::Estimate, fits::Fit, report::BackendReport};
 
 pub type Rows = Vec<Vec<String>>;
@@ -20,6 +22,14 @@ pub fn estimate(estimate: Option<&Estimate>) -> String {
 
 fn fit(Fit { value, interval: [low, high] }: Fit, digits: usize) -> String {
     format!("{value:.digits$} ({low:.digits$} to {high:.digits$})")
+}
+
+/// How large one of a backend's circuits was.
+pub fn size(backend: &BackendReport, circuit: usize) -> String {
+    let own = &backend.circuits[circuit];
+    let (qubits, gates) =
+        (counted(own.qubits, "qubit"), counted(own.two_qubit_gates, "two-qubit gate"));
+    format!("On {}: {qubits}, {gates}", backend.run.backend)
 }
 
 pub fn summary(report: &Report) -> Rows {
@@ -95,7 +105,7 @@ pub fn findings(report: &Report) -> Vec<String> {
         if lacks_budget && report.study.subject.kind.is_single() && backend.run.twin_of.is_none() {
             lines.push(format!("{name}: a circuit is too large for an error budget."));
         }
-        if report.backends.iter().any(|other| other.run.twin_of == Some(index)) {
+        if report.study.has_twin(index) {
             lines.push(match backend.noise_scale {
                 Some(scale) => format!(
                     "{name}: the model fits best with {} times the calibration's noise.",

@@ -1,6 +1,6 @@
 //! A report with bars, for a terminal.
 
-use ketboard_circuits::text::{counted, plain};
+use ketboard_circuits::text::plain;
 
 use super::tables::{self, Rows};
 use crate::{
@@ -36,9 +36,7 @@ fn outcomes(report: &Report, index: usize) -> String {
     let mut text = format!("{}\n{}", plain(&case.title), aligned("<<><", rows));
     for backend in report.backends.iter().filter(|backend| backend.run.twin_of.is_none()) {
         let own = &backend.circuits[index];
-        let (qubits, gates) =
-            (counted(own.qubits, "qubit"), counted(own.two_qubit_gates, "two-qubit gate"));
-        text += &format!("  On {}: {qubits}, {gates}\n", plain(&backend.run.backend));
+        text += &format!("  {}\n", plain(&tables::size(backend, index)));
         let lines: Vec<String> =
             own.budget.iter().map(|line| format!("{} {:.4}", line.source, line.tvd)).collect();
         text.extend(
@@ -65,11 +63,11 @@ fn points(report: &Report) -> String {
     ];
     for (index, point) in subject.points.iter().enumerate() {
         for (place, backend) in report.backends.iter().enumerate() {
-            let (own, trial) = (&backend.points[index], &backend.run.trials[point.cases[0]]);
-            let arrived =
-                trial.tally(&subject.cases[point.cases[0]])[0] as f64 / trial.shots() as f64;
+            let own = &backend.points[index];
             let (figure, length) = if is_fringe {
-                (percent(arrived), arrived)
+                let (arrived, shots) = subject.arrivals(backend.run, point.cases[0]);
+                let share = arrived as f64 / shots as f64;
+                (percent(share), share)
             } else {
                 (tables::estimate(Some(&own.figures.tvd)), own.figures.tvd.value / largest)
             };
