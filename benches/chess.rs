@@ -10,13 +10,20 @@ use ketboard::{Error, Session, Status};
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
-const SETTINGS: [(&str, &str); 4] = [
+const SETTINGS: [(&str, &str); 10] = [
     ("split-chess", ""),
     ("paired-chess", ""),
     ("eigen-chess", ""),
     ("eigen-chess", "collapse=measure"),
+    ("cloud-chess", ""),
+    ("cloud-chess", "start=double960 settle=off"),
+    ("hidden-chess", ""),
+    ("hidden-chess", "start=double960"),
+    ("hidden-chess", "hyper=true"),
+    ("hidden-chess", "hyper=true start=double960"),
 ];
-const TURNS: usize = 10_000;
+/// Each setting plays whole games for about this long.
+const SECONDS: f64 = 15.0;
 
 fn start(name: &str, options: &str) -> Result<Session, Error> {
     Session::new(name, options.split_whitespace().filter_map(|option| option.split_once('=')))
@@ -50,19 +57,23 @@ fn worked_example() -> Result<(), Error> {
     done
 }
 
-/// Each turn lists the legal moves and plays a random one, with its measurements on `sim`.
+/// Each turn lists the legal moves, plays a random one with its measurements on `sim`, and works out
+/// the new odds.
 fn random_turns(name: &str, options: &str) -> Result<(), Error> {
     let (mut times, mut rng, mut longest) = (Vec::new(), ChaCha8Rng::seed_from_u64(1), 0);
     for seed in 0.. {
         let mut game = start(name, options)?.with_seed(seed);
         while game.status() == Status::Ongoing {
-            let (played, time) =
-                milliseconds(|| game.legal().choose(&mut rng).map(|text| game.play(text)));
+            let (played, time) = milliseconds(|| {
+                let played = game.legal().choose(&mut rng).map(|text| game.play(text));
+                std::hint::black_box(game.squares());
+                played
+            });
             played.transpose()?;
             times.push(time);
         }
         longest = longest.max(game.moves().len());
-        if times.len() >= TURNS {
+        if times.iter().sum::<f64>() >= SECONDS * 1e3 {
             break;
         }
     }

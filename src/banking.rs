@@ -17,7 +17,9 @@ use crate::{
 };
 
 /// The games that a bank is planned on. As many others test it.
-pub const SAMPLE: usize = 1000;
+const SAMPLE: usize = 1000;
+/// Fewer games are played if they take more moves and outcomes than this.
+const EFFORT: usize = 120_000;
 /// A game with no draw rule may never end.
 const MOST_MOVES: usize = 1000;
 
@@ -33,6 +35,7 @@ struct Sighting {
 pub struct Census {
     seen: BTreeMap<String, Sighting>,
     pub measurements: usize,
+    pub games: usize,
 }
 
 /// How much to bank.
@@ -44,7 +47,12 @@ pub struct Goal {
 }
 
 /// Plays on, with outcomes drawn from the exact odds. Nothing is decided here, only counted.
-fn sample_game(start: &dyn AnyGame, compiler: &Compiler, place: [usize; 3]) -> Vec<Readout> {
+fn sample_game(
+    start: &dyn AnyGame,
+    compiler: &Compiler,
+    place: [usize; 3],
+    effort: &mut usize,
+) -> Vec<Readout> {
     let (mut game, mut rng) = (start.copy(), Seed(0).stream(Purpose::Census, place));
     let mut measured = Vec::new();
     for _ in 0..MOST_MOVES {
@@ -52,12 +60,14 @@ fn sample_game(start: &dyn AnyGame, compiler: &Compiler, place: [usize; 3]) -> V
         if game.play(&chosen).is_err() {
             break;
         }
+        *effort += 1;
         while game.turn() == Turn::Measure {
             for readout in game.readouts(compiler.mode) {
                 game.resolve(draw(
                     &readout.outcomes.iter().map(|outcome| outcome.chance).collect::<Vec<_>>(),
                     &mut rng,
                 ));
+                *effort += readout.valid.len();
                 measured.push(readout);
             }
         }
@@ -70,9 +80,13 @@ impl Census {
     pub fn pair(start: &dyn AnyGame, compiler: &Compiler) -> Result<[Self; 2]> {
         let mut compiled = HashMap::<String, Option<(String, Program, f64)>>::new();
         let mut take = |half: usize| {
-            let mut census = Self { seen: BTreeMap::new(), measurements: 0 };
-            for source in (0..SAMPLE).flat_map(|game| sample_game(start, compiler, [half, game, 0]))
-            {
+            let (mut census, mut effort, mut sources) =
+                (Self { seen: BTreeMap::new(), measurements: 0, games: 0 }, 0, Vec::new());
+            while census.games < SAMPLE && effort < EFFORT {
+                sources.extend(sample_game(start, compiler, [half, census.games, 0], &mut effort));
+                census.games += 1;
+            }
+            for source in sources {
                 let odds: Vec<f64> = source.outcomes.iter().map(|outcome| outcome.chance).collect();
                 let shape = format!("{:?} {odds:.9?}", source.circuit.ops().collect::<Vec<_>>());
                 // A circuit that is too large for the device is one that the bank will miss.
@@ -101,7 +115,7 @@ impl Census {
         commonest.sort_by_key(|(_, sighting)| std::cmp::Reverse(sighting.times));
         let copies = |(print, Sighting { times, program, clean }): (&String, &Sighting)| {
             // Three standard deviations above what those games are expected to use.
-            let expected = (times * goal.games) as f64 / SAMPLE as f64;
+            let expected = (times * goal.games) as f64 / self.games as f64;
             let wanted = ((expected + 3.0 * expected.sqrt() + 3.0) / clean.max(0.1)) as usize;
             let left = holdings.get(print).map_or(0, |holding| holding.left);
             std::iter::repeat_n(program.clone(), wanted.saturating_sub(left).div_ceil(goal.shots))

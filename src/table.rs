@@ -12,8 +12,8 @@ use crate::{
     arena::referee::{QuickGames, quick_games},
     error::{Error, Result},
     games::{
-        About, Board, Checkers, EigenChess, Game, Group, Measurement, Options, PairedChess,
-        Readout, Side, SplitChess, State, Turn,
+        About, Board, Checkers, ChessSetup, CloudChess, EigenChess, Game, Group, HiddenChess,
+        Measurement, Options, PairedChess, Readout, Side, SplitChess, State, Turn,
     },
 };
 
@@ -22,6 +22,8 @@ pub(crate) static GAMES: &[Row] = &[
     Row::of::<SplitChess>(),
     Row::of::<PairedChess>(),
     Row::of::<EigenChess>(),
+    Row::of::<CloudChess>(),
+    Row::of::<HiddenChess>(),
 ];
 
 type TagReader = fn(&str, &str) -> Result<Option<(&'static str, String)>, String>;
@@ -88,6 +90,14 @@ pub(crate) trait AnyGame: Send + Sync {
     fn measurements(&self) -> Vec<Measurement>;
     fn resolve(&mut self, outcome: usize);
     fn readouts(&self, mode: Mode) -> Vec<Readout>;
+    fn player(&self) -> Side;
+    fn blind_side(&self) -> Option<Side>;
+    fn known_moves(&self) -> &[String];
+    fn told(&self, text: &str, is_blind: bool) -> String;
+    fn undo_point(&self) -> Option<usize>;
+    fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout>;
+    /// The position of chess that the side to move imagines, by a uniform `draw`.
+    fn as_chess(&self, draw: f64) -> Option<ChessSetup>;
     fn board(&self, viewer: Option<Side>) -> Board;
     fn fields(&self) -> Map<String, Value>;
 }
@@ -154,7 +164,7 @@ impl<G: Game> AnyGame for G {
     }
 
     fn quick_games(&self) -> Option<QuickGames<'_>> {
-        G::IS_OPEN.then(|| quick_games(self.state()))
+        Game::blind_side(self).is_none().then(|| quick_games(self.state()))
     }
 
     fn choose(&self, strategy: Strategy, rng: &mut ChaCha8Rng) -> Option<String> {
@@ -171,6 +181,34 @@ impl<G: Game> AnyGame for G {
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
         Game::readouts(self, mode)
+    }
+
+    fn player(&self) -> Side {
+        Game::player(self)
+    }
+
+    fn blind_side(&self) -> Option<Side> {
+        Game::blind_side(self)
+    }
+
+    fn known_moves(&self) -> &[String] {
+        Game::known_moves(self)
+    }
+
+    fn told(&self, text: &str, is_blind: bool) -> String {
+        Game::told(self, text, is_blind)
+    }
+
+    fn undo_point(&self) -> Option<usize> {
+        Game::undo_point(self)
+    }
+
+    fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout> {
+        Game::readout_of(self, piece, mode)
+    }
+
+    fn as_chess(&self, draw: f64) -> Option<ChessSetup> {
+        self.imagine(self.state().side(), draw).as_chess()
     }
 
     fn board(&self, viewer: Option<Side>) -> Board {

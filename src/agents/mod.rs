@@ -6,8 +6,10 @@
 mod bot;
 mod mcts;
 mod name;
+mod process;
 pub(crate) mod random;
 mod search;
+mod stockfish;
 #[cfg(test)]
 mod tests;
 
@@ -16,12 +18,21 @@ use std::time::Duration;
 use rand::{RngExt, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
 
-pub(crate) use bot::{Bot, stop_bots};
+use bot::Bot;
+pub(crate) use process::stop_bots;
+pub(crate) use stockfish::Stockfish;
 
-use crate::games::{Game, State};
+use crate::{
+    error::{Result, refuse},
+    games::{Game, State},
+    table::AnyGame,
+};
 
 /// How many moves beyond a wide game's shortlist get a search of their own.
 const OUTSIDERS: usize = 16;
+
+/// How many worlds a blind side thinks in. They share its budget.
+const WORLDS: u32 = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Agent {
@@ -36,7 +47,15 @@ pub(crate) enum Kind {
     Human,
     /// Someone's own program, by its command line.
     Command(String),
+    /// A chess engine, at a level of skill.
+    Stockfish(u8),
     BuiltIn(Method),
+}
+
+/// An agent's own process.
+pub(crate) enum Program {
+    Bot(Bot),
+    Stockfish(Stockfish),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +84,22 @@ impl Agent {
     pub const HUMAN: Self = Self { kind: Kind::Human, classical: false };
     pub const SEARCH: Self =
         Self { kind: Kind::BuiltIn(Strategy::SEARCH.method), classical: false };
+
+    pub const STOCKFISH: Self =
+        Self { kind: Kind::Stockfish(stockfish::STRONGEST), classical: false };
+
+    /// Starts its process for a game, if it needs one. That may take `time` over a move.
+    pub fn start(&self, game: &dyn AnyGame, time: Duration) -> Result<Option<Program>> {
+        match &self.kind {
+            Kind::Human | Kind::BuiltIn(_) => Ok(None),
+            _ if time.is_zero() => refuse("--move-time must be more than 0"),
+            Kind::Command(command) => Ok(Some(Program::Bot(Bot::start(command, time)?))),
+            Kind::Stockfish(_) if game.as_chess(0.0).is_none() => refuse(
+                "`stockfish` plays only the games whose moves are those of chess; try `search`",
+            ),
+            Kind::Stockfish(level) => Ok(Some(Program::Stockfish(Stockfish::start(*level, time)?))),
+        }
+    }
 
     pub fn is_human(&self) -> bool {
         self.kind == Kind::Human
@@ -107,6 +142,17 @@ fn limit<S: State>(classical: bool, moves: &mut Vec<S::Move>) {
     }
 }
 
+/// A draw from 0 to 1 for each world that a blind side thinks in, evenly spaced.
+pub(crate) fn spread_draws(rng: &mut ChaCha8Rng) -> impl Iterator<Item = f64> + use<> {
+    let offset: f64 = rng.random();
+    (0..WORLDS).map(move |world| (f64::from(world) + offset) / f64::from(WORLDS))
+}
+
+/// The choice that was made in most worlds.
+pub(crate) fn commonest<T: PartialEq + Clone>(votes: Vec<T>) -> Option<T> {
+    votes.iter().max_by_key(|vote| votes.iter().filter(|other| other == vote).count()).cloned()
+}
+
 impl Strategy {
     pub const RANDOM: Self = Self { method: Method::Random, classical: false };
     /// A count of positions, and not a time, so that a seed repeats a game against it.
@@ -119,7 +165,28 @@ impl Strategy {
         game: &G,
         rng: &mut ChaCha8Rng,
     ) -> Option<<G::State as State>::Move> {
-        self.choose_in(&game.imagine(game.state().side(), rng.random()), rng)
+        let side = game.state().side();
+        // A blind side knows its own moves, which is all that random play needs.
+        if game.blind_side() != Some(side) || self.method == Method::Random {
+            return self.choose_in(game.state(), rng);
+        }
+        let method = match self.method {
+            Method::Mcts { rollouts } => Method::Mcts { rollouts: rollouts.div_ceil(WORLDS) },
+            Method::Search(Budget::Time(time)) => Method::Search(Budget::Time(time / WORLDS)),
+            Method::Search(Budget::Nodes(nodes)) => {
+                Method::Search(Budget::Nodes(nodes.div_ceil(WORLDS.into())))
+            }
+            whole => whole,
+        };
+        // One stream for every world, so that equal worlds break their ties alike.
+        let draws = spread_draws(rng);
+        commonest(
+            draws
+                .filter_map(|draw| {
+                    Self { method, ..self }.choose_in(&game.imagine(side, draw), &mut rng.clone())
+                })
+                .collect(),
+        )
     }
 
     pub fn choose_in<S: State>(self, state: &S, rng: &mut ChaCha8Rng) -> Option<S::Move> {

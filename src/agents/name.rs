@@ -4,12 +4,12 @@ use std::{fmt, str::FromStr, time::Duration};
 
 use ketboard_circuits::text::{quote, suggestion};
 
-use super::{Agent, Budget, Kind, Method, Strategy, search::DEEPEST};
+use super::{Agent, Budget, Kind, Method, Strategy, search::DEEPEST, stockfish::STRONGEST};
 
 const ROLLOUTS: u32 = 800;
 /// A tree takes some hundred bytes for each rollout.
 const MOST_ROLLOUTS: u32 = 2_000_000;
-const FAMILIES: [&str; 6] = ["human", "random", "mcts", "search", "cmd", "classical"];
+const FAMILIES: [&str; 7] = ["human", "random", "mcts", "search", "stockfish", "cmd", "classical"];
 
 fn budget(text: &str) -> Option<Budget> {
     match text.split_once('=') {
@@ -53,11 +53,16 @@ impl FromStr for Agent {
             ("search", Some(text)) => Kind::BuiltIn(Method::Search(budget(&text.to_lowercase()).ok_or_else(|| {
                 format!("search takes a time such as 5ms, or depth=N from 1 to {DEEPEST}, or nodes=N; not `{}`", quote(text))
             })?)),
+            ("stockfish", None) => Kind::Stockfish(STRONGEST),
+            ("stockfish", Some(text)) => {
+                let wrong = || format!("stockfish takes a level from 0 to {STRONGEST}, not `{}`", quote(text));
+                Kind::Stockfish(text.parse().ok().filter(|&level| level <= STRONGEST).ok_or_else(wrong)?)
+            }
             ("cmd", Some(command)) if shlex::split(command).is_some_and(|words| !words.is_empty()) => Kind::Command(command.to_owned()),
             ("cmd", _) => return Err("cmd takes a command with its quotation marks closed, as in `cmd:python3 bot.py`".into()),
             _ => {
                 return Err(format!(
-                    "there is no agent `{}` (there are human, random, mcts[:ROLLOUTS], search[:TIME], cmd:COMMAND and classical:AGENT){}",
+                    "there is no agent `{}` (there are human, random, mcts[:ROLLOUTS], search[:TIME], stockfish[:LEVEL], cmd:COMMAND and classical:AGENT){}",
                     quote(name),
                     suggestion(family, FAMILIES.into_iter().filter(|known| *known != family))
                 ));
@@ -73,6 +78,8 @@ impl fmt::Display for Agent {
         match &self.kind {
             Kind::Human => write!(f, "human"),
             Kind::Command(command) => write!(f, "cmd:{command}"),
+            Kind::Stockfish(STRONGEST) => write!(f, "stockfish"),
+            Kind::Stockfish(level) => write!(f, "stockfish:{level}"),
             Kind::BuiltIn(Method::Random) => write!(f, "random"),
             Kind::BuiltIn(Method::Mcts { rollouts }) => write!(f, "mcts:{rollouts}"),
             Kind::BuiltIn(method) if *method == Strategy::SEARCH.method => write!(f, "search"),

@@ -116,6 +116,7 @@ impl<S: State> Search<S> {
         }
         let horizon = if S::IS_WIDE { -MOST_CAPTURES } else { 0 };
         if self.stopped
+            || S::IS_FOGGY && turn == Turn::Measure
             || turn == Turn::Choose
                 && (depth <= -MOST_EXTRA || depth <= horizon && state.is_quiet())
         {

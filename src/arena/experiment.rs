@@ -55,7 +55,7 @@ impl Tally {
 
 const ROLES: [&str; 4] = ["white", "black", "winner", "loser"];
 
-/// The lines about forfeits and stopped games, if there were any.
+/// The lines about forfeits, stopped games and failing engines, if there were any.
 pub(super) fn incidents(ledger: &Ledger) -> Vec<String> {
     let tallies = || ledger.accounts.iter().map(|account| &account.tally);
     let total = |part: fn(&Tally) -> u64| tallies().map(part).fold(0, u64::saturating_add) as usize;
@@ -68,6 +68,13 @@ pub(super) fn incidents(ledger: &Ledger) -> Vec<String> {
             ledger.plan.max_moves
         ));
     }
+    let failures = total(|tally| tally.engine_failures);
+    lines.extend((failures > 0).then(|| {
+        format!(
+            "The chess engine failed at {}, which search made instead.",
+            counted(failures, "move")
+        )
+    }));
     if forfeits > 0 {
         lines.push(format!(
             "{} ended in a forfeit, and count as losses. The first:",
@@ -204,6 +211,7 @@ impl super::Report for Experiment<'_> {
                 account.done.iter().map(|games| json!([games.start, games.end])).collect();
             (fields["stopped"], fields["rejected_shots"]) =
                 (json!(tally.stopped), json!(tally.rejected_shots));
+            fields["engine_failures"] = json!(tally.engine_failures);
             (fields["forfeits"], fields["first_forfeits"]) =
                 (json!(tally.forfeits), json!(tally.first_forfeits));
             fields

@@ -5,13 +5,13 @@ use ketboard_circuits::text::quote;
 
 use super::{Cell, Plan, tally::Played};
 use crate::{
-    agents::{Agent, Bot, Kind, Strategy, moves_for, random::Scratch},
+    agents::{Agent, Program, Strategy, moves_for, random::Scratch},
     error::{Error, Result, refuse},
     games::{State, Status, Turn},
     lineup::Lineup,
     seed::{Purpose, Seed},
     session::Session,
-    table::Row,
+    table::{AnyGame, Row},
 };
 
 /// Jobs that one measurement may take to give a valid shot.
@@ -54,7 +54,7 @@ pub fn quick_games<S: State>(start: &S) -> QuickGames<'_> {
 pub struct Referee<'a> {
     plan: &'a Plan,
     lineup: Lineup,
-    bots: Vec<(&'a Agent, usize, Bot)>,
+    programs: Vec<(&'a Agent, usize, Option<Program>)>,
 }
 
 impl<'a> Referee<'a> {
@@ -73,7 +73,7 @@ impl<'a> Referee<'a> {
             };
             lineup = Lineup::of(simulator);
         }
-        Ok(Self { plan, lineup, bots: Vec::new() })
+        Ok(Self { plan, lineup, programs: Vec::new() })
     }
 
     /// Plays some of a cell's games, and passes each on until that says to stop.
@@ -102,17 +102,25 @@ impl<'a> Referee<'a> {
         Ok(())
     }
 
-    /// A bot that plays itself gets a process for each side.
-    fn bot(&mut self, agent: &'a Agent, copy: usize) -> Result<Option<&mut Bot>> {
-        let Kind::Command(command) = &agent.kind else { return Ok(None) };
-        if self.bots.iter().all(|bot| (bot.0, bot.1) != (agent, copy)) {
-            self.bots.push((
+    /// An agent that plays itself gets a process for each side.
+    fn program(
+        &mut self,
+        agent: &'a Agent,
+        copy: usize,
+        game: &dyn AnyGame,
+    ) -> Result<Option<&mut Program>> {
+        if self.programs.iter().all(|known| (known.0, known.1) != (agent, copy)) {
+            self.programs.push((
                 agent,
                 copy,
-                Bot::start(command, self.plan.move_time.unwrap_or_default())?,
+                agent.start(game, self.plan.move_time.unwrap_or_default())?,
             ));
         }
-        Ok(self.bots.iter_mut().find(|bot| (bot.0, bot.1) == (agent, copy)).map(|bot| &mut bot.2))
+        Ok(self
+            .programs
+            .iter_mut()
+            .find(|known| (known.0, known.1) == (agent, copy))
+            .and_then(|known| known.2.as_mut()))
     }
 
     /// Plays through a session, as `play` does, for the sake of a bot or a simulator.
@@ -122,14 +130,22 @@ impl<'a> Referee<'a> {
         let (mut session, mut played) =
             (session.with_lineup(std::mem::take(&mut self.lineup)), Played::new());
         let mut chance = seed.stream(Purpose::Outcomes, [0; 3]);
-        self.bots.iter_mut().for_each(|(.., bot)| bot.begin_game());
+        for (.., program) in &mut self.programs {
+            if let Some(Program::Bot(bot)) = program {
+                bot.begin_game();
+            }
+        }
         while session.status() == Status::Ongoing && played.moves < self.plan.max_moves {
             let (side, choices) = (session.turn(), session.legal().len());
             let (agent, copy) = (
                 &cell.agents[side as usize],
                 side as usize * usize::from(cell.agents[0] == cell.agents[1]),
             );
-            let Some(chosen) = session.move_of(agent, self.bot(agent, copy)?)? else { break };
+            let program = self.program(agent, copy, &*session.game)?;
+            let Some(chosen) = session.move_of(agent, program, |_| played.engine_failures += 1)?
+            else {
+                break;
+            };
             if self.plan.backend.is_none() {
                 session.play(&session.with_drawn_outcomes(&chosen, &mut chance)?)?;
             } else {

@@ -23,6 +23,8 @@ pub struct Played {
     /// For each side, its moves of each kind.
     pub events: [[u32; EVENTS]; 2],
     pub rejected_shots: u64,
+    /// The moves that search made for a chess engine.
+    pub engine_failures: u64,
     pub forfeit: Option<(Side, String)>,
 }
 
@@ -46,6 +48,8 @@ pub struct Tally {
     /// Each kind of move, as White and Black made it, and then as winners and losers did.
     pub events: [[u64; EVENTS]; 4],
     pub rejected_shots: u64,
+    #[serde(default)]
+    pub engine_failures: u64,
     pub forfeits: u64,
     /// Those of the lowest games.
     pub first_forfeits: Vec<Forfeit>,
@@ -101,6 +105,7 @@ impl Tally {
                 .for_each(|row| add_each(&mut self.events[row], events.map(u64::from)));
         }
         self.rejected_shots += played.rejected_shots;
+        self.engine_failures += played.engine_failures;
         self.lengths.add(played.moves.into(), 1);
         if let Some((side, reason)) = played.forfeit {
             self.forfeits += 1;
@@ -122,6 +127,7 @@ impl Tally {
         self.moves += other.moves;
         self.choices += other.choices;
         self.rejected_shots += other.rejected_shots;
+        self.engine_failures += other.engine_failures;
         self.forfeits += other.forfeits;
         self.keep_forfeits(other.first_forfeits);
         while self.lengths.doublings < other.lengths.doublings {
@@ -135,7 +141,14 @@ impl Tally {
     /// Whether its figures are small enough to be added up, as those of a real run are.
     pub fn is_sane(&self) -> bool {
         let Histogram { doublings, counts } = &self.lengths;
-        let singles = [self.stopped, self.moves, self.choices, self.rejected_shots, self.forfeits];
+        let singles = [
+            self.stopped,
+            self.moves,
+            self.choices,
+            self.rejected_shots,
+            self.forfeits,
+            self.engine_failures,
+        ];
         let mut all =
             self.results.iter().chain(&singles).chain(self.events.as_flattened()).chain(counts);
         all.all(|&sum| sum < 1 << 52)
@@ -181,6 +194,7 @@ impl Played {
             choices: 0,
             events: [[0; EVENTS]; 2],
             rejected_shots: 0,
+            engine_failures: 0,
             forfeit: None,
         }
     }

@@ -245,6 +245,8 @@ impl super::Report for Tournament<'_> {
         report["ratings"] = self.agents.iter().enumerate().map(rated).collect();
         report["pairs"] = self.pairings.iter().map(paired).collect();
         report["stopped"] = json!(tallies().map(|tally| tally.stopped).sum::<u64>());
+        report["engine_failures"] =
+            json!(tallies().map(|tally| tally.engine_failures).sum::<u64>());
         report["forfeits"] = json!(tallies().map(|tally| tally.forfeits).sum::<u64>());
         report["first_forfeits"] =
             json!(tallies().flat_map(|tally| &tally.first_forfeits).collect::<Vec<_>>());

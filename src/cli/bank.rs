@@ -12,7 +12,7 @@ use super::{
     waiting,
 };
 use crate::{
-    banking::{Census, Goal, SAMPLE},
+    banking::{Census, Goal},
     compiler::Compiler,
     error::{Result, refuse},
     format::{percent, table},
@@ -148,7 +148,7 @@ impl Fill {
             Some(job) => self.measuring.compiler(job.device.clone()),
             None => self.compiler(&mut *backend, &mut bank)?,
         };
-        note(format!("Counting the circuits of {} random games.", 2 * SAMPLE));
+        note("Counting the circuits of random games.");
         let [census, test] = Census::pair(&*game, &compiler)?;
         if census.measurements == 0 {
             return refuse(
@@ -175,12 +175,12 @@ impl Fill {
         if out.json {
             return out.print_json(&json!({
                 "backend": bank.name(), "added": taken, "circuits": circuits, "left": left, "coverage": coverage,
-                "measurements": test.measurements, "games": SAMPLE,
+                "measurements": test.measurements, "games": test.games,
             }));
         }
         out.say(format!(
-            "Added {}. {} now holds {} of {}.\nThose circuits cover {} of the {} measurements in {SAMPLE} other random games.",
-            counted(taken, "shot"), plain(bank.name()), counted(left, "shot"), counted(circuits, "circuit"), percent(coverage), test.measurements
+            "Added {}. {} now holds {} of {}.\nThose circuits cover {} of the {} measurements in {} other random games.",
+            counted(taken, "shot"), plain(bank.name()), counted(left, "shot"), counted(circuits, "circuit"), percent(coverage), test.measurements, test.games
         ))
     }
 }

@@ -7,7 +7,7 @@ use ketboard_circuits::text::plain;
 use super::output::Output;
 use crate::{
     format::short_percent,
-    games::{Board, Group, Piece, Side, Status},
+    games::{Board, Group, Side, Status},
     session::Session,
 };
 
@@ -17,7 +17,7 @@ const QUANTUM: u8 = 97;
 const INKS: [u8; 2] = [231, 16];
 
 /// More legal moves than this are shown by piece, if the game can.
-const MOST_LISTED: usize = 48;
+pub const MOST_LISTED: usize = 48;
 
 /// A square's two lines: its likeliest pieces, and under them their chance if it is quantum.
 fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -> [String; 2] {
@@ -45,7 +45,7 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
         }
         text
     };
-    let shown = || pieces.iter().take(3);
+    let shown = || pieces.iter().take(3).filter(|piece| piece.chance >= pieces[0].chance.min(0.05));
     let mut top: Vec<_> = shown()
         .map(|piece| (piece.side, if colour { piece.glyph } else { piece.letter }.to_string()))
         .collect();
@@ -58,17 +58,6 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
         bottom.push((pieces[0].side, short_percent(pieces.iter().map(|piece| piece.chance).sum())));
     }
     [top, bottom].map(centred)
-}
-
-/// The chance of each piece on the squares that several may be on.
-fn shared_squares(board: &Board) -> Vec<String> {
-    let squares = board.pieces.chunk_by(|a, b| (a.file, a.rank) == (b.file, b.rank));
-    let describe = |pieces: &[Piece]| {
-        let each =
-            pieces.iter().map(|piece| format!("{} {}", piece.letter, short_percent(piece.chance)));
-        format!("{}: {}", pieces[0].square(), each.collect::<Vec<_>>().join(", "))
-    };
-    squares.filter(|pieces| pieces.len() > 1 && pieces[0].mark.is_none()).map(describe).collect()
 }
 
 pub fn draw(board: &Board, near: Side, out: Output) -> String {
@@ -92,9 +81,6 @@ pub fn draw(board: &Board, near: Side, out: Output) -> String {
     let files: String =
         lines.iter().map(|&file| format!("{:^width$}", Board::file_name(file))).collect();
     text += &format!("   {}\n", files.trim_end());
-    text.extend(
-        filled("   ", &shared_squares(board), "   ", out).into_iter().map(|line| line + "\n"),
-    );
     for note in &board.notes {
         let words: Vec<String> = note.split(' ').map(String::from).collect();
         text.extend(filled("   ", &words, " ", out).into_iter().map(|line| line + "\n"));
@@ -102,13 +88,13 @@ pub fn draw(board: &Board, near: Side, out: Output) -> String {
     text
 }
 
-/// The board as one side sees it, or as it truly is, and the state of play.
+/// The board as one side sees it, or as anyone may, and the state of play.
 pub fn position(session: &Session, viewer: Option<Side>, out: Output) -> String {
     let state = match (session.status(), &session.record.pending) {
         (_, Some(pending)) => format!(
             "{}'s move {} waits for its measurement.",
             session.turn(),
-            pending.text_so_far()
+            session.pending_words(pending.text_so_far())
         ),
         (Status::Ongoing, _) => format!("{} to move.", session.turn()),
         (Status::White, _) => "White wins.".to_owned(),
@@ -135,7 +121,7 @@ pub fn position(session: &Session, viewer: Option<Side>, out: Output) -> String 
                 .map(|name| format!("Move {} was decided by {}.", last.number, plain(name))),
         );
     }
-    draw(&board, viewer.unwrap_or(Side::White), out) + &state
+    draw(&board, viewer.unwrap_or(session.game.player()), out) + &state
 }
 
 /// Lines that fit the terminal. The first opens with `lead`, and the rest are indented as far.

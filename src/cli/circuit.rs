@@ -7,7 +7,7 @@ use ketboard_circuits::{
     compile::Mode,
     draw,
     qasm::{self, Version},
-    text::counted,
+    text::{counted, quote},
 };
 use serde_json::{Map, Value, json};
 
@@ -41,6 +41,9 @@ pub struct Args {
     /// Take only the Nth of the position's independent circuits
     #[arg(long, value_name = "N")]
     part: Option<NonZeroUsize>,
+    /// Take the circuit of the piece that started on this square, in cloud or hidden chess
+    #[arg(long, value_name = "SQUARE", conflicts_with_all = ["next", "part", "number"])]
+    piece: Option<String>,
     /// Show only the gates of the game's Nth move, and their matrix
     #[arg(long = "move", value_name = "N", conflicts_with_all = ["next", "device", "part", "mode"])]
     number: Option<NonZeroUsize>,
@@ -151,6 +154,15 @@ pub fn run(args: Args, out: Output) -> Result {
         return one_move::run(&session, number.get(), format, out);
     }
     let chosen = |mode: Mode| match (args.part, game.readouts(mode)) {
+        _ if let Some(name) = &args.piece => {
+            match game.readout_of(&name.trim().to_lowercase(), mode) {
+                Some(readout) => Ok(vec![readout]),
+                None => refuse(format!(
+                    "no uncertain piece is named `{}`; a name is a starting square",
+                    quote(name)
+                )),
+            }
+        }
         (None, all) => Ok(all),
         (Some(part), mut all) if part.get() <= all.len() => {
             Ok(vec![all.swap_remove(part.get() - 1)])

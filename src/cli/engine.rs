@@ -21,6 +21,7 @@ use crate::{
     table::Row,
 };
 
+const REFEREE: &str = r#"; or begin the game with "referee": true"#;
 const LONGEST_LINE: u64 = 1 << 20;
 
 #[derive(clap::Args)]
@@ -52,11 +53,17 @@ enum Request {
         seed: Option<u64>,
         #[serde(default)]
         mode: Mode,
+        /// Whether to show what a blind side must not see.
+        #[serde(default)]
+        referee: bool,
     },
     Show {},
     Legal {},
     Play {
         r#move: String,
+    },
+    Go {
+        agent: Option<Agent>,
     },
     Outcomes {
         r#move: String,
@@ -96,23 +103,49 @@ impl Engine {
             return Err(error);
         }
         self.games += 1;
-        Ok(self.session.insert(session).to_json().into())
+        let session = self.session.insert(session);
+        Ok(session.json_for(session.audience).into())
     }
 
     fn answer(&mut self, request: Request) -> Result<Value> {
-        if let Request::New { game, options, moves, seed, mode } = request {
+        if let Request::New { game, options, moves, seed, mode, referee } = request {
             let seed = seed.unwrap_or(self.seed.for_game(self.games).0);
-            return self.start(
-                Session::start(Row::named(&game)?, &options)?.with_seed(seed).with_mode(mode),
-                &moves,
-            );
+            let mut session =
+                Session::start(Row::named(&game)?, &options)?.with_seed(seed).with_mode(mode);
+            session.audience = session.game.blind_side().filter(|_| !referee);
+            return self.start(session, &moves);
         }
         let Some(session) = &mut self.session else {
             return refuse(
                 r#"there is no game yet; begin with {"command": "new", "game": "checkers"}"#,
             );
         };
+        let choice = |session: &Session, agent: Option<Agent>| match agent
+            .unwrap_or(Agent::SEARCH)
+            .strategy()
+        {
+            Some(strategy) => Ok(session.choose(strategy)),
+            None => refuse("only a built-in agent can be asked here"),
+        };
         match request {
+            Request::Record {} if session.is_veiled() => {
+                return refuse(format!("the record is hidden until the game ends{REFEREE}"));
+            }
+            Request::Play { .. }
+            | Request::Outcomes { .. }
+            | Request::Hint { .. }
+            | Request::Legal {}
+            | Request::Circuit { next: Some(_), .. }
+                if session.is_secret_turn() =>
+            {
+                return refuse(format!(
+                    "the opponent's moves are hidden, so let an agent move with `go`{REFEREE}"
+                ));
+            }
+            Request::Go { agent } => match choice(session, agent)? {
+                Some(chosen) if session.record.pending.is_none() => session.play(&chosen)?,
+                _ => return refuse("the game is over, or waits for a measurement"),
+            },
             Request::Play { r#move } => session.play(&r#move)?,
             Request::Undo {} => session.undo()?,
             Request::Resume {} => session.resume()?,
@@ -124,12 +157,7 @@ impl Engine {
                     json!({"outcomes": session.outcomes(&r#move)?.into_iter().map(outcome).collect::<Value>()}),
                 );
             }
-            Request::Hint { agent } => {
-                let Some(strategy) = agent.unwrap_or(Agent::SEARCH).strategy() else {
-                    return refuse("only a built-in agent gives hints");
-                };
-                return Ok(json!({"move": session.choose(strategy)}));
-            }
+            Request::Hint { agent } => return Ok(json!({"move": choice(session, agent)?})),
             // Reading a pipe or a terminal would stall the service.
             Request::Circuit { device: Some(name), .. }
                 if name == "-" || std::fs::metadata(&name).is_ok_and(|file| !file.is_file()) =>
@@ -158,7 +186,7 @@ impl Engine {
             }
             Request::New { .. } | Request::Show {} | Request::Quit {} => {}
         }
-        Ok(session.to_json().into())
+        Ok(session.json_for(session.audience).into())
     }
 }
 

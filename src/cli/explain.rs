@@ -107,7 +107,7 @@ pub fn savings(literal: &Readout, compiled: &Readout) -> String {
     ];
     let mut text = format!(
         "Gate by gate, the rules would take {} on {}. This takes {} on {}.\n",
-        counted(cnots(literal), "two-qubit gate"),
+        counted(cnots(literal), "CNOT"),
         qubits(literal),
         cnots(compiled),
         qubits(compiled)

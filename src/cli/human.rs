@@ -101,8 +101,7 @@ impl Match {
     fn list(&self, legal: &[String], wanted: &str) -> String {
         let (out, mut guide) = (self.narrator.out, self.session.game.guide());
         guide.retain(|group| {
-            let mut words =
-                group.heading.split(' ').filter(|word| word.len() > 2 && !group.words.is_empty());
+            let mut words = group.heading.split(' ').filter(|_| !group.words.is_empty());
             words.any(|word| word.trim_end_matches('s') == wanted.trim_end_matches('s'))
         });
         let starts = |text: &&String| {
@@ -112,7 +111,9 @@ impl Match {
         };
         match Vec::from_iter(legal.iter().filter(starts).cloned()) {
             _ if wanted.is_empty() => board::moves(&self.session, legal, out),
-            _ if !guide.is_empty() => board::grouped(&guide, out),
+            listed if !guide.is_empty() && !(1..=board::MOST_LISTED).contains(&listed.len()) => {
+                board::grouped(&guide, out)
+            }
             listed if listed.is_empty() => "No legal move starts there.".into(),
             listed => board::wrapped(&listed, out),
         }
@@ -144,8 +145,14 @@ impl Match {
             }
             Ok(())
         })?;
+        // A refused try is no move to take back.
+        let kept = if self.session.is_veiled() && !self.session.is_secret_turn() {
+            self.session.game.undo_point()
+        } else {
+            kept
+        };
         let Some(kept) = kept else { return refuse("you have no move to take back") };
-        (kept..played).try_for_each(|_| self.session.undo())?;
+        self.session.take_back(kept)?;
         self.narrator.out.say(format!("Took back {}.", counted(played - kept, "move")))
     }
 }

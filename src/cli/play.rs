@@ -17,24 +17,25 @@ use super::{
     saving, waiting,
 };
 use crate::{
-    agents::{Agent, Bot, Kind},
+    agents::{Agent, Kind, Program, Stockfish},
     error::{Error, Result, refuse},
-    games::{Side, Status},
+    games::{Side, Status, object},
     lineup::Lineup,
     record::{Agents, Record},
     session::{Event, Session},
+    table::AnyGame,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Who plays White: human, random, mcts[:ROLLOUTS], search[:TIME], cmd:COMMAND or
-    /// classical:AGENT [default: human]
+    /// Who plays White: human, random, mcts[:ROLLOUTS], search[:TIME], stockfish[:LEVEL], cmd:COMMAND
+    /// or classical:AGENT [default: human, unless the game's `player` is black]
     #[arg(long, value_name = "AGENT")]
     white: Option<Agent>,
-    /// Who plays Black [default: search]
+    /// Who plays Black [default: search, or stockfish where it can play]
     #[arg(long, value_name = "AGENT")]
     black: Option<Agent>,
-    /// How long a `cmd:` bot may take over a move
+    /// How long a `cmd:` bot or a chess engine may take over a move
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = crate::format::duration)]
     move_time: Duration,
     /// Save here after every move [default: the JSON record given with --file]
@@ -75,14 +76,23 @@ impl Narrator {
 pub struct Match {
     pub session: Session,
     pub agents: [Agent; 2],
-    bots: [Option<Bot>; 2],
+    programs: [Option<Program>; 2],
     pub narrator: Narrator,
 }
 
 /// The agent that is given, else the record's, else the default.
-fn agent(given: Option<Agent>, stored: Option<String>, side: Side) -> Result<Agent> {
+fn agent(
+    given: Option<Agent>,
+    stored: Option<String>,
+    side: Side,
+    game: &dyn AnyGame,
+) -> Result<Agent> {
     let (None, Some(name)) = (&given, stored) else {
-        return Ok(given.unwrap_or(if side == Side::White { Agent::HUMAN } else { Agent::SEARCH }));
+        let opponent =
+            || if game.as_chess(0.0).is_some() { Agent::STOCKFISH } else { Agent::SEARCH };
+        return Ok(
+            given.unwrap_or_else(|| if side == game.player() { Agent::HUMAN } else { opponent() })
+        );
     };
     match name.parse().map_err(|cause| Error::Input(cause).within("the saved game's agent"))? {
         // A record is data, so it must not choose a command to run.
@@ -138,19 +148,33 @@ pub fn run(args: Args, out: Output) -> Result {
     let Setting { position, measuring, paid, .. } = &args.setting;
     let mut opened = position.open(measuring)?;
     let Agents { white, black } = opened.session.record.agents.clone();
-    let agents = [agent(args.white, white, Side::White)?, agent(args.black, black, Side::Black)?];
-    let bot = |agent: &Agent| {
-        if let Kind::Command(command) = &agent.kind {
-            Bot::start(command, args.move_time).map(Some)
-        } else {
-            Ok(None)
-        }
-    };
-    let bots = [bot(&agents[0])?, bot(&agents[1])?];
+    let start = &*opened.session.game;
+    let mut agents = [
+        agent(args.white, white, Side::White, start)?,
+        agent(args.black, black, Side::Black, start)?,
+    ];
+    let is_engine = |agent: &Agent| matches!(agent.kind, Kind::Stockfish(_));
+    if agents.iter().any(is_engine) && !Stockfish::is_installed() && start.as_chess(0.0).is_some() {
+        note("Stockfish is not installed, so ketboard's own search plays instead.");
+        agents.iter_mut().filter(|agent| is_engine(agent)).for_each(|agent| *agent = Agent::SEARCH);
+    }
+    let programs =
+        [agents[0].start(start, args.move_time)?, agents[1].start(start, args.move_time)?];
+    opened.session.audience = [start.player(), !start.player()]
+        .into_iter()
+        .find(|&side| agents[side as usize].is_human());
     let lineup = lineup(&args.setting, &opened.session.record)?;
     let (dry_run, is_paid) = (paid.paying.dry_run, lineup.may_pay());
     let is_same = opened.session.record.backend.as_deref() == Some(lineup.main.name());
     opened.session = opened.session.with_lineup(lineup);
+    if opened.session.is_veiled() && agents.iter().all(Agent::is_human) {
+        note("Both players use this terminal, so it shows the true board on the opponent's turn.");
+    } else if opened.session.is_veiled() && opened.session.lineup.main.name().starts_with("manual")
+    {
+        note(
+            "`manual` shows the circuits and results of secret draws, so let someone else run those.",
+        );
+    }
     opened.session.record.agents =
         Agents { white: Some(agents[0].to_string()), black: Some(agents[1].to_string()) };
 
@@ -190,11 +214,11 @@ pub fn run(args: Args, out: Output) -> Result {
     if let Err(error @ Error::Input(_)) = given {
         return Err(error);
     }
-    let mut game = Match { session: opened.session, agents, bots, narrator };
+    let mut game = Match { session: opened.session, agents, programs, narrator };
     if game.session.autosave.is_none() {
         start_saving(&mut game.session)?;
     }
-    if game.session.autosave.is_some() || game.bots.iter().any(Option::is_some) {
+    if game.session.autosave.is_some() || game.programs.iter().any(Option::is_some) {
         saving::prepare_for_interruption(&game.session);
     }
     let played = given.and_then(|()| game.play());
@@ -219,8 +243,11 @@ impl Match {
                 }
                 break;
             }
+            let failed = |reason: &str| {
+                note(format!("The chess engine failed, so search makes this move: {reason}."))
+            };
             let Some(chosen) =
-                self.session.move_of(&self.agents[side], self.bots[side].as_mut())?
+                self.session.move_of(&self.agents[side], self.programs[side].as_mut(), failed)?
             else {
                 break;
             };
@@ -230,20 +257,27 @@ impl Match {
     }
 
     /// Shows where the game stands and, unless it is over, how to go on with it.
-    fn conclude(&self, went_well: bool) -> Result {
+    fn conclude(&mut self, went_well: bool) -> Result {
+        // The command that goes on with an unsaved game would spell out its hidden moves.
+        if self.session.is_veiled()
+            && self.session.autosave.is_none()
+            && !self.session.moves().is_empty()
+        {
+            self.session.autosave = Some(saving::default_file(&self.session)?);
+            self.session.save_if_asked()?;
+        }
         let (session, out) = (&self.session, self.narrator.out);
         let measurements = &session.record.measurements;
         let over = session.status() != Status::Ongoing;
         if out.json && (went_well || session.record.pending.is_some()) {
-            let mut fields = session.to_json();
-            fields.extend([
-                ("measurements".to_owned(), json!(measurements)),
-                ("seed".to_owned(), json!(session.seed.0)),
-            ]);
+            let mut fields = session.json_for(session.audience);
+            if !session.is_veiled() {
+                fields
+                    .extend(object(json!({"measurements": measurements, "seed": session.seed.0})));
+            }
             out.print_json(&fields)?;
         } else if over {
-            let viewer =
-                (!self.agents[0].is_human() && self.agents[1].is_human()).then_some(Side::Black);
+            let viewer = session.audience.or(Some(Side::White));
             let (moves, rejected) = (
                 counted(session.moves().len(), "move"),
                 measurements

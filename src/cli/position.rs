@@ -128,7 +128,7 @@ impl Position {
             }
             None => {
                 return refuse(format!(
-                    "{name} is not a saved game; to read it as move text, name the game too, as in `checkers --file`"
+                    "{name} is not a saved game; to read it as move text, name the game too, as in `checkers --file` or `eigen-chess --file`"
                 ));
             }
         };

@@ -30,6 +30,9 @@ pub(crate) struct Piece {
     /// What to show in place of its chance, such as the board that it is on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mark: Option<String>,
+    /// What tells it from others of its letter that may be on its square.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
 }
 
 impl Board {
@@ -55,12 +58,17 @@ impl Board {
     /// such as a measured one.
     pub fn reweigh(&mut self, squares: &[String], outcomes: &[Outcome], shares: &[f64]) {
         self.notes.clear();
-        for piece in self.pieces.iter_mut().filter(|piece| squares.contains(&piece.square())) {
-            let (square, letter) = (piece.square(), piece.letter);
+        for piece in &mut self.pieces {
+            let (square, name) =
+                (piece.square(), piece.name.clone().unwrap_or(piece.letter.into()));
             let holding =
-                outcomes.iter().zip(shares).filter(|(outcome, _)| outcome.has(&square, letter));
+                || outcomes.iter().zip(shares).filter(|(outcome, _)| outcome.has(&square, &name));
+            // Another named piece on the same square is not this circuit's.
+            if !squares.contains(&square) || piece.name.is_some() && holding().next().is_none() {
+                continue;
+            }
             (piece.chance, piece.quantum, piece.mark) =
-                (holding.fold(0.0, |sum, (_, share)| sum + share), true, None);
+                (holding().fold(0.0, |sum, (_, share)| sum + share), true, None);
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt, ops::Not};
 use ketboard_circuits::compile::Mode;
 use serde::{Deserialize, Serialize};
 
-use super::{Board, OptionSpec, Options, Outcome, Readout};
+use super::{Board, ChessSetup, OptionSpec, Options, Outcome, Readout};
 
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,6 +77,10 @@ pub(crate) trait State: Clone + Send {
     /// lean on [`State::shortlist`] and [`State::evaluate`].
     const IS_WIDE: bool = false;
 
+    /// Whether its measurements are too many for search to weigh. [`State::evaluate`] must then be
+    /// right in the middle of a move too.
+    const IS_FOGGY: bool = false;
+
     fn turn(&self) -> Turn;
 
     /// Who moves next, or whose move is being measured. A side may move twice in a row.
@@ -136,6 +140,11 @@ pub(crate) trait State: Clone + Send {
 
     /// A hash of all that the rest of the game depends on.
     fn key(&self) -> u64;
+
+    /// What to ask a chess engine, in a game whose moves are those of chess.
+    fn as_chess(&self) -> Option<ChessSetup> {
+        None
+    }
 }
 
 /// What `games` says of a game.
@@ -153,6 +162,13 @@ pub(crate) struct About {
 pub(crate) struct Measurement {
     pub question: String,
     pub outcomes: Vec<Outcome>,
+}
+
+impl Measurement {
+    /// Its circuit in a game that prepares the odds directly.
+    pub fn numbered(self, game: &str, mode: Mode) -> Readout {
+        Readout::numbered(&format!("{game}: {}", self.question), mode, Vec::new(), self.outcomes)
+    }
 }
 
 /// Moves under a heading, such as the piece that makes them.
@@ -179,9 +195,6 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
 
     const ABOUT: About;
 
-    /// Whether both sides see the true state, so that agents need not [imagine](Game::imagine) one.
-    const IS_OPEN: bool = true;
-
     /// Results that may close its move text, besides those that every game has.
     const RESULTS: &[&str] = &[];
 
@@ -197,6 +210,32 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
 
     /// The true state. Agents never see it; they get [`Game::imagine`].
     fn state(&self) -> &Self::State;
+
+    /// The side that a person takes by default.
+    fn player(&self) -> Side {
+        Side::White
+    }
+
+    /// The side that must not see the true state, the record or a waiting measurement. There is
+    /// none in an open game, or once a game is over.
+    fn blind_side(&self) -> Option<Side> {
+        None
+    }
+
+    /// The moves so far, as that side knows them.
+    fn known_moves(&self) -> &[String] {
+        &[]
+    }
+
+    /// The last move's `text` in a sentence, for a side that `is_blind` or not.
+    fn told(&self, text: &str, _is_blind: bool) -> String {
+        text.to_owned()
+    }
+
+    /// How many moves an undo keeps, if not all but the last.
+    fn undo_point(&self) -> Option<usize> {
+        None
+    }
 
     /// A state that fits all that `side` knows, chosen by a uniform `draw` from 0 to 1.
     fn imagine(&self, _side: Side, _draw: f64) -> Self::State {
@@ -239,10 +278,15 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
     /// each independent part of the position.
     fn readouts(&self, mode: Mode) -> Vec<Readout>;
 
-    /// The board as `viewer` may see it, or with `None` as it truly is.
+    /// The circuit of one uncertain piece, in a game whose pieces have names.
+    fn readout_of(&self, _piece: &str, _mode: Mode) -> Option<Readout> {
+        None
+    }
+
+    /// The board as `viewer` may see it, or with `None` as anyone may.
     fn board(&self, viewer: Option<Side>) -> Board;
 
-    /// The game's own fields in `show --json`.
+    /// The game's own fields in `show --json`. They must hold nothing that a blind side may not know.
     fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
         serde_json::Map::new()
     }

@@ -5,8 +5,10 @@
 mod board;
 mod checkers;
 mod chess;
+mod cloud_chess;
 mod eigen_chess;
 mod game;
+mod hidden_chess;
 mod options;
 mod paired_chess;
 mod readout;
@@ -16,9 +18,12 @@ mod tests;
 
 pub(crate) use board::{Board, Piece};
 pub(crate) use checkers::Checkers;
+pub(crate) use chess::fen::Setup as ChessSetup;
+pub(crate) use cloud_chess::CloudChess;
 pub(crate) use eigen_chess::EigenChess;
 pub(crate) use game::{About, Game, Group, Measurement, State, Turn, object};
 pub use game::{Side, Status};
+pub(crate) use hidden_chess::HiddenChess;
 pub(crate) use options::{OptionSpec, Options};
 pub(crate) use paired_chess::PairedChess;
 pub use readout::{Outcome, Readout};

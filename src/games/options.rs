@@ -1,6 +1,6 @@
 //! A game's options: text by name, checked against the game's own list.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::{collections::BTreeMap, fmt::Display, ops::RangeInclusive, str::FromStr};
 
 use ketboard_circuits::text::{quote, suggestion};
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
@@ -48,12 +48,12 @@ impl Options {
         }
     }
 
-    pub fn number(
+    pub fn number<N: FromStr + PartialOrd + Display>(
         &self,
         name: &str,
-        default: u32,
-        range: RangeInclusive<u32>,
-    ) -> Result<u32, String> {
+        default: N,
+        range: RangeInclusive<N>,
+    ) -> Result<N, String> {
         let Some(text) = self.get(name) else { return Ok(default) };
         let number = text
             .strip_suffix(".0")
@@ -68,6 +68,15 @@ impl Options {
                 range.end(),
                 quote(text)
             )
+        })
+    }
+
+    /// A number from 0 to `most`.
+    pub fn real(&self, name: &str, default: f64, most: f64) -> Result<f64, String> {
+        let Some(text) = self.get(name) else { return Ok(default) };
+        let number = text.parse().ok().filter(|number| (0.0..=most).contains(number)).map(f64::abs);
+        number.ok_or_else(|| {
+            format!("the option `{name}` must be a number from 0 to {most}, not `{}`", quote(text))
         })
     }
 

@@ -19,9 +19,9 @@ pub struct Outcome {
     pub meaning: String,
     /// Which of the circuit's squares it leaves occupied.
     pub occupied: Vec<String>,
-    /// The letter of the piece on each of those, where a square may hold several kinds.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(crate) letters: String,
+    /// The name or letter of the piece on each of those, where a square may hold several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) pieces: Vec<String>,
 }
 
 impl Outcome {
@@ -31,14 +31,14 @@ impl Outcome {
             chance: chance.min(1.0),
             meaning,
             occupied: Vec::new(),
-            letters: String::new(),
+            pieces: Vec::new(),
         }
     }
 
     /// Whether it leaves a piece on a square.
-    pub(crate) fn has(&self, square: &str, letter: char) -> bool {
+    pub(crate) fn has(&self, square: &str, piece: &str) -> bool {
         let place = self.occupied.iter().position(|own| own == square);
-        place.is_some_and(|place| self.letters.chars().nth(place).is_none_or(|own| own == letter))
+        place.is_some_and(|place| self.pieces.get(place).is_none_or(|own| own == piece))
     }
 }
 

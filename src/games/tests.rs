@@ -43,9 +43,11 @@ fn assert_counts_as_chess<G: Game>(options: &[(&str, &str)]) {
 }
 
 #[test]
-fn classical_moves_have_the_counts_of_chess() {
+fn moves_without_superposition_have_the_counts_of_chess() {
     assert_counts_as_chess::<EigenChess>(&[]);
     assert_counts_as_chess::<PairedChess>(&[]);
+    assert_counts_as_chess::<CloudChess>(&[("growth", "0")]);
+    assert_counts_as_chess::<CloudChess>(&[("growth", "0"), ("player", "black")]);
 }
 
 fn assert_gives(readout: &Readout, outcomes: &[Outcome], context: &str) {
@@ -76,6 +78,9 @@ fn each_measurements_circuit_gives_its_odds_in_every_mode() {
         ),
         ("paired-chess", "coins=2"),
         ("eigen-chess", "collapse=measure"),
+        ("cloud-chess", "growth=0.03 settle=off start=double960"),
+        ("cloud-chess", "growth=1 player=black"),
+        ("hidden-chess", "cap=2 start=double960 prior=Kg,Qc:3"),
     ];
     let (device, mut counts) = (Device::built_in("ibm_fez"), BTreeMap::new());
     let settings = GAMES.iter().map(|row| (row.about.name, "")).chain(others);
@@ -95,9 +100,10 @@ fn each_measurements_circuit_gives_its_odds_in_every_mode() {
             while game.turn() == Turn::Measure {
                 let measurements = game.measurements();
                 for mode in [Mode::Literal, Mode::Faithful, Mode::Compact] {
-                    let device = device
-                        .clone()
-                        .filter(|_| mode != Mode::Literal && checked.is_multiple_of(8));
+                    let device = device.clone().filter(|_| {
+                        mode != Mode::Literal
+                            && checked.is_multiple_of(if name == "split-chess" { 1 } else { 8 })
+                    });
                     let readouts =
                         Compiler { mode, device, qubits: None }.readouts(&*game).expect(&context);
                     assert_eq!(readouts.len(), measurements.len());

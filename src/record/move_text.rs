@@ -21,18 +21,26 @@ fn ends_word(c: char) -> bool {
     c.is_whitespace() || ",;{}()[]|\"".contains(c)
 }
 
-/// The length of the word that `text` opens with. Paired chess's source writes two things in
-/// brackets within a move, as in `Bg4-(x)f3(0.5)`.
+/// The length of `(x)` or of a weight such as `(0.5)`, which paired chess's source writes within a move.
+fn insertion(text: &str) -> Option<usize> {
+    // After a space, any other number is a comment.
+    let rest = text
+        .strip_prefix('(')
+        .or(text.strip_prefix(" (").filter(|rest| rest.starts_with("0.5)")))?;
+    let (inside, _) = rest.get(..rest.floor_char_boundary(8))?.split_once(')')?;
+    let is_weight = inside.starts_with("0.") && inside.parse::<f64>().is_ok()
+        || ["1/2", "50%"].contains(&inside);
+    (is_weight || inside.eq_ignore_ascii_case("x"))
+        .then_some(text.len() - rest.len() + inside.len() + 1)
+}
+
+/// The length of the word that `text` opens with.
 fn word_length(text: &str) -> usize {
     let mut length = 0;
     loop {
         length += text[length..].find(ends_word).unwrap_or(text.len() - length);
-        let part = |part: &&str| {
-            text.get(length..length + part.len())
-                .is_some_and(|next| next.eq_ignore_ascii_case(part))
-        };
-        let Some(part) = ["(x)", "(0.5)"].into_iter().find(part) else { return length };
-        length += part.len();
+        let Some(more) = insertion(&text[length..]) else { return length };
+        length += more;
     }
 }
 

@@ -2,10 +2,11 @@
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use serde_json::{Map, Value};
 
 use super::Session;
 use crate::{
-    agents::{Agent, Bot, Strategy, random::draw},
+    agents::{Agent, Program, Stockfish, Strategy, commonest, random::draw, spread_draws},
     error::{Error, Result, refuse},
     games::Status,
     record::Forfeit,
@@ -26,25 +27,63 @@ impl Session {
             .filter(|_| self.status() == Status::Ongoing)
     }
 
-    /// The move of an agent that is no person. There is none if its `bot` has just forfeited.
+    /// The move of an agent that is no person. There is none if it is a bot that has just forfeited.
+    /// If its chess engine fails, search moves for it, and `failed` is told why.
     pub(crate) fn move_of(
         &mut self,
         agent: &Agent,
-        bot: Option<&mut Bot>,
+        program: Option<&mut Program>,
+        failed: impl FnOnce(&str),
     ) -> Result<Option<String>> {
-        let Some(bot) = bot else {
-            return Ok(agent.strategy().and_then(|strategy| self.choose(strategy)));
-        };
-        let mut request = self.to_json();
+        match program {
+            None => Ok(agent.strategy().and_then(|strategy| self.choose(strategy))),
+            Some(Program::Stockfish(engine)) => {
+                Ok(self.ask_engine(engine).unwrap_or_else(|reason| {
+                    failed(&reason);
+                    self.choose(Strategy::SEARCH)
+                }))
+            }
+            Some(Program::Bot(bot)) => bot
+                .choose(self.request(), &self.game.legal(agent.classical))
+                .map(Some)
+                .or_else(|reason| {
+                    self.record.forfeit = Some(Forfeit { side: self.turn(), reason });
+                    self.save_if_asked().map(|()| None)
+                }),
+        }
+    }
+
+    fn is_blind_turn(&self) -> bool {
+        self.game.blind_side() == Some(self.turn())
+    }
+
+    /// What a bot is told.
+    fn request(&self) -> Map<String, Value> {
+        let mut request = self.json_for(Some(self.turn()));
         // It comes from the agents' stream, not from that of the outcomes.
         request.insert("seed".into(), self.thinking().random::<u32>().into());
-        match bot.choose(request, &self.game.legal(agent.classical)) {
-            Ok(chosen) => Ok(Some(chosen)),
-            Err(reason) => {
-                self.record.forfeit = Some(Forfeit { side: self.turn(), reason });
-                self.save_if_asked().map(|()| None)
-            }
+        if !self.is_blind_turn() && !request.contains_key("fen") {
+            request.extend(
+                self.game.as_chess(0.0).map(|setup| ("fen".to_owned(), setup.to_string().into())),
+            );
         }
+        request
+    }
+
+    fn ask_engine(&self, engine: &mut Stockfish) -> Result<Option<String>, String> {
+        let legal = self.legal();
+        if legal.len() < 2 {
+            return Ok(legal.into_iter().next());
+        }
+        let draws = spread_draws(&mut self.thinking()).take(if self.is_blind_turn() {
+            usize::MAX
+        } else {
+            1
+        });
+        let votes = draws
+            .filter_map(|draw| self.game.as_chess(draw))
+            .map(|setup| engine.choose(&setup, &legal));
+        votes.collect::<Result<_, _>>().map(commonest)
     }
 
     /// The game after one move, as far as its first measurement, and the move's own text.

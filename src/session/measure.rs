@@ -45,7 +45,14 @@ pub(crate) struct Decision<'a> {
 fn shots_for(readouts: &[Readout], device: Option<&Device>, is_paid: bool) -> usize {
     let clean =
         |readout: &Readout| device.map_or(1.0, |device| device.error_free_chance(&readout.circuit));
-    let worst = readouts.iter().map(|readout| clean(readout).powi(2)).fold(0.75, f64::min);
+    // A spoiled shot may still name an outcome, as it must if every bitstring does.
+    let lucky = |readout: &Readout| {
+        readout.valid.len() as f64 / 2_f64.powi(readout.circuit.bits.len() as i32)
+    };
+    let worst = readouts
+        .iter()
+        .map(|readout| clean(readout).powi(2).max(lucky(readout).powi(2)))
+        .fold(0.75, f64::min);
     let enough = (1e-6_f64.ln() / (-worst.max(1e-9)).ln_1p()).ceil() as usize;
     // Past some hundreds, a valid shot is more likely luck than physics, and not worth paying for.
     if is_paid { enough.min(500) } else { enough.clamp(32, 4096) }
@@ -110,7 +117,8 @@ impl Session {
         let seed = self.seed.for_job([number, pending.outcomes.len(), self.attempts]);
         let mut job = Job::new(&pending.key, Vec::new(), 0, seed);
         let record = &self.record;
-        (job.title, job.decides) = (format!("{}, move {number}: {text}", record.game), true);
+        (job.title, job.decides) =
+            (format!("{}, move {number}: {}", record.game, self.pending_words(text.clone())), true);
         job.subject = digest(
             &serde_json::json!([record.game, record.options, record.moves, text]).to_string(),
         );
@@ -192,7 +200,7 @@ impl Session {
         self.save_if_asked()?;
 
         for (index, ((text, outcome, measured), measurement)) in
-            decided.into_iter().zip(asked.measurements()).enumerate()
+            decided.into_iter().zip(asked.measurements()).enumerate().filter(|_| !self.is_veiled())
         {
             let (readout, question) = (&readouts[index], &measurement.question);
             let outcome = &readout.outcomes[outcome];
@@ -208,11 +216,14 @@ impl Session {
         }
         if let Some(shots) = stuck {
             self.attempts += 1;
-            let shots = counted(shots, "shot");
+            let (shots, text) = (counted(shots, "shot"), self.pending_words(text));
             return Err(Error::NoValidShot(format!(
                 "{backend} returned {shots} for {text} and none was valid, so the game waits at that measurement"
             )));
         }
-        if self.waiting.is_none() { observe(Event::Played(number, side, &text)) } else { Ok(()) }
+        match self.waiting {
+            None => observe(Event::Played(number, side, &self.game.told(&text, self.is_veiled()))),
+            Some(_) => Ok(()),
+        }
     }
 }

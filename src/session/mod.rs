@@ -1,11 +1,12 @@
 //! Joins a game to a backend, and keeps its record.
 //!
 //! `moves` applies move text, `measure` asks the backend for what the text lacks, `agents`
-//! asks for a choice, and `storage` opens and saves.
+//! asks for a choice, `secrecy` hides what a side must not see, and `storage` opens and saves.
 
 mod agents;
 mod measure;
 mod moves;
+mod secrecy;
 mod storage;
 #[cfg(test)]
 mod tests;
@@ -43,6 +44,8 @@ pub struct Session {
     pub(crate) seed: Seed,
     /// Undos and retries so far. Each one changes the random numbers, so no shot is used twice.
     attempts: usize,
+    /// The side of the people at the front end, if they take one.
+    pub(crate) audience: Option<Side>,
     /// Where to save after every move and before every wait.
     pub(crate) autosave: Option<PathBuf>,
 }
@@ -73,6 +76,7 @@ impl Session {
             errand: None,
             seed: Seed::or_fresh(None),
             attempts: 0,
+            audience: None,
             autosave: None,
         };
         Ok(session.with_lineup(Lineup::default()))
@@ -123,7 +127,8 @@ impl Session {
         }
     }
 
-    /// The chance that each square is occupied. Squares that are certainly empty are left out.
+    /// The chance that each square is occupied, in hidden chess as the player knows it. Squares
+    /// that are certainly empty are left out.
     pub fn squares(&self) -> BTreeMap<String, f64> {
         self.game.board(None).squares()
     }

@@ -101,7 +101,11 @@ impl Session {
             queue.extend(self.begin(&text)?.into_iter().rev());
             self.save_if_asked()?;
             (before..self.moves().len()).try_for_each(|index| {
-                observe(Event::Played(index + 1, side, &self.moves()[index]))
+                observe(Event::Played(
+                    index + 1,
+                    side,
+                    &self.game.told(&self.moves()[index], self.is_veiled()),
+                ))
             })?;
             self.resume_observed(observe)?;
             // A measurement may end a chain early.
@@ -177,11 +181,18 @@ impl Session {
         Ok(earlier)
     }
 
-    /// Takes back the last move, or the one that waits for a measurement.
+    /// Takes back the last move, or the one that waits for a measurement. In hidden chess it takes
+    /// back the player's last played move, and all since.
     pub fn undo(&mut self) -> Result {
-        let Some(kept) = self.moves().len().checked_sub(self.waiting.is_none().into()) else {
-            return refuse("there is no move to take back");
-        };
+        let last = self.moves().len().checked_sub(self.waiting.is_none().into());
+        self.game
+            .undo_point()
+            .or(last)
+            .map_or_else(|| refuse("there is no move to take back"), |kept| self.take_back(kept))
+    }
+
+    /// Keeps only the first moves.
+    pub(crate) fn take_back(&mut self, kept: usize) -> Result {
         self.game = self.trace(kept, |_| Ok(()))?.game;
         self.record.pending.iter().for_each(|pending| self.lineup.main.abandon(&pending.key));
         self.record.moves.truncate(kept);

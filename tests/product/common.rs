@@ -17,11 +17,16 @@ pub struct Ran {
 }
 
 /// A folder of its own in which to run the command.
-pub struct Folder(tempfile::TempDir);
+pub struct Folder(tempfile::TempDir, Vec<(&'static str, String)>);
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), Vec::new())
+    }
+
+    pub fn with_variable(mut self, name: &'static str, value: &str) -> Self {
+        self.1.push((name, value.into()));
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -37,14 +42,17 @@ impl Folder {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
 
-    /// Runs the command with these words as arguments, and types some lines to it.
+    /// Runs the command with these words as arguments, and types some lines to it. A no-break
+    /// space stands for a space within a word.
     pub fn typing(&self, words: &str, typed: &str) -> Ran {
         let mut child = Command::new(env!("CARGO_BIN_EXE_ketboard"))
-            .args(words.split_whitespace())
+            .args(words.split_ascii_whitespace().map(|word| word.replace('\u{a0}', " ")))
             .current_dir(self.0.path())
             .env_remove("CLICOLOR_FORCE")
             .env("KETBOARD_HOME", self.path("home"))
             .env("AWS_EC2_METADATA_DISABLED", "true")
+            .env_remove("KETBOARD_STOCKFISH")
+            .envs(self.1.iter().cloned())
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

@@ -4,7 +4,7 @@ use ketboard::{Device, Mode, Readout, Session};
 
 use crate::common::*;
 
-const GAMES: [(&str, &str); 15] = [
+const GAMES: [(&str, &str); 19] = [
     ("checkers", ""),
     ("checkers", "rules=cheqqers"),
     ("checkers", "rules=paper"),
@@ -20,11 +20,22 @@ const GAMES: [(&str, &str); 15] = [
     ("paired-chess", "coins=2 fen=r3k2r/1P4P1/8/8/8/8/1p4p1/R3K2R_w_KQkq"),
     ("eigen-chess", ""),
     ("eigen-chess", "collapse=measure numbered=true"),
+    ("cloud-chess", ""),
+    ("cloud-chess", "start=double960 player=black growth=0.2 settle=off"),
+    ("hidden-chess", "cap=1 start=960 player=black"),
+    ("hidden-chess", "fen=r3k3/1p4P1/8/2P1p3/3p1P2/8/4P3/R3K2R_w_KQq hyper=true"),
 ];
 
 fn start(name: &str, options: &str) -> Session {
     Session::new(name, options.split_whitespace().map(|option| option.split_once('=').unwrap()))
         .unwrap()
+}
+
+/// An undo in hidden chess may go back further than one move.
+fn take_back(game: &mut Session) {
+    let kept = game.moves()[..game.moves().len() - 1].to_vec();
+    game.undo().unwrap();
+    kept[game.moves().len()..].iter().for_each(|text| game.play(text).unwrap());
 }
 
 #[test]
@@ -92,7 +103,7 @@ fn move_text_is_unique_and_reads_back() {
             for text in legal.iter().step_by(legal.len() / 60 + 1) {
                 game.play(&text.to_uppercase()).unwrap();
                 assert_eq!(game.moves()[played].split('@').next(), Some(text.as_str()));
-                game.undo().unwrap();
+                take_back(&mut game);
             }
             assert_eq!((game.legal(), game.squares()), (legal, squares));
             game
@@ -113,7 +124,7 @@ fn a_refused_move_changes_nothing() {
             {
                 if game.play(&text).is_ok() {
                     assert!(!text.contains('@') && text.len() > 2, "{name}: {text}");
-                    game.undo().unwrap();
+                    take_back(&mut game);
                 }
                 assert_eq!(
                     before,

@@ -130,5 +130,9 @@ fn the_sources_spellings_are_read() {
     let line = start().then("1. Ng1-f3(0.5) + e2-e4(0.5) d5 2. d3 e5 3. Nc3 Bg4 4. Bd2");
     line.then("Bg4-(x)f3@hit").has("moves.0=g1f3+e2e4 moves.7=g4f3@hit");
     line.then("Bg4-xd1 + Nc6@g4d1").has("moves.7=g4d1+b8c6@g4d1");
+    start()
+        .then("e2-e4 (0.5) + d2-d4(0.50)")
+        .has("moves=1")
+        .refuses("e5(0.3) + d5(0.7)", "must be 0.5");
     start().fen("k7/8/8/8/8/8/K5p1/8 b").then("g2-g1=Q").has("moves.0=g2g1q");
 }

@@ -200,3 +200,17 @@ fn undo_crosses_a_measurement() {
     game.play("a3c3^b5").unwrap();
     assert_eq!(game.squares()["b5"], 1.0);
 }
+
+#[test]
+fn routing_does_not_trust_a_wire_that_is_never_read() {
+    let line = start().fen("r3k2r/1pp2pp1/1n4n1/P2pP2P/p2Pp2p/1N4N1/1PP2PP1/R3K2R w KQkq").then(
+        "-o terms=64 h5h6 a8a5 a1^d1a3 g6^e7f8 g3f5 e4e3 f5^d6g3 a5^a7a6 d1^d3a1 f7f6 d6^f5c4 h8h7 b3^d2c5@1
+        a7^a8a6 c4^a3a5 b6^d7c8@0 h1h3 a6e6 f5d6 b7b6 g3^h1e4@0 e7^f5g6@0 d2^c4b1@0 d7f8 c5^a6e4@0
+        e8^e7d8@1 c4^a3a5@0 a7^b7a8@1 c4^d2d6 f8^g6e6 d2^f3b3@0 g6f8",
+    );
+    let circuit = line.circuit("--next e4^d2c3 --device ibm_fez");
+    let ran = Folder::new()
+        .write("sent.qasm", circuit["qasm"].as_str().unwrap())
+        .json("run sent.qasm --exact");
+    assert_facts(&ran["odds"], "0=4/5 1=1/5", "on the device");
+}

@@ -42,12 +42,12 @@ fn undo_takes_back_the_reply_too_and_save_keeps_saving() {
 fn explain_shows_the_circuits_the_odds_and_the_bitstring() {
     let told = text("play checkers --white random --black random --seed 1 --explain");
     for shown in [
-        "Is White's piece on f4?",
+        "Is White's piece on d6?",
         "┤√iSWAP├",
         "The faithful circuit",
         "renaming the wires",
-        "01  50%  @f4",
-        "sim returned 10. White's piece is on h4",
+        "100  50%  @d6",
+        "sim returned 100. White's piece is on d6",
     ] {
         assert!(told.contains(shown), "{shown}");
     }

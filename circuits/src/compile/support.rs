@@ -119,7 +119,11 @@ impl Support {
     pub fn pass(&mut self, action: &Action) {
         match action {
             Action::Turn(wire, matrix) => self.apply(&[], &[*wire], &Matrix::One(*matrix)),
-            Action::Block(wires, block) => self.apply(&[], wires, &Matrix::Two(block.matrix)),
+            Action::Block(wires, block) => {
+                self.apply(&[], wires, &Matrix::Two(block.matrix));
+                // Its circuit may leave anything on a wire that is never read, and a SWAP may yet carry that.
+                block.unread.into_iter().for_each(|side| self.forget(&[wires[side]]));
+            }
             Action::Other(Op::Reset(wire)) => {
                 self.unknown.set(*wire, false);
                 self.clear(&[*wire]);

@@ -146,6 +146,7 @@ impl Game for Checkers {
                 chance: position.clusters.chance(square).min(1.0),
                 quantum: position.clusters.squares.has(square),
                 mark: None,
+                name: None,
             }
         });
         let mut notes: Vec<String> =

@@ -35,13 +35,18 @@ pub fn squashed(score: f64) -> f64 {
 }
 
 impl Position {
-    /// How well White stands.
-    pub fn score(&self) -> i32 {
+    /// The worth of all its men.
+    pub fn placed(&self) -> i32 {
         let men = SIDES.into_iter().flat_map(|side| Kind::ALL.map(|kind| Man { side, kind }));
         let all = |man: Man| {
             self.of(man.side, man.kind).into_iter().map(|square| worth(man, square)).sum::<i32>()
         };
-        let lead: i32 = men.map(all).sum();
+        men.map(all).sum()
+    }
+
+    /// How well White stands.
+    pub fn score(&self) -> i32 {
+        let lead = self.placed();
         let loser = if lead > 0 { Side::Black } else { Side::White };
         // To mate, the side that is far ahead drives the other king to the edge, and follows it.
         let chase = self

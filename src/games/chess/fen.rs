@@ -35,6 +35,9 @@ pub fn option(
 
 /// A check for [`option`], for the games in which it must be a position of chess.
 pub fn is_legal(setup: &Setup) -> Result<(), String> {
+    if let Some(side) = SIDES.into_iter().find(|&side| setup.position.side(side).len() > 16) {
+        return Err(format!("{side} has more than 16 pieces"));
+    }
     match setup.position.is_in_check(!setup.side) {
         true => Err(format!("{} is in check, but it is {}'s move", !setup.side, setup.side)),
         false => Ok(()),
@@ -193,6 +196,12 @@ impl Position {
 impl Setup {
     pub fn start() -> Self {
         read(START).expect("the usual start is a valid FEN")
+    }
+
+    /// Whether a chess engine can be given it.
+    pub fn is_sound(&self) -> bool {
+        SIDES.into_iter().all(|side| self.position.of(side, Kind::King).len() == 1)
+            && is_legal(self).is_ok()
     }
 
     /// Passes the turn. The clock is zeroed by a turn that makes `progress`.

@@ -2,8 +2,9 @@
 //!
 //! The variants reach positions that chess cannot, with kings missing or left attacked, so
 //! `position` and `reach` are our own. `fen`, `notation` and `refusal` deal in text, `view` draws
-//! and describes, and `evaluation` is for search.
+//! and describes, and `evaluation` is for search. `duel` serves cloud chess and hidden chess.
 
+pub mod duel;
 pub mod evaluation;
 pub mod fen;
 pub mod notation;

@@ -2,7 +2,8 @@
 
 use ketboard_circuits::text::quote;
 
-use super::{File, Kind, Move, Position, Rank, Square};
+use super::{BitBoard, File, Kind, Move, Position, Rank, Square, refusal::why_not};
+use crate::games::Side;
 
 /// What some text says of a move.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +58,9 @@ impl From<Move> for Pattern {
 
 /// Text without what only decorates a move, and with letters for figurines.
 pub fn bare(text: &str) -> String {
+    let text = ["(0.5)", "(0.50)", "(1/2)", "(50%)"]
+        .iter()
+        .fold(text.to_owned(), |text, half| text.replace(half, ""));
     let text = text.trim_end_matches(|c: char| c.is_whitespace() || "+#!?.†‡".contains(c));
     let text = ["e.p", "E.P", "ep"].iter().find_map(|mark| text.strip_suffix(mark)).unwrap_or(text);
     let letter = |c: char| match u32::from(c).checked_sub('♔'.into()) {
@@ -137,4 +141,22 @@ pub fn only<P: Copy, M: std::fmt::Display>(
     names.sort_by_key(|name| (name.len(), name.clone()));
     names.truncate(6);
     Err(format!("it is ambiguous, and could be {}", names.join(" or ")))
+}
+
+/// The one of some legal moves that text names. If there is none, the error names the rule of
+/// chess that it breaks when only the `solid` squares block, or `otherwise` the caller's own.
+pub fn find(
+    text: &str,
+    position: &Position,
+    side: Side,
+    solid: BitBoard,
+    legal: Vec<Move>,
+    otherwise: &str,
+) -> Result<Move, String> {
+    let patterns = readings(text)?;
+    let fitting = |pattern: Pattern| {
+        legal.iter().copied().filter(|&own| pattern.fits(position, own)).collect()
+    };
+    only(&patterns, fitting)?
+        .ok_or_else(|| why_not(position, side, patterns[0], solid).unwrap_or(otherwise.into()))
 }

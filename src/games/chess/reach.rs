@@ -6,7 +6,7 @@ use cozy_chess::{
 };
 
 use super::{BitBoard, Castling, Kind, Man, Move, Position, Rank, Square, between};
-use crate::games::Side;
+use crate::games::{Side, Status};
 
 /// The squares that a man attacks, up to and including the first of the `blockers` on each line.
 #[inline]
@@ -78,6 +78,33 @@ impl Position {
 
     pub fn is_in_check(&self, side: Side) -> bool {
         !self.checkers(side).is_empty()
+    }
+
+    /// Every square that a side attacks, its own men's too.
+    pub fn attacked_by(&self, side: Side) -> BitBoard {
+        let of_kind = |kind| {
+            self.of(side, kind)
+                .into_iter()
+                .map(move |from| attacks(Man { side, kind }, from, self.occupied()))
+        };
+        Kind::ALL.into_iter().flat_map(of_kind).fold(BitBoard::EMPTY, |all, more| all | more)
+    }
+
+    /// The legal moves of chess, and any safe capture of the king.
+    pub fn legal(&self, side: Side) -> impl Iterator<Item = Move> {
+        self.reaches(side, BitBoard::FULL).flat_map(|reach| reach.moves(reach.safe))
+    }
+
+    pub fn allows(&self, side: Side, chosen: Move) -> bool {
+        let mut reaches = self.reaches(side, BitBoard::FULL);
+        reaches
+            .find(|reach| reach.from == chosen.from)
+            .is_some_and(|reach| reach.safe.has(chosen.to))
+    }
+
+    /// The result if a side has no legal move: mate or stalemate.
+    pub fn ending(&self, side: Side) -> Status {
+        if self.is_in_check(side) { Status::won_by(!side) } else { Status::Draw }
     }
 
     /// The men of `side` that alone shield its king from one of the `feared`.

@@ -1,7 +1,12 @@
 //! Chess positions as front ends show them.
 
+use ketboard_circuits::compile::Mode;
+
 use super::{BitBoard, LONGEST_LULL, Man, Position, Square};
-use crate::games::{Board, Group, Outcome, Piece};
+use crate::{
+    format::short_percent,
+    games::{Board, Group, Outcome, Piece, Readout},
+};
 
 pub fn names(squares: BitBoard) -> Vec<String> {
     squares.into_iter().map(|square| square.to_string()).collect()
@@ -18,6 +23,7 @@ pub fn piece(square: Square, man: Man, chance: Option<f64>) -> Piece {
         chance: chance.map_or(1.0, |chance| chance.min(1.0)),
         quantum: chance.is_some(),
         mark: None,
+        name: None,
     }
 }
 
@@ -39,13 +45,37 @@ pub fn outcome(position: &Position, uncertain: BitBoard, chance: f64) -> Outcome
         men().map(|(square, man)| format!("{}{square}", man.letter())).collect();
     Outcome {
         occupied: names(uncertain & position.occupied()),
-        letters: men().map(|(_, man)| man.letter()).collect(),
+        pieces: men().map(|(_, man)| man.letter().into()).collect(),
         ..Outcome::new(
             position.placement(),
             chance,
             if places.is_empty() { "the sure pieces".into() } else { places.join(" ") },
         )
     }
+}
+
+/// The circuit of a board on which nothing is uncertain: one idle qubit.
+pub fn idle(game: &str, position: &Position, mode: Mode) -> Readout {
+    Readout::numbered(
+        &format!("{game}: the position"),
+        mode,
+        Vec::new(),
+        vec![outcome(position, BitBoard::EMPTY, 1.0)],
+    )
+}
+
+/// A line of the likeliest things that a piece or a square may be.
+pub fn card(heading: &str, mut chances: Vec<(String, f64)>) -> String {
+    const SHOWN: usize = 7;
+    chances.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut parts = Vec::from_iter(
+        chances
+            .iter()
+            .take(SHOWN)
+            .map(|(name, chance)| format!("{name} {}", short_percent(*chance))),
+    );
+    parts.extend((chances.len() > SHOWN).then(|| format!("{} more", chances.len() - SHOWN)));
+    format!("{heading}: {}", parts.join(", "))
 }
 
 /// Moves under the man who makes them, in board order.

@@ -17,8 +17,8 @@ use ketboard_circuits::{
 use serde_json::{Map, Value, json};
 
 use super::{
-    About, Board, Game, Group, Measurement, OptionSpec, Options, Outcome, Readout, Side, State,
-    Turn,
+    About, Board, Game, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side,
+    State, Turn,
     chess::{self, BitBoard, Man, Square, fen, view},
     object,
 };
@@ -57,10 +57,7 @@ impl Game for PairedChess {
     fn new(options: &Options) -> Result<Self, String> {
         let (fen, cap) =
             (fen::option(options, "fen", fen::is_legal)?, options.number("coins", 6, 0..=10)?);
-        Ok(Self {
-            position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap as usize),
-            fen,
-        })
+        Ok(Self { position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap), fen })
     }
 
     fn options(&self) -> Options {
@@ -201,7 +198,16 @@ impl Game for PairedChess {
                 uncertain.has(square).then_some(count / worlds.list.len() as f64),
             )
         };
-        let mut notes = Vec::new();
+        let pieces = Vec::from_iter(counts.into_iter().map(piece));
+        let shared =
+            pieces.chunk_by(|a, b| a.square() == b.square()).filter(|shared| shared.len() > 1);
+        let card = |shared: &[Piece]| {
+            view::card(
+                &shared[0].square(),
+                shared.iter().map(|piece| (piece.letter.into(), piece.chance)).collect(),
+            )
+        };
+        let mut notes = Vec::from_iter(shared.map(card));
         if !worlds.coins.is_empty() {
             let coins: Vec<String> = worlds.coins.iter().map(Move::to_string).collect();
             notes.push(format!(
@@ -215,7 +221,7 @@ impl Game for PairedChess {
         notes.extend(check.map(|check| {
             format!("{}'s king is attacked with chance {}", self.position.side(), percent(check))
         }));
-        view::board(counts.into_iter().map(piece).collect(), notes, self.position.setup.clock)
+        view::board(pieces, notes, self.position.setup.clock)
     }
 
     fn fields(&self) -> Map<String, Value> {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::games::chess::{
     self, Kind,
-    notation::{Origin, Pattern, only, readings},
+    notation::{Origin, Pattern, bare, only, readings},
     refusal::{OVER, why_not},
 };
 
@@ -15,7 +15,12 @@ impl Position {
         if self.phase != Phase::Choose {
             return Err(OVER.into());
         }
-        let (scans, text) = (self.scans(), text.replace("(0.5)", ""));
+        if text.split('+').any(|part| bare(part).contains("0.")) {
+            return Err(
+                "the halves of a pair are always equally likely, so a weight must be 0.5".into()
+            );
+        }
+        let scans = self.scans();
         let all = candidates(&scans);
         let parts = text.split('+').filter(|part| part.contains(char::is_alphanumeric));
         let halves = parts

@@ -16,8 +16,8 @@ use crate::games::chess::BitBoard;
 
 /// A larger checkpoint takes more gates to prepare than a device can run.
 const MOST_TERMS: usize = 64;
-/// So do this many CNOTs, and compiling them would be felt in play.
-const MOST_CNOTS: usize = 400;
+/// More CNOTs than these would be too slow to compile: for a position, and in the middle of play.
+const MOST_CNOTS: [usize; 2] = [3000, 400];
 
 #[derive(Clone)]
 struct Entry {
@@ -86,6 +86,7 @@ impl History {
     ) -> Reading {
         let giving_way =
             |why: String| compact(&format!("{title} (compact, because {why})"), now, wanted);
+        let most = MOST_CNOTS[usize::from(wanted.is_some())];
         match mode {
             Mode::Literal => self.replayed(title, wanted, mode),
             Mode::Compact => compact(title, now, wanted),
@@ -93,10 +94,8 @@ impl History {
                 giving_way(format!("the checkpoint has more than {MOST_TERMS} terms"))
             }
             Mode::Faithful => Some(self.replayed(title, wanted, mode))
-                .filter(|reading| cost(&reading.circuit) <= MOST_CNOTS)
-                .unwrap_or_else(|| {
-                    giving_way(format!("its history needs more than {MOST_CNOTS} two-qubit gates"))
-                }),
+                .filter(|reading| cost(&reading.circuit) <= most)
+                .unwrap_or_else(|| giving_way(format!("its history needs more than {most} CNOTs"))),
         }
     }
 }

@@ -58,7 +58,7 @@ impl Game for SplitChess {
     fn new(options: &Options) -> Result<Self, String> {
         let (fen, cap) =
             (fen::option(options, "fen", |_| Ok(()))?, options.number("terms", 1024, 1..=65536)?);
-        let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap as usize);
+        let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap);
         Ok(Self {
             history: History::starting_at(position.terms.clone(), 0),
             position,

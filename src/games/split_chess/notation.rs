@@ -9,7 +9,7 @@ use super::{
 };
 use crate::games::chess::{
     self, BitBoard, Kind, Square,
-    notation::{Pattern, only, readings, squares},
+    notation::{find, squares},
     refusal::{OVER, why_not},
 };
 
@@ -48,15 +48,9 @@ impl Position {
     }
 
     fn read_standard(&self, text: &str) -> Result<Move, String> {
-        let (patterns, kinds) = (readings(text)?, self.kinds());
-        let fitting = |pattern: Pattern| {
-            self.standard_moves().filter(|&legal| pattern.fits(kinds, legal)).collect()
-        };
-        let why = || {
-            why_not(kinds, self.setup.side, patterns[0], self.terms.full)
-                .unwrap_or("its target is full".into())
-        };
-        only(&patterns, fitting)?.map(Move::Standard).ok_or_else(why)
+        let legal = self.standard_moves().collect();
+        find(text, self.kinds(), self.setup.side, self.terms.full, legal, "its target is full")
+            .map(Move::Standard)
     }
 
     /// The rule that a split or merge breaks.
