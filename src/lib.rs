@@ -36,6 +36,7 @@ mod run;
 mod seed;
 mod session;
 mod table;
+mod web;
 
 #[doc(hidden)]
 pub use cli::run as run_command_line;

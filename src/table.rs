@@ -12,8 +12,9 @@ use crate::{
     arena::referee::{QuickGames, quick_games},
     error::{Error, Result},
     games::{
-        About, Board, Checkers, ChessSetup, CloudChess, EigenChess, Game, Group, HiddenChess,
-        Measurement, Options, PairedChess, Readout, Side, SplitChess, State, Turn,
+        About, Board, Checkers, ChessSetup, CloudChess, EigenChess, Game, Gesture, Group,
+        HiddenChess, Measurement, Options, PairedChess, Readout, Side, SplitChess, State, Term,
+        Turn,
     },
 };
 
@@ -78,6 +79,8 @@ pub(crate) trait AnyGame: Send + Sync {
     fn read_move(&self, text: &str) -> Result<Vec<String>, String>;
     /// All that completion offers that side.
     fn spellings(&self, classical: bool) -> Vec<String>;
+    /// Those of every legal move.
+    fn gestures(&self) -> Vec<Gesture>;
     fn guide(&self) -> Vec<Group>;
     fn implied_outcome(&self, text: &str) -> Result<Option<String>, String>;
     fn outcome_name(&self, text: &str) -> String;
@@ -99,6 +102,7 @@ pub(crate) trait AnyGame: Send + Sync {
     /// The position of chess that the side to move imagines, by a uniform `draw`.
     fn as_chess(&self, draw: f64) -> Option<ChessSetup>;
     fn board(&self, viewer: Option<Side>) -> Board;
+    fn terms(&self) -> Vec<Vec<Term>>;
     fn fields(&self) -> Map<String, Value>;
 }
 
@@ -137,6 +141,12 @@ impl<G: Game> AnyGame for G {
         texts.extend(moves.into_iter().filter_map(|legal| self.other_spelling(legal)));
         texts.sort_unstable();
         texts
+    }
+
+    fn gestures(&self) -> Vec<Gesture> {
+        let mut moves = Vec::new();
+        self.state().moves(&mut moves);
+        Game::gestures(self, moves)
     }
 
     fn guide(&self) -> Vec<Group> {
@@ -213,6 +223,10 @@ impl<G: Game> AnyGame for G {
 
     fn board(&self, viewer: Option<Side>) -> Board {
         Game::board(self, viewer)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        Game::terms(self)
     }
 
     fn fields(&self) -> Map<String, Value> {

@@ -40,7 +40,8 @@ pub fn read_text_within(path: &Path, limit: usize) -> Result<String, Error> {
     decode(&bytes).map_err(refuse)
 }
 
-fn decode(bytes: &[u8]) -> Result<String, String> {
+/// The text that [`read_text`] would find in a file of these bytes.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
     use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
     let guess = match bytes {
         [1..=255, 0, _, 0, ..] => UTF_16LE,

@@ -109,7 +109,7 @@ impl Limits {
     }
 
     /// How much of each limit is used, as in `3 of 50 jobs`.
-    pub(crate) fn describe(self, used: &Usage) -> String {
+    pub fn describe(self, used: &Usage) -> String {
         let part = |(name, most, used)| format!("{name} {} of {}", rounded(used), rounded(most));
         self.beside(used).map(part).join(", ")
     }

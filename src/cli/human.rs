@@ -10,6 +10,7 @@ use crate::{
     error::{Error, Result, refuse},
     files,
     format::table,
+    games::Side,
 };
 
 const COMMANDS: [(&str, &str); 7] = [
@@ -138,19 +139,12 @@ impl Match {
 
     /// Goes back to the last position in which a person was to move.
     fn undo(&mut self) -> Result {
-        let (played, mut kept) = (self.session.moves().len(), None);
-        self.session.trace(played, |earlier| {
-            if earlier.moves().len() < played && self.agents[earlier.turn() as usize].is_human() {
-                kept = Some(earlier.moves().len());
-            }
-            Ok(())
-        })?;
-        // A refused try is no move to take back.
-        let kept = if self.session.is_veiled() && !self.session.is_secret_turn() {
-            self.session.game.undo_point()
-        } else {
-            kept
-        };
+        let people = [Side::White, Side::Black]
+            .into_iter()
+            .filter(|&side| self.agents[side as usize].is_human());
+        let is_blind = self.session.is_veiled() && !self.session.is_secret_turn();
+        let sides = if is_blind { vec![self.session.turn()] } else { people.collect() };
+        let (played, kept) = (self.session.moves().len(), self.session.undo_point_of(&sides));
         let Some(kept) = kept else { return refuse("you have no move to take back") };
         self.session.take_back(kept)?;
         self.narrator.out.say(format!("Took back {}.", counted(played - kept, "move")))

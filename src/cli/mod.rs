@@ -21,6 +21,7 @@ mod prompt;
 mod providers;
 mod run;
 mod saving;
+mod serve;
 mod show;
 mod waiting;
 
@@ -62,6 +63,8 @@ enum Command {
     Tournament(arena::TournamentArgs),
     /// Serve games as JSON Lines on standard input and output
     Engine(engine::Args),
+    /// Serve the web page: play, see the circuits, and take the lessons
+    Serve(serve::Args),
     /// List the games and their options
     Games,
     /// List devices, describe one, or check a login
@@ -92,6 +95,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Experiment(args) => arena::experiment(args, out),
         Command::Tournament(args) => arena::tournament(args, out),
         Command::Engine(args) => engine::run(args, out),
+        Command::Serve(args) => serve::run(args, out),
         Command::Games => games::run(out),
         Command::Devices(args) => devices::run(args, out),
         Command::Jobs(args) => jobs::run(args, out),

@@ -77,6 +77,27 @@ impl Paying {
         Terms { limits, dry_run: self.dry_run, user: Arc::new(Person { yes: self.yes }) }
     }
 
+    /// The terms of a server, which has its user's consent from [`Paying::agree_to_budget`].
+    pub fn agreed_terms(&self) -> Terms {
+        Terms { user: Arc::new(Absent), ..self.terms() }
+    }
+
+    /// Asks once, before any job, whether others may spend on a backend.
+    pub fn agree_to_budget(&self, backend: &str) -> Result {
+        let Terms { limits, user, .. } = self.terms();
+        let Limits { jobs: None, shots: None, seconds: None, cost: None } = limits else {
+            let budget = limits.describe(&Default::default());
+            return Ok(user.agree(&[
+                ("Backend", backend.into()),
+                ("For", "anyone who opens the page".into()),
+                ("Budget", budget),
+            ])?);
+        };
+        crate::error::refuse(format!(
+            "{backend} is paid, so `serve` needs a budget: give --max-jobs, --max-shots, --max-seconds or --max-cost"
+        ))
+    }
+
     /// Begins or takes up a run, and sees that Ctrl-C says how to go on with it.
     pub fn begin(
         &self,
@@ -130,6 +151,19 @@ fn ask(question: &str) -> Option<String> {
     let mut line = Vec::new();
     io::stdin().lock().take(4096).read_until(b'\n', &mut line).ok()?;
     Some(plain(&String::from_utf8_lossy(&line)).trim().to_owned()).filter(|line| !line.is_empty())
+}
+
+/// Someone who has agreed beforehand, and cannot be asked anything more.
+struct Absent;
+
+impl User for Absent {
+    fn tell(&self, text: &str) {
+        note(plain(text));
+    }
+
+    fn agree(&self, _quote: &[(&str, String)]) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 struct Person {

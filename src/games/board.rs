@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use num_complex::Complex64;
 use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Side};
@@ -33,6 +34,44 @@ pub(crate) struct Piece {
     /// What tells it from others of its letter that may be on its square.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
+}
+
+/// One way that some uncertain pieces can stand.
+pub(crate) struct Term {
+    pub spots: Vec<Spot>,
+    pub amplitude: Complex64,
+    /// That of its one piece, in a game whose pieces have names.
+    pub name: Option<String>,
+}
+
+/// An occupied square, with the letter of its piece if that may be of several kinds.
+pub(crate) struct Spot {
+    /// Below 256.
+    pub index: usize,
+    letter: Option<char>,
+}
+
+impl Term {
+    pub fn new(spots: impl IntoIterator<Item = Spot>, amplitude: impl Into<Complex64>) -> Self {
+        Self { spots: spots.into_iter().collect(), amplitude: amplitude.into(), name: None }
+    }
+
+    pub fn has(&self, piece: &Piece) -> bool {
+        let index = Spot::new(piece.file, piece.rank, None).index;
+        let is_it =
+            |spot: &Spot| spot.index == index && spot.letter.is_none_or(|own| own == piece.letter);
+        self.spots.iter().any(is_it) && self.name == piece.name
+    }
+}
+
+impl Spot {
+    pub fn new(file: usize, rank: usize, letter: Option<char>) -> Self {
+        Self { index: 16 * rank + file, letter }
+    }
+
+    pub fn name(index: usize) -> String {
+        format!("{}{}", Board::file_name(index % 16), index / 16 + 1)
+    }
 }
 
 impl Board {

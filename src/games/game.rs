@@ -5,7 +5,7 @@ use std::{fmt, ops::Not};
 use ketboard_circuits::compile::Mode;
 use serde::{Deserialize, Serialize};
 
-use super::{Board, ChessSetup, OptionSpec, Options, Outcome, Readout};
+use super::{Board, ChessSetup, Gesture, OptionSpec, Options, Outcome, Readout, Term, Tool};
 
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -255,6 +255,11 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
         None
     }
 
+    /// The ways to make the `legal` moves by pointing at squares.
+    fn gestures(&self, legal: Vec<<Self::State as State>::Move>) -> Vec<Gesture> {
+        legal.into_iter().map(|chosen| Gesture::of(Tool::Move, chosen)).collect()
+    }
+
     /// The legal moves in brief, for a game that has too many to list.
     fn guide(&self) -> Vec<Group> {
         Vec::new()
@@ -285,6 +290,12 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
 
     /// The board as `viewer` may see it, or with `None` as anyone may.
     fn board(&self, viewer: Option<Side>) -> Board;
+
+    /// The terms of each independent part of the position, from which a front end shows phases and
+    /// what is entangled with what.
+    fn terms(&self) -> Vec<Vec<Term>> {
+        Vec::new()
+    }
 
     /// The game's own fields in `show --json`. They must hold nothing that a blind side may not know.
     fn fields(&self) -> serde_json::Map<String, serde_json::Value> {

@@ -11,6 +11,8 @@ pub(crate) struct OptionSpec {
     pub name: &'static str,
     pub default: &'static str,
     pub meaning: &'static str,
+    /// All its values, if they are few.
+    pub choices: &'static [&'static str],
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]

@@ -87,10 +87,9 @@ impl Session {
     }
 
     /// The game after one move, as far as its first measurement, and the move's own text.
-    fn after(&self, text: &str) -> Result<(Box<dyn AnyGame>, String)> {
-        let (mut game, refusal) = (self.game.copy(), super::moves::refusal(text));
-        let canonical = game.read_move(text.trim()).map_err(&refusal)?.concat();
-        game.play(text.trim()).map_err(refusal)?;
+    pub(crate) fn after(&self, text: &str) -> Result<(Box<dyn AnyGame>, String)> {
+        let (mut game, canonical) = (self.game.copy(), self.one_move(text)?);
+        game.play(&canonical).map_err(super::moves::refusal(text))?;
         Ok((game, canonical))
     }
 
@@ -110,9 +109,6 @@ impl Session {
 
     /// Each way that a move can come out, as the move with its outcomes, and its exact chance.
     pub(crate) fn outcomes(&self, text: &str) -> Result<Vec<(String, f64)>, Error> {
-        if text.contains('@') {
-            return refuse("give the move without its outcomes");
-        }
         let (game, text) = self.after(text)?;
         let (mut open, mut ways) = (vec![(game, text, 1.0)], Vec::new());
         while let Some((game, text, chance)) = open.pop() {

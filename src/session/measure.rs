@@ -195,6 +195,7 @@ impl Session {
             (self.record.pending, self.waiting) = (Some(pending), Some(game));
         } else {
             self.record.moves.push(text.clone());
+            self.movers.push(side);
             (self.record.pending, self.waiting, self.game) = (None, None, game);
         }
         self.save_if_asked()?;

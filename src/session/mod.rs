@@ -36,6 +36,8 @@ pub struct Session {
     pub(crate) record: Record,
     /// The game after its last complete move.
     pub(crate) game: Box<dyn AnyGame>,
+    /// Who made each move.
+    pub(crate) movers: Vec<Side>,
     /// The game in the middle of the pending move.
     waiting: Option<Box<dyn AnyGame>>,
     pub(crate) lineup: Lineup,
@@ -71,6 +73,7 @@ impl Session {
             row,
             record,
             game,
+            movers: Vec::new(),
             waiting: None,
             lineup: Lineup::default(),
             errand: None,
@@ -80,6 +83,20 @@ impl Session {
             autosave: None,
         };
         Ok(session.with_lineup(Lineup::default()))
+    }
+
+    /// The same game, which saves nowhere and measures on the built-in simulator.
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            record: self.record.clone(),
+            game: self.game.copy(),
+            movers: self.movers.clone(),
+            waiting: self.waiting.as_ref().map(|game| game.copy()),
+            lineup: Lineup::default(),
+            errand: None,
+            autosave: None,
+            ..*self
+        }
     }
 
     /// Measures on another backend from now on.

@@ -5,7 +5,7 @@ use ketboard_circuits::text::quote;
 use super::{Event, Session};
 use crate::{
     error::{Error, Result, refuse},
-    games::Turn,
+    games::{Side, Turn},
     record::{Measured, Pending},
     seed::job_key,
     table::AnyGame,
@@ -118,7 +118,7 @@ impl Session {
     }
 
     /// Plays text as far as its own outcomes go, and returns what is left of a chain.
-    pub(super) fn begin(&mut self, text: &str) -> Result<Vec<String>> {
+    pub(crate) fn begin(&mut self, text: &str) -> Result<Vec<String>> {
         if let Some(pending) = &self.record.pending {
             return refuse(format!(
                 "{} still waits for its measurement; `play` finishes it",
@@ -138,9 +138,21 @@ impl Session {
         });
         self.record.measurements.extend(given);
         self.record.moves.extend(moves);
+        self.movers.resize(self.moves().len(), self.turn());
         self.game = game;
         (self.record.pending, self.waiting) = waiting.unzip();
         Ok(rest)
+    }
+
+    /// The canonical text of one legal move, with no outcome.
+    pub(crate) fn one_move(&self, text: &str) -> Result<String> {
+        if text.contains('@') {
+            return refuse("give the move without its outcomes");
+        }
+        match &self.game.read_move(text.trim()).map_err(refusal(text))?[..] {
+            [chosen] => Ok(chosen.clone()),
+            _ => Err(refusal(text)("that is more than one move".into())),
+        }
     }
 
     /// The game at the first measurement that a move would leave to the backend.
@@ -191,11 +203,22 @@ impl Session {
             .map_or_else(|| refuse("there is no move to take back"), |kept| self.take_back(kept))
     }
 
+    /// How many moves to keep so that one of these `sides` makes its last move again.
+    pub(crate) fn undo_point_of(&self, sides: &[Side]) -> Option<usize> {
+        match self.game.blind_side() {
+            _ if self.waiting.is_some() && sides.contains(&self.turn()) => Some(self.moves().len()),
+            // A refused try is no move to take back.
+            Some(blind) if sides == [blind] => self.game.undo_point(),
+            _ => self.movers.iter().rposition(|side| sides.contains(side)),
+        }
+    }
+
     /// Keeps only the first moves.
     pub(crate) fn take_back(&mut self, kept: usize) -> Result {
         self.game = self.trace(kept, |_| Ok(()))?.game;
         self.record.pending.iter().for_each(|pending| self.lineup.main.abandon(&pending.key));
         self.record.moves.truncate(kept);
+        self.movers.truncate(kept);
         self.record.measurements.retain(|measured| measured.number <= kept);
         (self.record.pending, self.waiting) = (None, None);
         (self.record.forfeit, self.attempts) = (None, self.attempts + 1);

@@ -5,6 +5,8 @@ use serde_json::{Map, Value, json};
 use super::Session;
 use crate::games::Side;
 
+const HIDDEN: &str = "(hidden)";
+
 impl Session {
     /// Whether the people at the front end must be shown only the blind side's view.
     pub(crate) fn is_veiled(&self) -> bool {
@@ -18,7 +20,16 @@ impl Session {
 
     /// The move that waits for a measurement, in words that any audience may hear.
     pub(crate) fn pending_words(&self, text: String) -> String {
-        if self.game.blind_side().is_some() { "(hidden)".into() } else { text }
+        if self.game.blind_side().is_some() { HIDDEN.into() } else { text }
+    }
+
+    /// Leaves in the record only what the blind side knows. It can then be shown, but not replayed.
+    pub(crate) fn forget_secrets(&mut self) {
+        (self.record.moves, self.record.measurements) =
+            (self.game.known_moves().to_vec(), Vec::new());
+        if let Some(pending) = &mut self.record.pending {
+            (pending.text, pending.outcomes) = (HIDDEN.into(), Vec::new());
+        }
     }
 
     /// [`Session::to_json`], without what `viewer` must not know.

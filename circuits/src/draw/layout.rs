@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::Serialize;
+
 use crate::{
     Applied, Circuit, Duration, Instruction, Kind, Op,
     gate::fraction_of_pi,
@@ -9,7 +11,8 @@ use crate::{
 };
 
 /// What an operation shows on one wire.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", content = "with", rename_all = "lowercase")]
 pub enum Mark {
     /// A name, and its angles if it has any.
     Gate(String, String),
@@ -23,7 +26,10 @@ pub enum Mark {
 }
 
 /// One operation: its marks, by row.
+#[derive(Serialize)]
 pub struct Item {
+    /// How many gates have acted once it has, if it is a gate.
+    gate: Option<usize>,
     pub marks: Vec<(usize, Mark)>,
 }
 
@@ -45,6 +51,7 @@ pub fn marks(column: &Column) -> impl Iterator<Item = &(usize, Mark)> {
 }
 
 /// Columns under one caption.
+#[derive(Serialize)]
 pub struct Group {
     pub caption: String,
     pub columns: Vec<Column>,
@@ -58,15 +65,20 @@ pub struct Run<'a> {
     pub width: usize,
 }
 
+/// A circuit in rows and columns. As JSON, it lets a front end paint the circuit itself.
+#[derive(Serialize)]
 pub struct Layout {
-    pub title: String,
-    pub wires: Vec<String>,
-    pub groups: Vec<Group>,
+    pub(super) title: String,
+    pub(super) wires: Vec<String>,
+    pub(super) groups: Vec<Group>,
+    gates: usize,
     /// For each row, the first column of the last group that is still free.
+    #[serde(skip)]
     free: Vec<usize>,
 }
 
 impl Layout {
+    /// Lays out the qubits that something acts on.
     pub fn of(circuit: &Circuit) -> Self {
         let name = |qubit: usize| match (circuit.physical, quote(&circuit.qubits[qubit])) {
             (true, label) if !label.starts_with('$') => {
@@ -81,6 +93,7 @@ impl Layout {
             free: vec![0; wires.len()],
             wires,
             groups: Vec::new(),
+            gates: 0,
         };
         let narrow = circuit.without_idle_qubits();
         layout.add(&narrow, &narrow.instructions, "");
@@ -120,7 +133,9 @@ impl Layout {
             let caption = step
                 .and_then(|step| circuit.steps.get(step))
                 .map_or(guard.trim_end().to_owned(), |step| plain(&step.to_string()));
-            self.place(caption, Item { marks });
+            let is_gate = matches!(op, Op::Gate(_));
+            self.gates += usize::from(is_gate);
+            self.place(caption, Item { gate: is_gate.then_some(self.gates), marks });
         }
     }
 
@@ -139,7 +154,7 @@ impl Layout {
     }
 
     /// Wraps the columns into lines no wider than `width`, keeping a group whole where it can.
-    pub fn lines(
+    pub(super) fn lines(
         &self,
         width: usize,
         of_column: impl Fn(&Column) -> usize,

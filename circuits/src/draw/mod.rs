@@ -6,5 +6,6 @@ mod svg;
 mod text;
 
 pub use latex::latex;
+pub use layout::Layout;
 pub use svg::svg;
 pub use text::text;

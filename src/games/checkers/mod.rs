@@ -19,7 +19,8 @@ use ketboard_circuits::{compile::Mode, text::quote};
 use serde_json::{Map, Value, json};
 
 use super::{
-    About, Board, Game, Measurement, Options, Outcome, Piece, Readout, Side, State, object,
+    About, Board, Game, Gesture, Measurement, Options, Outcome, Piece, Readout, Side, Spot, State,
+    Tool, object,
 };
 use crate::format::percent;
 use clusters::{Cluster, Term};
@@ -91,6 +92,19 @@ impl Game for Checkers {
             .map_or_else(|| text.to_owned(), |squares| squares.names().join("+"))
     }
 
+    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
+        let gestures = |chosen| {
+            let (tool, other_order) = match chosen {
+                Move::Split { from, to: [a, b] } => (Tool::Split, [from, b, a]),
+                Move::Merge { from: [a, b], to } => (Tool::Merge, [b, a, to]),
+                _ => return vec![Gesture::of(Tool::Move, chosen)],
+            };
+            let written = Gesture::of(tool, chosen);
+            vec![written.by(other_order), written]
+        };
+        legal.into_iter().flat_map(gestures).collect()
+    }
+
     fn play(&mut self, chosen: Move) {
         let before = self.position.clone();
         self.position.play(chosen);
@@ -158,6 +172,17 @@ impl Game for Checkers {
             ));
         }
         Board { size: position.settings.size.into(), pieces: pieces.collect(), notes }
+    }
+
+    fn terms(&self) -> Vec<Vec<super::Term>> {
+        let clusters = &self.position.clusters;
+        let shown = |Term { squares, amplitude }| {
+            super::Term::new(
+                squares.map(|square| Spot::new(square.file().into(), square.rank().into(), None)),
+                amplitude,
+            )
+        };
+        clusters.iter().map(|cluster| clusters.terms(cluster).map(shown).collect()).collect()
     }
 
     fn fields(&self) -> Map<String, Value> {

@@ -12,23 +12,37 @@ pub const OPTIONS: &[OptionSpec] = &[
         name: "level",
         default: "3",
         meaning: "0 draughts, 1 adds splits, 2 entanglement, 3 merges",
+        choices: &["0", "1", "2", "3"],
     },
-    OptionSpec { name: "size", default: "8", meaning: "squares along a side, 4 to 16" },
-    OptionSpec { name: "rows", default: "3", meaning: "rows of men a side, at most (size - 1)/2" },
+    OptionSpec {
+        name: "size",
+        default: "8",
+        meaning: "squares along a side, 4 to 16",
+        choices: &[],
+    },
+    OptionSpec {
+        name: "rows",
+        default: "3",
+        meaning: "rows of men a side, at most (size - 1)/2",
+        choices: &[],
+    },
     OptionSpec {
         name: "draw",
         default: "40",
         meaning: "moves without a capture that draw; 0 for no limit",
+        choices: &[],
     },
     OptionSpec {
         name: "rules",
         default: "standard",
         meaning: "the dialect: standard, cheqqers or paper",
+        choices: &["standard", "cheqqers", "paper"],
     },
     OptionSpec {
         name: "fen",
         default: "the start",
         meaning: "side to move and pieces, such as W:Wc3,Ke3:Bd4",
+        choices: &[],
     },
 ];
 

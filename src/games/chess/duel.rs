@@ -15,6 +15,7 @@ pub const START: OptionSpec = OptionSpec {
     name: "start",
     default: "standard",
     meaning: "960 to deal a back rank, or double960 to deal one for each side",
+    choices: &STARTS,
 };
 const STARTS: [&str; 3] = ["standard", "960", "double960"];
 const PLAYERS: [&str; 2] = ["white", "black"];

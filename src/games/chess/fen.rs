@@ -7,8 +7,12 @@ use crate::games::{OptionSpec, Options, Side};
 
 pub const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
-pub const OPTION: OptionSpec =
-    OptionSpec { name: "fen", default: "the usual start", meaning: "the first position, as FEN" };
+pub const OPTION: OptionSpec = OptionSpec {
+    name: "fen",
+    default: "the usual start",
+    meaning: "the first position, as FEN",
+    choices: &[],
+};
 
 /// All that a FEN says.
 #[derive(Clone, Copy, Debug)]

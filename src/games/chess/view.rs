@@ -5,7 +5,7 @@ use ketboard_circuits::compile::Mode;
 use super::{BitBoard, LONGEST_LULL, Man, Position, Square};
 use crate::{
     format::short_percent,
-    games::{Board, Group, Outcome, Piece, Readout},
+    games::{Board, Group, Outcome, Piece, Readout, Spot, Term},
 };
 
 pub fn names(squares: BitBoard) -> Vec<String> {
@@ -25,6 +25,26 @@ pub fn piece(square: Square, man: Man, chance: Option<f64>) -> Piece {
         mark: None,
         name: None,
     }
+}
+
+pub fn spot(square: Square, man: Option<Man>) -> Spot {
+    Spot::new(square.file() as usize, square.rank() as usize, man.map(Man::letter))
+}
+
+/// Equally likely boards as terms, over the squares on which they differ.
+pub fn terms<'a>(
+    positions: impl Iterator<Item = &'a Position>,
+    differing: BitBoard,
+) -> Vec<Vec<Term>> {
+    let positions = Vec::from_iter(positions);
+    let term = |position: &&Position| {
+        let men = position.men().filter(|&(square, _)| differing.has(square));
+        Term::new(
+            men.map(|(square, man)| spot(square, Some(man))),
+            (positions.len() as f64).sqrt().recip(),
+        )
+    };
+    vec![positions.iter().map(term).collect()]
 }
 
 pub fn board(mut pieces: Vec<Piece>, mut notes: Vec<String>, clock: u32) -> Board {

@@ -18,6 +18,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     About, Board, Game, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side, State,
+    Term,
     chess::{
         BitBoard, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
@@ -53,12 +54,19 @@ impl Game for CloudChess {
                 name: "player",
                 default: "white",
                 meaning: "the colour with ordinary pieces",
+                choices: &["white", "black"],
             },
-            OptionSpec { name: "growth", default: "0.5", meaning: "the time of each walk, 0 to 4" },
+            OptionSpec {
+                name: "growth",
+                default: "0.5",
+                meaning: "the time of each walk, 0 to 4",
+                choices: &[],
+            },
             OptionSpec {
                 name: "settle",
                 default: "0.5",
                 meaning: "a cloud with this chance on one square is measured whole; 0 to 1, or off",
+                choices: &[],
             },
         ],
     };
@@ -198,6 +206,18 @@ impl Game for CloudChess {
                 .map(|side| format!("{side}'s king is attacked")),
         );
         view::board(pieces, notes, position.setup.clock)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        let army = &self.position.army;
+        let of_cloud = |(place, cloud): (usize, &Cloud)| {
+            let term = |square: Square| Term {
+                name: Some(army.pieces[place].name.to_string()),
+                ..Term::new([view::spot(square, None)], cloud.amplitudes[square as usize])
+            };
+            cloud.squares.into_iter().map(term).collect()
+        };
+        army.clouds().map(of_cloud).collect()
     }
 
     fn fields(&self) -> Map<String, Value> {

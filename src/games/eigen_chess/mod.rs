@@ -13,8 +13,8 @@ use ketboard_circuits::{Applied, Bits, Circuit, Kind, compile::Mode};
 use serde_json::{Map, Value, json};
 
 use super::{
-    About, Board, Game, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side,
-    State,
+    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
+    Side, State, Term, Tool,
     chess::{BitBoard, SIDES, Square, fen, view},
     object,
 };
@@ -51,16 +51,19 @@ impl Game for EigenChess {
                 name: "fen_b",
                 default: "as fen",
                 meaning: "the first position of board B",
+                choices: &[],
             },
             OptionSpec {
                 name: "numbered",
                 default: "false",
                 meaning: "true if partners must share a number",
+                choices: &["false", "true"],
             },
             OptionSpec {
                 name: "collapse",
                 default: "choose",
                 meaning: "measure to let a measurement pick the square",
+                choices: &COLLAPSES,
             },
         ],
     };
@@ -105,6 +108,20 @@ impl Game for EigenChess {
 
     fn other_spelling(&self, chosen: Move) -> Option<String> {
         Position::is_classical(chosen).then(|| format!("{chosen}+{chosen}"))
+    }
+
+    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
+        let gestures = |chosen| match chosen {
+            Move::Movement([a, b]) => {
+                vec![Gesture::of(if a == b { Tool::Move } else { Tool::Pair }, chosen)]
+            }
+            Move::Shift(_) => vec![Gesture::of(Tool::Collapse, chosen)],
+            Move::Toss([a, b]) => {
+                let written = Gesture::of(Tool::Collapse, chosen);
+                vec![written.by([b, a]), written]
+            }
+        };
+        legal.into_iter().flat_map(gestures).collect()
     }
 
     fn guide(&self) -> Vec<Group> {
@@ -233,6 +250,11 @@ impl Game for EigenChess {
             )
         }));
         view::board(whole.chain(ghosts).collect(), notes, self.position.setup.clock)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        let boards = &self.position.boards;
+        view::terms(boards.positions.iter(), boards.differing())
     }
 
     fn fields(&self) -> Map<String, Value> {

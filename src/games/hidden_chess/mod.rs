@@ -209,23 +209,32 @@ impl Game for HiddenChess {
                 name: "player",
                 default: "white",
                 meaning: "the side that gets only reports",
+                choices: &["white", "black"],
             },
             OptionSpec {
                 name: "hyper",
                 default: "false",
                 meaning: "true to hide pawns too, and which piece moved",
+                choices: &["false", "true"],
             },
             OptionSpec {
                 name: "cap",
                 default: "none",
                 meaning: "the most phantoms that a move shows",
+                choices: &[],
             },
             OptionSpec {
                 name: "prior",
                 default: "even",
                 meaning: "odds of the secret back rank, such as Kg,Qc:3",
+                choices: &[],
             },
-            OptionSpec { name: "seed", default: "0", meaning: "for sampling the odds" },
+            OptionSpec {
+                name: "seed",
+                default: "0",
+                meaning: "for sampling the odds",
+                choices: &[],
+            },
         ],
     };
 

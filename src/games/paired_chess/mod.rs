@@ -7,7 +7,7 @@ mod notation;
 mod state;
 mod worlds;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ketboard_circuits::{
     Bits, Circuit,
@@ -17,8 +17,8 @@ use ketboard_circuits::{
 use serde_json::{Map, Value, json};
 
 use super::{
-    About, Board, Game, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side,
-    State, Turn,
+    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
+    Side, State, Term, Tool, Turn,
     chess::{self, BitBoard, Man, Square, fen, view},
     object,
 };
@@ -50,6 +50,7 @@ impl Game for PairedChess {
                 name: "coins",
                 default: "6",
                 meaning: "the most unresolved pairs between turns, 0 to 10",
+                choices: &[],
             },
         ],
     };
@@ -78,6 +79,30 @@ impl Game for PairedChess {
 
     fn other_spelling(&self, Move(first, second): Move) -> Option<String> {
         Some(format!("{}+{first}", second?))
+    }
+
+    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
+        let scans = self.position.scans();
+        // A piece is gathered from any square on which it may stand.
+        let legs = |half| {
+            BTreeSet::from_iter(
+                scans.iter().filter_map(|scan| scan.fit(half)).map(|(own, _)| [own.from, own.to]),
+            )
+        };
+        let known =
+            Vec::from_iter(candidates(&scans).iter().map(|found| (found.half, legs(found.half))));
+        let legs =
+            |half: Half| known.iter().filter(move |own| own.0 == half).flat_map(|own| &own.1);
+        let gestures = |chosen: Move| -> Vec<Gesture> {
+            let Some(second) = chosen.1 else {
+                return legs(chosen.0).map(|leg| Gesture::of(Tool::Move, chosen).by(leg)).collect();
+            };
+            let written = Gesture::of(Tool::Pair, chosen);
+            let pairs =
+                legs(chosen.0).flat_map(|a| legs(second).flat_map(move |b| [[a, b], [b, a]]));
+            pairs.map(|legs| written.by(legs.into_iter().flatten())).collect()
+        };
+        legal.into_iter().flat_map(gestures).collect()
     }
 
     fn guide(&self) -> Vec<Group> {
@@ -222,6 +247,10 @@ impl Game for PairedChess {
             format!("{}'s king is attacked with chance {}", self.position.side(), percent(check))
         }));
         view::board(pieces, notes, self.position.setup.clock)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        view::terms(self.position.worlds.positions(), self.uncertain())
     }
 
     fn fields(&self) -> Map<String, Value> {

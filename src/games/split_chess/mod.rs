@@ -15,7 +15,8 @@ use ketboard_circuits::{Bits, compile::Mode};
 use serde_json::{Map, Value, json};
 
 use super::{
-    About, Board, Game, Group, Measurement, OptionSpec, Options, Outcome, Readout, Side, State,
+    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Readout, Side,
+    State, Term, Tool,
     chess::{self, BitBoard, Kind, SIDES, fen, view},
     object,
 };
@@ -51,6 +52,7 @@ impl Game for SplitChess {
                 name: "terms",
                 default: "1024",
                 meaning: "the most terms between turns, 1 to 65536",
+                choices: &[],
             },
         ],
     };
@@ -85,6 +87,15 @@ impl Game for SplitChess {
 
     fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
         self.position.implied_outcome(text)
+    }
+
+    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
+        let tool = |chosen| match chosen {
+            Move::Standard(_) => Tool::Move,
+            Move::Split { .. } => Tool::Split,
+            Move::Merge { .. } => Tool::Merge,
+        };
+        legal.into_iter().map(|chosen| Gesture::of(tool(chosen), chosen)).collect()
     }
 
     fn guide(&self) -> Vec<Group> {
@@ -190,6 +201,17 @@ impl Game for SplitChess {
             );
         }
         view::board(kinds.men().map(piece).collect(), notes, self.position.setup.clock)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        let terms = &self.position.terms;
+        let shown = |term: &terms::Term| {
+            Term::new(
+                (term.board - terms.full).into_iter().map(|square| view::spot(square, None)),
+                term.amplitude,
+            )
+        };
+        vec![terms.all().iter().map(shown).collect()]
     }
 
     fn fields(&self) -> Map<String, Value> {

@@ -1,0 +1,64 @@
+//! Keeps other sites out. A page elsewhere must not reach this server through its visitor's browser.
+
+use std::{net::IpAddr, sync::Arc};
+
+use axum::{
+    extract::{Request, State},
+    http::{HeaderMap, HeaderValue, StatusCode, header, uri::Authority},
+    middleware::Next,
+    response::{IntoResponse, Response},
+};
+
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+
+/// What the server may be called.
+pub struct Names {
+    /// Whether it listens beyond this machine.
+    pub is_open: bool,
+    pub given: Vec<String>,
+}
+
+impl Names {
+    /// Another site can point its own name at us, but never an address.
+    fn has(&self, host: &str) -> bool {
+        let Some(host) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
+            return false;
+        };
+        let name = host.host().trim_matches(['[', ']']);
+        match name.parse::<IpAddr>() {
+            Ok(address) if self.is_open || address.is_loopback() => true,
+            _ => ["localhost"]
+                .into_iter()
+                .chain(self.given.iter().map(String::as_str))
+                .any(|own| own.eq_ignore_ascii_case(name)),
+        }
+    }
+
+    fn objection(&self, headers: &HeaderMap) -> Option<&'static str> {
+        let text = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+        let Some(host) = text(header::HOST).filter(|host| self.has(host)) else {
+            return Some("this server does not go by that name; `serve --name` adds one");
+        };
+        let is_own = |origin: &str| {
+            origin.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(host))
+        };
+        (!text(header::ORIGIN).is_none_or(is_own))
+            .then_some("requests from other sites are refused")
+    }
+}
+
+pub async fn check(State(names): State<Arc<Names>>, request: Request, next: Next) -> Response {
+    let mut response = match names.objection(request.headers()) {
+        Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
+        None => next.run(request).await,
+    };
+    for (name, value) in [
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (header::REFERRER_POLICY, "same-origin"),
+        (header::CACHE_CONTROL, "no-store"),
+    ] {
+        response.headers_mut().insert(name, HeaderValue::from_static(value));
+    }
+    response
+}

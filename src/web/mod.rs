@@ -1,0 +1,98 @@
+//! The server behind the web page. The page itself, in `web/`, only draws and asks.
+//!
+//! `guard` lets a request in, and `routes` passes it to `play`, which changes games, or to `look`,
+//! which describes positions. Both work in `lanes`, and measure on `backends`.
+
+mod backends;
+mod guard;
+mod lanes;
+mod limits;
+mod look;
+mod play;
+mod refusal;
+mod routes;
+mod tasks;
+
+use std::{
+    fs,
+    net::TcpListener,
+    path::PathBuf,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use axum::{extract::DefaultBodyLimit, middleware, serve::ListenerExt};
+use ketboard_backends::{Backend, Terms};
+
+use crate::{
+    error::{Result, refuse},
+    files,
+    seed::Seed,
+};
+use backends::Backends;
+pub(crate) use backends::Quota;
+use play::Hall;
+use tasks::Tasks;
+
+pub(crate) struct Settings {
+    /// Where the games are kept.
+    pub folder: PathBuf,
+    pub most_games: usize,
+    /// Besides the built-in simulators.
+    pub backends: Vec<Box<dyn Backend>>,
+    pub terms: Terms,
+    pub quota: Quota,
+    pub seed: Option<Seed>,
+}
+
+pub(crate) struct Server {
+    hall: Arc<Hall>,
+    tasks: Tasks,
+}
+
+/// One request's failure must not take a game away from everyone else.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Server {
+    pub fn new(
+        Settings { folder, most_games, backends, terms, quota, seed }: Settings,
+    ) -> Result<Self> {
+        let mut builder = fs::DirBuilder::new();
+        // The files hold the seats' secrets and the hidden boards.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        if let Err(error) =
+            builder.recursive(true).create(&folder).and_then(|()| tempfile::tempfile_in(&folder))
+        {
+            return refuse(format!("cannot keep games in {}: {error}", files::name(&folder)));
+        }
+        let backends = Backends::new(backends, terms, quota, &folder)?;
+        Ok(Self {
+            hall: Hall::new(folder, backends, most_games, seed)?.into(),
+            tasks: Tasks::default(),
+        })
+    }
+
+    /// Serves until the process ends, under its address and these `names`.
+    pub fn run(self, listener: TcpListener, names: Vec<String>) -> Result {
+        let names =
+            guard::Names { is_open: !listener.local_addr()?.ip().is_loopback(), given: names };
+        let app = routes::router()
+            .layer(DefaultBodyLimit::max(limits::BODY_BYTES))
+            .layer(middleware::from_fn_with_state(Arc::new(names), guard::check))
+            .with_state(self.into());
+        // Each game and experiment may keep a thread waiting on a provider.
+        let threads = limits::OPEN_GAMES + limits::TASKS + 512;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .max_blocking_threads(threads)
+            .enable_all()
+            .build()?;
+        listener.set_nonblocking(true)?;
+        Ok(runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(listener)?
+                .tap_io(|stream| _ = stream.set_nodelay(true));
+            axum::serve(listener, app).await
+        })?)
+    }
+}

@@ -1,0 +1,13 @@
+//! Games in progress. The `hall` finds a `room` by the key of one of its `seats`, and a room's
+//! `driver` makes the moves and measurements that no request waits for.
+
+mod driver;
+mod hall;
+mod opening;
+mod room;
+mod seats;
+
+pub use driver::UNDERSTUDY;
+pub use hall::Hall;
+pub use opening::{AGENTS, Opening, Setup, offered, read_record};
+pub use room::{Room, Visit};

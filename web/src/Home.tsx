@@ -1,0 +1,95 @@
+import type { VNode } from "preact";
+import { useContext, useState } from "preact/hooks";
+
+import { MenuContext, reason, useAnswer } from "./api";
+import { Picture } from "./board/Grid";
+import { begin } from "./game/NewGame";
+import { useRecent } from "./game/recent";
+import { SCENARIOS } from "./game/scenarios";
+import type { About, View } from "./types";
+import { Problem, useTitle } from "./ui/controls";
+import { capital, gameTitle } from "./words";
+
+/** Openings that show each game's idea. */
+const SAMPLES: Record<string, string> = {
+  checkers: "c3^b4d4 f6^e5g5",
+  "split-chess": "b1^a3c3 g8^f6h6 e2e4 d7d5 f1^c4b5",
+  "paired-chess": "g1f3+e2e4 d7d5+b8c6",
+  "eigen-chess": "g1f3+g1h3 e7e5+d7d5",
+  "cloud-chess": "e2e4 e7e5",
+  "hidden-chess": "e2e4 e7e5 a2a3 f8c5",
+};
+
+function Cover({ about: { name, summary } }: { about: About }): VNode {
+  const { value } = useAnswer<View>("look", {
+    position: { game: name, moves: SAMPLES[name]?.split(" ") },
+    for: "view",
+  });
+  return (
+    <a class={`card cover ${value?.blind ? "guessed" : ""}`} href={`#/new/${name}`}>
+      <div aria-hidden="true">
+        <Picture
+          size={value?.board.size ?? 8}
+          pieces={value?.board.pieces ?? []}
+          label="A sample position"
+        />
+      </div>
+      <div>
+        <h3>{gameTitle(name)}</h3>
+        <p class="quiet">{capital(summary)}.</p>
+      </div>
+    </a>
+  );
+}
+
+export function Home(): VNode {
+  const { games } = useContext(MenuContext);
+  const recent = useRecent();
+  const [error, setError] = useState<string>();
+  useTitle("Play");
+  return (
+    <main class="home">
+      <h1>Board games where every move is a quantum circuit</h1>
+      <p class="lead">
+        Split a piece, watch its gates appear, and let one measured bitstring decide the board.
+      </p>
+      <h2>Five minutes</h2>
+      <div class="tiles">
+        {Object.entries(SCENARIOS).map(([id, { title, summary, setup }]) => (
+          <button
+            key={id}
+            type="button"
+            class="card tile"
+            onClick={() =>
+              void begin(setup, { white: "human", black: "human" }, `?scenario=${id}`).catch(
+                (error) => setError(reason(error)),
+              )
+            }
+          >
+            <strong>{title}</strong>
+            <span class="quiet">{summary}</span>
+          </button>
+        ))}
+      </div>
+      <Problem text={error} />
+      <h2>Play</h2>
+      <div class="tiles">
+        {games.map((about) => (
+          <Cover key={about.name} about={about} />
+        ))}
+      </div>
+      {recent.length > 0 && (
+        <>
+          <h2>Your games</h2>
+          <ul class="recent">
+            {recent.map(({ path, title, standing }) => (
+              <li key={path}>
+                <a href={`#/${path}`}>{title}</a> <span class="quiet">{standing}</span>
+              </li>
+            ))}
+          </ul>
+        </>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,89 @@
+/** The frame of every page, and which one the address names. */
+
+import { render, type VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+
+import { MenuContext, useAnswer } from "./api";
+import { Door } from "./game/Door";
+import { NewGame } from "./game/NewGame";
+import { Home } from "./Home";
+import { usePreferences } from "./stored";
+import type { Menu, Setup } from "./types";
+import { Problem } from "./ui/controls";
+
+/** A link to a position has `moves`, and `o.NAME` for each option. */
+function linked(game: string, query: URLSearchParams): Setup | undefined {
+  const options = [...query].flatMap(([name, value]) =>
+    name.startsWith("o.") ? [[name.slice(2), value] as const] : [],
+  );
+  return query.size
+    ? {
+        game,
+        options: Object.fromEntries(options),
+        moves: query.get("moves")?.split(" ").filter(Boolean),
+      }
+    : undefined;
+}
+
+function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
+  const [, page, name = "", search] = /^#\/(\w*)\/?([^?]*)\??(.*)/.exec(hash) ?? [];
+  const query = new URLSearchParams(search);
+  if (page === "game")
+    return (
+      <Door key={name} gameKey={encodeURIComponent(name)} scenario={query.get("scenario") ?? ""} />
+    );
+  const about = menu.games.find((game) => page === "new" && game.name === name);
+  return (
+    <>
+      <Home />
+      {about && (
+        <NewGame
+          key={hash}
+          about={about}
+          linked={linked(name, query)}
+          onClose={() => location.replace("#/")}
+        />
+      )}
+    </>
+  );
+}
+
+function App(): VNode {
+  const [hash, setHash] = useState(location.hash);
+  const [{ theme }, prefer] = usePreferences();
+  const menu = useAnswer<Menu>("menu");
+  useEffect(() => {
+    const follow = () => (
+      setHash(location.hash),
+      location.hash.startsWith("#/new") || scrollTo(0, 0)
+    );
+    addEventListener("hashchange", follow);
+    return () => removeEventListener("hashchange", follow);
+  }, []);
+  useEffect(() => void (document.documentElement.dataset.theme = theme), [theme]);
+  const next = ({ auto: "light", light: "dark", dark: "auto" } as const)[theme];
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href="#/">
+          <img src="icon.svg" alt="" /> ketboard
+        </a>
+        <nav>
+          <a href="#/">Play</a>
+          <a href="#/lessons">Lessons</a>
+        </nav>
+        <button type="button" class="plain" onClick={() => prefer({ theme: next })}>
+          Theme: {theme}
+        </button>
+      </header>
+      <Problem text={menu.error} />
+      {menu.value && (
+        <MenuContext.Provider value={menu.value}>
+          <Page hash={hash} menu={menu.value} />
+        </MenuContext.Provider>
+      )}
+    </>
+  );
+}
+
+render(<App />, document.body);

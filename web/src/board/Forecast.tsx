@@ -1,0 +1,82 @@
+/** What a move would do, in words and bars. */
+
+import type { VNode } from "preact";
+
+import type { Board, Preview } from "../types";
+import { Bars } from "../ui/figures";
+import { degrees, percent } from "../words";
+import type { Gesture } from "./hand";
+
+function occupancy({ pieces }: Board, square: string): number {
+  return pieces.reduce((sum, piece) => sum + (piece.square === square ? piece.chance : 0), 0);
+}
+
+/** The new chance of each square that the move names, or whose chance it changes. Clouds are left out. */
+export function changes(
+  before: Board,
+  after: Board,
+  gesture: Gesture,
+): [square: string, chance: number][] {
+  const loose = [...before.pieces, ...after.pieces]
+    .filter((piece) => piece.quantum && !piece.name)
+    .map((piece) => piece.square);
+  const differs = (square: string) =>
+    Math.abs(occupancy(after, square) - occupancy(before, square)) > 1e-9;
+  const isClassical = gesture.tool === "move" && !loose.some(differs);
+  const squares = new Set(isClassical ? [] : [...gesture.squares, ...loose.filter(differs)]);
+  return [...squares].map((square) => [square, occupancy(after, square)]);
+}
+
+export function Forecast({
+  preview,
+  before,
+  gesture,
+}: {
+  preview: Preview;
+  before: Board;
+  gesture: Gesture;
+}): VNode {
+  const [first, ...later] = preview.questions;
+  if (first) {
+    return (
+      <>
+        <p>
+          It measures: {first.question} {later.length > 0 && `(and ${later.length} more)`}
+        </p>
+        <Bars
+          most={3}
+          bars={first.outcomes.map(({ name, chance, meaning }) => ({
+            name,
+            chance,
+            note: meaning,
+          }))}
+        />
+      </>
+    );
+  }
+  const after = preview.board ? changes(before, preview.board, gesture) : [];
+  const [a, b] = gesture.squares.map(
+    (square) => before.pieces.find((piece) => piece.square === square)?.phase,
+  );
+  return (
+    <>
+      {gesture.tool === "merge" && a !== undefined && b !== undefined && (
+        <p>
+          The parts meet with phases {degrees(a)} and {degrees(b)}, and interfere.
+        </p>
+      )}
+      {after.length ? (
+        <Bars
+          most={3}
+          bars={after.map(([name, chance]) => ({
+            name,
+            chance,
+            note: `was ${percent(occupancy(before, name))}`,
+          }))}
+        />
+      ) : (
+        <p class="quiet">Nothing is measured.</p>
+      )}
+    </>
+  );
+}

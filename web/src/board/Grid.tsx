@@ -1,0 +1,37 @@
+/** A board that is only looked at, and the parts that the playable one shares with it. */
+
+import type { VNode } from "preact";
+
+import type { Piece, Side } from "../types";
+import { Geometry } from "./geometry";
+import { Occupants } from "./Occupants";
+
+export function shade(square: string): string {
+  return (square.charCodeAt(0) + Number(square.slice(1))) % 2 ? "light" : "dark";
+}
+
+export function on(square: string, pieces: Piece[]): Piece[] {
+  return pieces.filter((piece) => piece.square === square);
+}
+
+export function Picture({
+  size,
+  pieces,
+  label,
+  bottom = "white",
+}: {
+  size: number;
+  pieces: Piece[];
+  label: string;
+  bottom?: Side;
+}): VNode {
+  return (
+    <div class="board picture" style={{ "--squares": size }} role="img" aria-label={label}>
+      {new Geometry(size, bottom).squares().map((square) => (
+        <span key={square} class={`square ${shade(square)}`}>
+          <Occupants pieces={on(square, pieces)} hasDials={false} />
+        </span>
+      ))}
+    </div>
+  );
+}

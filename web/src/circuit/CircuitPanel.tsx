@@ -1,0 +1,105 @@
+/** The circuits of a position, or of one measurement, beside the board. */
+
+import type { VNode } from "preact";
+import { useContext } from "preact/hooks";
+
+import { MenuContext, useAnswer } from "../api";
+import type { Lit } from "../board/Table";
+import { useStored } from "../stored";
+import type { Drawn, Position } from "../types";
+import { Problem, Segments, Select } from "../ui/controls";
+import { capital } from "../words";
+import { Circuit } from "./Circuit";
+
+export interface Subject {
+  measurement?: [move: number, which: number];
+  piece?: string;
+}
+
+const STYLES = {
+  literal: "The rules' own gates, move by move.",
+  faithful: "The same history in as few gates as known inputs allow.",
+  compact: "The present odds, prepared directly.",
+  device: "The faithful circuit in a processor's own gates and qubits.",
+};
+type Style = keyof typeof STYLES;
+
+interface Props {
+  position: Position;
+  stamp: string;
+  subject: Subject;
+  onLeaveSubject: () => void;
+  lit: Lit;
+  onLight: (lit: Lit) => void;
+}
+
+const latestMove = ({ diagram }: Drawn) =>
+  Math.max(0, ...diagram.groups.map((group) => parseInt(group.caption) || 0));
+
+export function CircuitPanel({
+  position,
+  stamp,
+  subject,
+  onLeaveSubject,
+  lit,
+  onLight,
+}: Props): VNode {
+  const { devices } = useContext(MenuContext);
+  const [{ style, device }, change] = useStored<{ style: Style; device: string }>("circuit", {
+    style: "literal",
+    device: devices[0] ?? "",
+  });
+  const choice = {
+    ...subject,
+    ...(style === "device" ? { mode: "faithful", device } : { mode: style }),
+  };
+  const { value, error, isFresh } = useAnswer<Drawn[]>(
+    "look",
+    { position, for: "circuits", choice },
+    stamp,
+  );
+  const parts = [...(value ?? []).entries()]
+    .filter(([, own]) => own.diagram.gates)
+    .sort((a, b) => latestMove(b[1]) - latestMove(a[1]));
+  return (
+    <>
+      <div class="row">
+        <Segments
+          label="Kind of circuit"
+          value={style}
+          choices={Object.keys(STYLES).map((own) => [own as Style, capital(own)])}
+          onChange={(style) => change({ style })}
+        />
+        {style === "device" && (
+          <Select
+            label="Device"
+            value={device}
+            choices={devices.map((name) => [name, name])}
+            onChange={(device) => change({ device })}
+          />
+        )}
+        {(subject.measurement ?? subject.piece) && (
+          <button type="button" onClick={onLeaveSubject}>
+            Back to the position
+          </button>
+        )}
+      </div>
+      <p class="quiet">
+        {value && !parts.length
+          ? "Nothing is uncertain here, so there are no gates yet."
+          : STYLES[style]}
+      </p>
+      <Problem text={error} />
+      {parts.map(([part, circuit], place) => (
+        <Circuit
+          key={place}
+          circuit={circuit}
+          source={isFresh ? ["look", { position, for: "amplitudes", choice, part }] : null}
+          isOpen={place === 0}
+          lit={lit}
+          onLight={onLight}
+        />
+      ))}
+    </>
+  );
+}

@@ -1,0 +1,246 @@
+/** The noise lab: the position's circuits on several backends, against the exact odds. */
+
+import type { VNode } from "preact";
+import { useContext, useEffect, useState } from "preact/hooks";
+
+import { MenuContext, type Task, useTask } from "../api";
+import { useStored } from "../stored";
+import type { CircuitReport, Comparison, Mode, Position } from "../types";
+import { Check, download, Problem, Scroll, Select } from "../ui/controls";
+import { percent } from "../words";
+
+const MOST_OUTCOMES = 8;
+const ORIGINS: Record<string, string> = {
+  device: "from a device",
+  unverified: "from an unverified service",
+};
+
+export function Progress<T>({ task }: { task: Task<T> }): VNode {
+  return (
+    <>
+      <span class="quiet" role="status">
+        {task.status && `${task.status}…`}
+      </span>
+      {task.status && task.status !== "running" && (
+        <button type="button" onClick={task.leave}>
+          Leave the queue
+        </button>
+      )}
+    </>
+  );
+}
+
+function shares({ counts, outcomes, shots }: CircuitReport): Map<string, number> {
+  const found = new Map<string, number>();
+  for (const [bits, count] of Object.entries(counts)) {
+    const name = outcomes[bits] ?? "invalid";
+    found.set(name, (found.get(name) ?? 0) + count / shots);
+  }
+  return found;
+}
+
+/** For each outcome a column from each backend, numbered as in the table, and a line at the exact odds. */
+function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
+  const [first] = runs;
+  if (!first) return null;
+  const all = Object.entries(first.odds).sort((a, b) => b[1] - a[1]);
+  const [shown, seen] = [
+    [...all.slice(0, MOST_OUTCOMES), ["invalid", 0] as const],
+    runs.map(shares),
+  ];
+  const top = Math.max(
+    ...shown.flatMap(([name, odds]) => [odds, ...seen.map((own) => own.get(name) ?? 0)]),
+  );
+  // A whole board's name is too long, so it goes by its bitstring.
+  const label = (name: string) =>
+    name.length > 10
+      ? (Object.keys(first.outcomes).find((bits) => first.outcomes[bits] === name) ?? name)
+      : name;
+  return (
+    <figure>
+      <figcaption>
+        <strong>{first.title}</strong>{" "}
+        <span class="quiet">
+          The dashed lines are the exact odds.
+          {all.length > MOST_OUTCOMES && ` These are the likeliest of ${all.length} outcomes.`}
+        </span>
+      </figcaption>
+      <Scroll label={`Shots by outcome: ${first.title}`}>
+        <div class="histogram">
+          {shown.map(([name, odds]) => (
+            <div key={name} title={name}>
+              <div class="columns">
+                {seen.map((own, index) => (
+                  <div
+                    key={index}
+                    class={`series-${index}`}
+                    style={{ height: `${(100 * (own.get(name) ?? 0)) / top}%` }}
+                  >
+                    <span>{percent(own.get(name) ?? 0)}</span>
+                    <b>{index + 1}</b>
+                  </div>
+                ))}
+                {odds > 0 && <hr style={{ bottom: `${(100 * odds) / top}%` }} />}
+              </div>
+              <code>{label(name)}</code>
+            </div>
+          ))}
+        </div>
+      </Scroll>
+    </figure>
+  );
+}
+
+function Report({ comparison: { report, html } }: { comparison: Comparison }): VNode {
+  const range = ([low, high]: [number, number]) => (
+    <small class="quiet">{`${low.toFixed(3)} to ${high.toFixed(3)}`}</small>
+  );
+  return (
+    <>
+      <Scroll label="Figures">
+        <table>
+          <thead>
+            <tr>
+              <th>Backend</th>
+              <th>Invalid shots</th>
+              <th>Distance, raw</th>
+              <th>Valid shots only</th>
+              <th>Shot noise</th>
+            </tr>
+          </thead>
+          <tbody>
+            {report.backends.map((run, index) => (
+              <tr key={index}>
+                <th scope="row">
+                  <span class={`key series-${index}`} /> {index + 1}. {run.backend}
+                  <small class="quiet">{ORIGINS[run.origin] ?? run.origin}</small>
+                </th>
+                <td>
+                  {run.invalid.toFixed(3)} {range(run.invalid_interval)}
+                </td>
+                <td>
+                  {run.tvd.toFixed(3)} {range(run.tvd_interval)}
+                </td>
+                <td>{run.tvd_filtered?.toFixed(3) ?? "–"}</td>
+                <td>≤ {run.shot_noise_95.toFixed(3)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroll>
+      <p class="quiet">
+        Total variation distance from the exact odds, with 95% intervals. A perfect machine stays
+        within the shot noise 19 times in 20.
+      </p>
+      {report.backends[0]?.circuits.map((_, part) => (
+        <Histogram key={part} runs={report.backends.flatMap((run) => run.circuits[part] ?? [])} />
+      ))}
+      <button type="button" onClick={() => download("report.html", html)}>
+        Download the full report
+      </button>
+    </>
+  );
+}
+
+export function Lab({
+  position,
+  stamp,
+  isQuantum,
+}: {
+  position: Position;
+  stamp: string;
+  isQuantum: boolean;
+}): VNode {
+  const menu = useContext(MenuContext);
+  const defaults = {
+    backends: menu.backends.slice(0, 2).map(({ name }) => name),
+    shots: "1000",
+    scale: 1,
+    mode: "faithful" as Mode,
+  };
+  const [settings, change] = useStored("lab", defaults);
+  const chosen = menu.backends.filter(({ name }) => settings.backends.includes(name));
+  const [isPaid, backends] = [chosen.some(({ paid }) => paid), chosen.map(({ name }) => name)];
+  const request = JSON.stringify({
+    ...settings,
+    position,
+    backends,
+    shots: Number(settings.shots),
+  });
+  const task = useTask<Comparison>();
+  const [asked, setAsked] = useState<string>();
+  const { start } = task;
+  const canRun = isQuantum && backends.length > 0;
+  // Simulators follow the controls. What costs money waits for the button.
+  useEffect(() => {
+    if (isPaid || !canRun) return;
+    const timer = setTimeout(() => start("lab", JSON.parse(request)), 200);
+    return () => clearTimeout(timer);
+  }, [request, stamp, isPaid, canRun, start]);
+
+  const toggle = (name: string) => (on: boolean) =>
+    change({ backends: on ? [...backends, name] : backends.filter((own) => own !== name) });
+  return (
+    <>
+      <fieldset class="row">
+        <legend>Backends</legend>
+        {menu.backends.map(({ name, paid }) => (
+          <Check
+            key={name}
+            label={paid ? `${name} (paid)` : name}
+            value={backends.includes(name)}
+            onChange={toggle(name)}
+          />
+        ))}
+      </fieldset>
+      <div class="row">
+        <Select
+          label="Shots"
+          value={settings.shots}
+          choices={[100, 1000, 4000, menu.most_shots].map((shots) => [
+            `${shots}`,
+            shots.toLocaleString("en"),
+          ])}
+          onChange={(shots) => change({ shots })}
+        />
+        <Select<Mode>
+          label="Mode"
+          value={settings.mode}
+          choices={(["faithful", "literal", "compact"] as const).map((mode) => [mode, mode])}
+          onChange={(mode) => change({ mode })}
+        />
+        <label class="field grow">
+          <span>Simulated noise × {settings.scale}</span>
+          <input
+            type="range"
+            min={0}
+            max={10}
+            step={0.25}
+            value={settings.scale}
+            onInput={(event) => change({ scale: event.currentTarget.valueAsNumber })}
+          />
+        </label>
+      </div>
+      <div class="row steady">
+        {isPaid && (
+          <button
+            type="button"
+            class="primary"
+            disabled={!canRun || !!task.status}
+            onClick={() => (setAsked(request), start("lab", JSON.parse(request)))}
+          >
+            Run, from this game's quota
+          </button>
+        )}
+        <Progress task={task} />
+      </div>
+      {!isQuantum && (
+        <p class="quiet">Nothing is uncertain here, so there is nothing to compare yet.</p>
+      )}
+      {canRun && <Problem text={task.error} />}
+      {canRun && task.result && (!isPaid || (asked && !task.status)) && (
+        <Report comparison={task.result} />
+      )}
+    </>
+  );
+}

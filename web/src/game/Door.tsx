@@ -1,0 +1,56 @@
+/** What a game's link opens: the game, an invitation to it, or the reason for neither. */
+
+import type { VNode } from "preact";
+import { useState } from "preact/hooks";
+
+import { ask, reason } from "../api";
+import { Problem } from "../ui/controls";
+import { capital, gameTitle } from "../words";
+import { Game } from "./Game";
+import { useLive } from "./live";
+import { SCENARIOS } from "./scenarios";
+
+export function Door({ gameKey, scenario }: { gameKey: string; scenario: string }): VNode {
+  const { state, trouble, refusal, act } = useLive(gameKey);
+  const [error, setError] = useState<string>();
+  if (state && "view" in state) {
+    const guide = Object.hasOwn(SCENARIOS, scenario) ? SCENARIOS[scenario] : undefined;
+    return (
+      <Game
+        gameKey={gameKey}
+        state={state}
+        scenario={guide}
+        act={act}
+        problem={trouble ?? refusal}
+      />
+    );
+  }
+  const join = () =>
+    void ask<{ key: string }>(`games/${gameKey}/join`, {}).then(
+      ({ key }) => location.replace(`#/game/${key}`),
+      (error) => setError(reason(error)),
+    );
+  return (
+    <main class="narrow">
+      <h1>
+        {state
+          ? `You are invited to ${gameTitle(state.invitation)}`
+          : trouble
+            ? "This game cannot be opened"
+            : "Opening the game…"}
+      </h1>
+      {state && (
+        <button type="button" class="primary" onClick={join}>
+          Play {capital(state.sides[0] ?? "")}
+        </button>
+      )}
+      <Problem text={error ?? (state ? undefined : trouble)} />
+      {!state && trouble && (
+        <p>
+          An invitation works once. If you have taken it, the game is on your{" "}
+          <a href="#/">first page</a>.
+        </p>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,100 @@
+/** A move's measurements: the odds, who decided, the bitstring, and how that became the board. */
+
+import type { VNode } from "preact";
+
+import { useAnswer } from "../api";
+import type { Measurement, Position } from "../types";
+import { Bars } from "../ui/figures";
+import { capital, counted } from "../words";
+
+/** Bit 0 is on the right, as in Qiskit. */
+function Bitstring({ bitstring, labels }: { bitstring: string; labels: string[] }): VNode {
+  return (
+    <span class="bitstring">
+      {[...bitstring].map((bit, place) => (
+        <span key={place} class={bit === "1" ? "one" : undefined}>
+          <b>{bit}</b>
+          <small>
+            {labels[bitstring.length - 1 - place] || `c${bitstring.length - 1 - place}`}
+          </small>
+        </span>
+      ))}
+    </span>
+  );
+}
+
+function Story({
+  measurement,
+  onCircuit,
+}: {
+  measurement: Measurement;
+  onCircuit: () => void;
+}): VNode {
+  const { outcomes, outcome, credit, rejected, bitstring, bits, mode } = measurement;
+  const chosen = outcomes[outcome ?? -1];
+  return (
+    <>
+      <Bars
+        most={4}
+        bars={outcomes.map((own) => ({ ...own, note: own.meaning, isChosen: own === chosen }))}
+      />
+      <div class="row">
+        {chosen && (
+          <p class="decoding">
+            <span>{credit ? `${credit} returned` : "The record gives"}</span>
+            {bitstring && <Bitstring bitstring={bitstring} labels={bits} />}
+            <span>
+              {bitstring && "which names"} <code>@{chosen.name}</code>
+              {rejected > 0 && `, after ${counted(rejected, "invalid shot")}`}.
+            </span>
+          </p>
+        )}
+        <button type="button" title={`It is compiled in ${mode} mode`} onClick={onCircuit}>
+          Its circuit
+        </button>
+      </div>
+    </>
+  );
+}
+
+interface Props {
+  position: Position;
+  number: number;
+  text: string;
+  onCircuit: (which: number) => void;
+}
+
+export function Measurements({ position, number, text, onCircuit }: Props): VNode | null {
+  const { value } = useAnswer<Measurement[]>(
+    "look",
+    { position, for: "measurements", number },
+    text,
+  );
+  if (!value?.length) return null;
+  return (
+    <section class="card measurements" aria-label="Measurement">
+      <h2>
+        Move {number}: {counted(value.length, "measurement")}
+      </h2>
+      <div class={value.length > 2 ? "many" : undefined}>
+        {value.map((measurement, which) => (
+          <details
+            key={`${number} ${which}`}
+            open={value.length <= 2 || measurement.outcome === null}
+          >
+            <summary>
+              {measurement.question}{" "}
+              <strong>
+                {capital(
+                  measurement.outcomes[measurement.outcome ?? -1]?.meaning ?? "Not decided yet",
+                )}
+                .
+              </strong>
+            </summary>
+            <Story measurement={measurement} onCircuit={() => onCircuit(which)} />
+          </details>
+        ))}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,82 @@
+/** The tabs beside the board. */
+
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+
+import type { Lit } from "../board/Table";
+import { CircuitPanel, type Subject } from "../circuit/CircuitPanel";
+import { Lab } from "../circuit/Lab";
+import type { Position, Side, View } from "../types";
+import { Segments } from "../ui/controls";
+import { Boards } from "./Boards";
+import { Measurements } from "./Measurements";
+import { Cards } from "./Pieces";
+
+interface Props {
+  view: View;
+  position: Position;
+  bottom: Side;
+  lit: Lit;
+  onLight: (lit: Lit) => void;
+}
+
+/** The number and text of the move whose measurements are news: the one that waits, or one of the last two. */
+function measured({ moves, pending, secret }: View): [number, string] | undefined {
+  const all = pending ? [...moves, `${pending}@`] : moves;
+  const index = all.findLastIndex((text) => text.includes("@"));
+  return secret || index < 0 || index < all.length - 2 ? undefined : [index + 1, all[index] ?? ""];
+}
+
+export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
+  const own =
+    view.fields.bits !== undefined ? ["Pieces"] : view.fields.alerts ? ["Both boards"] : [];
+  const tabs = [...own, "Circuit", "Noise lab"];
+  const [tab, setTab] = useState(tabs[0] ?? "");
+  const [subject, setSubject] = useState<Subject & { stamp?: string }>({});
+  const stamp = view.moves.join(" ");
+  useEffect(() => setSubject({}), [stamp]);
+  const study = (chosen: Subject) => (setSubject({ ...chosen, stamp }), setTab("Circuit"));
+  const { measurement, piece } = subject.stamp === stamp ? subject : ({} as Subject);
+  const news = measured(view);
+  return (
+    <>
+      {news && (
+        <Measurements
+          position={position}
+          number={news[0]}
+          text={news[1]}
+          onCircuit={(which) => study({ measurement: [news[0], which] })}
+        />
+      )}
+      <section class="card panels" aria-label="Behind the board">
+        <Segments
+          label="Panel"
+          value={tab}
+          choices={tabs.map((name) => [name, name])}
+          onChange={setTab}
+        />
+        {tab === "Pieces" && (
+          <Cards view={view} onLight={onLight} onCircuit={(piece) => study({ piece })} />
+        )}
+        {tab === "Both boards" && <Boards view={view} bottom={bottom} />}
+        {tab === "Circuit" && (
+          <CircuitPanel
+            position={position}
+            stamp={stamp}
+            subject={{ measurement, piece }}
+            onLeaveSubject={() => setSubject({})}
+            lit={lit}
+            onLight={onLight}
+          />
+        )}
+        {tab === "Noise lab" && (
+          <Lab
+            position={position}
+            stamp={stamp}
+            isQuantum={view.board.pieces.some((piece) => piece.quantum)}
+          />
+        )}
+      </section>
+    </>
+  );
+}

@@ -1,0 +1,78 @@
+/** A measurement that waits for its backend, and the ways out. */
+
+import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
+
+import type { Job, Mode, State } from "../types";
+import { BackendSelect, Problem, Select } from "../ui/controls";
+import { capital } from "../words";
+
+function Elapsed({ atFirst }: { atFirst: number }): VNode {
+  const [since, setSince] = useState(0);
+  useEffect(() => {
+    const began = Date.now();
+    const timer = setInterval(() => setSince(Date.now() - began), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  const seconds = Math.floor((atFirst + since) / 1000);
+  return (
+    <span class="quiet number">{`${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`}</span>
+  );
+}
+
+export function Queue({
+  state,
+  job,
+  act,
+}: {
+  state: State;
+  job: Job;
+  act: (action: object) => void;
+}): VNode {
+  const [backend, setBackend] = useState("sim");
+  const [mode, setMode] = useState(state.mode);
+  const isSame = backend === state.backend && mode === state.mode;
+  return (
+    <section class="card queue" aria-label="Job">
+      <h2>
+        {state.view.pending} waits for {state.backend}
+      </h2>
+      {job.stage === "stuck" ? (
+        <Problem text={`${capital(job.reason)}.`} />
+      ) : (
+        <p>
+          <span role="status">{job.stage === "waiting" ? job.status : "Measuring…"}</span>{" "}
+          {job.stage === "waiting" && (
+            <Elapsed key={state.version} atFirst={state.now - job.since} />
+          )}
+        </p>
+      )}
+      {state.sides.length > 0 && job.stage !== "starting" && (
+        <div class="row">
+          {job.stage === "stuck" && (
+            <button
+              type="button"
+              onClick={() => act({ action: "measure", backend: state.backend, mode: state.mode })}
+            >
+              Try again
+            </button>
+          )}
+          <BackendSelect label="From now on use" value={backend} onChange={setBackend} />
+          <Select<Mode>
+            label="In mode"
+            value={mode}
+            choices={(["faithful", "compact", "literal"] as const).map((own) => [own, own])}
+            onChange={setMode}
+          />
+          <button
+            type="button"
+            disabled={isSame}
+            onClick={() => act({ action: "measure", backend, mode })}
+          >
+            {job.stage === "stuck" ? "Measure there" : "Leave the queue"}
+          </button>
+        </div>
+      )}
+    </section>
+  );
+}

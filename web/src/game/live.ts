@@ -1,0 +1,75 @@
+/** Follows a game on the server, through lost connections and restarts. */
+
+import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+
+import { ask, reason, Refusal } from "../api";
+import type { Invitation, State } from "../types";
+
+export interface Live {
+  state?: State | Invitation;
+  /** Why there is no news. */
+  trouble?: string;
+  /** Why the last action was refused. */
+  refusal?: string;
+  act: (action: object) => void;
+}
+
+const pause = (time: number) => new Promise((done) => setTimeout(done, time));
+
+/** A browser has few connections to one server, so a hidden tab gives its own up. */
+function whenVisible(): Promise<unknown> {
+  if (!document.hidden) return Promise.resolve();
+  return new Promise((done) => document.addEventListener("visibilitychange", done, { once: true }));
+}
+
+export function useLive(key: string): Live {
+  const [state, setState] = useState<State | Invitation>();
+  const [trouble, setTrouble] = useState<string>();
+  const [refusal, setRefusal] = useState<string>();
+  const version = useRef<number | undefined>(undefined);
+  const accept = useCallback((next: State | Invitation) => {
+    if (next.version === version.current) return;
+    version.current = next.version;
+    setState(next);
+  }, []);
+
+  useEffect(() => {
+    const leaving = new AbortController();
+    const follow = async () => {
+      for (let isLost = true; !leaving.signal.aborted;) {
+        const known = version.current;
+        try {
+          const next = await ask<State | Invitation>(
+            `games/${key}${isLost ? "" : `?after=${known}`}`,
+            undefined,
+            { signal: leaving.signal },
+          );
+          // An action's own answer may have overtaken this one.
+          if (known === version.current || next.version > (version.current ?? 0)) accept(next);
+          isLost = false;
+          setTrouble(undefined);
+        } catch (error) {
+          isLost = true;
+          setTrouble(reason(error));
+          if (error instanceof Refusal && error.status === 404) return;
+          await pause(1000);
+        }
+        await whenVisible();
+      }
+    };
+    void follow();
+    return () => leaving.abort();
+  }, [key, accept]);
+
+  const act = useCallback(
+    (action: object) => {
+      setRefusal(undefined);
+      ask<State>(`games/${key}`, action).then(
+        (next) => next.version > (version.current ?? 0) && accept(next),
+        (error) => setRefusal(reason(error)),
+      );
+    },
+    [key, accept],
+  );
+  return { state, trouble, refusal, act };
+}

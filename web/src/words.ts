@@ -1,0 +1,55 @@
+/** Numbers and names as people read them. */
+
+import type { Piece } from "./types";
+
+/** Never rounds a possibility to 0% or a doubt to 100%. */
+export function percent(chance: number): string {
+  if (chance > 1e-9 && chance < 0.005) return "<1%";
+  if (chance >= 0.995 && chance < 1 - 1e-9) return ">99%";
+  return `${Math.round(100 * chance)}%`;
+}
+
+export function degrees(phase: number): string {
+  return `${(Math.round((phase * 180) / Math.PI) + 360) % 360}°`;
+}
+
+export function complex(re: number, im: number): string {
+  const [a, b] = [re, im].map((part) => Number(part.toFixed(3))) as [number, number];
+  const text = b === 0 ? `${a}` : a === 0 ? `${b}i` : `${a} ${b < 0 ? "-" : "+"} ${Math.abs(b)}i`;
+  return text.replaceAll("-", "−");
+}
+
+export function capital(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function counted(count: number, thing: string): string {
+  return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+}
+
+export function gameTitle(name: string): string {
+  return (
+    { checkers: "Quantum checkers", "eigen-chess": "EigenChess" }[name] ??
+    capital(name.replace("-", " "))
+  );
+}
+
+export const KINDS: Record<string, string> = {
+  P: "pawn",
+  N: "knight",
+  B: "bishop",
+  R: "rook",
+  Q: "queen",
+  K: "king",
+};
+
+export function kindOf({ glyph, letter }: Pick<Piece, "glyph" | "letter">): string {
+  if (glyph === "●") return "man";
+  if (glyph === "♛" && letter.toUpperCase() !== "Q") return "crowned man";
+  return KINDS[letter.toUpperCase()] ?? "piece";
+}
+
+/** The squares that a move or a label names. */
+export function squaresIn(text: string): string[] {
+  return text.replace(/@.*/, "").match(/[a-p]\d+/g) ?? [];
+}
