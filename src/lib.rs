@@ -27,6 +27,8 @@ mod error;
 mod files;
 mod format;
 mod games;
+#[allow(dead_code)]
+mod lessons;
 mod lineup;
 mod pictures;
 mod positions;
@@ -45,4 +47,5 @@ pub use ketboard_backends::{
     Backend, Decoder, Error as BackendError, Job, Origin, Program, Progress, Shots, Source,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode, qasm};
+pub use lessons::run_protocol;
 pub use session::Session;

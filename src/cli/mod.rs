@@ -3,6 +3,7 @@
 mod arena;
 mod bank;
 mod board;
+mod check;
 mod circuit;
 mod compare;
 mod decode;
@@ -62,6 +63,8 @@ enum Command {
     Tournament(arena::TournamentArgs),
     /// Serve games as JSON Lines on standard input and output
     Engine(engine::Args),
+    /// Grade students' answers to a lesson
+    Check(check::Args),
     /// List the games and their options
     Games,
     /// List devices, describe one, or check a login
@@ -92,6 +95,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Experiment(args) => arena::experiment(args, out),
         Command::Tournament(args) => arena::tournament(args, out),
         Command::Engine(args) => engine::run(args, out),
+        Command::Check(args) => check::run(args, out),
         Command::Games => games::run(out),
         Command::Devices(args) => devices::run(args, out),
         Command::Jobs(args) => jobs::run(args, out),

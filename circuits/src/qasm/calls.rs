@@ -15,19 +15,24 @@ use crate::{
 };
 
 /// What a program has used of its [`limits`].
-#[derive(Default)]
 pub struct Budget {
     gates: usize,
     work: usize,
+    most_gates: usize,
 }
 
 impl Budget {
+    /// The limit on work shrinks in step with the one on gates.
+    pub fn new(most_gates: usize) -> Self {
+        Self { gates: 0, work: 0, most_gates: most_gates.min(limits::GATES) }
+    }
+
     pub fn add_gates(&mut self, gates: usize) -> Result<(), String> {
         self.gates = self.gates.saturating_add(gates);
-        if self.gates > limits::GATES {
+        if self.gates > self.most_gates {
             return Err(format!(
                 "the program expands to more than the limit of {} gates",
-                limits::GATES
+                self.most_gates
             ));
         }
         Ok(())
@@ -35,10 +40,10 @@ impl Budget {
 
     pub fn add_work(&mut self, work: usize) -> Result<(), String> {
         self.work = self.work.saturating_add(work);
-        if self.work > limits::WORK {
+        let most = self.most_gates * (limits::WORK / limits::GATES);
+        if self.work > most {
             return Err(format!(
-                "the program's gates and loops take more than the limit of {} steps to expand",
-                limits::WORK
+                "the program's gates and loops take more than the limit of {most} steps to expand"
             ));
         }
         Ok(())

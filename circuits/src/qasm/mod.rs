@@ -16,7 +16,7 @@ mod writer;
 
 pub use writer::{Unwritable, write};
 
-use crate::{Circuit, text::Place};
+use crate::{Circuit, limits, text::Place};
 
 /// A version of OpenQASM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +41,17 @@ pub struct ReadError {
 /// Reads a program of either version, as Qiskit and Cirq export them.
 pub fn read(source: &str) -> Result<Circuit, ReadError> {
     let source = source.strip_prefix('\u{feff}').unwrap_or(source);
+    read_within(source, limits::GATES).map(|(circuit, _)| circuit)
+}
+
+/// [`read`], with a lower limit on gates and so on time and memory. It also gives, for each
+/// instruction, the byte offset of the outermost statement that made it.
+pub fn read_within(source: &str, most_gates: usize) -> Result<(Circuit, Vec<usize>), ReadError> {
     statements::Reader::new(source, &gates::LIBRARY)
-        .and_then(|mut reader| reader.program().map(|()| reader.circuit))
+        .and_then(|mut reader| {
+            reader.budget = calls::Budget::new(most_gates);
+            reader.program().map(|()| (reader.circuit, reader.starts))
+        })
         .map_err(|Fault { offset, message }| ReadError {
             place: Place::of(source, offset),
             message,

@@ -40,6 +40,8 @@ pub struct Reader<'a> {
     pub measurements: usize,
     /// For each bit, the count of measurements when it was last written.
     pub written: Vec<usize>,
+    /// For each instruction, the offset of the outermost statement that made it.
+    pub starts: Vec<usize>,
 }
 
 const STANDARD_INCLUDES: [&str; 2] = ["qelib1.inc", "stdgates.inc"];
@@ -71,10 +73,11 @@ impl<'a> Reader<'a> {
             assigned: Vec::new(),
             gates: Gates::default(),
             library,
-            budget: Budget::default(),
+            budget: Budget::new(limits::GATES),
             nesting: 0,
             measurements: 0,
             written: Vec::new(),
+            starts: Vec::new(),
         })
     }
 
@@ -92,7 +95,9 @@ impl<'a> Reader<'a> {
             self.tokens.expect(";")?;
         }
         while self.tokens.next.class != Class::End {
+            let start = self.tokens.next.offset;
             self.statement()?;
+            self.starts.resize(self.circuit.instructions.len(), start);
         }
         Ok(())
     }

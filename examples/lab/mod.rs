@@ -1,0 +1,26 @@
+//! What the two protocols' examples share: a backend from the command line.
+
+use std::{io, sync::Arc};
+
+use ketboard::{Backend, BackendError};
+use ketboard_backends::{Terms, User};
+
+/// The backend that the first argument names, or else `sim`.
+pub fn backend() -> Result<Box<dyn Backend>, BackendError> {
+    let name = std::env::args().nth(1).unwrap_or("sim".into());
+    ketboard_backends::open(&name, &Terms { user: Arc::new(Asked), ..Terms::default() })
+}
+
+/// Is asked before anything is bought.
+struct Asked;
+
+impl User for Asked {
+    fn agree(&self, quote: &[(&str, String)]) -> Result<(), BackendError> {
+        quote.iter().for_each(|(name, value)| println!("{name}: {value}"));
+        println!("This may cost money. Type yes to send both jobs.");
+        match io::stdin().lines().next() {
+            Some(Ok(line)) if line.trim() == "yes" => Ok(()),
+            _ => Err(BackendError::Declined("nothing was sent".into())),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! One right option among wrong ones.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Stamp, Task, Verdict};
+use crate::{
+    error::{Result, refuse},
+    seed::digest,
+};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Choice {
+    right: String,
+    wrong: Vec<String>,
+}
+
+impl Choice {
+    pub fn checked(self) -> Result<Self> {
+        if self.wrong.is_empty() || self.wrong.contains(&self.right) {
+            return refuse("`wrong` must list at least one option, and not the right one");
+        }
+        Ok(self)
+    }
+
+    /// The order depends on the seed alone, so that another version grades the same index alike.
+    fn options(&self, seed: u64) -> Vec<&String> {
+        let mut options: Vec<_> = self.wrong.iter().chain([&self.right]).collect();
+        options.sort_by_cached_key(|option| digest(&format!("{seed} {option}")));
+        options
+    }
+}
+
+impl Task for Choice {
+    fn view(&self, stamp: Stamp) -> Value {
+        json!({"kind": "choice", "options": self.options(stamp.seed)})
+    }
+
+    fn judge(&self, stamp: Stamp, answer: &str) -> Verdict {
+        let options = self.options(stamp.seed);
+        match answer.trim().parse().ok().and_then(|index: usize| options.get(index)) {
+            Some(&option) if *option == self.right => Verdict::pass("Right."),
+            Some(_) => Verdict::fail("Not that one."),
+            None => Verdict::fail(format!("Choose an option from 0 to {}.", self.wrong.len())),
+        }
+    }
+
+    fn model(&self, stamp: Stamp) -> Result<String> {
+        let before = self.options(stamp.seed).into_iter().take_while(|&own| *own != self.right);
+        Ok(before.count().to_string())
+    }
+}
