@@ -109,7 +109,10 @@ fn row(grade: &Grade, steps: &[usize]) -> Vec<(String, String)> {
         ("passed", score(grade.passed)),
         ("total", score(grade.total)),
     ];
-    let notes = ("notes".to_owned(), csv::inert(&faults(grade).join(" ")));
+    // A fault's later lines only point at its place.
+    let faults = faults(grade);
+    let notes: Vec<&str> = faults.iter().filter_map(|fault| fault.lines().next()).collect();
+    let notes = ("notes".to_owned(), csv::inert(&notes.join(" ")));
     cells
         .into_iter()
         .map(|(name, cell)| (name.to_owned(), cell))

@@ -15,6 +15,7 @@ mod eigen_chess;
 mod engine;
 mod every_game;
 mod hidden_chess;
+mod lessons;
 mod manual;
 mod measuring;
 mod paired_chess;

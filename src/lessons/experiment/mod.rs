@@ -12,7 +12,7 @@ mod setup;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use ketboard_backends::{Backend, Job, Program, Shots};
+use ketboard_backends::{Backend, Job, Program, Shots, limits};
 use ketboard_circuits::{Bits, Circuit, Device, text::quote};
 use serde::{Deserialize, Serialize};
 
@@ -118,11 +118,11 @@ impl Experiment {
         let circuits = self.setup.protocol.circuits(self.settings);
         let fits = |(circuit, counts): (&Circuit, &Counts)| {
             let shots = counts.values().fold(0, |sum: usize, &count| sum.saturating_add(count));
-            (1..=self.settings.shots).contains(&shots)
+            (1..=limits::SHOTS).contains(&shots)
                 && counts.keys().all(|bits| bits.width() == circuit.bits.len())
         };
         if counts.len() != circuits.len() || !circuits.iter().zip(counts).all(fits) {
-            return Err("the counts do not fit the circuits and their shots");
+            return Err("the counts do not fit the circuits");
         }
         Ok(self.setup.protocol.analyse(self.settings, counts))
     }

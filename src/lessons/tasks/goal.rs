@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_circuits::text::plain;
+use ketboard_circuits::text::quote;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -38,7 +38,7 @@ impl Written {
 
 impl Goal {
     fn reached_by(&self, text: &str) -> Result<(), String> {
-        let future = self.position.after([text])?;
+        let (future, text) = (self.position.after([text])?, quote(text));
         self.wanted.iter().try_for_each(|(name, &Amount(wanted))| {
             let got = future.quantity(name).map_err(|cause| format!("After {text}, {cause}"))?;
             let miss = || format!("After {text}, {name} is at {}, not {wanted}", rounded(got));
@@ -56,7 +56,7 @@ impl Task for Goal {
         // The move is judged by its odds, not by how a measurement happened to come out.
         match self.reached_by(answer.split('@').next().unwrap_or_default().trim()) {
             Ok(()) => Verdict::pass("That move does it."),
-            Err(cause) => Verdict::fail(plain(&cause) + "."),
+            Err(cause) => Verdict::fail(cause + "."),
         }
     }
 
