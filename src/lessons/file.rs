@@ -62,7 +62,8 @@ struct WrittenStep {
 pub fn open(path: &Path) -> Result<Lesson> {
     let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     let id = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
-    let text = files::read_text_within(path, MOST_BYTES)?;
+    // Text copied from a web page has no-break spaces, which TOML does not take for spaces.
+    let text = files::read_text_within(path, MOST_BYTES)?.replace('\u{a0}', " ");
     read(&id, &text).map_err(|error| error.within(files::name(path)))
 }
 

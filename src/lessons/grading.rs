@@ -123,7 +123,7 @@ impl Assignment<'_> {
         };
         let Answers { lesson, seed, student, .. } = &answers;
         (grade.student, grade.seed) = (quote(student.trim()), Some(*seed));
-        if *lesson != self.lesson.id {
+        if lesson.trim().to_lowercase() != self.lesson.id {
             let (theirs, ours) = (quote(lesson), &self.lesson.id);
             return refuse(format!("it answers the lesson `{theirs}`, not `{ours}`"));
         }

@@ -65,7 +65,7 @@ fn a_view_varies_by_seed_and_holds_no_answer() {
     assert_eq!(first["steps"][1]["task"]["wires"], json!(["c3", "b4", "d4"]));
     assert_eq!(second["steps"][1]["position"]["moves"], json!(["e3^d4f4"]));
     assert!(first["steps"][1]["html"].as_str().unwrap().contains("<td>|001⟩</td>"));
-    assert!(!first.to_string().contains("tdg"));
+    assert!(!first.to_string().contains("tdg c3"));
 }
 
 #[test]

@@ -20,7 +20,7 @@ pub(crate) struct Verdict {
     /// The lesson's hint after a wrong answer, or its explanation after a right one.
     pub remark: String,
     pub marks: Vec<Mark>,
-    pub failing: Option<Failing>,
+    pub failing: Option<Box<Failing>>,
 }
 
 /// A fault in a program. It counts characters, from 1, and stays within one line.

@@ -31,6 +31,13 @@ def test_model_answers_do_what_is_asked(ketboard, lesson, step):
     assert graded["files"][0]["passed"] == 1
 
 
+def test_the_circuits_in_questions_load(ketboard):
+    files = (Path(__file__).parents[2] / "lessons").glob("*.toml")
+    steps = [step for file in files for step in ketboard.json("check", file)["steps"]]
+    circuits = [qasm3.loads(step["qasm"]) for step in steps if step["qasm"]]
+    assert circuits and all(circuit.count_ops()["measure"] for circuit in circuits)
+
+
 def example(ketboard, name, figure):
     """The state of each circuit that an example prints, and a figure from each of its runs."""
     path = Path(ketboard.path).parent / "examples" / name

@@ -86,7 +86,7 @@ impl Trial {
             ket(&obtained)
         );
         let failing = Failing { wires: wires.to_vec(), input, expected, obtained };
-        Verdict { failing: Some(failing), ..Verdict::fail(message) }
+        Verdict { failing: Some(failing.into()), ..Verdict::fail(message) }
     }
 }
 
