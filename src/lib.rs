@@ -27,6 +27,7 @@ mod error;
 mod files;
 mod format;
 mod games;
+mod lessons;
 mod lineup;
 mod pictures;
 mod positions;
@@ -46,4 +47,5 @@ pub use ketboard_backends::{
     Backend, Decoder, Error as BackendError, Job, Origin, Program, Progress, Shots, Source,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode, qasm};
+pub use lessons::run_protocol;
 pub use session::Session;

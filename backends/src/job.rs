@@ -37,6 +37,9 @@ pub struct Job {
     /// Whether single shots are to decide a game. They must then be real shots, not draws from
     /// ideal odds, and a backend may stop at the first valid one.
     pub decides: bool,
+    /// Whether only each program's first valid shot is of use, so that a simulator can spare the rest.
+    #[serde(skip)]
+    pub wants_one: bool,
 }
 
 impl Job {
@@ -55,6 +58,7 @@ impl Job {
             following: 0,
             seed,
             decides: false,
+            wants_one: false,
         }
     }
 

@@ -3,6 +3,7 @@
 mod arena;
 mod bank;
 mod board;
+mod check;
 mod circuit;
 mod compare;
 mod decode;
@@ -65,6 +66,8 @@ enum Command {
     Engine(engine::Args),
     /// Serve the web page: play, see the circuits, and take the lessons
     Serve(serve::Args),
+    /// Grade students' answers to a lesson
+    Check(check::Args),
     /// List the games and their options
     Games,
     /// List devices, describe one, or check a login
@@ -96,6 +99,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Tournament(args) => arena::tournament(args, out),
         Command::Engine(args) => engine::run(args, out),
         Command::Serve(args) => serve::run(args, out),
+        Command::Check(args) => check::run(args, out),
         Command::Games => games::run(out),
         Command::Devices(args) => devices::run(args, out),
         Command::Jobs(args) => jobs::run(args, out),

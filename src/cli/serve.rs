@@ -16,6 +16,7 @@ use super::{
 use crate::{
     error::{Error, Result, refuse},
     files,
+    lessons::Library,
     seed::Seed,
     web::{Quota, Server, Settings},
 };
@@ -31,13 +32,16 @@ pub struct Args {
     /// A name that people will type for this machine, besides its address
     #[arg(long = "name", value_name = "NAME")]
     names: Vec<String>,
+    /// Serve the lessons in this folder too
+    #[arg(long, value_name = "DIR")]
+    lessons: Option<PathBuf>,
     /// Where to keep the games [default: `served` in the data folder]
     #[arg(long, value_name = "DIR")]
     folder: Option<PathBuf>,
     /// The most games to keep there
     #[arg(long, value_name = "N", default_value_t = 10_000)]
     max_games: usize,
-    /// Make the simulators repeat themselves, for games begun in the same order
+    /// Make the simulators repeat themselves, for the same requests in the same order
     #[arg(long)]
     seed: Option<u64>,
     /// Offer this backend too; a paid one needs a budget, such as --max-jobs
@@ -69,6 +73,10 @@ impl Args {
                 "--dry-run and --max-wait do not apply to `serve`; each game can leave a queue itself",
             );
         }
+        let lessons = self
+            .lessons
+            .iter()
+            .try_fold(Library::built_in()?, |all, folder| all.with_folder(folder))?;
         let (terms, mut backends) = (self.paying.agreed_terms(), Vec::new());
         for name in &self.backends {
             let mut backend = ketboard_backends::open(name, &terms)?;
@@ -93,6 +101,7 @@ impl Args {
             terms,
             quota: Quota { jobs: self.game_jobs, shots: self.game_shots },
             seed: self.seed.map(Seed),
+            lessons,
         })
     }
 }

@@ -119,6 +119,7 @@ impl Session {
         let record = &self.record;
         (job.title, job.decides) =
             (format!("{}, move {number}: {}", record.game, self.pending_words(text.clone())), true);
+        job.wants_one = true;
         job.subject = digest(
             &serde_json::json!([record.game, record.options, record.moves, text]).to_string(),
         );

@@ -1,11 +1,12 @@
 //! The server behind the web page. The page itself, in `web/`, only draws and asks.
 //!
 //! `guard` lets a request in, and `routes` passes it to `play`, which changes games, or to `look`,
-//! which describes positions. Both work in `lanes`, and measure on `backends`.
+//! which describes positions, or to `lessons`. They work in `lanes`, and measure on `backends`.
 
 mod backends;
 mod guard;
 mod lanes;
+mod lessons;
 mod limits;
 mod look;
 mod play;
@@ -26,6 +27,7 @@ use ketboard_backends::{Backend, Terms};
 use crate::{
     error::{Result, refuse},
     files,
+    lessons::Library,
     seed::Seed,
 };
 use backends::Backends;
@@ -42,11 +44,13 @@ pub(crate) struct Settings {
     pub terms: Terms,
     pub quota: Quota,
     pub seed: Option<Seed>,
+    pub lessons: Library,
 }
 
 pub(crate) struct Server {
     hall: Arc<Hall>,
     tasks: Tasks,
+    lessons: Library,
 }
 
 /// One request's failure must not take a game away from everyone else.
@@ -56,7 +60,7 @@ fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Server {
     pub fn new(
-        Settings { folder, most_games, backends, terms, quota, seed }: Settings,
+        Settings { folder, most_games, backends, terms, quota, seed, lessons }: Settings,
     ) -> Result<Self> {
         let mut builder = fs::DirBuilder::new();
         // The files hold the seats' secrets and the hidden boards.
@@ -71,6 +75,7 @@ impl Server {
         Ok(Self {
             hall: Hall::new(folder, backends, most_games, seed)?.into(),
             tasks: Tasks::default(),
+            lessons,
         })
     }
 

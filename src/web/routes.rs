@@ -47,6 +47,7 @@ pub fn router() -> Router<Arc<Server>> {
         .route("/look", post(look))
         .route("/programs", post(program))
         .route("/lab", post(lab))
+        .nest("/lessons", super::lessons::router())
         .route("/tasks/{id}", get(task).delete(leave));
     FILES.into_iter().fold(Router::new().nest("/api", api), |router, (path, kind, text)| {
         router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }))
@@ -205,9 +206,15 @@ async fn lab(
         _ => String::new(),
     };
     let staging = position.staging(&server).await?;
+    let seed = server.hall.next_seed();
     let task = server.tasks.start(Lane::for_job(is_paid), move |task| {
         let open = |name: &String| backends.open_scaled(name, trial.scale, &account, &task.exit);
-        staging()?.compare(&trial, trial.backends.iter().map(open).collect::<Result<_>>()?, task)
+        staging()?.compare(
+            &trial,
+            trial.backends.iter().map(open).collect::<Result<_>>()?,
+            seed,
+            task,
+        )
     })?;
     task.report().await
 }

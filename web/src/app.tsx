@@ -7,6 +7,9 @@ import { MenuContext, useAnswer } from "./api";
 import { Door } from "./game/Door";
 import { NewGame } from "./game/NewGame";
 import { Home } from "./Home";
+import { Course } from "./lessons/Course";
+import { LessonPage } from "./lessons/LessonPage";
+import { ownSeed } from "./lessons/progress";
 import { usePreferences } from "./stored";
 import type { Menu, Setup } from "./types";
 import { Problem } from "./ui/controls";
@@ -26,12 +29,14 @@ function linked(game: string, query: URLSearchParams): Setup | undefined {
 }
 
 function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
-  const [, page, name = "", search] = /^#\/(\w*)\/?([^?]*)\??(.*)/.exec(hash) ?? [];
+  const [, page, name = "", search] = /^#\/(\w*)\/?([^?/\\]*)\??(.*)/.exec(hash) ?? [];
   const query = new URLSearchParams(search);
   if (page === "game")
-    return (
-      <Door key={name} gameKey={encodeURIComponent(name)} scenario={query.get("scenario") ?? ""} />
-    );
+    return <Door key={name} gameKey={name} scenario={query.get("scenario") ?? ""} />;
+  if (page === "lessons") {
+    const seed = Number(/^\d{1,15}$/.exec(query.get("seed") ?? "")?.[0] ?? ownSeed());
+    return name ? <LessonPage key={hash} id={name} seed={seed} /> : <Course />;
+  }
   const about = menu.games.find((game) => page === "new" && game.name === name);
   return (
     <>

@@ -17,7 +17,7 @@ use rand_chacha::ChaCha8Rng;
 pub use model::Source;
 pub use options::Options;
 
-use crate::{Backend, Error, Job, Progress, Shots, Terms, draws, sim::simulate, table};
+use crate::{Backend, Error, Job, Program, Progress, Shots, Terms, draws, sim::simulate, table};
 use density::Density;
 use model::Noisy;
 use options::Method;
@@ -48,22 +48,37 @@ impl NoisySimulator {
         Ok(Self::new(format!("noisy:{text}"), table::device(device, terms)?, options))
     }
 
-    fn sample(
+    fn sample(&self, program: &Program, job: &Job, rng: &mut ChaCha8Rng) -> Result<Shots, Error> {
+        let circuit = program.circuit();
+        let noisy = Noisy::new(circuit, &self.device, &self.options, None)?;
+        let mut taken = Shots::default();
+        // Each shot of a large circuit is work, so those for a game come in doubling batches.
+        loop {
+            let left = job.shots - taken.iter().len();
+            let batch = if job.wants_one { left.min(taken.iter().len() + 1) } else { left };
+            taken.append(&self.batch(circuit, &noisy, batch, rng)?);
+            if batch == left || taken.iter().any(|bits| program.is_valid(bits)) {
+                return Ok(taken);
+            }
+        }
+    }
+
+    fn batch(
         &self,
         circuit: &Circuit,
+        noisy: &Noisy,
         shots: usize,
         rng: &mut ChaCha8Rng,
     ) -> Result<Shots, Error> {
-        let noisy = Noisy::new(circuit, &self.device, &self.options, None)?;
         let density = match self.options.method {
             Method::Trajectories => None,
             Method::Density => {
                 let refusal = "this circuit's density matrix is too large; use method=trajectories";
-                Some(Density::of(&noisy).ok_or_else(|| Error::Refused(refusal.into()))?)
+                Some(Density::of(noisy).ok_or_else(|| Error::Refused(refusal.into()))?)
             }
-            Method::Auto => Density::of(&noisy).filter(|density| {
+            Method::Auto => Density::of(noisy).filter(|density| {
                 density.work < LITTLE_WORK
-                    || density.work < trajectories::work(circuit, &noisy, shots)
+                    || density.work < trajectories::work(circuit, noisy, shots)
             }),
         };
         let counts = match density {
@@ -76,7 +91,7 @@ impl NoisySimulator {
                     .filter(|(_, count)| *count > 0)
                     .collect()
             }
-            None => trajectories::sample(&noisy, shots, rng)?,
+            None => trajectories::sample(noisy, shots, rng)?,
         };
         Ok(Shots::dealt(counts, rng))
     }
@@ -96,7 +111,7 @@ impl Backend for NoisySimulator {
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
-        simulate(job, |circuit, rng| self.sample(circuit, job.shots, rng))
+        simulate(job, |program, rng| self.sample(program, job, rng))
     }
 }
 

@@ -17,7 +17,7 @@ use num_complex::Complex64;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
-use crate::{Backend, Error, Job, Origin, Progress, Shots, limits};
+use crate::{Backend, Error, Job, Origin, Program, Progress, Shots, limits};
 pub(crate) use dense::subsets;
 use plan::{Plan, Step};
 
@@ -31,8 +31,8 @@ impl Backend for Simulator {
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
-        simulate(job, |circuit, rng| {
-            Ok(Shots::dealt(walk::sample(&Plan::of(circuit), job.shots, rng)?, rng))
+        simulate(job, |program, rng| {
+            Ok(Shots::dealt(walk::sample(&Plan::of(program.circuit()), job.shots, rng)?, rng))
         })
     }
 }
@@ -40,7 +40,7 @@ impl Backend for Simulator {
 /// Runs each program of a job at once, with random numbers of its own.
 pub(crate) fn simulate(
     job: &Job,
-    run: impl Fn(&Circuit, &mut ChaCha8Rng) -> Result<Shots, Error>,
+    run: impl Fn(&Program, &mut ChaCha8Rng) -> Result<Shots, Error>,
 ) -> Result<Progress, Error> {
     if job.shots > limits::SHOTS {
         return Err(Error::Refused(format!(
@@ -52,7 +52,7 @@ pub(crate) fn simulate(
     let shots = (0..).zip(&job.programs).map(|(stream, program)| {
         let mut rng = ChaCha8Rng::seed_from_u64(job.seed);
         rng.set_stream(stream);
-        let mut shots = run(program.circuit(), &mut rng)?;
+        let mut shots = run(program, &mut rng)?;
         shots.source.origin = Origin::Simulated;
         Ok(shots)
     });

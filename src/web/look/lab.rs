@@ -42,13 +42,14 @@ impl Scene {
         &self,
         trial: &Trial,
         backends: Vec<Box<dyn Backend>>,
+        seed: Seed,
         task: &Task,
     ) -> Result<Value> {
         let game = &*self.session.game;
         game.readouts(trial.mode).iter().try_for_each(|source| check_size(&source.circuit))?;
         let protocol = Protocol {
             shots: trial.shots,
-            seed: Seed::or_fresh(None),
+            seed,
             run: RunName(job_key()),
             max_wait: None,
             qubits: None,

@@ -35,7 +35,8 @@ pub struct Hall {
     pub backends: Arc<Backends>,
     most_games: usize,
     games: AtomicUsize,
-    seed: Option<Seed>,
+    /// With how many seeds have been drawn from it.
+    seed: Option<(Seed, AtomicUsize)>,
     open: Mutex<HashMap<String, Arc<Room>>>,
     /// Held while a game is read, so that none is ever in memory twice.
     reading: tokio::sync::Mutex<()>,
@@ -58,10 +59,19 @@ impl Hall {
             backends: backends.into(),
             most_games,
             games,
-            seed,
+            seed: seed.map(|seed| (seed, 0.into())),
             open: Mutex::default(),
             reading: Default::default(),
         })
+    }
+
+    /// For a game or an experiment. The page never names one, because it would know the outcomes.
+    pub fn next_seed(&self) -> Seed {
+        let drawn = self
+            .seed
+            .as_ref()
+            .map(|(seed, count)| seed.for_game(count.fetch_add(1, Ordering::SeqCst) as u64).0);
+        Seed::or_fresh(drawn)
     }
 
     fn path(&self, id: &str, ending: &str) -> PathBuf {
@@ -94,10 +104,10 @@ impl Hall {
         let work = move || {
             let (mut session, seats) = opening.arrange()?;
             let count = |games| (games < hall.most_games).then_some(games + 1);
-            let number = hall.games.fetch_update(Ordering::SeqCst, Ordering::SeqCst, count).map_err(|games| {
+            hall.games.fetch_update(Ordering::SeqCst, Ordering::SeqCst, count).map_err(|games| {
                 Error::Declined(format!("this server holds its limit of {games} games; `serve --max-games` raises it"))
             })?;
-            session.seed = hall.seed.map_or(session.seed, |seed| seed.for_game(number as u64));
+            session.seed = hall.next_seed();
             let id = secret()[..ID_LENGTH].to_owned();
             let (key, room) =
                 (format!("{id}{}", seats.seats[0].secret), hall.room(id, session, seats, &backend));

@@ -10,10 +10,10 @@ import { Check, download, Problem, Scroll, Select } from "../ui/controls";
 import { percent } from "../words";
 
 const MOST_OUTCOMES = 8;
-const ORIGINS: Record<string, string> = {
-  device: "from a device",
-  unverified: "from an unverified service",
-};
+
+export function originWords(origin: string): string {
+  return { device: "from a device", unverified: "from an unverified service" }[origin] ?? origin;
+}
 
 export function Progress<T>({ task }: { task: Task<T> }): VNode {
   return (
@@ -113,7 +113,7 @@ function Report({ comparison: { report, html } }: { comparison: Comparison }): V
               <tr key={index}>
                 <th scope="row">
                   <span class={`key series-${index}`} /> {index + 1}. {run.backend}
-                  <small class="quiet">{ORIGINS[run.origin] ?? run.origin}</small>
+                  <small class="quiet">{originWords(run.origin)}</small>
                 </th>
                 <td>
                   {run.invalid.toFixed(3)} {range(run.invalid_interval)}

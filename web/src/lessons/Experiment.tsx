@@ -1,0 +1,147 @@
+/** An experiment's controls, and its figures with their error bars. */
+
+import type { VNode } from "preact";
+import { useContext, useState } from "preact/hooks";
+
+import { MenuContext, useTask } from "../api";
+import { originWords, Progress } from "../circuit/Lab";
+import { BackendSelect, Check, Problem, Scroll } from "../ui/controls";
+import { Program } from "./Program";
+import type { Control, Finding } from "./types";
+
+function Gauge({
+  figure: { label, value, error, reference, reference_label },
+}: {
+  figure: Finding["figures"][number];
+}): VNode {
+  const top = 1.2 * Math.max(Math.abs(value) + error, Math.abs(reference), 0.1);
+  const place = (x: number) => `${Math.max(0, (100 * x) / top)}%`;
+  return (
+    <div class="gauge">
+      <p>
+        <strong>
+          {label} = {value.toFixed(3)} ± {error.toFixed(3)}
+        </strong>{" "}
+        <span class="quiet">
+          The dashed line is {Number(reference.toFixed(3))}: {reference_label}.
+        </span>
+      </p>
+      <div aria-hidden="true">
+        <span class="value" style={{ width: place(Math.abs(value)) }} />
+        <span
+          class="error"
+          style={{
+            left: place(Math.abs(value) - error),
+            width: place(Math.min(2 * error, Math.abs(value) + error)),
+          }}
+        />
+        <span class="reference" style={{ left: place(Math.abs(reference)) }} />
+      </div>
+    </div>
+  );
+}
+
+function Result({
+  finding: { backend, origin, figures, table, conclusion, circuits },
+}: {
+  finding: Finding;
+}): VNode {
+  const [isOpen, setOpen] = useState(false);
+  return (
+    <>
+      {figures.map((figure) => (
+        <Gauge key={figure.label} figure={figure} />
+      ))}
+      <p>{conclusion}</p>
+      <Scroll label="Counts">
+        <table>
+          <caption class="quiet">
+            On {backend}, {originWords(origin)}. Each ± is one standard error.
+          </caption>
+          <thead>
+            <tr>
+              {table.columns.map((name, index) =>
+                name ? <th key={index}>{name}</th> : <td key={index} />,
+              )}
+            </tr>
+          </thead>
+          <tbody>
+            {table.rows.map((row, index) => (
+              <tr key={index}>
+                {row.map((cell, column) => (
+                  <td key={column}>{cell}</td>
+                ))}
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </Scroll>
+      <details onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary>What was run</summary>
+        {isOpen && circuits.map((qasm, index) => <Program key={index} qasm={qasm} />)}
+      </details>
+    </>
+  );
+}
+
+interface Props {
+  path: string;
+  controls: Control[];
+  suggested: string;
+  onResult: (answer: string) => void;
+}
+
+export function Experiment({ path, controls, suggested, onResult }: Props): VNode {
+  const { backends } = useContext(MenuContext);
+  const [backend, setBackend] = useState(
+    backends.some(({ name }) => name === suggested) ? suggested : "sim",
+  );
+  const [values, setValues] = useState<Record<string, string | number | boolean>>(
+    Object.fromEntries(controls.map(({ name, value }) => [name, value])),
+  );
+  const task = useTask<Finding>(({ answer }) => onResult(answer));
+  const draw = (control: Control) => {
+    const { name, label } = control;
+    const set = (value: string | boolean) => setValues({ ...values, [name]: value });
+    return control.kind === "switch" ? (
+      <Check key={name} label={label} value={values[name] === true} onChange={set} />
+    ) : (
+      <label key={name} class="field short">
+        <span>{label}</span>
+        <input
+          type="number"
+          required
+          step="any"
+          min={control.min}
+          max={control.max}
+          value={String(values[name])}
+          onInput={(event) => set(event.currentTarget.value)}
+        />
+      </label>
+    );
+  };
+  return (
+    <>
+      <form
+        class="row"
+        onSubmit={(event) => (
+          event.preventDefault(),
+          task.start(path, { backend, controls: values })
+        )}
+      >
+        <BackendSelect label="Backend" value={backend} onChange={setBackend} />
+        {controls.map(draw)}
+        <button
+          class="primary"
+          aria-disabled={!!task.status}
+          onClick={(event) => task.status && event.preventDefault()}
+        >
+          Run
+        </button>
+        <Progress task={task} />
+      </form>
+      <Problem text={task.error} />
+      {task.result && <Result finding={task.result} />}
+    </>
+  );
+}

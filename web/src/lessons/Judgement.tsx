@@ -1,0 +1,41 @@
+import type { VNode } from "preact";
+
+import type { Ket, Verdict } from "./types";
+
+function spelt(ket: Ket): string {
+  const term = ({ bits, text }: Ket[number]) =>
+    `${text === "1" ? "" : /.[-+−]/.test(text) ? `(${text})` : text}|${bits}⟩`;
+  return ket.map(term).join(" + ");
+}
+
+export function Judgement({
+  verdict: { passed, message, remark, marks, failing },
+}: {
+  verdict: Verdict;
+}): VNode {
+  return (
+    <div class={`verdict ${passed ? "right" : "wrong"}`}>
+      <p>
+        <strong>
+          {passed ? "✓" : "✗"} {message}
+        </strong>
+      </p>
+      {marks.map(({ line, message }, index) => (
+        <p key={index}>
+          Line {line}: {message}
+        </p>
+      ))}
+      {failing && (
+        <dl>
+          <dt>On |{failing.wires.toReversed().join(" ")}⟩ =</dt>
+          <dd>{spelt(failing.input)}</dd>
+          <dt>it should give</dt>
+          <dd>{spelt(failing.expected)}</dd>
+          <dt>but it gives</dt>
+          <dd>{spelt(failing.obtained)}</dd>
+        </dl>
+      )}
+      {remark && <p>{remark}</p>}
+    </div>
+  );
+}
