@@ -62,7 +62,10 @@ impl Verdict {
     /// Fails for the first of some marks.
     pub fn marked(marks: Vec<Mark>) -> Self {
         let first = marks.first().map(|Mark { line, column, message, .. }| {
-            format!("Line {line}, column {column}: {message}.")
+            format!(
+                "Line {line}, column {column}: {message}{}",
+                if message.ends_with('?') { "" } else { "." }
+            )
         });
         Self { marks, ..Self::fail(first.unwrap_or_default()) }
     }

@@ -49,7 +49,7 @@ export function Home(): VNode {
   useTitle("Play");
   return (
     <main class="home">
-      <h1>Board games where every move is a quantum circuit</h1>
+      <h1>Board games, played on quantum circuits</h1>
       <p class="lead">
         Split a piece, watch its gates appear, and let one measured bitstring decide the board.
       </p>

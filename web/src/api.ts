@@ -4,6 +4,7 @@ import { createContext } from "preact";
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
 import type { Menu } from "./types";
+import { capital } from "./words";
 
 export const MenuContext = createContext<Menu>({
   games: [],
@@ -17,7 +18,7 @@ export class Refusal extends Error {
     message: string,
     readonly status: number,
   ) {
-    super(message.charAt(0).toUpperCase() + message.slice(1));
+    super(capital(message));
   }
 }
 

@@ -78,7 +78,7 @@ function App(): VNode {
           <a href="#/lessons">Lessons</a>
         </nav>
         <button type="button" class="plain" onClick={() => prefer({ theme: next })}>
-          Theme: {theme}
+          <span class="unseen">Theme:</span> <span aria-hidden="true">◐</span> {theme}
         </button>
       </header>
       <Problem text={menu.error} />

@@ -35,7 +35,7 @@ export interface Setup {
   measurements?: unknown[];
 }
 
-export type Position = { key: string; at: number } | Setup;
+export type Position = { key: string; at?: number } | Setup;
 
 export interface Piece {
   square: string;

@@ -6,7 +6,7 @@ import type { Piece } from "./types";
 export function percent(chance: number): string {
   if (chance > 1e-9 && chance < 0.005) return "<1%";
   if (chance >= 0.995 && chance < 1 - 1e-9) return ">99%";
-  return `${Math.round(100 * chance)}%`;
+  return `${Math.round(100 * chance + 1e-9)}%`;
 }
 
 export function degrees(phase: number): string {
@@ -20,7 +20,8 @@ export function complex(re: number, im: number): string {
 }
 
 export function capital(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  // A backend's name stays as it is.
+  return /^(sim |\w+:\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function counted(count: number, thing: string): string {

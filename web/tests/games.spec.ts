@@ -101,7 +101,7 @@ test("cloud chess: clouds, cards and a turn of measurements", async ({ page }) =
   await expect(page.locator(".piece-cards > li")).toHaveCount(13);
   await expect(square(page, "e5")).toHaveAccessibleName(/black pawn 59%/);
   await inspect(page, "cloud-chess");
-  await button(page, /^queen from d8/).hover();
+  await button(page, /^queen d8/).hover();
   await expect(square(page, "e5")).not.toHaveAccessibleName(/pawn/);
   await page.getByLabel("Piece cards").uncheck();
   await expect(page.locator(".piece-cards")).toHaveCount(0);

@@ -69,9 +69,9 @@ test("a wrong program is marked in place, or shown an input that fails", async (
   await editor.fill(`${starter}swap ${from}, ${to};`);
   await button(page, "Check").click();
   await expect(page.locator(".verdict.wrong dd")).toHaveText([
-    "0.707|00⟩ + 0.707|01⟩",
-    "0.707|00⟩ + 0.707i|10⟩",
-    "0.707|00⟩ + 0.707|10⟩",
+    "0.7071|00⟩ + 0.7071|01⟩",
+    "0.7071|00⟩ + 0.7071i|10⟩",
+    "0.7071|00⟩ + 0.7071|10⟩",
   ]);
   await expect(button(page, "Next step")).toHaveCount(0);
   await inspect(page, "program-wrong");

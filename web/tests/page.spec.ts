@@ -197,7 +197,7 @@ test("the noise slider raises the share of invalid shots", async ({ page }) => {
   const invalid = async (name: string) =>
     parseFloat(await page.getByRole("row", { name }).getByRole("cell").first().innerText());
   await page.getByLabel(/Simulated noise/).fill("0");
-  expect([await invalid("scale=0"), await invalid("1. sim")]).toEqual([0, 0]);
+  expect([await invalid("scale=0"), await invalid("#1 sim")]).toEqual([0, 0]);
   await page.getByLabel(/Simulated noise/).fill("10");
   expect(await invalid("scale=10")).toBeGreaterThan(0.04);
   await inspect(page, "lab");

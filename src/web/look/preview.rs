@@ -3,18 +3,12 @@
 use serde_json::{Value, json};
 
 use super::{Scene, view::board};
-use crate::{
-    error::{Result, refuse},
-    games::Measurement,
-};
+use crate::{error::Result, games::Measurement};
 
 impl Scene {
     /// The board that the move leads to or, if it measures, the first questions and their odds.
     pub fn preview(&self, text: &str) -> Result<Value> {
         let session = self.open_session()?;
-        if !self.may_move() {
-            return refuse("it is not your turn");
-        }
         let (game, _) = session.after(&session.one_move(text)?)?;
         let asked = |Measurement { question, outcomes }| json!({"question": question, "outcomes": outcomes});
         let questions = Vec::from_iter(game.measurements().into_iter().map(asked));

@@ -71,7 +71,7 @@ export function Occupants({
     );
     return (
       <>
-        <span class="heat" style={{ opacity: 0.08 + 0.8 * heat }} />
+        <span class="heat" style={{ "--share": `${6 + 84 * heat}%` }} />
         {first.chance >= LEAST_DRAWN ? (
           <Ghost piece={first} place="" hasDial={hasDials} />
         ) : (

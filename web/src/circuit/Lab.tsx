@@ -76,8 +76,10 @@ function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
                     class={`series-${index}`}
                     style={{ height: `${(100 * (own.get(name) ?? 0)) / top}%` }}
                   >
-                    <span>{percent(own.get(name) ?? 0)}</span>
-                    <b>{index + 1}</b>
+                    <span>
+                      {percent(own.get(name) ?? 0)}
+                      <small class="quiet">#{index + 1}</small>
+                    </span>
                   </div>
                 ))}
                 {odds > 0 && <hr style={{ bottom: `${(100 * odds) / top}%` }} />}
@@ -112,7 +114,7 @@ function Report({ comparison: { report, html } }: { comparison: Comparison }): V
             {report.backends.map((run, index) => (
               <tr key={index}>
                 <th scope="row">
-                  <span class={`key series-${index}`} /> {index + 1}. {run.backend}
+                  <span class={`key series-${index}`} /> #{index + 1} {run.backend}
                   <small class="quiet">{originWords(run.origin)}</small>
                 </th>
                 <td>

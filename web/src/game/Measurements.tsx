@@ -57,6 +57,13 @@ function Story({
   );
 }
 
+/** A long meaning waits among the odds below. */
+function verdict({ outcomes, outcome }: Measurement): string {
+  const chosen = outcomes[outcome ?? -1];
+  if (!chosen) return "Not decided yet.";
+  return chosen.meaning.length > 40 ? `@${chosen.name}` : `${capital(chosen.meaning)}.`;
+}
+
 interface Props {
   position: Position;
   number: number;
@@ -83,13 +90,7 @@ export function Measurements({ position, number, text, onCircuit }: Props): VNod
             open={value.length <= 2 || measurement.outcome === null}
           >
             <summary>
-              {measurement.question}{" "}
-              <strong>
-                {capital(
-                  measurement.outcomes[measurement.outcome ?? -1]?.meaning ?? "Not decided yet",
-                )}
-                .
-              </strong>
+              {measurement.question} <strong>{verdict(measurement)}</strong>
             </summary>
             <Story measurement={measurement} onCircuit={() => onCircuit(which)} />
           </details>

@@ -37,12 +37,14 @@ export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
   useEffect(() => setSubject({}), [stamp]);
   const study = (chosen: Subject) => (setSubject({ ...chosen, stamp }), setTab("Circuit"));
   const { measurement, piece } = subject.stamp === stamp ? subject : ({} as Subject);
+  // A move that waits is not yet among those of the position.
+  const whole = "key" in position ? { key: position.key } : position;
   const news = measured(view);
   return (
     <>
       {news && (
         <Measurements
-          position={position}
+          position={whole}
           number={news[0]}
           text={news[1]}
           onCircuit={(which) => study({ measurement: [news[0], which] })}
@@ -61,7 +63,7 @@ export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
         {tab === "Both boards" && <Boards view={view} bottom={bottom} />}
         {tab === "Circuit" && (
           <CircuitPanel
-            position={position}
+            position={measurement ? whole : position}
             stamp={stamp}
             subject={{ measurement, piece }}
             onLeaveSubject={() => setSubject({})}

@@ -113,7 +113,7 @@ export function Cards({
               >
                 {kind && <Figure kind={KINDS[kind] ?? ""} side={other(view.player)} />}
                 <strong>
-                  {KINDS[kind] ?? "piece"} from {name}
+                  {KINDS[kind] ?? "piece"} {name}
                 </strong>
                 <span class="quiet">{counted(Number(bits.toFixed(2)), "bit")}</span>
               </button>

@@ -46,6 +46,8 @@ export function useLive(key: string): Live {
           );
           // An action's own answer may have overtaken this one.
           if (known === version.current || next.version > (version.current ?? 0)) accept(next);
+          // Taking an invitation ends its key, so there is no news to wait for.
+          if ("invitation" in next) return;
           isLost = false;
           setTrouble(undefined);
         } catch (error) {

@@ -9,12 +9,8 @@ import { BackendSelect, Check, Problem, Scroll } from "../ui/controls";
 import { Program } from "./Program";
 import type { Control, Finding } from "./types";
 
-function Gauge({
-  figure: { label, value, error, reference, reference_label },
-}: {
-  figure: Finding["figures"][number];
-}): VNode {
-  const top = 1.2 * Math.max(Math.abs(value) + error, Math.abs(reference), 0.1);
+function Gauge({ figure, top }: { figure: Finding["figures"][number]; top: number }): VNode {
+  const { label, value, error, reference, reference_label } = figure;
   const place = (x: number) => `${Math.max(0, (100 * x) / top)}%`;
   return (
     <div class="gauge">
@@ -42,17 +38,26 @@ function Gauge({
 }
 
 function Result({
-  finding: { backend, origin, figures, table, conclusion, circuits },
+  finding: { backend, origin, figures, table, conclusion, circuits, passed },
 }: {
   finding: Finding;
 }): VNode {
+  const top =
+    1.15 *
+    Math.max(
+      0.1,
+      ...figures.flatMap(({ value, error, reference }) => [
+        Math.abs(value) + error,
+        Math.abs(reference),
+      ]),
+    );
   const [isOpen, setOpen] = useState(false);
   return (
     <>
       {figures.map((figure) => (
-        <Gauge key={figure.label} figure={figure} />
+        <Gauge key={figure.label} figure={figure} top={top} />
       ))}
-      <p>{conclusion}</p>
+      {!passed && <p>{conclusion}</p>}
       <Scroll label="Counts">
         <table>
           <caption class="quiet">

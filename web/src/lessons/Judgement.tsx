@@ -20,11 +20,13 @@ export function Judgement({
           {passed ? "✓" : "✗"} {message}
         </strong>
       </p>
-      {marks.map(({ line, message }, index) => (
-        <p key={index}>
-          Line {line}: {message}
-        </p>
-      ))}
+      {marks
+        .filter((fault) => !message.includes(fault.message))
+        .map(({ line, message }, index) => (
+          <p key={index}>
+            Line {line}: {message}
+          </p>
+        ))}
       {failing && (
         <dl>
           <dt>On |{failing.wires.toReversed().join(" ")}⟩ =</dt>

@@ -65,5 +65,7 @@ export interface Finding {
   }[];
   table: { columns: string[]; rows: string[][] };
   conclusion: string;
+  /** If so, its verdict repeats the conclusion. */
+  passed: boolean;
   answer: string;
 }

@@ -24,7 +24,7 @@ export function Bars({ bars, most = 6 }: { bars: Bar[]; most?: number }): VNode 
             <span style={{ width: `${100 * chance}%` }} />
           </span>
           <span class="number">{percent(chance)}</span>
-          <span class="note">
+          <span class={note && note.length > 24 ? "note long" : "note"}>
             {isChosen && "✓ "}
             {note}
           </span>
