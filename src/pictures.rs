@@ -16,12 +16,21 @@ impl Board {
         for (file, rank) in
             (0..self.size).flat_map(|file| (0..self.size).map(move |rank| (file, rank)))
         {
-            let (x, y, pieces) =
+            let (x, y, mut pieces) =
                 (MARGIN + file * SQUARE, side - (rank + 1) * SQUARE, self.at(file, rank));
+            let heat = pieces
+                .iter()
+                .filter(|piece| piece.quantum)
+                .map(|piece| piece.chance)
+                .sum::<f64>()
+                .min(1.0)
+                .sqrt();
             let fill = match pieces.first() {
-                Some(piece) if piece.quantum => "#a99be0",
-                _ => ["#8fa987", "#eeeadb"][(file + rank) % 2],
+                Some(piece) if piece.quantum => format!("hsl(252,55%,{:.0}%)", 96.0 - 30.0 * heat),
+                _ => ["#8fa987", "#eeeadb"][(file + rank) % 2].into(),
             };
+            // A cloud's faint squares show only as their tint.
+            pieces.retain(|piece| piece.name.is_none() || piece.chance >= 0.04);
             body += &format!(
                 r#"<rect x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}" fill="{fill}"/>"#
             );
@@ -69,22 +78,24 @@ impl Board {
 }
 
 impl Piece {
-    /// A disc about the origin. A quantum one is a ring, filled round as far as its chance.
+    /// Drawn about the origin. A quantum one is in a ring, filled round as far as its chance.
     fn svg(&self) -> String {
-        let (own, other) =
-            if self.side == Side::White { ("#ffffff", "#1f2430") } else { ("#1f2430", "#ffffff") };
-        let text = |y: isize, size: usize, ink: &str, text: &str| {
+        let own = if self.side == Side::White { "#ffffff" } else { "#1f2430" };
+        let figure = |y: isize, size: usize, glyph: &str| {
             format!(
-                r#"<text y="{y}" font-size="{size}" font-weight="bold" fill="{ink}">{}</text>"#,
-                markup(text)
+                r##"<text y="{y}" font-size="{size}" fill="{own}" stroke="#1f2430" stroke-width="1.6" paint-order="stroke">{}</text>"##,
+                markup(glyph)
             )
         };
         // The selector keeps a pawn from being drawn as an emoji.
         let glyph =
             if self.glyph == '●' { String::new() } else { format!("{}\u{fe0e}", self.glyph) };
-        if !self.quantum {
-            return format!(r##"<circle r="19" fill="{own}" stroke="#1f2430"/>"##)
-                + &text(9, 27, other, &glyph);
+        match (self.quantum, self.glyph) {
+            (false, '●') => {
+                return format!(r##"<circle r="19" fill="{own}" stroke="#1f2430"/>"##);
+            }
+            (false, _) => return figure(15, 44, &glyph),
+            _ => {}
         }
         let ring = format!(r#"<circle r="20" fill="none" stroke="{own}" stroke-width="4""#);
         let round = 40.0 * std::f64::consts::PI;
@@ -93,7 +104,11 @@ impl Piece {
             self.chance * round
         );
         let label = self.mark.clone().unwrap_or(short_percent(self.chance));
-        arc + &text(2, 21, own, &glyph)
-            + &text(if glyph.is_empty() { 4 } else { 13 }, 10, "#1f2430", &label)
+        let low = if glyph.is_empty() { 4 } else { 14 };
+        arc + &figure(3, 23, &glyph)
+            + &format!(
+                r##"<text y="{low}" font-size="10" font-weight="bold" fill="#1f2430">{}</text>"##,
+                markup(&label)
+            )
     }
 }

@@ -97,6 +97,7 @@ pub(crate) trait AnyGame: Send + Sync {
     fn blind_side(&self) -> Option<Side>;
     fn known_moves(&self) -> &[String];
     fn told(&self, text: &str, is_blind: bool) -> String;
+    fn ending(&self) -> Option<&'static str>;
     fn undo_point(&self) -> Option<usize>;
     fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout>;
     /// The position of chess that the side to move imagines, by a uniform `draw`.
@@ -207,6 +208,11 @@ impl<G: Game> AnyGame for G {
 
     fn told(&self, text: &str, is_blind: bool) -> String {
         Game::told(self, text, is_blind)
+    }
+
+    fn ending(&self) -> Option<&'static str> {
+        let Turn::Over(status) = self.turn() else { return None };
+        Some(Game::ending(self, status))
     }
 
     fn undo_point(&self) -> Option<usize> {

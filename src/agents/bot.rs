@@ -1,6 +1,6 @@
 //! Someone's own program as an agent. It gets a line of JSON for each move, and answers with one.
 
-use std::time::Duration;
+use std::{process::Stdio, time::Duration};
 
 use ketboard_circuits::text::quote;
 use serde_json::{Map, Value};
@@ -22,7 +22,7 @@ impl Bot {
     /// The command is split into words as a shell would split it, but no shell runs it.
     pub fn start(command: &str, time: Duration) -> Result<Self> {
         let words = shlex::split(command).unwrap_or_default();
-        let process = Process::start(&words).map_err(|error| {
+        let process = Process::start(&words, Stdio::inherit()).map_err(|error| {
             Error::Input(format!("cannot start the bot `{}`: {error}", quote(command)))
         })?;
         Ok(Self { words, time, process: Some(process), is_carried_over: false })
@@ -44,7 +44,8 @@ impl Bot {
     }
 
     fn ask(&mut self, mut request: Map<String, Value>, legal: &[String]) -> Result<String, String> {
-        let process = self.process.take().map_or_else(|| Process::start(&self.words), Ok);
+        let process =
+            self.process.take().map_or_else(|| Process::start(&self.words, Stdio::inherit()), Ok);
         let process = process.map_err(|error| format!("it could not be started again: {error}"))?;
         request.insert("legal".into(), legal.into());
         request.insert("seconds".into(), self.time.as_secs_f64().into());

@@ -20,10 +20,11 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(words: &[String]) -> io::Result<Self> {
+    /// Its standard error goes to `errors`.
+    pub fn start(words: &[String], errors: Stdio) -> io::Result<Self> {
         let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
         let mut command = Command::new(program);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors);
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let mut child = command.spawn()?;

@@ -1,6 +1,6 @@
 //! Stockfish, or any other chess engine, over UCI. It is told one position at a time, with no history.
 
-use std::{env, path::Path, time::Duration};
+use std::{env, path::Path, process::Stdio, time::Duration};
 
 use ketboard_circuits::text::quote;
 
@@ -49,7 +49,8 @@ impl Stockfish {
                 "Stockfish is not installed; install it, or set {SETTING} to any UCI engine"
             ));
         };
-        let process = Process::start(&words).map_err(|error| {
+        // What it logs could give a hidden board away.
+        let process = Process::start(&words, Stdio::null()).map_err(|error| {
             Error::Input(format!(
                 "cannot start the chess engine `{}`: {error}",
                 quote(&words.join(" "))
@@ -64,7 +65,8 @@ impl Stockfish {
         if !setup.is_sound() {
             return Err("the position is not one of chess".into());
         }
-        let process = self.process.take().map_or_else(|| Process::start(&self.words), Ok);
+        let process =
+            self.process.take().map_or_else(|| Process::start(&self.words, Stdio::null()), Ok);
         let process = process.map_err(|error| format!("it could not be started again: {error}"))?;
         process.ask("uci", self.time, |line| line == "uciok")?;
         let (level, shuffled) = (self.level, setup.position.shuffled);

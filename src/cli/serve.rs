@@ -5,7 +5,6 @@ use std::{
     path::PathBuf,
 };
 
-use ketboard_backends::journal;
 use ketboard_circuits::text::quote;
 use serde_json::json;
 
@@ -18,7 +17,7 @@ use crate::{
     files,
     lessons::Library,
     seed::Seed,
-    web::{Quota, Server, Settings},
+    web::{Folder, Quota, Server, Settings},
 };
 
 #[derive(clap::Args)]
@@ -92,10 +91,7 @@ impl Args {
             backends.push(backend);
         }
         Ok(Settings {
-            folder: self
-                .folder
-                .clone()
-                .map_or_else(|| journal::home().map(|home| home.join("served")), Ok)?,
+            folder: Folder::claim(self.folder.as_deref())?,
             most_games: self.max_games,
             backends,
             terms,
@@ -108,7 +104,7 @@ impl Args {
 
 pub fn run(args: Args, out: Output) -> Result {
     let settings = args.settings()?;
-    let folder = files::name(&settings.folder);
+    let folder = files::name(&settings.folder.path);
     let (server, listener) = (Server::new(settings)?, args.listen()?);
     let address = listener.local_addr()?;
     let own =

@@ -232,6 +232,11 @@ pub(crate) trait Game: Clone + Send + Sync + 'static {
         text.to_owned()
     }
 
+    /// Why the game has this final `status`, in a few words.
+    fn ending(&self, _status: Status) -> &'static str {
+        ""
+    }
+
     /// How many moves an undo keeps, if not all but the last.
     fn undo_point(&self) -> Option<usize> {
         None

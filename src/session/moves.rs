@@ -199,7 +199,7 @@ impl Session {
         let last = self.moves().len().checked_sub(self.waiting.is_none().into());
         self.game
             .undo_point()
-            .or(last)
+            .or(last.filter(|_| !self.is_veiled()))
             .map_or_else(|| refuse("there is no move to take back"), |kept| self.take_back(kept))
     }
 

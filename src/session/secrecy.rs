@@ -8,9 +8,14 @@ use crate::games::Side;
 const HIDDEN: &str = "(hidden)";
 
 impl Session {
+    /// A forfeit ends the game, and its secrets with it.
+    fn blind_side(&self) -> Option<Side> {
+        self.game.blind_side().filter(|_| self.record.forfeit.is_none())
+    }
+
     /// Whether the people at the front end must be shown only the blind side's view.
     pub(crate) fn is_veiled(&self) -> bool {
-        self.audience.is_some() && self.audience == self.game.blind_side()
+        self.audience.is_some() && self.audience == self.blind_side()
     }
 
     /// Whether that is so, and the move is the other side's.
@@ -35,7 +40,7 @@ impl Session {
     /// [`Session::to_json`], without what `viewer` must not know.
     pub(crate) fn json_for(&self, viewer: Option<Side>) -> Map<String, Value> {
         let mut fields = self.to_json();
-        if viewer.is_some() && viewer == self.game.blind_side() {
+        if viewer.is_some() && viewer == self.blind_side() {
             fields["moves"] = json!(self.game.known_moves());
             if viewer != Some(self.turn()) {
                 fields["legal"] = json!([]);

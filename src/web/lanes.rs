@@ -17,20 +17,29 @@ pub enum Lane {
     Looks,
     Thinking,
     Simulation,
+    /// A noisy job, in whichever lane its caller is.
+    Noise,
     /// Waiting for a provider, which takes no processor.
     Queue,
 }
 
-static PERMITS: LazyLock<[Arc<Semaphore>; 5]> = LazyLock::new(|| {
+static PERMITS: LazyLock<[Arc<Semaphore>; 6]> = LazyLock::new(|| {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let spare = (cores - 1).max(1);
     // A move spends most of its time waiting for the disk.
-    [8 * cores, cores, spare, spare, Semaphore::MAX_PERMITS].map(|size| Semaphore::new(size).into())
+    [8 * cores, cores, spare, spare, spare, Semaphore::MAX_PERMITS]
+        .map(|size| Semaphore::new(size).into())
 });
 
 impl Lane {
     pub fn for_job(is_paid: bool) -> Self {
         if is_paid { Self::Queue } else { Self::Simulation }
+    }
+
+    /// For work that is already off the request threads.
+    pub fn run_here<T>(self, work: impl FnOnce() -> T) -> T {
+        let _permit = tokio::runtime::Handle::current().block_on(PERMITS[self as usize].acquire());
+        work()
     }
 
     /// Work that has begun is finished, even if whoever asked for it leaves.

@@ -4,6 +4,7 @@
 //! which describes positions, or to `lessons`. They work in `lanes`, and measure on `backends`.
 
 mod backends;
+mod folder;
 mod guard;
 mod lanes;
 mod lessons;
@@ -15,29 +16,22 @@ mod routes;
 mod tasks;
 
 use std::{
-    fs,
     net::TcpListener,
-    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use axum::{extract::DefaultBodyLimit, middleware, serve::ListenerExt};
 use ketboard_backends::{Backend, Terms};
 
-use crate::{
-    error::{Result, refuse},
-    files,
-    lessons::Library,
-    seed::Seed,
-};
+use crate::{error::Result, lessons::Library, seed::Seed};
 use backends::Backends;
 pub(crate) use backends::Quota;
+pub(crate) use folder::Folder;
 use play::Hall;
 use tasks::Tasks;
 
 pub(crate) struct Settings {
-    /// Where the games are kept.
-    pub folder: PathBuf,
+    pub folder: Folder,
     pub most_games: usize,
     /// Besides the built-in simulators.
     pub backends: Vec<Box<dyn Backend>>,
@@ -62,16 +56,7 @@ impl Server {
     pub fn new(
         Settings { folder, most_games, backends, terms, quota, seed, lessons }: Settings,
     ) -> Result<Self> {
-        let mut builder = fs::DirBuilder::new();
-        // The files hold the seats' secrets and the hidden boards.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        if let Err(error) =
-            builder.recursive(true).create(&folder).and_then(|()| tempfile::tempfile_in(&folder))
-        {
-            return refuse(format!("cannot keep games in {}: {error}", files::name(&folder)));
-        }
-        let backends = Backends::new(backends, terms, quota, &folder)?;
+        let backends = Backends::new(backends, terms, quota, &folder.path)?;
         Ok(Self {
             hall: Hall::new(folder, backends, most_games, seed)?.into(),
             tasks: Tasks::default(),

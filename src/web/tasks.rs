@@ -16,7 +16,10 @@ use super::{
     limits, locked,
     refusal::{Refusal, Reply},
 };
-use crate::{error::Result, seed::job_key};
+use crate::{
+    error::{Error, Result},
+    seed::job_key,
+};
 
 #[derive(Clone)]
 enum Stage {
@@ -73,7 +76,15 @@ impl Tasks {
         tasks.push_back(task.clone());
         let (worker, reporter) = (task.clone(), task.clone());
         tokio::spawn(async move {
-            let result = lane.run(move || work(&worker)).await;
+            let result = lane
+                .run(move || {
+                    if worker.exit.set(false) {
+                        Err(Error::Declined("you have left the queue".into()))
+                    } else {
+                        work(&worker)
+                    }
+                })
+                .await;
             reporter.stage.send_replace(Stage::Done(result));
         });
         Ok(task)

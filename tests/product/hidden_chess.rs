@@ -127,7 +127,7 @@ fn the_players_terminal_shows_only_the_view() {
     folder.write("bot", "while read line; do echo '{\"move\": \"f8c5\"}'; done");
     let told = transcript(folder.typing(words, "quit\n"));
     assert!(
-        told.contains("the piece from f8, out of sight")
+        told.contains("the piece that began on f8, out of sight")
             && !told.contains("f8c5")
             && !told.contains("circuit"),
         "{told}"
@@ -187,4 +187,25 @@ fn undo_takes_back_the_last_played_move_with_its_reply_and_any_refusal() {
         "{told}"
     );
     assert_facts(&folder.json("show --file game.json"), "moves=1 worlds=10", "undone");
+}
+
+#[test]
+fn a_sample_that_agrees_with_itself_is_still_shown_as_a_guess() {
+    let shown = Folder::new().text(
+        "show hidden-chess -o hyper=true -o start=double960 -o seed=2 deal@RBBNKQNR@RBBNKQRN h2h4 d8c6 e2e4 h8g6 f1e2 \
+         a7a5 g2g4 e7e6 h1h2 e8d8 f2f4 b7b5 h2h1 c8a6 b2b4 f8e8 h1h3 g8h8 e2b5 d7d5 g4g5",
+    );
+    assert!(
+        shown.contains("sampled from 1 world, which may miss the truth") && shown.contains("100%"),
+        "{shown}"
+    );
+}
+
+#[test]
+fn the_player_cannot_undo_before_moving_and_a_forfeit_ends_the_secrets() {
+    let new = r#"{"command": "new", "game": "hidden-chess", "options": {"player": "black"}, "moves": ["g1f3"]}"#;
+    let ran = Folder::new().typing("engine", &format!("{new}\n{{\"command\": \"undo\"}}\n"));
+    assert!(ran.out.contains("there is no move to take back"), "{}", ran.out);
+    let ran = Folder::new().typing("play hidden-chess e2e4 g8f6 --black cmd:false --json", "a3\n");
+    assert!(ran.out.contains(r#""moves":["e2e4","g8f6","a2a3"]"#), "{}", ran.out);
 }

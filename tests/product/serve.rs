@@ -269,7 +269,7 @@ fn the_hidden_board_stays_on_the_server_until_the_game_ends() {
     let [white, black, _] = client.apart(
         json!({"game": "hidden-chess", "black": "guest", "moves": ["f2f3", "e7e5", "g2g4"]}),
     );
-    client.act(&black, playing("d8h4", 3));
+    assert_eq!(client.act(&black, playing("d8h4", 3))["view"]["ending"], "checkmate");
     assert_eq!(client.ask(&format!("games/{white}/record"), Value::Null)["moves"][1], "e7e5");
 }
 
@@ -307,7 +307,10 @@ fn a_bad_start_says_why() {
     std::fs::create_dir(folder.path("labs")).unwrap();
     folder.write("labs/week.toml", "title = 1").write("plain", "");
     let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    // A second server takes a folder of its own, unless it is told which.
+    let _servers = [(); 2].map(|()| Server::start(&folder.path("home"), ""));
     for (flags, cause) in [
+        ("--folder home/served-2", "another server uses"),
         ("--lessons labs", "week.toml"),
         ("--backend manual", "needs a terminal"),
         ("--folder plain", "cannot keep games in plain"),
@@ -315,5 +318,59 @@ fn a_bad_start_says_why() {
     ] {
         let ran = folder.typing(&format!("serve {flags}"), "");
         assert!(ran.code == 2 && ran.err.contains(cause), "{flags}: {}", ran.err);
+    }
+}
+
+#[test]
+fn earlier_positions_are_the_same_in_any_order_and_after_an_undo() {
+    let (_folder, _server, mut client) = serve("");
+    let mut session = ketboard::Session::new("checkers", [("draw", 0)]).unwrap().with_seed(1);
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    while session.moves().len() < 40 {
+        session.play(&session.legal().choose(&mut rng).unwrap().clone()).unwrap();
+    }
+    let moves = session.moves().to_vec();
+    let key = client.begin(json!({"options": {"draw": 0}, "moves": moves}));
+    let compare = |client: &mut Client, moves: &[String], at: usize| {
+        let setup = json!({"game": "checkers", "options": {"draw": 0}, "moves": moves[..at]});
+        let [got, want] = [json!({"key": key, "at": at}), setup].map(|position| {
+            client.ask("look", json!({"position": position, "for": "view"}))["board"].take()
+        });
+        assert_eq!(got, want, "{at}");
+    };
+    [39, 17, 32, 3].into_iter().for_each(|at| compare(&mut client, &moves, at));
+    (2..40).for_each(|_| _ = client.act(&key, json!({"action": "undo"})));
+    let mut state = client.state(&key);
+    for at in 2..20 {
+        state = client.act(&key, playing(&text(&state["view"]["gestures"][0][0]), at));
+    }
+    compare(
+        &mut client,
+        &Vec::from_iter(state["view"]["moves"].as_array().unwrap().iter().map(text)),
+        17,
+    );
+}
+
+#[test]
+fn an_ending_has_its_reason() {
+    let (_folder, _server, mut client) = serve("");
+    let (stalemate, to_and_fro) = ("7k/8/8/6Q1/8/8/8/K7 w", "g1f3 g8f6 f3g1 f6g8 ".repeat(2));
+    for (game, fen, moves, reason) in [
+        ("checkers", "W:Wc3:Bd4", "c3xe5", "the other side has no move"),
+        ("split-chess", "7k/8/8/8/8/8/8/K6R w", "h1h8", "the other king is gone"),
+        ("paired-chess", stalemate, "g5g6", "stalemate"),
+        ("paired-chess", "4k1n1/8/8/8/8/8/8/4K1N1 w", &to_and_fro, "repetition"),
+        ("eigen-chess", stalemate, "g5g6", "stalemate"),
+        ("eigen-chess", "7k/8/8/8/8/8/1r6/K7 w", "a1b2", "only kings remain"),
+        ("hidden-chess", "7k/8/8/8/8/8/1R6/K7 w - - 99 80", "b2b3", "too long without progress"),
+        ("cloud-chess", "7k/R7/8/8/8/8/8/4K3 b", "h8g8 a7g7@g7", "a king is taken"),
+        ("cloud-chess", "7k/8/6K1/8/8/8/8/R7 w", "a1a8", "checkmate"),
+    ] {
+        let position = json!({"game": game, "options": {"fen": fen}, "moves": Vec::from_iter(moves.split_whitespace())});
+        assert_eq!(
+            client.ask("look", json!({"position": position, "for": "view"}))["ending"],
+            reason,
+            "{game}"
+        );
     }
 }

@@ -65,9 +65,6 @@ def test_a_paid_backend_needs_a_budget_and_consent(account_at):
     account = account_at("ibm")
     account.fails("serve", *account.backend, "--yes", code=2, saying="needs a budget")
     account.fails("serve", *account.backend, "--max-jobs", 5, code=2, saying="--yes agrees")
-    Page(account, "--max-jobs", 5)
-    words = ["serve", "--port", 0, *account.backend, "--yes", "--max-jobs", 5]
-    account.fails(*words, code=2, saying="another server uses")
     assert account.stand_in.jobs == []
 
 
@@ -76,9 +73,12 @@ def test_waiting_games_share_a_job_that_a_restart_does_not_buy_again(account):
     page = Page(account, "--max-jobs", 9)
     first = page.measure(*CHECKERS)
     page.queued(first)
+    # What changes nothing costs no place in the queue.
+    page.act(first, "measure", backend=page.backend, mode="faithful")
     keys = [page.measure(*game) for game in (CHESS, CHECKERS, CHESS)]
     for key in keys:
         page.until(key, lambda job: "next shared job" in job.get("status", ""))
+    assert not account.stand_in.jobs[0].cancelled
     # The only game in the first job leaves, so that is cancelled and the next one goes.
     page.act(first, "measure", backend="sim", mode="faithful")
     assert page.result(first)["backend"] == "sim" and account.stand_in.jobs[0].cancelled
@@ -113,6 +113,13 @@ def test_the_quota_and_the_budget_hold_over_a_restart(account_at):
     page.result(page.measure(*CHESS))
     assert "spent its budget" in page.stuck(page.measure(*CHESS))
     assert len(account.stand_in.jobs) == 2
+
+    # The maker of a game between agents has no side, but can still move it on.
+    agents = {"white": "random", "black": "random", "backend": page.backend}
+    key = page.ask("games", {"game": "cloud-chess", "options": {"start": "960"}, **agents})["key"]
+    page.until(key, lambda job: job and job["stage"] == "stuck")
+    page.act(key, "measure", backend="sim", mode="faithful")
+    assert page.result(key)["backend"] == "sim"
 
 
 def test_the_lab_and_a_lesson_run_on_a_paid_backend(account_at):

@@ -1,7 +1,7 @@
 /** Requests to the server, and hooks that follow them. */
 
 import { createContext } from "preact";
-import { useCallback, useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import type { Menu } from "./types";
 import { capital } from "./words";
@@ -70,49 +70,4 @@ export function useAnswer<T>(
     };
   }, [path, text, request, delay]);
   return path === null ? { isFresh: true } : { ...answer, isFresh: answer.request === request };
-}
-
-export interface Task<T> {
-  result?: T;
-  error?: string;
-  /** There is one while it runs. */
-  status?: string;
-  start: (path: string, body: unknown) => void;
-  leave: () => void;
-}
-
-/** An experiment, which may wait in a provider's queue. Starting another leaves the last. */
-export function useTask<T>(onResult?: (result: T) => void): Task<T> {
-  const [state, setState] = useState<{ result?: T; error?: string; status?: string }>({});
-  const latest = useRef<{ id?: string }>({});
-  const listener = useRef(onResult);
-  listener.current = onResult;
-  const leave = useCallback(() => {
-    const { id } = latest.current;
-    if (id) ask(`tasks/${id}`, undefined, { method: "DELETE" }).catch(() => undefined);
-  }, []);
-  const start = useCallback(
-    (path: string, body: unknown) => {
-      type Report = { result: T } | { task: string; status: string };
-      leave();
-      const own: { id?: string } = (latest.current = {});
-      const follow = async () => {
-        let report = await ask<Report>(path, body);
-        while ("task" in report && own === latest.current) {
-          const { task, status } = report;
-          own.id = task;
-          setState((last) => ({ result: last.result, status }));
-          report = await ask<Report>(`tasks/${task}`);
-        }
-        own.id = undefined;
-        if (own !== latest.current || !("result" in report)) return;
-        setState({ result: report.result });
-        listener.current?.(report.result);
-      };
-      setState((last) => ({ result: last.result, status: "running" }));
-      follow().catch((error) => own === latest.current && setState({ error: reason(error) }));
-    },
-    [leave],
-  );
-  return { ...state, start, leave };
 }

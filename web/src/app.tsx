@@ -28,8 +28,12 @@ function linked(game: string, query: URLSearchParams): Setup | undefined {
     : undefined;
 }
 
+/** Where closing the new-game dialog returns to. */
+let behind = "#/";
+
 function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
   const [, page, name = "", search] = /^#\/(\w*)\/?([^?/\\]*)\??(.*)/.exec(hash) ?? [];
+  if (page !== "new") behind = hash || "#/";
   const query = new URLSearchParams(search);
   if (page === "game")
     return <Door key={name} gameKey={name} scenario={query.get("scenario") ?? ""} />;
@@ -46,7 +50,7 @@ function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
           key={hash}
           about={about}
           linked={linked(name, query)}
-          onClose={() => location.replace("#/")}
+          onClose={() => location.replace(behind)}
         />
       )}
     </>

@@ -83,6 +83,7 @@ export interface View {
   pending: string | null;
   turn: Side;
   status: "ongoing" | "draw" | Side;
+  ending: string | null;
   player: Side;
   /** Whether the true moves stay on the server. */
   secret: boolean;
@@ -101,6 +102,7 @@ export interface State {
   version: number;
   now: number;
   sides: Side[];
+  maker: boolean;
   apart: boolean;
   watch: string;
   invitations: { side: Side; key: string }[];
@@ -197,6 +199,7 @@ export interface CircuitReport extends Figures {
 
 export interface Comparison {
   report: {
+    title: string;
     backends: (Figures & { backend: string; origin: string; circuits: CircuitReport[] })[];
   };
   html: string;

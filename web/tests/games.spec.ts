@@ -138,6 +138,7 @@ test("hidden chess: a link each, and the truth never reaches the player", async 
   await holds(page, "f8", "black rook 10%");
   await expect(page.locator(".arrows .maybe")).toHaveCount(10);
   await page.getByLabel("Animate hidden moves").selectOption("repeat");
+  await page.reload();
   await expect
     .poll(() =>
       page.evaluate(
@@ -198,7 +199,9 @@ test("a promotion is chosen, and the keyboard can play it", async ({ page }) => 
   await square(page, "a1").focus();
   for (const key of [...Array(6).fill("ArrowUp"), "Enter", "ArrowUp", "Enter"])
     await page.keyboard.press(key);
-  await button(page, "Play a7a8n").click();
+  await expect(page.locator(".under .primary")).toHaveText([/q$/, /r$/, /b$/, /n$/]);
+  await button(page, "Play a7a8n").press("Enter");
+  await expect(square(page, "a8")).toBeFocused();
   await holds(page, "a8", "white knight");
   await expect(page.locator(".now[role=status]")).toContainText("White played a7a8n");
 });

@@ -35,6 +35,9 @@ test("the dialog remembers its settings, and restores the defaults", async ({
   await begin(page, "checkers", { size: "16", level: "1" });
   await expect(page.locator("[data-square]")).toHaveCount(256);
   await page.getByRole("link", { name: "New" }).click();
+  await button(page, "Close").click();
+  await expect(page.locator("[data-square]")).toHaveCount(256);
+  await page.getByRole("link", { name: "New" }).click();
   await page.reload();
   await expect(page.getByLabel("size")).toHaveValue("16");
   await button(page, "Restore defaults").click();
@@ -77,7 +80,7 @@ test("step, undo, hint, flip, save, load and link", async ({ page }) => {
   await holds(page, "c3", "white man");
   await page.keyboard.press("ArrowRight");
   await holds(page, "b4", "white man 50%");
-  await button(page, "Last position").click();
+  await button(page, "Back to the game").click();
   await button(page, "Hint").click();
   await expect(page.locator(".arrows .hint").first()).toBeVisible();
   await button(page, "Flip").click();
@@ -227,4 +230,30 @@ test("a game whose backend has no shot waits, and can go to another", async ({ p
   await inspect(page, "stuck");
   await button(page, "Measure there").click();
   await expect(moves(page).last()).toHaveText(/f3=h3@[fh]3/);
+});
+
+test("an experiment in a queue survives another tab and a reload, and can be left", async ({
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 409/);
+  // This stands in for a provider's queue; tests/python has the server's side.
+  let [runs, hasLeft] = [0, false];
+  const queued = { json: { task: "1", status: "place 4 in the queue" } };
+  await page.route("**/run", (route) => (runs++, route.fulfill(queued)));
+  await page.route("**/tasks/1", async (route) => {
+    hasLeft ||= route.request().method() === "DELETE";
+    await new Promise((done) => setTimeout(done, 100));
+    await route.fulfill(hasLeft ? { status: 409, body: "you have left the queue" } : queued);
+  });
+  await page.goto("#/lessons/bb84");
+  await button(page, "Step 2").click();
+  await button(page, "Run").click();
+  await expect(page.getByText("place 4 in the queue")).toBeVisible();
+  await button(page, "Step 1").click();
+  await page.reload();
+  await button(page, "Step 2").click();
+  await button(page, "Leave the queue").click();
+  await expect(page.getByRole("alert")).toHaveText("You have left the queue");
+  expect(runs).toBe(1);
 });

@@ -38,6 +38,15 @@ fn boards(report: &Report) -> String {
     let Some(board) = subject.board.as_ref().filter(|_| decides) else { return String::new() };
     let drawn = |shares: &dyn Fn(usize) -> Vec<f64>| {
         let mut board = board.clone();
+        // The other clouds were not measured.
+        let outcomes = || subject.cases.iter().flat_map(|case| &case.outcomes);
+        board.pieces.retain(|piece| {
+            !piece.quantum
+                || piece
+                    .name
+                    .as_ref()
+                    .is_none_or(|name| outcomes().any(|outcome| outcome.pieces.contains(name)))
+        });
         for (place, case) in subject.cases.iter().enumerate() {
             board.reweigh(&case.squares, &case.outcomes, &shares(place));
         }

@@ -20,7 +20,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     About, Board, Game, Gesture, Measurement, Options, Outcome, Piece, Readout, Side, Spot, State,
-    Tool, object,
+    Status, Tool, object,
 };
 use crate::format::percent;
 use clusters::{Cluster, Term};
@@ -109,6 +109,14 @@ impl Game for Checkers {
         let before = self.position.clone();
         self.position.play(chosen);
         self.histories.note(chosen, &before, &self.position);
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        if status == Status::Draw {
+            "too long without a capture"
+        } else {
+            "the other side has no move"
+        }
     }
 
     fn measurements(&self) -> Vec<Measurement> {

@@ -2,10 +2,10 @@
 
 use ketboard_circuits::compile::Mode;
 
-use super::{BitBoard, LONGEST_LULL, Man, Position, Square};
+use super::{BitBoard, Kind, LONGEST_LULL, Man, Position, SIDES, Square};
 use crate::{
     format::short_percent,
-    games::{Board, Group, Outcome, Piece, Readout, Spot, Term},
+    games::{Board, Group, Outcome, Piece, Readout, Spot, Status, Term},
 };
 
 pub fn names(squares: BitBoard) -> Vec<String> {
@@ -56,6 +56,20 @@ pub fn board(mut pieces: Vec<Piece>, mut notes: Vec<String>, clock: u32) -> Boar
             .then(|| format!("{clock} of {LONGEST_LULL} turns without progress")),
     );
     Board { size: 8, pieces, notes }
+}
+
+/// Why a game has ended on a board like this one, where the side to move `is_stuck` or not.
+pub fn ending(status: Status, board: &Position, clock: u32, is_stuck: bool) -> &'static str {
+    match status {
+        _ if SIDES.into_iter().any(|side| board.of(side, Kind::King).is_empty()) => {
+            "a king is taken"
+        }
+        Status::White | Status::Black => "checkmate",
+        _ if is_stuck => "stalemate",
+        _ if board.has_only_kings() => "only kings remain",
+        _ if clock >= LONGEST_LULL => "too long without progress",
+        _ => "repetition",
+    }
 }
 
 /// A whole board as an outcome, described by its men on the squares that were `uncertain`.

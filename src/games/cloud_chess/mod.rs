@@ -18,9 +18,9 @@ use serde_json::{Map, Value, json};
 
 use super::{
     About, Board, Game, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side, State,
-    Term,
+    Status, Term,
     chess::{
-        BitBoard, SIDES, Square,
+        BitBoard, Kind, LONGEST_LULL, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
         fen, notation,
         refusal::OVER,
@@ -126,6 +126,26 @@ impl Game for CloudChess {
             format!("{text}, which is blocked")
         } else {
             text.into()
+        }
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let (position, player) = (&self.position, self.position.player());
+        let (board, has_king) = (
+            &position.army.board,
+            position.army.standing().any(|piece| piece.man.kind == Kind::King),
+        );
+        match status {
+            Status::Draw if position.setup.clock >= LONGEST_LULL => "too long without progress",
+            Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
+                "only kings remain"
+            }
+            Status::Draw => "stalemate",
+            _ if !has_king => "a king is taken",
+            _ if status != Status::won_by(player) && board.legal(player).next().is_some() => {
+                "the collapse leaves the king attacked"
+            }
+            _ => "checkmate",
         }
     }
 

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
-    Side, State, Term, Tool,
+    Side, State, Status, Term, Tool,
     chess::{BitBoard, SIDES, Square, fen, view},
     object,
 };
@@ -154,6 +154,13 @@ impl Game for EigenChess {
 
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let is_stuck = position.movements(&position.all_legs()).next().is_none()
+            && position.shifts().next().is_none();
+        view::ending(status, &position.boards[Which::A], position.setup.clock, is_stuck)
     }
 
     fn measurements(&self) -> Vec<Measurement> {

@@ -341,7 +341,7 @@ impl Game for HiddenChess {
                     .sight
                     .get(place)
                     .map_or("out of sight".into(), |own| format!("to {}", own.square));
-                format!("the piece from {}, {sighting}", self.names[place])
+                format!("the piece that began on {}, {sighting}", self.names[place])
             }
             _ => text.into(),
         }
@@ -353,6 +353,11 @@ impl Game for HiddenChess {
 
     fn undo_point(&self) -> Option<usize> {
         self.undo_point
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let Setup { position, clock, .. } = &self.position.setup;
+        chess::view::ending(status, position, *clock, self.knowledge.last.is_stuck)
     }
 
     fn measurements(&self) -> Vec<Measurement> {

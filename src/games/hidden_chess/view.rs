@@ -115,13 +115,15 @@ impl<'a> View<'a> {
         let (report, player) = (&self.knowledge.last, self.knowledge.player);
         let mut pieces =
             Vec::from_iter(report.own.men().map(|(square, man)| view::piece(square, man, None)));
+        // All the worlds of a sample can agree, and be wrong.
+        let is_guess = self.belief.method() != Method::Exact;
         for suspect in &self.suspects {
             pieces.extend(suspect.possibilities.iter().map(|&(own, chance)| Piece {
                 name: Some(suspect.tag(own)),
                 ..view::piece(
                     own.square,
                     self.man(own.kind),
-                    suspect.is_uncertain().then_some(chance),
+                    (suspect.is_uncertain() || is_guess && !suspect.in_sight).then_some(chance),
                 )
             }));
         }
@@ -138,11 +140,14 @@ impl<'a> View<'a> {
         let mut notes = Vec::from_iter(self.uncertain().map(card));
         let basis = match self.belief.method() {
             Method::Exact => format!("exact odds over {}", counted(self.worlds(), "world")),
-            Method::Sampled => format!("odds sampled from {}", counted(self.worlds(), "world")),
+            Method::Sampled => format!(
+                "odds sampled from {}, which may miss the truth",
+                counted(self.worlds(), "world")
+            ),
             Method::Rough => "rough odds, because no sampled world fits the reports".into(),
         };
         notes.extend(
-            (!notes.is_empty())
+            (is_guess || !notes.is_empty())
                 .then(|| format!("{} uncertain, {:.1} bits; {basis}", notes.len(), self.bits())),
         );
         let lists = [

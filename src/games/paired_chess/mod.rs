@@ -18,7 +18,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
-    Side, State, Term, Tool, Turn,
+    Side, State, Status, Term, Tool, Turn,
     chess::{self, BitBoard, Man, Square, fen, view},
     object,
 };
@@ -133,6 +133,16 @@ impl Game for PairedChess {
 
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let (position, worlds) = (&self.position, &self.position.worlds);
+        view::ending(
+            status,
+            &worlds.list[0].position,
+            position.setup.clock,
+            candidates(&position.scans()).is_empty(),
+        )
     }
 
     fn measurements(&self) -> Vec<Measurement> {

@@ -16,7 +16,7 @@ use serde_json::{Map, Value, json};
 
 use super::{
     About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Readout, Side,
-    State, Term, Tool,
+    State, Status, Term, Tool,
     chess::{self, BitBoard, Kind, SIDES, fen, view},
     object,
 };
@@ -133,6 +133,17 @@ impl Game for SplitChess {
             self.history.note(self.moves, plan, terms);
         }
         self.position.play(chosen);
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let has_king = |side| !self.position.kinds().of(side, Kind::King).is_empty();
+        match status {
+            Status::Draw if has_king(Side::White) => {
+                "no progress is being made, and both kings stand"
+            }
+            Status::Draw => "both kings are gone",
+            _ => "the other king is gone",
+        }
     }
 
     fn measurements(&self) -> Vec<Measurement> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ketboard_backends::{Backend, Error, Job, Progress, Terms, noise};
 use ketboard_circuits::Device;
 
-use crate::web::limits;
+use crate::web::{lanes::Lane, limits};
 
 pub struct Bounded {
     name: String,
@@ -62,8 +62,11 @@ impl Backend for Bounded {
                 self.name
             )));
         }
+        let inner = self.inner()?;
+        let progress =
+            if is_dense { Lane::Noise.run_here(|| inner.advance(job)) } else { inner.advance(job) };
         // The session would add advice about flags to these two kinds.
-        self.inner()?.advance(job).map_err(|error| match error {
+        progress.map_err(|error| match error {
             Error::Refused(cause) | Error::Unavailable(cause) => Error::Declined(cause),
             other => other,
         })

@@ -2,7 +2,6 @@
 //! restart neither buys that job again nor forgets a quota.
 
 use std::{
-    fs::File,
     ops::Range,
     path::{Path, PathBuf},
 };
@@ -12,7 +11,7 @@ use ketboard_circuits::json;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    error::{Error as OwnError, Result, refuse},
+    error::{Error as OwnError, Result},
     files,
     seed::digest,
 };
@@ -47,8 +46,6 @@ struct Stored {
 pub struct Ledger {
     pub tickets: Vec<Ticket>,
     path: PathBuf,
-    /// Two servers would overwrite each other's tickets.
-    _lock: File,
 }
 
 pub fn shots_of(job: &Job) -> usize {
@@ -58,19 +55,12 @@ pub fn shots_of(job: &Job) -> usize {
 impl Ledger {
     pub fn open(folder: &Path, backend: &str) -> Result<Self> {
         let path = folder.join(format!("ledger-{}.json", digest(backend)));
-        let lock = File::create(path.with_extension("lock"))?;
-        if lock.try_lock().is_err() {
-            return refuse(format!(
-                "another server uses {backend} from {}; give this one its own --folder",
-                files::name(folder)
-            ));
-        }
         let stored = match path.exists() {
             true => json::read_format(&files::read_text_within(&path, 1 << 30)?, "ledger", FORMAT)
                 .map_err(|cause| OwnError::Input(cause).within(files::name(&path)))?,
             false => Stored::default(),
         };
-        Ok(Self { tickets: stored.tickets, path, _lock: lock })
+        Ok(Self { tickets: stored.tickets, path })
     }
 
     pub fn save(&self) -> Result<(), Error> {

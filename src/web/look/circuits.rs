@@ -99,7 +99,7 @@ fn check_width(circuit: &Circuit) -> Result {
 /// Someone's own program, drawn, or with `done` its state after that many gates.
 pub fn program(text: &str, done: Option<usize>) -> Result<Value> {
     let (circuit, _) =
-        qasm::read_within(text, limits::GATES).map_err(|error| Error::Input(error.message))?;
+        qasm::read_within(text, 10 * limits::GATES).map_err(|error| Error::Input(error.message))?;
     check_size(&circuit).and(check_width(&circuit))?;
     done.map_or_else(|| drawn(&circuit, None), |done| amplitudes(&circuit, done))
 }

@@ -25,7 +25,7 @@ impl Scene {
         };
         let mut parts = text.split('@');
         let (mut game, _) =
-            session.trace(number - 1, |_| Ok(()))?.after(parts.next().unwrap_or_default())?;
+            super::past::after(session, number - 1)?.after(parts.next().unwrap_or_default())?;
         let mut stages = Vec::new();
         while let Some(asked) = game.measurements().into_iter().next() {
             let outcome = parts

@@ -4,6 +4,7 @@
 pub mod circuits;
 pub mod lab;
 mod measurements;
+mod past;
 mod preview;
 mod view;
 
@@ -45,7 +46,7 @@ impl Scene {
             }
             Some(at) if at < session.moves().len() => {
                 let measurements = std::mem::take(&mut session.record.measurements);
-                session = session.trace(at, |_| Ok(()))?.with_mode(session.record.mode);
+                session = past::after(&session, at)?;
                 session.record.measurements = measurements;
                 sides.clear();
             }

@@ -87,6 +87,7 @@ impl Scene {
             "pending": record.pending.as_ref().map(|pending| pending.text_so_far()),
             "turn": session.turn(),
             "status": session.status(),
+            "ending": game.ending(),
             "player": game.player(),
             "secret": self.is_secret,
             "blind": is_blind,

@@ -20,6 +20,7 @@ use crate::{
     seed::Seed,
     session::Session,
     web::{
+        Folder,
         backends::Backends,
         lanes::Lane,
         limits, locked,
@@ -31,7 +32,7 @@ const ID_LENGTH: usize = 12;
 const SEATS: &str = "seats";
 
 pub struct Hall {
-    folder: PathBuf,
+    folder: Folder,
     pub backends: Arc<Backends>,
     most_games: usize,
     games: AtomicUsize,
@@ -44,12 +45,12 @@ pub struct Hall {
 
 impl Hall {
     pub fn new(
-        folder: PathBuf,
+        folder: Folder,
         backends: Backends,
         most_games: usize,
         seed: Option<Seed>,
     ) -> Result<Self> {
-        let files = fs::read_dir(&folder)?.flatten();
+        let files = fs::read_dir(&folder.path)?.flatten();
         let games = files
             .filter(|file| file.path().extension().is_some_and(|ending| ending == SEATS))
             .count()
@@ -75,7 +76,7 @@ impl Hall {
     }
 
     fn path(&self, id: &str, ending: &str) -> PathBuf {
-        self.folder.join(id).with_extension(ending)
+        self.folder.path.join(id).with_extension(ending)
     }
 
     /// Makes room by putting away the game that nobody has looked at for longest.

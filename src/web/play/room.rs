@@ -192,6 +192,11 @@ impl Visit {
             .ok_or(Refusal::forbidden("this link is only for watching"))
     }
 
+    /// Whoever made a game between others can still choose its backend.
+    fn is_maker(&self) -> bool {
+        locked(&self.room.seats).seats.first().is_some_and(|first| first.secret == self.seat.secret)
+    }
+
     /// Whose quota its paid shots come from. Only a player can spend those.
     pub fn account(&self) -> Reply<String> {
         self.player().map(|_| self.room.id.clone())
@@ -210,15 +215,13 @@ impl Visit {
         let (shown, seat, seats) =
             (news.borrow().clone(), self.seat.clone(), locked(&self.room.seats).clone());
         let key = |seat: &Seat| format!("{}{}", self.room.id, seat.secret);
-        // Only the game's maker has the invitations.
-        let invitations = seats
-            .seats
-            .iter()
-            .filter(|other| other.is_invitation && seats.seats[0].secret == seat.secret);
+        let is_maker = self.is_maker();
+        let invitations = seats.seats.iter().filter(|other| other.is_invitation && is_maker);
         let mut state = json!({
             "version": shown.version,
             "now": now(),
             "sides": seat.sides,
+            "maker": is_maker,
             "apart": seats.are_apart(),
             "watch": seats.seats.last().map(key),
             "invitations": invitations.map(|seat| json!({"side": seat.sides.first(), "key": key(seat)})).collect::<Value>(),
@@ -304,17 +307,28 @@ impl Visit {
                 }
             }
         }
-        self.interrupt(move |_, session| match session.undo_point_of(&sides) {
-            Some(kept) => session.take_back(kept),
-            None => refuse("there is no move to take back"),
-        })
-        .await
+        let point = move |session: &Session| {
+            session
+                .undo_point_of(&sides)
+                .map_or_else(|| refuse("there is no move to take back"), Ok)
+        };
+        // A place in a queue is not given up for nothing.
+        self.room.shown.borrow().read(&point)?;
+        self.interrupt(move |_, session| session.take_back(point(session)?)).await
     }
 
     /// Measures on this backend and in this mode from now on, leaving any queue.
     pub async fn measure_on(&self, backend: String, mode: Mode) -> Reply<()> {
-        self.player()?;
+        if !self.is_maker() {
+            self.player()?;
+        }
         self.room.backends.check(&backend)?;
+        let shown = self.room.shown.borrow().clone();
+        let is_same = shown
+            .read(|now| (now.record.backend.as_ref(), now.record.mode) == (Some(&backend), mode));
+        if is_same && !matches!(shown.job, Job::Stuck { .. }) {
+            return Ok(());
+        }
         self.interrupt(move |room, session| {
             if (session.lineup.main.name(), session.record.mode) != (&backend, mode) {
                 session

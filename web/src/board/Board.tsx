@@ -145,6 +145,11 @@ export function Board({
       role="group"
       aria-label="Board. The arrow keys move between squares, and Enter touches one."
       onPointerDown={down}
+      // The mouse takes no focus, so that the arrow keys still step through the game.
+      onMouseDown={(event) => (
+        event.preventDefault(),
+        (document.activeElement as HTMLElement | null)?.blur()
+      )}
       onPointerMove={move}
       onPointerUp={up}
       onPointerCancel={drop}

@@ -54,7 +54,17 @@ const PROMPTS: Record<Tool, string[]> = {
   collapse: ["Choose a ghost.", "Choose its partner."],
 };
 
-function Offer({ move, side, onPlay }: { move: string; side: Side; onPlay: () => void }): VNode {
+const worth = (move: string) => "nbrq".indexOf(move.at(-1) ?? "");
+
+function Offer({
+  move,
+  side,
+  onPlay,
+}: {
+  move: string;
+  side: Side;
+  onPlay: (event: MouseEvent) => void;
+}): VNode {
   const promotions = [...move.matchAll(/[18]([qrbn])(?!\d)/g)].map(
     (found) => KINDS[found[1]?.toUpperCase() ?? ""] ?? "",
   );
@@ -136,8 +146,17 @@ export function Table({
     onLight(square ? { squares: [square] } : {});
   };
   const buttons = hand.offered.length
-    ? hand.offered
+    ? hand.offered.toSorted((a, b) => worth(b) - worth(a))
     : hand.gestures.filter((own) => !own.squares.length).map((own) => own.move);
+  // The button is about to go, so a keyboard returns to the board.
+  const dismiss = ({ detail, target }: MouseEvent) => {
+    if (detail === 0)
+      (target as Element)
+        .closest(".table")
+        ?.querySelector<HTMLElement>('.square[tabindex="0"]')
+        ?.focus();
+    hand.clear();
+  };
   const toolName = (tool: Tool) =>
     tool === "collapse" && view.fields.displaced ? "Resolve" : capital(tool);
   const prompt =
@@ -186,11 +205,11 @@ export function Table({
               key={move}
               move={move}
               side={view.turn}
-              onPlay={() => (hand.clear(), onPlay?.(move))}
+              onPlay={(event) => (dismiss(event), onPlay?.(move))}
             />
           ))}
           {hand.offered.length > 0 && (
-            <button type="button" onClick={hand.clear}>
+            <button type="button" onClick={dismiss}>
               Cancel
             </button>
           )}

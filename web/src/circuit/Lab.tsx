@@ -1,13 +1,14 @@
 /** The noise lab: the position's circuits on several backends, against the exact odds. */
 
 import type { VNode } from "preact";
-import { useContext, useEffect, useState } from "preact/hooks";
+import { useContext, useEffect } from "preact/hooks";
 
-import { MenuContext, type Task, useTask } from "../api";
+import { MenuContext } from "../api";
 import { useStored } from "../stored";
+import { start, type Task, useTask } from "../tasks";
 import type { CircuitReport, Comparison, Mode, Position } from "../types";
 import { Check, download, Problem, Scroll, Select } from "../ui/controls";
-import { percent } from "../words";
+import { capital, percent } from "../words";
 
 const MOST_OUTCOMES = 8;
 
@@ -45,7 +46,7 @@ function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
   if (!first) return null;
   const all = Object.entries(first.odds).sort((a, b) => b[1] - a[1]);
   const [shown, seen] = [
-    [...all.slice(0, MOST_OUTCOMES), ["invalid", 0] as const],
+    [["invalid", 0] as const, ...all.slice(0, MOST_OUTCOMES)],
     runs.map(shares),
   ];
   const top = Math.max(
@@ -99,6 +100,7 @@ function Report({ comparison: { report, html } }: { comparison: Comparison }): V
   );
   return (
     <>
+      <p class="quiet">{capital(report.title)}</p>
       <Scroll label="Figures">
         <table>
           <thead>
@@ -169,16 +171,16 @@ export function Lab({
     backends,
     shots: Number(settings.shots),
   });
-  const task = useTask<Comparison>();
-  const [asked, setAsked] = useState<string>();
-  const { start } = task;
+  // A paid run has a name of its own, so that no move of a slider leaves its queue.
+  const name = `lab ${"key" in position ? position.key : ""} ${isPaid ? "paid" : "free"}`;
+  const task = useTask<Comparison>(name);
   const canRun = isQuantum && backends.length > 0;
   // Simulators follow the controls. What costs money waits for the button.
   useEffect(() => {
     if (isPaid || !canRun) return;
-    const timer = setTimeout(() => start("lab", JSON.parse(request)), 200);
+    const timer = setTimeout(() => start(name, "lab", JSON.parse(request)), 200);
     return () => clearTimeout(timer);
-  }, [request, stamp, isPaid, canRun, start]);
+  }, [request, stamp, isPaid, canRun, name]);
 
   const toggle = (name: string) => (on: boolean) =>
     change({ backends: on ? [...backends, name] : backends.filter((own) => own !== name) });
@@ -229,7 +231,7 @@ export function Lab({
             type="button"
             class="primary"
             disabled={!canRun || !!task.status}
-            onClick={() => (setAsked(request), start("lab", JSON.parse(request)))}
+            onClick={() => task.start("lab", JSON.parse(request))}
           >
             Run, from this game's quota
           </button>
@@ -240,9 +242,7 @@ export function Lab({
         <p class="quiet">Nothing is uncertain here, so there is nothing to compare yet.</p>
       )}
       {canRun && <Problem text={task.error} />}
-      {canRun && task.result && (!isPaid || (asked && !task.status)) && (
-        <Report comparison={task.result} />
-      )}
+      {task.result && (isPaid ? !task.status : canRun) && <Report comparison={task.result} />}
     </>
   );
 }

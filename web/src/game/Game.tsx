@@ -1,10 +1,9 @@
 /** A game: the board on one side, and its moves, measurements and circuits on the other. */
 
 import type { VNode } from "preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 
 import { ask, reason, useAnswer } from "../api";
-import { motionBetween } from "../board/motion";
 import { type Lit, Table } from "../board/Table";
 import { usePreferences } from "../stored";
 import type { Side, State, View } from "../types";
@@ -18,6 +17,7 @@ import { Queue } from "./Queue";
 import { remember } from "./recent";
 import type { Scenario } from "./scenarios";
 import { Invitations, Share } from "./Share";
+import { useMotion } from "./useMotion";
 
 interface Props {
   gameKey: string;
@@ -27,9 +27,9 @@ interface Props {
   problem?: string;
 }
 
-function standing({ view: { status, turn, pending }, sides, agents }: State): string {
+function standing({ view: { status, ending, turn, pending }, sides, agents }: State): string {
   if (status !== "ongoing")
-    return status === "draw" ? "The game is drawn" : `${capital(status)} wins`;
+    return `${status === "draw" ? "The game is drawn" : `${capital(status)} wins`}: ${ending}`;
   if (pending) return "Measuring";
   if (agents[turn] !== "human") return `${capital(turn)} is thinking`;
   return sides.length === 1 && sides[0] === turn ? "Your move" : `${capital(turn)} to move`;
@@ -37,28 +37,6 @@ function standing({ view: { status, turn, pending }, sides, agents }: State): st
 
 function lastMove({ told, movers }: View): string {
   return told ? `${capital(movers.at(-1) ?? "")} played ${told.replace(/(@[^@,]+){3,}/, "")}.` : "";
-}
-
-/** The slides that lead to a view from the one a move before, if that was the last on show. */
-function useMotion(view: View): ReturnType<typeof motionBetween> {
-  const [{ replay }] = usePreferences();
-  const seen = useRef<{ before?: View; now: View }>({ now: view });
-  if (seen.current.now.moves.length !== view.moves.length) {
-    seen.current = {
-      before:
-        seen.current.now.moves.length === view.moves.length - 1 ? seen.current.now : undefined,
-      now: view,
-    };
-  }
-  const { before, now } = seen.current;
-  return useMemo(() => {
-    const motion = motionBetween(before, now);
-    return motion?.isGuess
-      ? replay === "off"
-        ? undefined
-        : { ...motion, repeats: replay === "repeat" }
-      : motion;
-  }, [before, now, replay]);
 }
 
 export function Game({ gameKey: key, state, scenario, act, problem }: Props): VNode {
@@ -77,7 +55,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   );
   const view = past.value && past.value.moves.length < live.moves.length ? past.value : live;
   const position = { key, at: view.moves.length };
-  const motion = useMotion(view);
+  const motion = useMotion(key, view);
 
   const [title, path, now] = [gameTitle(live.game), location.hash.slice(2), standing(state)];
   useTitle(title);
@@ -92,10 +70,12 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   );
 
   const go = (at: number) => setEarlier(at >= 0 && at < live.moves.length ? at : undefined);
+  // After an undo, later moves must not leave the board behind.
+  useEffect(() => void (isEarlier || setEarlier(undefined)), [isEarlier]);
   const at = isEarlier ? earlier : live.moves.length;
   useEffect(() => {
     const step = ({ key, target }: KeyboardEvent) => {
-      if (target !== document.body && !(target as Element).closest(".moves")) return;
+      if ((target as Element).closest("input, select, dialog, .board, .scroll")) return;
       if (key === "ArrowLeft" && at > 0) go(at - 1);
       if (key === "ArrowRight") go(at + 1);
     };
@@ -124,7 +104,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const hasTally = view.fields.bits !== undefined;
 
   return (
-    <main class="game">
+    <main class={isEarlier ? "game past" : "game"}>
       <Table
         view={view}
         position={position}
@@ -164,6 +144,16 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
           )}
           {live.moves.length > 0 && (
             <MoveList view={live} at={at} onGo={go} lit={lit} onLight={setLit} />
+          )}
+          {isEarlier && (
+            <p class="row earlier">
+              <span class="grow">
+                The board is at move {earlier} of {live.moves.length}.
+              </span>
+              <button type="button" class="primary" onClick={() => setEarlier(undefined)}>
+                Back to the game
+              </button>
+            </p>
           )}
           <div class="row">
             {sides.length > 0 && (

@@ -42,7 +42,7 @@ export function Tally({ view: { fields, player, blind } }: { view: View }): VNod
     <dl class="tally">
       {figure("Uncertain pieces", uncertain)}
       {figure("Bits", bits.toFixed(1))}
-      {figure("Odds", method)}
+      {figure("Odds", method && (method === "exact" ? method : `${method}; may miss the truth`))}
       <Spoils label="Taken" kinds={taken} side={other(player)} />
       <Spoils label="Lost" kinds={lost} side={player} />
       {figure(

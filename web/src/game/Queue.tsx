@@ -47,7 +47,7 @@ export function Queue({
           )}
         </p>
       )}
-      {state.sides.length > 0 && job.stage !== "starting" && (
+      {(state.maker || state.sides.length > 0) && job.stage !== "starting" && (
         <div class="row">
           {job.stage === "stuck" && (
             <button

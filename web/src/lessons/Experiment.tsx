@@ -3,8 +3,9 @@
 import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 
-import { MenuContext, useTask } from "../api";
+import { MenuContext } from "../api";
 import { originWords, Progress } from "../circuit/Lab";
+import { useTask } from "../tasks";
 import { BackendSelect, Check, Problem, Scroll } from "../ui/controls";
 import { Program } from "./Program";
 import type { Control, Finding } from "./types";
@@ -104,7 +105,7 @@ export function Experiment({ path, controls, suggested, onResult }: Props): VNod
   const [values, setValues] = useState<Record<string, string | number | boolean>>(
     Object.fromEntries(controls.map(({ name, value }) => [name, value])),
   );
-  const task = useTask<Finding>(({ answer }) => onResult(answer));
+  const task = useTask<Finding>(path, ({ answer }) => onResult(answer));
   const draw = (control: Control) => {
     const { name, label } = control;
     const set = (value: string | boolean) => setValues({ ...values, [name]: value });

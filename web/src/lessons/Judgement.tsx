@@ -17,7 +17,7 @@ export function Judgement({
     <div class={`verdict ${passed ? "right" : "wrong"}`}>
       <p>
         <strong>
-          {passed ? "✓" : "✗"} {message}
+          {passed ? "✓" : "✗"} {failing ? message.split(" On |")[0] : message}
         </strong>
       </p>
       {marks

@@ -6,8 +6,10 @@ import { useState } from "preact/hooks";
 import { ask, reason, useAnswer } from "../api";
 import { type Lit, Table } from "../board/Table";
 import { CircuitPanel } from "../circuit/CircuitPanel";
+import { usePreferences } from "../stored";
 import type { Preview, Setup, View } from "../types";
-import { download, Problem } from "../ui/controls";
+import { Check, download, Problem } from "../ui/controls";
+import { Bars } from "../ui/figures";
 import { counted } from "../words";
 import { Editor } from "./Editor";
 import { Experiment } from "./Experiment";
@@ -44,7 +46,9 @@ function Example({
     for: "preview",
     move: played,
   });
+  const [{ phases }, prefer] = usePreferences();
   if (!view) return null;
+  const asked = after.isFresh ? after.value?.questions[0] : undefined;
   const shown =
     played && after.isFresh && after.value?.board
       ? { ...view, board: after.value.board, moves: [...view.moves, played], fields: {} }
@@ -60,6 +64,21 @@ function Example({
         onLight={onLight}
         onPlay={onPlay && !played ? play : undefined}
       />
+      {played && asked && (
+        <>
+          <p>
+            {played} measures: {asked.question}
+          </p>
+          <Bars
+            bars={asked.outcomes.map(({ name, chance, meaning }) => ({
+              name,
+              chance,
+              note: meaning,
+            }))}
+          />
+        </>
+      )}
+      <Check label="Phases" value={phases} onChange={(phases) => prefer({ phases })} />
       {played && (
         <button type="button" onClick={() => setPlayed(undefined)}>
           Take back {played}

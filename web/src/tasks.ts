@@ -1,0 +1,76 @@
+/** Experiments, which may wait in a provider's queue. Each goes on under its name while the page shows something else. */
+
+import { useEffect, useRef, useState } from "preact/hooks";
+
+import { ask, reason } from "./api";
+import { keep, recall } from "./stored";
+
+type Report = { result: unknown } | { task: string; status: string };
+
+interface Standing<T> {
+  result?: T;
+  error?: string;
+  /** There is one while it runs. */
+  status?: string;
+}
+
+export interface Task<T> extends Standing<T> {
+  start: (path: string, body: unknown) => void;
+  leave: () => void;
+}
+
+const runs = new Map<string, Standing<unknown> & { latest?: object }>();
+const changes = new EventTarget();
+
+/** The server's ids of those that wait, so that a reload finds them again. */
+const waiting = () => recall<Record<string, string | undefined>>("tasks", {});
+const leave = (id?: string) =>
+  void (id && ask(`tasks/${id}`, undefined, { method: "DELETE" }).catch(() => undefined));
+
+async function follow(name: string, first: Promise<Report>): Promise<void> {
+  const latest = {};
+  const isLatest = () => runs.get(name)?.latest === latest;
+  const tell = (standing: Standing<unknown>, id?: string) => {
+    runs.set(name, { ...standing, latest });
+    if (waiting()[name] !== id) keep("tasks", { ...waiting(), [name]: id });
+    changes.dispatchEvent(new Event(name));
+  };
+  tell({ result: runs.get(name)?.result, status: "running" });
+  try {
+    let report = await first;
+    for (; "task" in report; report = await ask<Report>(`tasks/${report.task}`)) {
+      if (!isLatest()) return leave(report.task);
+      tell({ result: runs.get(name)?.result, status: report.status }, report.task);
+    }
+    if (isLatest()) tell(report);
+  } catch (error) {
+    if (isLatest()) tell({ error: reason(error) });
+  }
+}
+
+/** Starting another of the same name leaves the last. */
+export function start(name: string, path: string, body: unknown): void {
+  leave(waiting()[name]);
+  void follow(name, ask<Report>(path, body));
+}
+
+export function useTask<T>(name: string, onResult?: (result: T) => void): Task<T> {
+  const [, redraw] = useState(0);
+  useEffect(() => {
+    const [listener, id] = [() => redraw((count) => count + 1), waiting()[name]];
+    changes.addEventListener(name, listener);
+    if (id && !runs.has(name)) void follow(name, ask<Report>(`tasks/${id}`));
+    return () => changes.removeEventListener(name, listener);
+  }, [name]);
+  const standing = (runs.get(name) ?? {}) as Standing<T>;
+  const told = useRef<T | undefined>(undefined);
+  useEffect(() => {
+    if (standing.result && standing.result !== told.current)
+      onResult?.((told.current = standing.result));
+  });
+  return {
+    ...standing,
+    start: (path, body) => start(name, path, body),
+    leave: () => leave(waiting()[name]),
+  };
+}
