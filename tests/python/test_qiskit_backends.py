@@ -24,7 +24,8 @@ def test_without_the_feature_the_error_says_how_to_get_it(ketboard):
 
 
 def test_a_whole_game_plays_on_aer_and_repeats_with_its_seed(account):
-    words = ["play", "checkers", "--white", "random", "--seed", 3, "--backend", "qiskit:aer"]
+    words = ["play", "checkers", "--white", "random", "--black", "random", "--seed", 3]
+    words += ["--backend", "qiskit:aer"]
     game = account.json(*words, "--mode", "literal")
     assert game["status"] != "ongoing" and len(game["measurements"]) > 2
     assert all(each["rejected"] == 0 and each["recompiled"] for each in game["measurements"])
