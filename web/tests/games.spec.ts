@@ -228,7 +228,7 @@ test.describe("on a phone", () => {
 for (const [title, moral] of [
   ["A piece in two places", /@(b4|d4)$/],
   ["A capture that may have happened", /@(c3|d4\+a5)$/],
-  ["Two halves make a whole", /g5g4$/],
+  ["Two halves make a whole", /a3c3\^b1$/],
 ] as const) {
   test(`the scenario: ${title}`, async ({ page }) => {
     await page.goto("");

@@ -7,7 +7,7 @@ use tokio::time::{Instant, sleep_until};
 use super::{
     Room,
     opening::offered,
-    room::{Job, now},
+    room::{Job, make_move, now},
 };
 use crate::{
     agents::{Agent, Budget, Kind, Method},
@@ -63,7 +63,6 @@ impl Room {
         });
         match agent {
             _ if matches!(shown.job, Job::Stuck { .. }) => return Ok(false),
-            _ if is_waiting && backend == "sim" => self.measure(Lane::Moves).await?,
             _ if is_waiting => self.measure(Lane::for_job(self.backends.is_paid(&backend))).await?,
             Some(name) if self.unseen_for() < UNWATCHED => {
                 self.think(name, shown.session()).await?
@@ -101,7 +100,7 @@ impl Room {
         sleep_until(ready).await;
         self.change(Lane::Moves, move |_, session| match chosen {
             _ if session.moves() != moves || session.record.pending.is_some() => Ok(()),
-            Some(chosen) => session.begin(&chosen).and_then(|_| session.save_if_asked()),
+            Some(chosen) => make_move(session, &chosen),
             None => crate::error::refuse("the agent has no move"),
         })
         .await

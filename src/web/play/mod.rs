@@ -1,13 +1,15 @@
-//! Games in progress. The `hall` finds a `room` by the key of one of its `seats`, and a room's
-//! `driver` makes the moves and measurements that no request waits for.
+//! Games in progress. The `hall` finds a `room` by the key of one of its `seats`, which
+//! gives a `visit`. A room's `driver` makes the moves and measurements that no request waits for.
 
 mod driver;
 mod hall;
 mod opening;
 mod room;
 mod seats;
+mod visit;
 
 pub use driver::UNDERSTUDY;
 pub use hall::Hall;
 pub use opening::{AGENTS, Opening, Setup, offered, read_record};
-pub use room::{Room, Visit};
+use room::Room;
+use visit::Visit;

@@ -36,6 +36,13 @@ interface Props {
 const latestMove = ({ diagram }: Drawn) =>
   Math.max(0, ...diagram.groups.map((group) => parseInt(group.caption) || 0));
 
+function legend(style: Style, circuits: Drawn[]): string {
+  if (!circuits.length) return "Nothing is uncertain here, so there are no gates.";
+  const hasHistory = circuits.some((circuit) => latestMove(circuit) > 0);
+  if (hasHistory || style === "compact") return STYLES[style];
+  return `This state is prepared directly, not move by move${style === "device" ? ", in a processor's own gates" : ""}.`;
+}
+
 export function CircuitPanel({
   position,
   stamp,
@@ -85,9 +92,11 @@ export function CircuitPanel({
         )}
       </div>
       <p class="quiet">
-        {value && !parts.length
-          ? "Nothing is uncertain here, so there are no gates yet."
-          : STYLES[style]}
+        {value &&
+          legend(
+            style,
+            parts.map(([, circuit]) => circuit),
+          )}
       </p>
       <Problem text={error} />
       {parts.map(([part, circuit], place) => (

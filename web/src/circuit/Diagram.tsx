@@ -86,6 +86,7 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
   const squaresOf = (row: number) =>
     /^(file|rank|q)\d/.test(wires[row] ?? "") ? [] : squaresIn(wires[row] ?? "");
   const isLitWire = (row: number) => squaresOf(row).some((square) => lit.squares?.includes(square));
+  const hasMoves = groups.some(({ caption }) => parseInt(caption) > 0);
   const height = TOP + wires.length * ROW;
   let left = 4;
   const drawGroup = ({ caption, columns }: Layout["groups"][number], index: number) => {
@@ -93,7 +94,7 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
     const drawItem = ({ gate, marks }: Item, x: number, width: number) => {
       const rows = marks.map(([row]) => row);
       const [top, bottom] = [y(Math.min(...rows)), y(Math.max(...rows))];
-      const isLit = lit.move ? lit.move === move : rows.some(isLitWire);
+      const isLit = lit.move && hasMoves ? lit.move === move : rows.some(isLitWire);
       const state = gate === null ? "" : gate === done ? "current" : gate > done ? "later" : "";
       return (
         <g

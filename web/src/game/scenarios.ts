@@ -71,7 +71,6 @@ export const SCENARIOS: Record<string, Scenario> = {
       ],
       ["a7a6"],
       ["a3c3^b1", "Make the same merge as before: a3, c3, b1."],
-      ["g5g4"],
     ],
     moral:
       "This time the amplitudes on b1 cancelled, and the whole knight is on c3. Same chances, same move, opposite result: that is interference, and no coin can imitate it.",
