@@ -12,13 +12,11 @@ use super::{
 use crate::{
     Error, draws,
     sim::{
+        NARROW,
         plan::{Plan, Step, Test},
         walk,
     },
 };
-
-/// Up to this many qubits, even a dense state is cheap.
-const NARROW: usize = 14;
 
 const X: usize = 1;
 const Z: usize = 3;

@@ -21,6 +21,9 @@ use crate::{Backend, Error, Job, Origin, Program, Progress, Shots, limits};
 pub(crate) use dense::subsets;
 use plan::{Plan, Step};
 
+/// Up to this many qubits, even a dense state is cheap.
+pub(crate) const NARROW: usize = 14;
+
 /// The noiseless backend, `sim`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Simulator;
@@ -32,7 +35,11 @@ impl Backend for Simulator {
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
         simulate(job, |program, rng| {
-            Ok(Shots::dealt(walk::sample(&Plan::of(program.circuit()), job.shots, rng)?, rng))
+            let circuit = program.circuit();
+            // With no noise a game's first shot is valid, so a wide circuit need give no more.
+            let is_single = job.wants_one && circuit.active_qubits().len() > NARROW;
+            let shots = if is_single { job.shots.min(1) } else { job.shots };
+            Ok(Shots::dealt(walk::sample(&Plan::releasing(circuit, is_single), shots, rng)?, rng))
         })
     }
 }

@@ -68,15 +68,29 @@ impl Plan {
     }
 
     pub fn of(circuit: &Circuit) -> Self {
+        Self::releasing(circuit, false)
+    }
+
+    /// If it `releases` each qubit after its last gate, a single shot follows a far smaller state.
+    pub fn releasing(circuit: &Circuit, releases: bool) -> Self {
         let circuit = circuit.without_idle_qubits();
         let ending =
             final_measurements(circuit.instructions.iter().map(|instruction| &instruction.op));
+        let mut last_uses = vec![None; if releases { circuit.qubits.len() } else { 0 }];
+        for (place, Instruction { op, .. }) in circuit.instructions.iter().enumerate() {
+            if releases && !ending[place] && !matches!(op, Op::Fence(_)) {
+                op.all().flat_map(Op::qubits).for_each(|qubit| last_uses[qubit] = Some(place));
+            }
+        }
         Self::built(circuit.qubits.len(), circuit.bits.len(), |plan| {
-            for (instruction, is_final) in circuit.instructions.iter().zip(ending) {
+            for (place, instruction) in circuit.instructions.iter().enumerate() {
                 match instruction.op {
-                    Op::Measure { qubit, bit } if is_final => plan.readout.push((qubit, bit)),
+                    Op::Measure { qubit, bit } if ending[place] => plan.readout.push((qubit, bit)),
                     _ => plan.add(instruction),
                 }
+                let finished =
+                    (0..last_uses.len()).filter(|&qubit| last_uses[qubit] == Some(place));
+                finished.for_each(|qubit| plan.push(Step::Release(qubit)));
             }
         })
     }

@@ -78,3 +78,25 @@ fn a_state_too_large_for_memory_is_refused_with_its_size() {
     let error = sim::odds(&qasm::read("qubit[44] q; h q;").unwrap()).unwrap_err().to_string();
     assert!(error.contains("44 qubits needs 256 TiB"), "{error}");
 }
+
+/// Its 2⁴⁰ terms fit no memory, unless each coin is measured once it has had its say.
+#[test]
+fn one_shot_of_a_wide_circuit_has_the_right_odds() {
+    use ketboard_backends::{Job, Program, sim::Simulator};
+    let text = "qubit[40] coin; qubit q; bit[2] c; for int i in [0:39] { h coin[i]; cry(0.05) coin[i], q; }
+        c[0] = measure q; c[1] = measure coin[0];";
+    let mut job = Job::new("", vec![Program::read(text).unwrap(); 2000], 32, 1);
+    job.wants_one = true;
+    let shots = job.finish(&mut Simulator, None, &mut |_, _| {}).unwrap();
+    let share = |bit| {
+        shots.iter().filter(|own| own.iter().next().unwrap().get(bit)).count() as f64 / 2000.0
+    };
+    // The mean of sin²(0.025 k) over k heads in 40 tosses.
+    let turned = (1.0 - 0.025_f64.cos().powi(40) * 1_f64.cos()) / 2.0;
+    assert!(
+        (share(0) - turned).abs() < 0.035 && (share(1) - 0.5).abs() < 0.04,
+        "{} {}",
+        share(0),
+        share(1)
+    );
+}
