@@ -111,7 +111,8 @@ async fn act(State(server): Shared, Path(key): Path<String>, Json(action): Json<
     visit.state(None).await.map(Json)
 }
 
-async fn join(State(server): Shared, Path(key): Path<String>) -> Reply {
+/// A body that is left unread closes the connection, and could take the only copy of the key with it.
+async fn join(State(server): Shared, Path(key): Path<String>, _body: Bytes) -> Reply {
     Ok(Json(json!({"key": server.hall.visit(&key).await?.join().await?})))
 }
 

@@ -44,7 +44,7 @@ impl Drop for Server {
 }
 
 pub struct Client {
-    stream: BufReader<TcpStream>,
+    pub stream: BufReader<TcpStream>,
     pub headers: String,
 }
 

@@ -1,6 +1,9 @@
 //! The server's guards and limits. `web/tests` plays on the page itself.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    io::{Read, Write},
+};
 
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
@@ -373,4 +376,21 @@ fn an_ending_has_its_reason() {
             "{game}"
         );
     }
+}
+
+#[test]
+fn a_seat_is_taken_only_once_the_whole_request_has_come() {
+    let (_folder, server, mut client) = serve("");
+    let host = client.begin(json!({"black": "guest"}));
+    let path = format!("games/{}/join", text(&client.state(&host)["invitations"][0]["key"]));
+    let mut broken = server.client().stream;
+    write!(
+        broken.get_mut(),
+        "POST /api/{path} HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n"
+    )
+    .unwrap();
+    broken.get_ref().shutdown(std::net::Shutdown::Write).unwrap();
+    _ = broken.read_to_end(&mut Vec::new());
+    let guest = text(&client.ask(&path, json!({}))["key"]);
+    assert_eq!(client.state(&guest)["sides"], json!(["black"]));
 }
