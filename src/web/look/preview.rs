@@ -8,8 +8,7 @@ use crate::{error::Result, games::Measurement};
 impl Scene {
     /// The board that the move leads to or, if it measures, the first questions and their odds.
     pub fn preview(&self, text: &str) -> Result<Value> {
-        let session = self.open_session()?;
-        let (game, _) = session.after(&session.one_move(text)?)?;
+        let (game, _) = self.open_session()?.after(text)?;
         let asked = |Measurement { question, outcomes }| json!({"question": question, "outcomes": outcomes});
         let questions = Vec::from_iter(game.measurements().into_iter().map(asked));
         Ok(

@@ -28,10 +28,9 @@ use crate::{
 pub const PATIENCE: Duration = Duration::from_secs(25);
 
 /// What has become of the measurement that a move waits for.
-#[derive(Clone, Default, PartialEq, Serialize)]
+#[derive(Clone, Serialize)]
 #[serde(tag = "stage", rename_all = "lowercase")]
 pub enum Job {
-    #[default]
     Starting,
     /// Since a time in milliseconds, on the clock of [`Shown::version`].
     Waiting {
@@ -86,7 +85,7 @@ pub struct Room {
     pub(super) seats_path: PathBuf,
     pub(super) backends: Arc<Backends>,
     pub(super) exit: Exit,
-    pub(super) driving: Arc<tokio::sync::Mutex<()>>,
+    pub(super) driving: tokio::sync::Mutex<()>,
     seen: Mutex<Instant>,
 }
 
@@ -108,7 +107,7 @@ impl Room {
             seats_path,
             backends,
             exit,
-            driving: Arc::default(),
+            driving: Default::default(),
             seen: Instant::now().into(),
         }
     }

@@ -7,7 +7,7 @@ import { MenuContext } from "../api";
 import { useStored } from "../stored";
 import { start, type Task, useTask } from "../tasks";
 import type { CircuitReport, Comparison, Mode, Position } from "../types";
-import { Check, download, Problem, Scroll, Select } from "../ui/controls";
+import { Check, download, ModeSelect, Problem, Scroll, Select } from "../ui/controls";
 import { capital, percent } from "../words";
 
 const MOST_OUTCOMES = 8;
@@ -207,12 +207,7 @@ export function Lab({
           ])}
           onChange={(shots) => change({ shots })}
         />
-        <Select<Mode>
-          label="Mode"
-          value={settings.mode}
-          choices={(["faithful", "literal", "compact"] as const).map((mode) => [mode, mode])}
-          onChange={(mode) => change({ mode })}
-        />
+        <ModeSelect label="Mode" value={settings.mode} onChange={(mode) => change({ mode })} />
         <label class="field grow">
           <span>Simulated noise × {settings.scale}</span>
           <input

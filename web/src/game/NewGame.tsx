@@ -6,7 +6,7 @@ import { useContext, useState } from "preact/hooks";
 import { ask, MenuContext, reason } from "../api";
 import { keep, useStored } from "../stored";
 import type { About, Mode, Options, OptionSpec, Setup } from "../types";
-import { BackendSelect, Dialog, Problem, Select } from "../ui/controls";
+import { BackendSelect, Dialog, ModeSelect, Problem, Select } from "../ui/controls";
 import { capital, counted, gameTitle } from "../words";
 import { Prior } from "./Prior";
 
@@ -133,10 +133,9 @@ export function NewGame({
             value={backend}
             onChange={(backend) => change({ backend })}
           />
-          <Select<Mode>
+          <ModeSelect
             label="Compile mode"
             value={stored.mode}
-            choices={(["faithful", "literal", "compact"] as const).map((mode) => [mode, mode])}
             onChange={(mode) => change({ mode })}
           />
         </div>

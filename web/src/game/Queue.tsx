@@ -3,8 +3,8 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-import type { Job, Mode, State } from "../types";
-import { BackendSelect, Problem, Select } from "../ui/controls";
+import type { Job, State } from "../types";
+import { BackendSelect, ModeSelect, Problem } from "../ui/controls";
 import { capital } from "../words";
 
 function Elapsed({ atFirst }: { atFirst: number }): VNode {
@@ -58,12 +58,7 @@ export function Queue({
             </button>
           )}
           <BackendSelect label="From now on use" value={backend} onChange={setBackend} />
-          <Select<Mode>
-            label="In mode"
-            value={mode}
-            choices={(["faithful", "compact", "literal"] as const).map((own) => [own, own])}
-            onChange={setMode}
-          />
+          <ModeSelect label="In mode" value={mode} onChange={setMode} />
           <button
             type="button"
             disabled={isSame}

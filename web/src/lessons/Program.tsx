@@ -6,14 +6,8 @@ import type { Lit } from "../board/Table";
 import { Circuit } from "../circuit/Circuit";
 import type { Drawn } from "../types";
 
-/** OpenQASM, drawn. Its amplitudes appear once it is stepped through, or at once if it `isOpen`. */
-export function Program({
-  qasm,
-  isOpen = false,
-}: {
-  qasm: string;
-  isOpen?: boolean;
-}): VNode | null {
+/** OpenQASM, drawn. Its amplitudes appear once it is stepped through. */
+export function Program({ qasm }: { qasm: string }): VNode | null {
   const [lit, setLit] = useState<Lit>({});
   const { value, error } = useAnswer<Drawn>("programs", { qasm });
   if (error) return <p class="quiet">It cannot be drawn. {error}.</p>;
@@ -21,7 +15,7 @@ export function Program({
     <Circuit
       circuit={value}
       source={["programs", { qasm }]}
-      isOpen={isOpen}
+      isOpen={false}
       lit={lit}
       onLight={setLit}
     />

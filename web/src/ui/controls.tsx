@@ -4,6 +4,7 @@ import type { ComponentChildren, VNode } from "preact";
 import { useContext, useEffect, useId, useRef, useState } from "preact/hooks";
 
 import { MenuContext } from "../api";
+import type { Mode } from "../types";
 
 export function download(name: string, text: string): void {
   const href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
@@ -91,6 +92,11 @@ export function BackendSelect(props: Omit<ChoiceProps<string>, "choices">): VNod
       choices={backends.map(({ name, paid }) => [name, paid ? `${name} (paid)` : name])}
     />
   );
+}
+
+export function ModeSelect(props: Omit<ChoiceProps<Mode>, "choices">): VNode {
+  const modes: Mode[] = ["faithful", "literal", "compact"];
+  return <Select {...props} choices={modes.map((mode) => [mode, mode])} />;
 }
 
 export function Check({ label, value, onChange }: Omit<ChoiceProps<boolean>, "choices">): VNode {
