@@ -55,6 +55,26 @@ impl Compiler {
         Ok(Readout { circuit: compiled.circuit, savings: compiled.savings, ..readout })
     }
 
+    /// Compiles each circuit onto qubits that the earlier ones left free.
+    pub fn apart(mut self, sources: Vec<Readout>) -> Result<Vec<Readout>> {
+        let place = |(index, source): (usize, Readout)| {
+            let crowded = "these circuits do not fit side by side; take one at a time with --part";
+            let hint = |error: Error| if index > 0 { Error::Input(crowded.into()) } else { error };
+            let readout = self.readout(source).map_err(hint)?;
+            if let Some(device) = &self.device {
+                let (all, taken) = (
+                    (0..device.qubits.len()).filter(|&qubit| !device.qubits[qubit].is_broken()),
+                    readout.circuit.active_qubits(),
+                );
+                self.qubits
+                    .get_or_insert_with(|| all.collect())
+                    .retain(|qubit| !taken.contains(qubit));
+            }
+            Ok(readout)
+        };
+        sources.into_iter().enumerate().map(place).collect()
+    }
+
     /// Someone's own program, compiled for the device, or `None` if it can run as it is.
     pub fn program(&self, circuit: &Circuit) -> Result<Option<Circuit>> {
         if self.mode == Mode::Compact {

@@ -10,6 +10,11 @@ pub(crate) use ketboard_backends::files::{name, read_text, read_text_within};
 
 use crate::error::Result;
 
+/// [`name`], without the folder.
+pub(crate) fn file_name(path: &Path) -> String {
+    name(path.file_name().map_or(path, Path::new))
+}
+
 pub(crate) fn write_atomically(path: &Path, text: &str) -> Result {
     replace(path, text).map_err(|error| {
         io::Error::new(error.kind(), format!("cannot write {}: {}", name(path), cause(&error)))

@@ -19,6 +19,7 @@
 mod agents;
 mod arena;
 mod banking;
+mod batch;
 mod cli;
 mod compare;
 mod compiler;
@@ -39,13 +40,20 @@ mod session;
 mod table;
 mod web;
 
+pub use batch::Batch;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use error::Error;
 pub use games::{Outcome, Readout, Side, Status};
 pub use ketboard_backends::{
-    Backend, Decoder, Error as BackendError, Job, Origin, Program, Progress, Shots, Source,
+    Backend, Decoder, Error as BackendError, Job, Limits, Origin, Program, Progress, Shots, Source,
+    Terms, Traced, User, open as open_backend,
 };
-pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode, qasm};
+pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode};
 pub use lessons::run_protocol;
 pub use session::Session;
+
+/// OpenQASM 2 and 3, in and out.
+pub mod qasm {
+    pub use ketboard_circuits::qasm::{ReadError, Unwritable, Version, read, write};
+}

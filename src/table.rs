@@ -69,7 +69,7 @@ impl Row {
 }
 
 /// A [`Game`] of any type. The methods are those of that trait.
-pub(crate) trait AnyGame: Send + Sync {
+pub(crate) trait AnyGame: std::any::Any + Send + Sync {
     fn copy(&self) -> Box<dyn AnyGame>;
     fn options(&self) -> Options;
     fn turn(&self) -> Turn;

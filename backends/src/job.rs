@@ -8,7 +8,7 @@ use std::{
 use ketboard_circuits::Device;
 use serde::{Deserialize, Serialize};
 
-use crate::{Backend, Error, Program, Progress, Shots};
+use crate::{Backend, Error, Program, Progress, Shots, interrupt};
 
 /// Programs to be run together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,7 +139,9 @@ pub fn finish_all(
         waiting(&status, open().map(|(_, sent, _)| sent.elapsed()).max().unwrap_or_default());
         let wake = deadline.map_or(due, |deadline| deadline.min(due));
         // The elapsed time on show goes on ticking between the looks.
-        std::thread::sleep(wake.saturating_duration_since(Instant::now()).min(TICK));
+        if !interrupt::sleep(wake.saturating_duration_since(Instant::now()).min(TICK)) {
+            return Err(Error::Failed(format!("the wait was stopped ({status})")));
+        }
         for (lane, (backend, jobs)) in lanes.iter_mut().zip(queues.iter_mut()) {
             if lane.waiting.as_ref().is_some_and(|(.., due)| *due <= Instant::now()) {
                 lane.failure = lane.advance(*backend, jobs).err();

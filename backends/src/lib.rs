@@ -1,5 +1,7 @@
 //! What runs ketboard's circuits. This crate knows nothing of games.
 //!
+//! It is a part of `ketboard`, which is the crate to depend on. What that does not export may change.
+//!
 //! ```
 //! use ketboard_backends::{Job, Program, Terms};
 //!
@@ -18,6 +20,7 @@ pub mod counts;
 pub mod draws;
 mod error;
 pub mod files;
+pub mod interrupt;
 mod job;
 pub mod journal;
 pub mod limits;
@@ -34,6 +37,8 @@ pub use backend::{Backend, Progress};
 pub use error::Error;
 pub use job::{Job, finish_all};
 pub use program::{Decoder, Program};
+#[cfg(feature = "qiskit")]
+pub use qiskit::bridge as qiskit_bridge;
 pub use shots::{Origin, Shots, Source};
 pub use table::{device, device_file, open};
 pub use terms::{Limits, Terms, Traced, Usage, User, rounded};

@@ -1,20 +1,20 @@
 //! What a simulation or a provider may ask of us. `docs/limits.md` lists the same figures.
 
 /// Bytes in a file that is read.
-pub const FILE_BYTES: usize = 32 << 20;
+pub(crate) const FILE_BYTES: usize = 32 << 20;
 /// Bytes in a provider's reply, or in anything unpacked from one.
-pub const REPLY_BYTES: usize = 64 << 20;
+pub(crate) const REPLY_BYTES: usize = 64 << 20;
 /// Shots of one program.
 pub const SHOTS: usize = 10_000_000;
 /// Bytes in a sparse state: a million terms on up to 128 qubits.
-pub const SPARSE_BYTES: usize = 48 << 20;
+pub(crate) const SPARSE_BYTES: usize = 48 << 20;
 /// A sparse state with more terms than this is large.
-pub const LARGE_SPARSE_TERMS: usize = 1 << 16;
+pub(crate) const LARGE_SPARSE_TERMS: usize = 1 << 16;
 /// Updates of one term by one gate, while a sparse state is large.
-pub const SPARSE_WORK: usize = 15_000_000;
+pub(crate) const SPARSE_WORK: usize = 15_000_000;
 /// Ways that the mid-circuit measurements of a program can go, when its odds must be exact.
-pub const BRANCHES: usize = 1 << 16;
+pub(crate) const BRANCHES: usize = 1 << 16;
 /// Characters in all the different bitstrings of one result.
-pub const RESULT_CHARACTERS: usize = 1 << 28;
+pub(crate) const RESULT_CHARACTERS: usize = 1 << 28;
 /// Shots in a file of counts: more than any machine takes, and few enough to add up exactly.
 pub const COUNTED_SHOTS: f64 = 1e12;

@@ -8,6 +8,7 @@ use crate::Error;
 
 /// What a backend is opened with. By default nobody is there to agree, so nothing is bought.
 #[derive(Clone)]
+#[non_exhaustive]
 pub struct Terms {
     /// The most that one run may use.
     pub limits: Limits,
@@ -17,9 +18,16 @@ pub struct Terms {
     pub user: Arc<dyn User>,
 }
 
+impl Terms {
+    /// The default limits, with this user to ask.
+    pub fn of(user: impl User + 'static) -> Self {
+        Self { limits: Limits::default(), dry_run: false, user: Arc::new(user) }
+    }
+}
+
 impl Default for Terms {
     fn default() -> Self {
-        Self { limits: Limits::default(), dry_run: false, user: Arc::new(Nobody) }
+        Self::of(Nobody)
     }
 }
 
@@ -41,6 +49,7 @@ pub trait User: Send + Sync {
 
 /// What a user found out about a job.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Traced {
     /// The provider has it, under this id.
     Arrived(String),
@@ -54,6 +63,7 @@ impl User for Nobody {}
 
 /// The limits that a user has set. One that is not set has its default.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Limits {
     /// Jobs at providers.
     pub jobs: Option<u64>,
@@ -122,6 +132,7 @@ pub fn rounded(amount: f64) -> f64 {
 
 /// What jobs have used. Seconds and cost are estimates until a provider reports them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Usage {
     /// Jobs at providers.
     pub jobs: u64,

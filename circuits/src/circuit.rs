@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Applied, Instruction, Op, final_measurements};
+use crate::{Applied, Instruction, Op, final_measurements, text::counted};
 
 /// Instructions on qubits and bits, with the labels that tie them to a game.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,6 +28,7 @@ pub struct Circuit {
 
 /// A caption for a run of instructions.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
 pub struct Step {
     /// The number of the move in its game, from 1.
     pub number: usize,
@@ -155,8 +156,12 @@ impl Circuit {
 
     /// Independent circuits with no `if`, as one. The first one's bits are the lowest.
     /// Physical circuits keep their qubits, so they must not share any.
-    pub fn side_by_side<'a>(title: &str, parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        let mut whole = Self::new(title);
+    pub fn joined(parts: &[&Self]) -> Self {
+        if let [only] = parts {
+            return (*only).clone();
+        }
+        let mut whole =
+            Self::new(format!("{}, side by side", counted(parts.len(), "independent circuit")));
         for part in parts {
             let qubits = if part.physical { 0 } else { whole.qubits.len() };
             let (bits, steps) = (whole.bits.len(), whole.steps.len());

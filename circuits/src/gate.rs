@@ -195,7 +195,7 @@ impl Gate {
     }
 
     /// The gate that undoes it, global phase included.
-    pub fn inverse(&self) -> Self {
+    pub(crate) fn inverse(&self) -> Self {
         (self.kind.row().inverse)(self.angles)
     }
 }

@@ -1,5 +1,7 @@
 //! Gates, circuits, OpenQASM, devices and the compiler. This crate knows nothing of games.
 //!
+//! It is a part of `ketboard`, which is the crate to depend on. What that does not export may change.
+//!
 //! ```
 //! use ketboard_circuits::{Applied, Circuit, Kind, qasm};
 //!

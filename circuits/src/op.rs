@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use crate::{
-    Bits, Condition, Gate, Kind,
+    Condition, Gate, Kind,
     matrix::{self, Mat4, Matrix},
 };
 
@@ -13,7 +13,7 @@ use crate::{
 pub struct Instruction {
     /// What it does.
     pub op: Op,
-    /// An index into [`Circuit::steps`].
+    /// An index into its circuit's `steps`.
     pub step: Option<usize>,
 }
 
@@ -96,11 +96,6 @@ impl Applied {
         self
     }
 
-    /// The gate that undoes this one.
-    pub fn inverse(&self) -> Self {
-        Self { gate: self.gate.inverse(), ..self.clone() }
-    }
-
     /// Controls first, then targets, as OpenQASM lists them.
     pub fn qubits(&self) -> impl Iterator<Item = usize> + Clone + '_ {
         self.controls.iter().map(|control| control.qubit).chain(self.targets.iter().copied())
@@ -109,12 +104,6 @@ impl Applied {
     /// The number of qubits, controls included.
     pub fn width(&self) -> usize {
         self.controls.len() + self.targets.len()
-    }
-
-    /// Whether the controls let the gate act on a basis state.
-    #[inline]
-    pub fn acts_on(&self, state: &Bits) -> bool {
-        self.controls.iter().all(|control| state.get(control.qubit) == control.on)
     }
 
     /// The same gate on other qubits.
@@ -193,7 +182,7 @@ impl Op {
     }
 
     /// The same operation on other qubits.
-    pub fn moved(&self, to: &dyn Fn(usize) -> usize) -> Self {
+    pub(crate) fn moved(&self, to: &dyn Fn(usize) -> usize) -> Self {
         match self {
             Self::Gate(gate) => Self::Gate(gate.moved(to)),
             &Self::Measure { qubit, bit } => Self::Measure { qubit: to(qubit), bit },

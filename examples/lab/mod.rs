@@ -1,14 +1,13 @@
 //! What the two protocols' examples share: a backend from the command line.
 
-use std::{io, sync::Arc};
+use std::io;
 
-use ketboard::{Backend, BackendError};
-use ketboard_backends::{Terms, User};
+use ketboard::{Backend, BackendError, Terms, User};
 
 /// The backend that the first argument names, or else `sim`.
 pub fn backend() -> Result<Box<dyn Backend>, BackendError> {
     let name = std::env::args().nth(1).unwrap_or("sim".into());
-    ketboard_backends::open(&name, &Terms { user: Arc::new(Asked), ..Terms::default() })
+    ketboard::open_backend(&name, &Terms::of(Asked))
 }
 
 /// Is asked before anything is bought.

@@ -5,6 +5,7 @@
 
 use std::f32::consts::SQRT_2;
 
+use ketboard_backends::interrupt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
@@ -137,7 +138,7 @@ pub fn choose<S: State>(
     let nodes = vec![Node { chosen: None, visits: 1, points: 0.0, children: 0..0 }];
     let mut tree = Tree { nodes, scratch: Scratch::new(), limited };
     let (mut state, mut path) = (root.clone(), Vec::new());
-    for _ in 0..rollouts {
+    for _ in (0..rollouts).take_while(|_| !interrupt::is_asked()) {
         state.clone_from(root);
         path.push(0);
         while let Some(&node) = path.last().filter(|&&node| tree.nodes[node].visits > 0)

@@ -47,6 +47,8 @@ pub(crate) enum Kind {
     Human,
     /// Someone's own program, by its command line.
     Command(String),
+    /// A Python function, by its name. The Python package says how to run it.
+    Function(String),
     /// A chess engine, at a level of skill.
     Stockfish(u8),
     BuiltIn(Method),
@@ -94,6 +96,10 @@ impl Agent {
             Kind::Human | Kind::BuiltIn(_) => Ok(None),
             _ if time.is_zero() => refuse("--move-time must be more than 0"),
             Kind::Command(command) => Ok(Some(Program::Bot(Bot::start(command, time)?))),
+            Kind::Function(name) => match std::env::var("KETBOARD_FUNCTIONS") {
+                Ok(host) => Ok(Some(Program::Bot(Bot::start(&format!("{host} {name}"), time)?))),
+                Err(_) => refuse(format!("`{self}` is a function, so only Python can give it")),
+            },
             Kind::Stockfish(_) if game.as_chess(0.0).is_none() => refuse(
                 "`stockfish` plays only the games whose moves are those of chess; try `search`",
             ),

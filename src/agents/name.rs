@@ -59,6 +59,7 @@ impl FromStr for Agent {
                 Kind::Stockfish(text.parse().ok().filter(|&level| level <= STRONGEST).ok_or_else(wrong)?)
             }
             ("cmd", Some(command)) if shlex::split(command).is_some_and(|words| !words.is_empty()) => Kind::Command(command.to_owned()),
+            ("python", Some(name)) if name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) => Kind::Function(name.to_owned()),
             ("cmd", _) => return Err("cmd takes a command with its quotation marks closed, as in `cmd:python3 bot.py`".into()),
             _ => {
                 return Err(format!(
@@ -78,6 +79,7 @@ impl fmt::Display for Agent {
         match &self.kind {
             Kind::Human => write!(f, "human"),
             Kind::Command(command) => write!(f, "cmd:{command}"),
+            Kind::Function(name) => write!(f, "python:{name}"),
             Kind::Stockfish(STRONGEST) => write!(f, "stockfish"),
             Kind::Stockfish(level) => write!(f, "stockfish:{level}"),
             Kind::BuiltIn(Method::Random) => write!(f, "random"),

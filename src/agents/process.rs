@@ -11,6 +11,8 @@ use std::{
     time::{Duration, Instant},
 };
 
+use ketboard_backends::interrupt;
+
 const LONGEST_LINE: u64 = 1 << 16;
 
 pub struct Process {
@@ -59,18 +61,17 @@ impl Process {
         _ = self.requests.send(format!("{lines}\n"));
         let began = Instant::now();
         loop {
-            let left = time.checked_sub(began.elapsed()).ok_or(RecvTimeoutError::Timeout);
-            let line =
-                left.and_then(|left| self.replies.recv_timeout(left)).map_err(
-                    |error| match error {
-                        RecvTimeoutError::Timeout => {
-                            format!("it gave no move within {}", humantime::format_duration(time))
-                        }
-                        RecvTimeoutError::Disconnected => {
-                            "it crashed or exited without giving a move".into()
-                        }
-                    },
-                )?;
+            let Some(left) = time.checked_sub(began.elapsed()).filter(|_| !interrupt::is_asked())
+            else {
+                return Err(format!("it gave no move within {}", humantime::format_duration(time)));
+            };
+            let line = match self.replies.recv_timeout(left.min(interrupt::GLANCE)) {
+                Ok(line) => line,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err("it crashed or exited without giving a move".into());
+                }
+            };
             let line = String::from_utf8_lossy(&line).replace('\u{feff}', "");
             if wanted(line.trim()) {
                 return Ok(line);

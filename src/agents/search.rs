@@ -6,6 +6,7 @@
 
 use std::time::Instant;
 
+use ketboard_backends::interrupt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
@@ -63,12 +64,13 @@ struct Search<S: State> {
 
 impl<S: State> Search<S> {
     fn is_spent(&mut self) -> bool {
+        let is_due = self.nodes >= self.next_look;
+        if is_due {
+            self.next_look = self.nodes + 64;
+        }
         match self.budget {
-            Budget::Time(_) if self.nodes < self.next_look => false,
-            Budget::Time(time) => {
-                self.next_look = self.nodes + 64;
-                self.began.elapsed() >= time
-            }
+            _ if is_due && interrupt::is_asked() => true,
+            Budget::Time(time) => is_due && self.began.elapsed() >= time,
             Budget::Nodes(most) => self.nodes >= most,
             Budget::Depth(_) => false,
         }

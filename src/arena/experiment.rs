@@ -88,6 +88,11 @@ pub(super) fn incidents(ledger: &Ledger) -> Vec<String> {
     lines
 }
 
+/// The lines that the text of any run ends with.
+pub(super) fn notes(ledger: &Ledger, reading: &str) -> String {
+    [vec![textwrap::fill(reading, 100)], incidents(ledger)].concat().join("\n")
+}
+
 /// The fields that the JSON of any run begins with.
 pub(super) fn heading(ledger: &Ledger) -> Map<String, Value> {
     let plan = &ledger.plan;
@@ -183,11 +188,7 @@ impl super::Report for Experiment<'_> {
         let aligned = |rows: Rows| table(&">".repeat(rows[0].len()), rows);
         let kinds =
             self.kinds().map_or(String::new(), |rows| format!("\n{KINDS}:\n{}", aligned(rows)));
-        let notes = [textwrap::fill(READING, 100)]
-            .into_iter()
-            .chain(incidents(self.ledger))
-            .collect::<Vec<_>>()
-            .join("\n");
+        let notes = notes(self.ledger, READING);
         format!(
             "{}\n{}\n\n{}{kinds}\n{notes}",
             self.ledger.plan.title(),
@@ -244,10 +245,8 @@ impl super::Report for Experiment<'_> {
                 add(name, &count);
             }
             add("stdev_moves", &tally.stdev_moves());
-            for (name, (value, [low, high])) in tally.figures() {
-                [("", value), ("_low", low), ("_high", high)]
-                    .iter()
-                    .for_each(|(end, value)| add(&format!("{name}{end}"), value));
+            for (name, figure) in tally.figures() {
+                csv::figure(name, Some(figure)).iter().for_each(|(name, cell)| add(name, cell));
             }
             for (name, rates) in tally.event_rates(self.events) {
                 for (role, rate) in ROLES.iter().zip(rates) {

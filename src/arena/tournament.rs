@@ -9,14 +9,14 @@ use skillratings::{
 
 use super::{
     Ledger,
-    experiment::{heading, incidents},
+    experiment::{heading, incidents, notes},
 };
 use crate::{
     agents::{Agent, random::draw},
     error::{Result, refuse},
     format::table,
     report::{
-        Rows, csv, page,
+        Rows, csv, headed, page,
         plot::Plot,
         statistics::{Z95, holm, score, sign_test},
     },
@@ -165,9 +165,8 @@ impl<'a> Tournament<'a> {
                 .chain([wins, draws, losses].map(|count| count.to_string()))
                 .collect()
         };
-        let header =
-            ["", "agent", "rating", "score", "wins", "draws", "losses"].map(String::from).to_vec();
-        [header].into_iter().chain(self.agents.iter().enumerate().map(row)).collect()
+        let header = ["", "agent", "rating", "score", "wins", "draws", "losses"];
+        headed(&header, self.agents.iter().enumerate().map(row))
     }
 
     fn cross_table(&self) -> Rows {
@@ -196,11 +195,7 @@ impl<'a> Tournament<'a> {
 
 impl super::Report for Tournament<'_> {
     fn text(&self) -> String {
-        let notes = [textwrap::fill(READING, 100)]
-            .into_iter()
-            .chain(incidents(self.ledger))
-            .collect::<Vec<_>>()
-            .join("\n");
+        let notes = notes(self.ledger, READING);
         let (standings, crossed) = (
             table("><>>>>>", self.standings()),
             table(&"<".repeat(self.agents.len() + 1), self.cross_table()),
@@ -255,12 +250,8 @@ impl super::Report for Tournament<'_> {
 
     fn csv(&self) -> Result<String> {
         let row = |(place, (agent, rating)): (usize, &(&Agent, TrueSkillRating))| {
-            let (results @ [wins, losses, draws], [low, high]) =
-                (self.total(place), interval(rating));
+            let results @ [wins, losses, draws] = self.total(place);
             let figures = [
-                ("rating", rating.rating),
-                ("rating_low", low),
-                ("rating_high", high),
                 ("score", score(results).0),
                 ("wins", wins as f64),
                 ("draws", draws as f64),
@@ -279,6 +270,7 @@ impl super::Report for Tournament<'_> {
             ]
             .map(|(name, value)| (name.to_owned(), value))
             .into_iter()
+            .chain(csv::figure("rating", Some((rating.rating, interval(rating)))))
             .chain(figures.map(|(name, value)| (name.to_owned(), value.to_string())))
             .chain(against)
             .collect()

@@ -91,8 +91,8 @@ struct Common {
     /// Keep the results here as they come, and go on from those already there
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
-    /// Report on saved parts of one run, playing nothing
-    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["game", "options", "seed", "first", "backend", "max_moves", "save"])]
+    /// Report on saved parts of one run, playing nothing; --save joins them in one file
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["game", "options", "seed", "first", "backend", "max_moves"])]
     load: Vec<PathBuf>,
     /// Write the report as .html, .csv or .json, or its plots as .svg
     #[arg(long, value_name = "FILE")]
@@ -196,7 +196,12 @@ impl Common {
                     .map(|()| ledger)
                     .map_err(|error| error.within(files::name(path)))
             };
-            return others.iter().try_fold(read(first)?, merge);
+            let whole = others.iter().try_fold(read(first)?, merge)?;
+            if let Some(path) = &self.save {
+                output::keep_aside(path)?;
+                files::write_json(path, &whole)?;
+            }
+            return Ok(whole);
         }
         let Some(game) = &self.game else {
             return refuse("name a game, as in `checkers`, or a saved run with --load");

@@ -16,6 +16,7 @@ use crate::{
     compiler::Compiler,
     error::{Result, refuse},
     format::{percent, table},
+    report::headed,
     table::Row,
 };
 
@@ -93,12 +94,11 @@ fn list(out: Output) -> Result {
                 .collect(),
         );
     }
-    let header =
-        ["backend", "circuits", "shots left", "used", "calibration"].map(String::from).to_vec();
+    let header = ["backend", "circuits", "shots left", "used", "calibration"];
     match out.json {
         true => out.print_json(&json!({ "banks": banks })),
         false if rows.is_empty() => out.say("There is no bank. `ketboard bank fill` makes one."),
-        false => out.say(table("<>>><", [header].into_iter().chain(rows))),
+        false => out.say(table("<>>><", headed(&header, rows))),
     }
 }
 

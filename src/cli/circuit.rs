@@ -17,7 +17,6 @@ use super::{
     position::Circuits,
 };
 use crate::{
-    compiler::Compiler,
     error::{Error, Result, refuse},
     games::Readout,
 };
@@ -64,15 +63,11 @@ impl Format {
     pub fn document(self, circuits: &[&Circuit], out: Output) -> Result<String> {
         match (self, circuits) {
             (Self::Text, _) => {
-                Ok(circuits.iter().map(|circuit| draw::text(circuit, out.width)).collect())
+                Ok(circuits.iter().map(|circuit| draw::text(circuit, out.screen.width)).collect())
             }
             (Self::Svg, _) => Ok(draw::svg(circuits.iter().copied(), 960)),
             (Self::Latex, _) => Ok(draw::latex(circuits.iter().copied())),
-            (_, [one]) => self.program(one),
-            _ => self.program(&Circuit::side_by_side(
-                &format!("{}, side by side", counted(circuits.len(), "independent circuit")),
-                circuits.iter().copied(),
-            )),
+            _ => self.program(&Circuit::joined(circuits)),
         }
     }
 
@@ -95,11 +90,8 @@ pub fn to_json(
     mut fields: Map<String, Value>,
 ) -> Map<String, Value> {
     let circuit = &readout.circuit;
-    let outcomes: BTreeMap<&Bits, &str> = readout
-        .valid
-        .iter()
-        .map(|(bits, &index)| (bits, readout.outcomes[index].name.as_str()))
-        .collect();
+    let outcomes: BTreeMap<&Bits, &str> =
+        readout.bitstrings().map(|(bits, outcome)| (bits, outcome.name.as_str())).collect();
     let odds: Map<_, _> = readout
         .outcomes
         .iter()
@@ -119,27 +111,6 @@ pub fn to_json(
         add("error_free_chance", json!(device.error_free_chance(circuit)));
     }
     fields
-}
-
-/// Compiles each circuit onto qubits that the earlier ones left free.
-fn side_by_side(mut compiler: Compiler, sources: Vec<Readout>) -> Result<Vec<Readout>> {
-    let place = |(index, source): (usize, Readout)| {
-        let crowded = "these circuits do not fit side by side; take one at a time with --part";
-        let hint = |error: Error| if index > 0 { Error::Input(crowded.into()) } else { error };
-        let readout = compiler.readout(source).map_err(hint)?;
-        if let Some(device) = &compiler.device {
-            let (all, taken) = (
-                (0..device.qubits.len()).filter(|&qubit| !device.qubits[qubit].is_broken()),
-                readout.circuit.active_qubits(),
-            );
-            compiler
-                .qubits
-                .get_or_insert_with(|| all.collect())
-                .retain(|qubit| !taken.contains(qubit));
-        }
-        Ok(readout)
-    };
-    sources.into_iter().enumerate().map(place).collect()
 }
 
 pub fn run(args: Args, out: Output) -> Result {
@@ -173,9 +144,7 @@ pub fn run(args: Args, out: Output) -> Result {
         )),
     };
     let readouts = match (format, out.json) {
-        (Format::Qasm2 | Format::Qasm3, false) => {
-            side_by_side(compiler.clone(), chosen(compiler.mode)?)?
-        }
+        (Format::Qasm2 | Format::Qasm3, false) => compiler.clone().apart(chosen(compiler.mode)?)?,
         _ => chosen(compiler.mode)?
             .into_iter()
             .map(|source| compiler.readout(source))

@@ -14,7 +14,8 @@ use super::{
 use crate::{
     compare::{Design, Imported, Protocol, Report, Study, render},
     error::Result,
-    files, positions,
+    files::{self, file_name},
+    positions,
     run::Run,
     seed::Seed,
     table::Row,
@@ -92,10 +93,6 @@ pub struct Args {
     paying: Paying,
 }
 
-fn file_name(path: &Path) -> String {
-    files::name(path.file_name().map_or(path, Path::new))
-}
-
 impl Args {
     /// `--backend` takes all the words after it, which may include the game and its moves.
     fn reclaim_position(&mut self) {
@@ -153,8 +150,10 @@ impl Args {
             })
         };
         let imported = self.counts.iter().map(import).collect::<Result<Vec<_>>>()?;
+        // A job's key covers its programs, so a program may move to another folder before a resume.
+        let program = self.qasm.as_deref().map(file_name);
         let subject =
-            (&self.position, &self.next, self.trace, &self.qasm, &self.positions, self.fringe);
+            (&self.position, &self.next, self.trace, program, &self.positions, self.fringe);
         let mut paid: Vec<&str> = backends
             .iter()
             .filter(|backend| backend.is_paid())
@@ -224,6 +223,6 @@ fn report(study: &Study, args: &Args, out: Output) -> Result {
     match (out.json, args.csv) {
         (true, _) => out.print_json(&report),
         (_, true) => out.say(render::csv(&report)?),
-        _ => out.say(render::text(&report, out.width)),
+        _ => out.say(render::text(&report, out.screen.width)),
     }
 }

@@ -6,7 +6,6 @@ use ketboard_backends::counts;
 use serde_json::{Map, json};
 
 use super::{
-    board,
     output::{Output, bold},
     position::Circuits,
 };
@@ -16,6 +15,8 @@ use crate::{
     files,
     format::{bar, percent, table},
     games::{Readout, Side},
+    pictures,
+    report::headed,
 };
 
 #[derive(clap::Args)]
@@ -35,7 +36,7 @@ fn describe(readout: &Readout, tally: &Tally) -> String {
         let share = count as f64 / tally.shots as f64;
         vec![name, count.to_string(), percent(share), percent(exact), bar(share, 30)]
     };
-    let header = ["outcome", "shots", "share", "exact", ""].map(String::from).to_vec();
+    let header = ["outcome", "shots", "share", "exact", ""];
     let valid = readout
         .outcomes
         .iter()
@@ -45,7 +46,7 @@ fn describe(readout: &Readout, tally: &Tally) -> String {
     format!(
         "{}\n{}\n",
         bold(&readout.circuit.title),
-        table("<>>><", [header].into_iter().chain(valid).chain([invalid]))
+        table("<>>><", headed(&header, valid.chain([invalid])))
     )
 }
 
@@ -96,6 +97,6 @@ pub fn run(args: Args, out: Output) -> Result {
     out.say(format!(
         "{}\n{}",
         bold("The board in the valid shots"),
-        board::draw(&board, Side::White, out)
+        pictures::text::draw(&board, Side::White, out.screen)
     ))
 }

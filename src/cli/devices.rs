@@ -14,6 +14,7 @@ use crate::{
     error::{Result, refuse},
     files,
     format::table,
+    report::headed,
 };
 
 #[derive(clap::Args)]
@@ -107,7 +108,6 @@ fn describe(device: &Device) -> String {
             .chain((0..3).map(|place| shown(name, spread.map(|spread| spread[place]))))
             .collect()
     });
-    let header = ["", "lowest", "median", "highest"].map(String::from).to_vec();
     format!(
         "{}: {}\n{} qubits, {} couplings; gates {}\nBroken: {broken}\nSource: {}\nDate: {}\n\n{}",
         bold(&device.name),
@@ -117,7 +117,7 @@ fn describe(device: &Device) -> String {
         device.gates.join(", "),
         device.source,
         dated(device),
-        table("<>>>", [header].into_iter().chain(rows)),
+        table("<>>>", headed(&["", "lowest", "median", "highest"], rows)),
     )
 }
 
@@ -157,8 +157,7 @@ pub fn run(args: Args, out: Output) -> Result {
             &json!({ "devices": devices.iter().map(|device| summary(device)).collect::<Vec<_>>() }),
         );
     }
-    let header =
-        ["device", "qubits", "gates", "2q error", "readout", "date"].map(String::from).to_vec();
+    let header = ["device", "qubits", "gates", "2q error", "readout", "date"];
     let rows = devices.iter().map(|device| {
         let [gate, readout, ..] =
             figures(device).map(|(name, _, spread)| shown(name, spread.map(|spread| spread[1])));
@@ -172,7 +171,7 @@ pub fn run(args: Args, out: Output) -> Result {
         ]
     });
     out.say(
-        table("<><>><", [header].into_iter().chain(rows))
+        table("<><>><", headed(&header, rows))
             + "\nErrors are medians. `ketboard devices NAME` gives the details and the source,\nand `ketboard devices ibm` lists a provider's devices; likewise ionq, braket and iqm.",
     )
 }

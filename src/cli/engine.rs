@@ -124,7 +124,7 @@ impl Engine {
             .unwrap_or(Agent::SEARCH)
             .strategy()
         {
-            Some(strategy) => Ok(session.choose(strategy)),
+            Some(strategy) => Ok(session.choice_of(strategy)),
             None => refuse("only a built-in agent can be asked here"),
         };
         match request {

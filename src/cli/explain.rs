@@ -48,7 +48,7 @@ fn heading(readout: &Readout, device: Option<&Device>) -> String {
 
 /// A drawing under a line that names and sizes it.
 pub fn drawn(readout: &Readout, device: Option<&Device>, out: Output) -> String {
-    format!("{}\n\n{}", heading(readout, device), draw::text(&readout.circuit, out.width))
+    format!("{}\n\n{}", heading(readout, device), draw::text(&readout.circuit, out.screen.width))
 }
 
 fn drawn_if_small(readout: &Readout, device: Option<&Device>, out: Output) -> String {

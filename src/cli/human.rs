@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use ketboard_circuits::text::{counted, suggestion};
 
-use super::{board, games, output::complain, play::Match, prompt::Prompt, saving};
+use super::{games, legal, output::complain, play::Match, prompt::Prompt, saving};
 use crate::{
     agents::Strategy,
     error::{Error, Result, refuse},
     files,
     format::table,
     games::Side,
+    pictures,
 };
 
 const COMMANDS: [(&str, &str); 7] = [
@@ -26,7 +27,10 @@ const COMMANDS: [(&str, &str); 7] = [
 impl Match {
     fn show_board(&self) -> Result {
         let out = self.narrator.out;
-        out.say(format!("\n{}", board::position(&self.session, Some(self.session.turn()), out)))
+        out.say(format!(
+            "\n{}",
+            pictures::text::position(&self.session, Some(self.session.turn()), out.screen)
+        ))
     }
 
     /// Takes a person's lines until one changes the position. Returns whether they play on.
@@ -61,7 +65,7 @@ impl Match {
                 "hint" => out.say(format!(
                     "Try {}.",
                     self.session
-                        .choose(Strategy { classical, ..Strategy::SEARCH })
+                        .choice_of(Strategy { classical, ..Strategy::SEARCH })
                         .unwrap_or_default()
                 )),
                 "board" => self.show_board(),
@@ -111,12 +115,12 @@ impl Match {
                 || text.split(['+', ':', '=']).any(|part| part.starts_with(wanted))
         };
         match Vec::from_iter(legal.iter().filter(starts).cloned()) {
-            _ if wanted.is_empty() => board::moves(&self.session, legal, out),
-            listed if !guide.is_empty() && !(1..=board::MOST_LISTED).contains(&listed.len()) => {
-                board::grouped(&guide, out)
+            _ if wanted.is_empty() => legal::moves(&self.session, legal, out),
+            listed if !guide.is_empty() && !(1..=legal::MOST_LISTED).contains(&listed.len()) => {
+                legal::grouped(&guide, out)
             }
             listed if listed.is_empty() => "No legal move starts there.".into(),
-            listed => board::wrapped(&listed, out),
+            listed => legal::wrapped(&listed, out),
         }
     }
 

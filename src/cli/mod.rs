@@ -2,10 +2,10 @@
 
 mod arena;
 mod bank;
-mod board;
 mod check;
 mod circuit;
 mod compare;
+mod completions;
 mod decode;
 mod devices;
 mod engine;
@@ -13,6 +13,7 @@ mod explain;
 mod games;
 mod human;
 mod jobs;
+mod legal;
 mod one_move;
 mod output;
 mod paying;
@@ -76,6 +77,8 @@ enum Command {
     Jobs(jobs::Args),
     /// Fill and list stores of shots that are taken ahead of play
     Bank(bank::Args),
+    /// Print a script that makes a shell complete these commands
+    Completions(completions::Args),
 }
 
 /// Runs the command line, whose first argument is the program's name, and returns its exit code.
@@ -104,6 +107,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Devices(args) => devices::run(args, out),
         Command::Jobs(args) => jobs::run(args, out),
         Command::Bank(args) => bank::run(args, out),
+        Command::Completions(args) => completions::run(args, out),
     };
     let result = match result {
         Err(Error::DryRun(requests)) => output::dry_run(&requests, out),

@@ -13,14 +13,13 @@ use super::waiting;
 use crate::{
     error::{Result, refuse},
     files,
+    pictures::text::Screen,
 };
 
 #[derive(Clone, Copy)]
 pub struct Output {
     pub json: bool,
-    pub colour: bool,
-    /// In characters.
-    pub width: usize,
+    pub screen: Screen,
 }
 
 impl Output {
@@ -32,7 +31,7 @@ impl Output {
         };
         let width =
             terminal_size::terminal_size_of(io::stdout()).map_or(100, |(width, _)| width.0.into());
-        Self { json, colour: choice != ColorChoice::Never, width }
+        Self { json, screen: Screen { colour: choice != ColorChoice::Never, width } }
     }
 
     /// Text for people, ended by a new line. It gives way to JSON by going to standard error.

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, BufRead, IsTerminal, Read, Write},
-    sync::Arc,
     time::Duration,
 };
 
@@ -63,29 +62,32 @@ fn amount(text: &str) -> Result<f64, String> {
 
 /// The terms for a command that only looks things up.
 pub fn unpaid() -> Terms {
-    Terms { user: Arc::new(Person { yes: false }), ..Terms::default() }
+    Terms::of(Person { yes: false })
 }
 
 impl Paying {
     pub fn terms(&self) -> Terms {
-        let limits = Limits {
-            jobs: self.max_jobs,
-            shots: self.max_shots,
-            seconds: self.max_seconds,
-            cost: self.max_cost,
-        };
-        Terms { limits, dry_run: self.dry_run, user: Arc::new(Person { yes: self.yes }) }
+        self.terms_of(Person { yes: self.yes })
+    }
+
+    fn terms_of(&self, user: impl User + 'static) -> Terms {
+        let mut terms = Terms::of(user);
+        let Limits { jobs, shots, seconds, cost, .. } = &mut terms.limits;
+        (*jobs, *shots, *seconds, *cost) =
+            (self.max_jobs, self.max_shots, self.max_seconds, self.max_cost);
+        terms.dry_run = self.dry_run;
+        terms
     }
 
     /// The terms of a server, which has its user's consent from [`Paying::agree_to_budget`].
     pub fn agreed_terms(&self) -> Terms {
-        Terms { user: Arc::new(Absent), ..self.terms() }
+        self.terms_of(Absent)
     }
 
     /// Asks once, before any job, whether others may spend on a backend.
     pub fn agree_to_budget(&self, backend: &str) -> Result {
         let Terms { limits, user, .. } = self.terms();
-        let Limits { jobs: None, shots: None, seconds: None, cost: None } = limits else {
+        let Limits { jobs: None, shots: None, seconds: None, cost: None, .. } = limits else {
             let budget = limits.describe(&Default::default());
             return Ok(user.agree(&[
                 ("Backend", backend.into()),

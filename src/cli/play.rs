@@ -10,7 +10,7 @@ use ketboard_circuits::text::{counted, quote};
 use serde_json::json;
 
 use super::{
-    board, explain,
+    explain,
     output::{Output, note},
     position::Setting,
     prompt::Prompt,
@@ -21,6 +21,7 @@ use crate::{
     error::{Error, Result, refuse},
     games::{Side, Status, object},
     lineup::Lineup,
+    pictures,
     record::{Agents, Record},
     session::{Event, Session},
     table::AnyGame,
@@ -290,7 +291,10 @@ impl Match {
                 counted(measurements.len(), "measurement"),
                 counted(rejected, "rejected shot")
             );
-            out.say(format!("\n{} {tally}.", board::position(session, viewer, out)))?;
+            out.say(format!(
+                "\n{} {tally}.",
+                pictures::text::position(session, viewer, out.screen)
+            ))?;
         }
         let is_advised = || session.autosave.is_some() && waiting::advise(true);
         if !over && !is_advised() {

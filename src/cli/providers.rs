@@ -17,6 +17,7 @@ use crate::{
     error::{Error, Result, refuse},
     format::{percent, table},
     lineup::Lineup,
+    report::headed,
 };
 
 /// The provider that text such as `ibm` or `ibm:` names, if it names none of its devices.
@@ -25,7 +26,6 @@ pub fn named(text: &str) -> Option<&'static Row> {
 }
 
 fn listed(devices: &[Listing]) -> String {
-    let header = ["backend", "qubits", "status", "queue"].map(String::from).to_vec();
     let row = |device: &Listing| {
         let qubits = device.qubits.map(|qubits| qubits.to_string());
         vec![
@@ -35,7 +35,7 @@ fn listed(devices: &[Listing]) -> String {
             device.queue.clone().unwrap_or_default(),
         ]
     };
-    table("<><<", [header].into_iter().chain(devices.iter().map(row)))
+    table("<><<", headed(&["backend", "qubits", "status", "queue"], devices.iter().map(row)))
 }
 
 pub fn list(provider: &Row, out: Output) -> Result {

@@ -144,10 +144,7 @@ pub fn run(args: Args, out: Output) -> Result {
     }
     let command = ("run", program.qasm(), &args.backend, args.shots, &args.measuring);
     let run = args.paid.paying.begin(lineup.may_pay(), command, args.measuring.seed)?;
-    let (title, compiler) = (
-        files::name(args.file.file_name().map_or(&args.file, Path::new)),
-        args.measuring.compiler(None),
-    );
+    let (title, compiler) = (files::file_name(&args.file), args.measuring.compiler(None));
     let sampled = Sampling { program, title, shots: args.shots, compiler }.on(&mut lineup, &run)?;
     let printed = print(&sampled, run.seed.0, out);
     run.finish().and(printed)

@@ -1,8 +1,9 @@
 //! `ketboard show`
 
-use super::{board, output::Output, position::Setting};
+use super::{legal, output::Output, position::Setting};
 use crate::{
     error::{Result, refuse},
+    pictures,
     session::Session,
 };
 
@@ -43,11 +44,11 @@ pub fn run(args: Args, out: Output) -> Result {
             if let Some(last) = session.moves().last() {
                 out.say(format!("After {}. {last}", session.moves().len()))?;
             }
-            out.say(board::position(session, None, out))?;
+            out.say(pictures::text::position(session, None, out.screen))?;
             out.say(if args.trace {
                 String::new()
             } else {
-                board::moves(session, &session.legal(), out)
+                legal::moves(session, &session.legal(), out)
             })
         }
     };

@@ -18,7 +18,7 @@ mod split_chess;
 mod tests;
 
 pub(crate) use board::{Board, Piece, Spot, Term};
-pub(crate) use checkers::Checkers;
+pub(crate) use checkers::{ACTIONS, Checkers, PLANES};
 pub(crate) use chess::fen::Setup as ChessSetup;
 pub(crate) use cloud_chess::CloudChess;
 pub(crate) use eigen_chess::EigenChess;

@@ -103,6 +103,11 @@ impl Readout {
         &self.outcomes
     }
 
+    /// Each valid bitstring, with the outcome that it names.
+    pub fn bitstrings(&self) -> impl Iterator<Item = (&Bits, &Outcome)> {
+        self.valid.iter().map(|(bits, &index)| (bits, &self.outcomes[index]))
+    }
+
     /// The outcome that a bitstring names, unless it is invalid.
     pub fn decode(&self, bits: &Bits) -> Option<&Outcome> {
         self.valid.get(bits).map(|&index| &self.outcomes[index])

@@ -105,7 +105,8 @@ impl Measured {
             recompiled: source.recompiled,
             spoiled: Some(source.spoiled).filter(|&spoiled| spoiled > 0),
             date: source.date.clone(),
-            origin: source.date.as_ref().map(|_| source.origin),
+            origin: Some(source.origin)
+                .filter(|&origin| source.date.is_some() || origin == Origin::Unverified),
             ..Self::default()
         }
     }

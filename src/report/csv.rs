@@ -13,6 +13,13 @@ pub fn inert(text: &str) -> String {
     }
 }
 
+/// The cells of a figure and of its interval's ends. They are empty if there is no such figure.
+pub fn figure(name: &str, figure: Option<(f64, [f64; 2])>) -> [(String, String); 3] {
+    let cells = figure.map(|(value, [low, high])| [value, low, high].map(|part| part.to_string()));
+    let [value, low, high] = cells.unwrap_or_default();
+    [(name.to_owned(), value), (format!("{name}_low"), low), (format!("{name}_high"), high)]
+}
+
 /// Rows of named cells. The first row's names are the header.
 pub fn write(rows: impl IntoIterator<Item = Vec<(String, String)>>) -> Result<String> {
     let mut writer = ::csv::Writer::from_writer(Vec::new());

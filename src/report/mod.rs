@@ -7,3 +7,8 @@ pub(crate) mod statistics;
 
 /// A table whose first row is its header.
 pub(crate) type Rows = Vec<Vec<String>>;
+
+pub(crate) fn headed(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> Rows {
+    let header: Vec<String> = header.iter().map(|&name| name.to_owned()).collect();
+    [header].into_iter().chain(rows).collect()
+}

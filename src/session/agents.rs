@@ -1,5 +1,7 @@
 //! What agents and services ask of a session: choices, and the odds of a move's outcomes.
 
+use std::time::Duration;
+
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Map, Value};
@@ -15,16 +17,36 @@ use crate::{
 };
 
 const MOST_OUTCOMES: usize = 100_000;
+const MOVE_TIME: Duration = Duration::from_secs(10);
 
 impl Session {
     fn thinking(&self) -> ChaCha8Rng {
-        self.seed.stream(Purpose::Agent, [self.moves().len(), 0, self.attempts])
+        self.present_seed().stream(Purpose::Agent, [self.moves().len(), 0, 0])
     }
 
-    pub(crate) fn choose(&self, strategy: Strategy) -> Option<String> {
+    pub(crate) fn choice_of(&self, strategy: Strategy) -> Option<String> {
         self.game
             .choose(strategy, &mut self.thinking())
             .filter(|_| self.status() == Status::Ongoing)
+    }
+
+    /// The move that an agent such as `search:5ms` would make. There is none if the game is over.
+    pub fn choose(&mut self, agent: &str) -> Result<Option<String>> {
+        let agent: Agent = agent.parse().map_err(Error::Input)?;
+        if agent.is_human() {
+            return refuse("`human` is no agent that can be asked; play the move itself");
+        } else if self.status() != Status::Ongoing {
+            return Ok(None);
+        }
+        let mut program = match self.programs.iter().position(|(own, _)| *own == agent) {
+            Some(place) => Some(self.programs.swap_remove(place).1),
+            None => agent.start(&*self.game, MOVE_TIME)?,
+        };
+        let chosen = self
+            .asked(&agent, program.as_mut())
+            .map_err(|why| Error::Backend(format!("{agent} failed: {why}")))?;
+        self.programs.extend(program.map(|program| (agent, program)));
+        Ok(chosen)
     }
 
     /// The move of an agent that is no person. There is none if it is a bot that has just forfeited.
@@ -35,21 +57,29 @@ impl Session {
         program: Option<&mut Program>,
         failed: impl FnOnce(&str),
     ) -> Result<Option<String>> {
-        match program {
-            None => Ok(agent.strategy().and_then(|strategy| self.choose(strategy))),
-            Some(Program::Stockfish(engine)) => {
-                Ok(self.ask_engine(engine).unwrap_or_else(|reason| {
-                    failed(&reason);
-                    self.choose(Strategy::SEARCH)
-                }))
+        let is_bot = matches!(program, Some(Program::Bot(_)));
+        self.asked(agent, program).or_else(|reason| {
+            if is_bot {
+                self.record.forfeit = Some(Forfeit { side: self.turn(), reason });
+                return self.save_if_asked().map(|()| None);
             }
-            Some(Program::Bot(bot)) => bot
-                .choose(self.request(), &self.game.legal(agent.classical))
-                .map(Some)
-                .or_else(|reason| {
-                    self.record.forfeit = Some(Forfeit { side: self.turn(), reason });
-                    self.save_if_asked().map(|()| None)
-                }),
+            failed(&reason);
+            Ok(self.choice_of(Strategy::SEARCH))
+        })
+    }
+
+    /// An agent's move, or why its program gave none.
+    fn asked(
+        &self,
+        agent: &Agent,
+        program: Option<&mut Program>,
+    ) -> Result<Option<String>, String> {
+        match program {
+            None => Ok(agent.strategy().and_then(|strategy| self.choice_of(strategy))),
+            Some(Program::Stockfish(engine)) => self.ask_engine(engine),
+            Some(Program::Bot(bot)) => {
+                bot.choose(self.request(), &self.game.legal(agent.classical)).map(Some)
+            }
         }
     }
 
@@ -57,8 +87,8 @@ impl Session {
         self.game.blind_side() == Some(self.turn())
     }
 
-    /// What a bot is told.
-    fn request(&self) -> Map<String, Value> {
+    /// What a bot is told: the position as the side to move may know it, and a `seed`.
+    pub fn request(&self) -> Map<String, Value> {
         let mut request = self.json_for(Some(self.turn()));
         // It comes from the agents' stream, not from that of the outcomes.
         request.insert("seed".into(), self.thinking().random::<u32>().into());
@@ -108,7 +138,7 @@ impl Session {
     }
 
     /// Each way that a move can come out, as the move with its outcomes, and its exact chance.
-    pub(crate) fn outcomes(&self, text: &str) -> Result<Vec<(String, f64)>, Error> {
+    pub fn outcomes(&self, text: &str) -> Result<Vec<(String, f64)>> {
         let (game, text) = self.after(text)?;
         let (mut open, mut ways) = (vec![(game, text, 1.0)], Vec::new());
         while let Some((game, text, chance)) = open.pop() {

@@ -114,7 +114,7 @@ impl Session {
     /// A job for the pending move, with no programs yet.
     fn blank_job(&mut self, pending: &Pending) -> Result<Job> {
         let (number, text) = (self.moves().len() + 1, pending.text_so_far());
-        let seed = self.seed.for_job([number, pending.outcomes.len(), self.attempts]);
+        let seed = self.present_seed().for_job([number, pending.outcomes.len(), 0]);
         let mut job = Job::new(&pending.key, Vec::new(), 0, seed);
         let record = &self.record;
         (job.title, job.decides) =

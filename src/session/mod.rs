@@ -14,12 +14,13 @@ mod tests;
 use std::{collections::BTreeMap, path::PathBuf};
 
 use ketboard_backends::Backend;
-use ketboard_circuits::{Device, compile::Mode};
+use ketboard_circuits::{Circuit, Device, compile::Mode};
 use serde_json::{Map, Value, json};
 
 pub(crate) use measure::{Decision, Event};
 
 use crate::{
+    agents::{Agent, Program},
     compiler::Compiler,
     error::Result,
     games::{About, Options, Readout, Side, Status, Turn},
@@ -41,6 +42,10 @@ pub struct Session {
     /// The game in the middle of the pending move.
     waiting: Option<Box<dyn AnyGame>>,
     pub(crate) lineup: Lineup,
+    /// The key of a job that the game this is a copy of waits for, and that is not ours to cancel.
+    borrowed: Option<String>,
+    /// The processes that [`Session::choose`] has started.
+    programs: Vec<(Agent, Program)>,
     /// The run that its jobs belong to, if it is not to be saved and so has none of its own.
     pub(crate) errand: Option<RunName>,
     pub(crate) seed: Seed,
@@ -75,7 +80,9 @@ impl Session {
             game,
             movers: Vec::new(),
             waiting: None,
+            borrowed: None,
             lineup: Lineup::default(),
+            programs: Vec::new(),
             errand: None,
             seed: Seed::or_fresh(None),
             attempts: 0,
@@ -86,22 +93,38 @@ impl Session {
     }
 
     /// The same game, which saves nowhere and measures on the built-in simulator.
-    pub(crate) fn copy(&self) -> Self {
+    pub fn copy(&self) -> Self {
         Self {
             record: self.record.clone(),
             game: self.game.copy(),
             movers: self.movers.clone(),
             waiting: self.waiting.as_ref().map(|game| game.copy()),
+            borrowed: self.record.pending.as_ref().map(|pending| pending.key.clone()),
             lineup: Lineup::default(),
+            programs: Vec::new(),
             errand: None,
             autosave: None,
             ..*self
         }
     }
 
-    /// Measures on another backend from now on.
-    pub fn with_backend(self, backend: Box<dyn Backend>) -> Self {
-        self.with_lineup(Lineup::of(backend))
+    /// Measures on another backend from now on. A job that waits at the old one is cancelled once the
+    /// new one has taken it on.
+    pub fn with_backend(mut self, backend: Box<dyn Backend>) -> Self {
+        let (old, mut lineup) = (std::mem::take(&mut self.lineup), Lineup::of(backend));
+        lineup.left = self.own_job().map(|_| old.left.unwrap_or(old.main));
+        let mut session = self.with_lineup(lineup);
+        // Spending limits hold for a run, so the game's copies must share it from the start.
+        if session.lineup.may_pay() {
+            session.run_name();
+        }
+        session
+    }
+
+    /// The key of the job that waits, if it is ours to cancel.
+    fn own_job(&self) -> Option<String> {
+        let key = self.record.pending.as_ref().map(|pending| pending.key.clone());
+        key.filter(|key| self.borrowed.as_ref() != Some(key))
     }
 
     pub(crate) fn with_lineup(mut self, lineup: Lineup) -> Self {
@@ -111,7 +134,16 @@ impl Session {
 
     /// Makes simulators and agents repeat themselves.
     pub fn with_seed(self, seed: u64) -> Self {
-        Self { seed: Seed(seed), ..self }
+        Self { seed: Seed(seed), attempts: 0, ..self }
+    }
+
+    /// The seed with which its [record](Session::record) would go on just as it will.
+    pub fn seed(&self) -> u64 {
+        self.present_seed().0
+    }
+
+    pub(crate) fn present_seed(&self) -> Seed {
+        (0..self.attempts).fold(self.seed, |seed, _| seed.for_game(0))
     }
 
     /// Compiles in another mode from now on.
@@ -150,9 +182,29 @@ impl Session {
         self.game.board(None).squares()
     }
 
+    /// The board as an SVG picture.
+    pub fn svg(&self) -> String {
+        self.game.board(None).svg()
+    }
+
     /// The circuits that would measure the position, one for each independent part.
     pub fn circuits(&self, device: Option<&Device>) -> Result<Vec<Readout>> {
-        self.compiler().for_device(device.cloned().map(Into::into).as_ref()).readouts(&*self.game)
+        self.compiler_for(device).readouts(&*self.game)
+    }
+
+    /// The circuits of the first measurement that a move would make.
+    pub fn circuits_of(&self, text: &str, device: Option<&Device>) -> Result<Vec<Readout>> {
+        self.compiler_for(device).readouts(&*self.at_measurement_of(text)?)
+    }
+
+    /// The position's circuits side by side, as one. The first one's bits are the lowest.
+    pub fn circuit(&self, device: Option<&Device>) -> Result<Circuit> {
+        let parts = self.compiler_for(device).apart(self.game.readouts(self.record.mode))?;
+        Ok(Circuit::joined(&parts.iter().map(Readout::circuit).collect::<Vec<_>>()))
+    }
+
+    fn compiler_for(&self, device: Option<&Device>) -> Compiler {
+        Compiler { device: device.cloned().map(Into::into), ..self.compiler() }
     }
 
     pub(crate) fn about(&self) -> &'static About {
@@ -165,7 +217,7 @@ impl Session {
     }
 
     /// The position as `show --json` prints it.
-    pub(crate) fn to_json(&self) -> Map<String, Value> {
+    pub fn to_json(&self) -> Map<String, Value> {
         let common = [
             ("game", json!(self.record.game)),
             ("options", json!(self.record.options)),

@@ -196,7 +196,7 @@ impl Session {
     /// Takes back the last move, or the one that waits for a measurement. In hidden chess it takes
     /// back the player's last played move, and all since.
     pub fn undo(&mut self) -> Result {
-        let last = self.moves().len().checked_sub(self.waiting.is_none().into());
+        let last = self.undo_point_of(&[Side::White, Side::Black]);
         self.game
             .undo_point()
             .or(last.filter(|_| !self.is_veiled()))
@@ -216,7 +216,9 @@ impl Session {
     /// Keeps only the first moves.
     pub(crate) fn take_back(&mut self, kept: usize) -> Result {
         self.game = self.trace(kept, |_| Ok(()))?.game;
-        self.record.pending.iter().for_each(|pending| self.lineup.main.abandon(&pending.key));
+        if let Some(key) = self.own_job() {
+            self.lineup.left.take().as_mut().unwrap_or(&mut self.lineup.main).abandon(&key);
+        }
         self.record.moves.truncate(kept);
         self.movers.truncate(kept);
         self.record.measurements.retain(|measured| measured.number <= kept);

@@ -18,10 +18,12 @@ impl Session {
     /// whichever one the file names.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let session = Record::read(&files::read_text(path)?)
-            .and_then(Self::from_record)
-            .map_err(|error| error.within(files::name(path)))?;
-        Ok(session.with_lineup(Default::default()))
+        Self::read(&files::read_text(path)?).map_err(|error| error.within(files::name(path)))
+    }
+
+    /// As [`Session::open`], from the text of a saved game.
+    pub fn read(record: &str) -> Result<Self> {
+        Ok(Self::from_record(Record::read(record)?)?.with_lineup(Default::default()))
     }
 
     pub(crate) fn from_record(record: Record) -> Result<Self> {
@@ -80,10 +82,21 @@ impl Session {
         )
     }
 
+    /// The text of the saved game.
+    pub fn record(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(&self.record).map_err(std::io::Error::from)? + "\n")
+    }
+
     /// Saves the game. The file is replaced in one step, so it is never half-written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        let text = serde_json::to_string_pretty(&self.record).map_err(std::io::Error::from)?;
-        files::write_atomically(path.as_ref(), &(text + "\n"))
+        files::write_atomically(path.as_ref(), &self.record()?)
+    }
+
+    /// Saves the game now, after every move and before every wait, so that no paid job is lost.
+    pub fn keep_saving(&mut self, path: impl AsRef<Path>) -> Result {
+        self.save(&path)?;
+        self.autosave = Some(std::path::absolute(path)?);
+        Ok(())
     }
 
     pub(crate) fn save_if_asked(&self) -> Result {

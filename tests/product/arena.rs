@@ -120,13 +120,17 @@ fn a_saved_run_goes_on_with_its_own_seed_and_is_never_saved_over() {
 }
 
 #[test]
-fn a_saved_run_of_format_1_opens() {
-    let folder = Folder::new();
-    let report = folder.write("run.json", fixture("run-1.json")).json("experiment --load run.json");
+fn parts_are_joined_into_a_file_that_goes_on_as_one_run() {
+    let (folder, run) = (Folder::new(), "experiment checkers -o size=5 --seed 1");
+    folder.json(&format!("{run} --games 3 --save a.json"));
+    folder.json(&format!("{run} --first 3 --games 4 --save b.json"));
+    folder.json("experiment --load a.json b.json --save all.json");
+    assert_eq!(folder.json("experiment --load all.json"), json(&format!("{run} --games 7")));
     assert_eq!(
-        (&report["cells"][1]["games"], &report["cells"][1]["ranges"]),
-        (&json!(10), &json!([[5, 15]]))
+        folder.json(&format!("{run} --games 9 --save all.json")),
+        json(&format!("{run} --games 9"))
     );
+    folder.refuses("experiment --load a.json b.json --save a.json", "already an input");
 }
 
 #[test]

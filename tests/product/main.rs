@@ -14,6 +14,7 @@ mod decode;
 mod eigen_chess;
 mod engine;
 mod every_game;
+mod formats;
 mod hidden_chess;
 mod http;
 mod lessons;

@@ -52,3 +52,24 @@ fn explain_shows_the_circuits_the_odds_and_the_bitstring() {
         assert!(told.contains(shown), "{shown}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_flags_and_names() {
+    let script = text("completions bash");
+    for (typed, offered) in [
+        ("ketboard tour", "tournament"),
+        ("ketboard play --expl", "--explain"),
+        ("ketboard play eig", "eigen-chess"),
+        ("ketboard play checkers --black mc", "mcts"),
+        ("ketboard circuit checkers --device iqm", "iqm_garnet"),
+    ] {
+        let folder = Folder::new();
+        let ask = r#"COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+            _ketboard ketboard "${COMP_WORDS[COMP_CWORD]}" "${COMP_WORDS[COMP_CWORD - 1]}"
+            echo "${COMPREPLY[@]}""#;
+        folder.write("ask", format!("{script}\nCOMP_WORDS=({typed})\n{ask}"));
+        let said = std::process::Command::new("bash").arg(folder.path("ask")).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&said.stdout).trim(), offered);
+    }
+}

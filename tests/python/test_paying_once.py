@@ -289,11 +289,11 @@ def test_a_journal_that_cannot_be_used_stops_all_spending_and_is_left_alone(acco
 
 
 def test_a_journal_of_format_1_gives_back_its_results_limits_and_bank(account_at):
-    account, fixtures = account_at("iqm"), Path(__file__).parents[1] / "fixtures"
+    account, fixtures = account_at("iqm"), Path(__file__).parents[1] / "fixtures" / "format-1"
     (account.folder / "home").mkdir()
     with sqlite3.connect(account.folder / "home" / "journal.sqlite") as journal:
-        journal.executescript((fixtures / "journal-1.sql").read_text())
-    shutil.copy(fixtures / "journal-1-game.json", account.folder / "game.json")
+        journal.executescript((fixtures / "journal.sql").read_text())
+    shutil.copy(fixtures / "journal-game.json", account.folder / "game.json")
     assert account.json("jobs")["total"]["shots"] == 10 + 20
     assert account.json("bank")["banks"][0]["left"] == 19
     (measured,) = account.json(*RESUME)["measurements"]

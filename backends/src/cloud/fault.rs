@@ -8,11 +8,11 @@ pub type Reply<T> = Result<T, Fault>;
 
 #[derive(Clone, Debug)]
 pub struct Fault {
-    pub kind: Kind,
+    pub(crate) kind: Kind,
     /// For the user. It holds no secret.
-    pub text: String,
+    pub(crate) text: String,
     /// How long the provider asked us to stay away.
-    pub retry_after: Option<Duration>,
+    pub(crate) retry_after: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -329,7 +329,9 @@ impl Http {
                             pause.as_secs()
                         ));
                     }
-                    std::thread::sleep(pause);
+                    if !crate::interrupt::sleep(pause) {
+                        return Err(fault);
+                    }
                 }
                 outcome => return outcome,
             }

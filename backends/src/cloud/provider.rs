@@ -202,6 +202,14 @@ pub(crate) fn list<'a>(value: &'a Value, what: &str) -> Reply<&'a [Value]> {
         .ok_or_else(|| Fault::malformed(format!("{what} is missing")))
 }
 
+/// Checks that a reply lists one of its `things` for each circuit.
+pub(crate) fn one_each(found: &[Value], things: &str, circuits: usize) -> Reply<()> {
+    match found.len() {
+        count if count == circuits => Ok(()),
+        count => Err(Fault::malformed(format!("it has {count} {things} for {circuits} circuits"))),
+    }
+}
+
 /// The items of a list that a reply may leave out.
 pub(crate) fn items(value: &Value) -> std::slice::Iter<'_, Value> {
     value.as_array().map_or(&[][..], Vec::as_slice).iter()

@@ -25,13 +25,13 @@ pub struct Plan {
     /// The job, with only those of its programs that this entry runs.
     pub job: Job,
     /// The place of the first of them in the whole job.
-    pub first: usize,
+    pub(crate) first: usize,
     /// The backend that runs it.
     pub backend: String,
     /// What its results will say of themselves.
     pub source: Source,
     /// What sends it.
-    pub request: Request,
+    pub(crate) request: Request,
     /// When it was planned, in seconds since 1970.
     pub created: f64,
 }
@@ -40,11 +40,11 @@ pub struct Plan {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Request {
     /// Our own name for the job. It travels with it, so that the job can be found again.
-    pub tag: String,
+    pub(crate) tag: String,
     /// Where it belongs: an IBM instance, an AWS region or an IQM computer.
-    pub place: String,
+    pub(crate) place: String,
     /// The body.
-    pub body: Value,
+    pub(crate) body: Value,
 }
 
 /// How far a job has come.
@@ -73,13 +73,13 @@ pub struct State {
     /// The provider's last word on it.
     pub status: String,
     /// When its latest submit began, in seconds since 1970.
-    pub sent: Option<f64>,
+    pub(crate) sent: Option<f64>,
     /// What it has used, or is expected to.
     pub usage: Usage,
     /// Whether the provider has reported the seconds or the cost.
     pub billed: bool,
     /// Whether a later entry runs its programs instead.
-    pub replaced: bool,
+    pub(crate) replaced: bool,
 }
 
 impl State {

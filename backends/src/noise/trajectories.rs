@@ -13,7 +13,7 @@ use crate::{
     Error, draws,
     sim::{
         NARROW,
-        plan::{Plan, Step, Test},
+        plan::{Plan, Step, Test, last_uses},
         walk,
     },
 };
@@ -60,20 +60,6 @@ fn qubits(event: &Event) -> Vec<usize> {
     }
 }
 
-/// For each event, the qubits that it is the last to act on.
-fn last_uses(noisy: &Noisy) -> Vec<Vec<usize>> {
-    let mut used_later = vec![false; noisy.qubits];
-    let last = |event| {
-        qubits(event)
-            .into_iter()
-            .filter(|&qubit| !std::mem::replace(&mut used_later[qubit], true))
-            .collect()
-    };
-    let mut lists: Vec<_> = noisy.events.iter().rev().map(last).collect();
-    lists.reverse();
-    lists
-}
-
 pub fn sample(
     noisy: &Noisy,
     shots: usize,
@@ -81,7 +67,9 @@ pub fn sample(
 ) -> Result<BTreeMap<Bits, usize>, Error> {
     let mut plan = Plan::built(noisy.qubits, noisy.bits, |plan| {
         let mut finished = Vec::new();
-        for (event, last) in noisy.events.iter().zip(last_uses(noisy)) {
+        for (event, last) in
+            noisy.events.iter().zip(last_uses(noisy.qubits, noisy.events.iter().map(qubits)))
+        {
             add(plan, event);
             // Errors spread the state of a wide circuit, and measuring finished qubits undoes that.
             finished.extend(last.into_iter().filter(|_| noisy.qubits > NARROW));

@@ -8,6 +8,7 @@ import os
 import site
 import sys
 import sysconfig
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -26,14 +27,22 @@ STATUSES = {
 
 # Transpiled circuits that wait to be submitted, by their job's tag.
 prepared: dict[str, list[Any]] = {}
+# Qiskit's jobs, by backend and id.
+jobs: dict[tuple[str, str], Any] = {}
+# The Python package's `Loan` for each name `object:…`, during one of its calls.
+loans: ContextVar[dict[str, Any]] = ContextVar("loans")
 
 
 class Refusal(Exception):
     """The user asked for something that is not there."""
 
 
-def find_packages(built_with: str | None) -> None:
+def settle_in(built_with: str | None) -> None:
     """An embedded Python knows of no virtual environment: add the active one, or the build's."""
+    if "ketboard._native" in sys.modules:
+        return
+    # Whatever a provider prints must stay out of our JSON.
+    sys.stdout = sys.stderr
     home = os.environ.get("VIRTUAL_ENV") or built_with and str(Path(built_with).parent.parent)
     if home and home != sys.prefix and Path(home, "pyvenv.cfg").exists():
         others = list(sys.path)
@@ -42,10 +51,9 @@ def find_packages(built_with: str | None) -> None:
 
 
 def answer(function: str, arguments: str) -> str:
-    """Calls a function of this file. Whatever a provider prints stays out of our JSON."""
+    """Calls a function of this file."""
     try:
-        with contextlib.redirect_stdout(sys.stderr):
-            return json.dumps({"value": globals()[function](*json.loads(arguments))})
+        return json.dumps({"value": globals()[function](*json.loads(arguments))})
     except ModuleNotFoundError as error:
         package = (error.name or "qiskit").partition(".")[0].replace("_", "-")
         return json.dumps({"refused": f"{error}; activate an environment that has {package}"})
@@ -67,8 +75,24 @@ def described(error: Exception) -> str:
     return text[:600]
 
 
-@functools.cache
+def loan(name: str) -> Any:
+    if not name.startswith("object:"):
+        return None
+    if name not in loans.get({}):
+        raise Refusal(f"`{name}` was given in Python; give it again there, or name another backend")
+    return loans.get()[name]
+
+
 def provider(name: str) -> Any:
+    return lent.provider if (lent := loan(name)) else named_provider(name)
+
+
+def backend(name: str) -> Any:
+    return lent.backend if (lent := loan(name)) else named_backend(name)
+
+
+@functools.cache
+def named_provider(name: str) -> Any:
     if "/" not in name:
         return importlib.import_module("qiskit_ibm_runtime").QiskitRuntimeService()
     package, _, class_name = name.partition("/")[0].rpartition(".")
@@ -87,7 +111,7 @@ def fake(name: str) -> Any:
 
 
 @functools.cache
-def backend(name: str) -> Any:
+def named_backend(name: str) -> Any:
     importlib.import_module("qiskit")
     plain = name.lower()
     if "/" in name or plain.startswith("ibm"):
@@ -109,15 +133,20 @@ def is_ibm(name: str) -> bool:
 
 
 def describe(name: str) -> Json:
-    own = backend(name)
-    simulator = "simulator" in own.name.lower()
+    own, lent = backend(name), loan(name)
+    is_local = name.lower().startswith(("aer", "fake", "basic")) and "/" not in name
+    if is_local or lent and not lent.is_remote:
+        return {"remote": False, "simulator": is_local or lent.is_simulator}
+    simulator = "simulator" in (lent or own).name.lower()
     return {
+        "remote": True,
         "simulator": simulator,
         # IonQ's provider draws its "shots" from the ideal simulator's exact probabilities.
-        "ideal": simulator and getattr(own.options, "noise_model", None) == "ideal",
+        "ideal": simulator
+        and getattr(getattr(own, "options", None), "noise_model", None) == "ideal",
         "ibm": is_ibm(name),
         "queue": own.status().pending_jobs if is_ibm(name) else None,
-        "most_circuits": own.max_circuits,
+        "most_circuits": getattr(own, "max_circuits", None),
     }
 
 
@@ -161,8 +190,11 @@ def circuit(program: Json) -> Any:
 def transpiled(name: str, programs: list[Json], seed: int = 0) -> list[Any]:
     from qiskit import transpile
 
+    # Some samplers have no backend to say which gates they take.
+    own = backend(name)
+    target = {"basis_gates": ["u", "cx"]} if own is None else {"backend": own}
     # One at a time, since an embedded Python cannot start worker processes.
-    return [transpile(circuit(each), backend(name), seed_transpiler=seed) for each in programs]
+    return [transpile(circuit(each), **target, seed_transpiler=seed) for each in programs]
 
 
 def bitstrings(result: Any) -> list[list[str]]:
@@ -172,8 +204,11 @@ def bitstrings(result: Any) -> list[list[str]]:
 def simulate(name: str, programs: list[Json], shots: int, seed: int) -> Json:
     from qiskit.primitives import BackendSamplerV2
 
+    circuits, lent = transpiled(name, programs, seed), loan(name)
+    if lent and lent.sampler:
+        return bitstrings(lent.sample(circuits, shots, seed))
     sampler = BackendSamplerV2(backend=backend(name), options={"seed_simulator": seed})
-    return bitstrings(sampler.run(transpiled(name, programs, seed), shots=shots).result())
+    return bitstrings(sampler.run(circuits, shots=shots).result())
 
 
 def prepare(name: str, tag: str, programs: list[Json]) -> None:
@@ -182,7 +217,10 @@ def prepare(name: str, tag: str, programs: list[Json]) -> None:
 
 def submit(name: str, tag: str, shots: int, most_seconds: int) -> str:
     """Qiskit's general sampler hides its job's id, so other providers get the call that it makes."""
-    circuits = prepared.pop(tag)
+    circuits, lent = prepared.pop(tag), loan(name)
+    if lent and lent.sampler:
+        sent = lent.sampler.run(circuits, shots=shots)
+        return str(jobs.setdefault((name, sent.job_id()), sent).job_id())
     if not is_ibm(name):
         return str(backend(name).run(circuits, shots=shots, memory=True).job_id())
     options = {"environment": {"job_tags": [tag]}, "max_execution_time": most_seconds}
@@ -191,15 +229,19 @@ def submit(name: str, tag: str, shots: int, most_seconds: int) -> str:
 
 
 def find(name: str, tag: str) -> list[str] | None:
-    return [job.job_id() for job in provider(name).jobs(job_tags=[tag])] if is_ibm(name) else None
+    # Someone's own sampler does not tag its jobs.
+    if not is_ibm(name) or (lent := loan(name)) and lent.sampler:
+        return None
+    return [job.job_id() for job in provider(name).jobs(job_tags=[tag])]
 
 
-@functools.cache
 def job(name: str, job_id: str) -> Any:
     for owner, method in (backend, "retrieve_job"), (provider, "job"), (provider, "get_job"):
-        if hasattr(owner(name), method):
-            return getattr(owner(name), method)(job_id)
-    raise Refusal(f"the provider of {name} has no way to fetch job {job_id}")
+        if (name, job_id) not in jobs and hasattr(owner(name), method):
+            jobs[name, job_id] = getattr(owner(name), method)(job_id)
+    if (name, job_id) not in jobs:
+        raise Refusal(f"the provider of {name} has no way to fetch job {job_id}")
+    return jobs[name, job_id]
 
 
 def status(name: str, job_id: str) -> list[str]:

@@ -1,4 +1,4 @@
-//! Aer, a fake backend or Qiskit's basic simulator. They are free, and answer at once.
+//! Aer, a fake backend, Qiskit's basic simulator or a local object. They are free, and answer at once.
 
 use serde_json::json;
 
@@ -7,11 +7,15 @@ use crate::{Backend, Error, Job, Origin, Progress, cloud::Kind};
 
 struct Local {
     name: String,
+    origin: Origin,
 }
 
-pub fn open(machine: &str) -> Result<Box<dyn Backend>, Error> {
-    call("describe", json!([machine]), Kind::Unsupported)?;
-    Ok(Box::new(Local { name: format!("qiskit:{machine}") }))
+/// There is none if the name stands for an object that sends its jobs elsewhere.
+pub fn open(machine: &str) -> Result<Option<Box<dyn Backend>>, Error> {
+    let about = call("describe", json!([machine]), Kind::Unsupported)?;
+    let origin = if about["simulator"] == true { Origin::Simulated } else { Origin::Unverified };
+    let local = Local { name: format!("qiskit:{machine}"), origin };
+    Ok((about["remote"] == false).then(|| Box::new(local) as _))
 }
 
 impl Backend for Local {
@@ -24,7 +28,7 @@ impl Backend for Local {
             json!([self.name["qiskit:".len()..], circuits(job), job.shots, job.seed % (1 << 31)]);
         let mut all = shots(&call("simulate", arguments, Kind::Malformed)?, job)?;
         for shots in &mut all {
-            (shots.source.origin, shots.source.recompiled) = (Origin::Simulated, true);
+            (shots.source.origin, shots.source.recompiled) = (self.origin, true);
         }
         Ok(Progress::Done(all))
     }

@@ -7,20 +7,22 @@ use ketboard_circuits::{
     qasm::{self, Version},
     text::plain,
 };
-use pyo3::{prelude::*, sync::PyOnceLock};
+use pyo3::{exceptions::PyKeyboardInterrupt, prelude::*, sync::PyOnceLock};
 use serde_json::{Value, json};
 
 use crate::{
     Job, Program, Shots,
     cloud::{Fault, Kind, Reply, provider::list, reading::from_table},
+    interrupt,
 };
 
-fn bridge(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
+/// The module, which the Python package lends its callers' objects to.
+pub fn bridge(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
     static BRIDGE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
     let load = || {
         let source = CString::new(include_str!("bridge.py"))?;
         let bridge = PyModule::from_code(py, &source, c"ketboard_bridge.py", c"ketboard_bridge")?;
-        bridge.call_method1("find_packages", (option_env!("PYO3_PYTHON"),))?;
+        bridge.call_method1("settle_in", (option_env!("PYO3_PYTHON"),))?;
         PyResult::Ok(bridge.unbind())
     };
     Ok(BRIDGE.get_or_try_init(py, load)?.bind(py))
@@ -30,10 +32,15 @@ fn bridge(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
 pub fn call(function: &str, arguments: Value, kind: Kind) -> Reply<Value> {
     Python::initialize();
     let answer = Python::attach(|py| {
-        bridge(py)?.call_method1("answer", (function, arguments.to_string()))?.extract::<String>()
-    });
-    let answer = answer
-        .map_err(|error| Fault::unsupported(format!("Python: {}", plain(&error.to_string()))))?;
+        let bridge = bridge(py).map_err(|error| Fault::unsupported(format!("Python: {error}")))?;
+        let answer = bridge.call_method1("answer", (function, arguments.to_string()));
+        answer.and_then(|answer| answer.extract::<String>()).map_err(|error| {
+            if error.is_instance_of::<PyKeyboardInterrupt>(py) {
+                interrupt::ask();
+            }
+            Fault::new(kind, format!("Python: {}", plain(&error.to_string())))
+        })
+    })?;
     let mut answer: Value = serde_json::from_str(&answer).map_err(Fault::malformed)?;
     let fault = |name: &str, kind| {
         Some(Fault::new(kind, format!("Qiskit: {}", plain(answer[name].as_str()?))))

@@ -58,6 +58,21 @@ pub struct Plan {
     fuser: Fuser,
 }
 
+/// Of the qubits that each step `uses`, those that no later step does.
+pub fn last_uses(
+    qubits: usize,
+    uses: impl DoubleEndedIterator<Item = Vec<usize>>,
+) -> Vec<Vec<usize>> {
+    let mut used_later = vec![false; qubits];
+    let last = |mut used: Vec<usize>| {
+        used.retain(|&qubit| !std::mem::replace(&mut used_later[qubit], true));
+        used
+    };
+    let mut lists: Vec<_> = uses.rev().map(last).collect();
+    lists.reverse();
+    lists
+}
+
 impl Plan {
     /// The plan that `build` adds steps to.
     pub fn built(qubits: usize, bits: usize, build: impl FnOnce(&mut Self)) -> Self {
@@ -76,21 +91,21 @@ impl Plan {
         let circuit = circuit.without_idle_qubits();
         let ending =
             final_measurements(circuit.instructions.iter().map(|instruction| &instruction.op));
-        let mut last_uses = vec![None; if releases { circuit.qubits.len() } else { 0 }];
-        for (place, Instruction { op, .. }) in circuit.instructions.iter().enumerate() {
-            if releases && !ending[place] && !matches!(op, Op::Fence(_)) {
-                op.all().flat_map(Op::qubits).for_each(|qubit| last_uses[qubit] = Some(place));
-            }
-        }
+        let uses =
+            circuit.instructions.iter().zip(&ending).map(|(Instruction { op, .. }, &is_final)| {
+                match releases && !is_final && !matches!(op, Op::Fence(_)) {
+                    true => op.all().flat_map(Op::qubits).collect(),
+                    false => Vec::new(),
+                }
+            });
+        let last_uses = last_uses(circuit.qubits.len(), uses);
         Self::built(circuit.qubits.len(), circuit.bits.len(), |plan| {
             for (place, instruction) in circuit.instructions.iter().enumerate() {
                 match instruction.op {
                     Op::Measure { qubit, bit } if ending[place] => plan.readout.push((qubit, bit)),
                     _ => plan.add(instruction),
                 }
-                let finished =
-                    (0..last_uses.len()).filter(|&qubit| last_uses[qubit] == Some(place));
-                finished.for_each(|qubit| plan.push(Step::Release(qubit)));
+                last_uses[place].iter().for_each(|&qubit| plan.push(Step::Release(qubit)));
             }
         })
     }

@@ -38,6 +38,7 @@ use crate::{
 /// How a position becomes a circuit. All three give the same odds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Mode {
     /// The rules' own gates, move by move.
     Literal,

@@ -123,7 +123,7 @@ impl Device {
     }
 
     /// The name of its two-qubit gate.
-    pub fn entangler(&self) -> &'static str {
+    pub(crate) fn entangler(&self) -> &'static str {
         file::ENTANGLERS
             .into_iter()
             .find(|name| self.gates.iter().any(|own| own == name))
@@ -131,7 +131,7 @@ impl Device {
     }
 
     /// Whether its two-qubit gate works only one way round.
-    pub fn is_directed(&self) -> bool {
+    pub(crate) fn is_directed(&self) -> bool {
         matches!(self.entangler(), "cx" | "ecr")
     }
 

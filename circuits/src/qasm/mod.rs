@@ -20,6 +20,7 @@ use crate::{Circuit, limits, text::Place};
 
 /// A version of OpenQASM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Version {
     /// OpenQASM 2.0.
     Two,

@@ -141,7 +141,7 @@ mod tests {
             let mut next = vec![Complex64::ZERO; state.len()];
             for (index, amplitude) in state.into_iter().enumerate() {
                 let mut bits = Bits::from_number(width, index as u64);
-                if !gate.acts_on(&bits) {
+                if gate.controls.iter().any(|control| bits.get(control.qubit) != control.on) {
                     next[index] += amplitude;
                     continue;
                 }

@@ -3,7 +3,7 @@
 use crate::{
     compare::Report,
     error::Result,
-    report::csv::{inert, write},
+    report::csv::{figure, inert, write},
 };
 
 pub fn csv(report: &Report) -> Result<String> {
@@ -30,17 +30,7 @@ pub fn csv(report: &Report) -> Result<String> {
             let mut cells: Vec<(String, String)> =
                 named.into_iter().map(|(name, cell)| (name.to_owned(), cell)).collect();
             for (name, estimate) in figures.named() {
-                let values = estimate.map(|estimate| {
-                    [estimate.value, estimate.interval()[0], estimate.interval()[1]]
-                });
-                let cell =
-                    |place: usize| values.map_or(String::new(), |values| values[place].to_string());
-                cells.extend(
-                    ["", "_low", "_high"]
-                        .into_iter()
-                        .enumerate()
-                        .map(|(place, end)| (format!("{name}{end}"), cell(place))),
-                );
+                cells.extend(figure(name, estimate.map(|own| (own.value, own.interval()))));
             }
             if backend.fringe.is_some() {
                 let (arrived, shots) = subject.arrivals(backend.run, case);

@@ -8,6 +8,7 @@ use crate::{
     compare::{Report, report::BackendReport, study::Kind},
     decoding::shares,
     report::{
+        headed,
         page::{figure, page, row, table, tag},
         plot,
         statistics::share_interval,
@@ -134,7 +135,7 @@ fn provenance(report: &Report) -> String {
             ids.join(" "),
         ]
     };
-    let header = ["backend", "calibration", "started", "jobs"].map(String::from).to_vec();
+    let header = ["backend", "calibration", "started", "jobs"];
     let mut sources: Vec<String> = report
         .study
         .runs
@@ -150,7 +151,7 @@ fn provenance(report: &Report) -> String {
     ));
     let notes: String = sources.iter().map(|line| tag("p", "note", line)).collect();
     tag("h2", "", "Where the figures come from")
-        + &table("", [header].into_iter().chain(report.backends.iter().map(line)).collect())
+        + &table("", headed(&header, report.backends.iter().map(line)))
         + &notes
 }
 
@@ -165,29 +166,22 @@ pub fn html(report: &Report) -> String {
         );
     }
     body.extend(tables::findings(report).iter().map(|line| tag("p", "finding", line)));
+    let keyed = |caption: &str, aside: &str, svg: fn(&Report) -> String| {
+        figure(caption, aside, &svg(report)) + &legend(report)
+    };
     body += &match subject.kind {
-        Kind::Fringe => {
-            figure(
-                "The fringe",
-                "the dotted curve is exact, and the solid ones are fits",
-                &plots::fringe(report),
-            ) + &legend(report)
-        }
-        Kind::Set => {
-            figure("Error against two-qubit gates", "with 95% intervals", &plots::errors(report))
-                + &legend(report)
-        }
-        Kind::Trace => {
-            figure(
-                "Error move by move",
-                "the mean over the circuits of each position that has any",
-                &plots::errors(report),
-            ) + &legend(report)
-        }
-        Kind::Repeats => {
-            figure("Error in each repeat", "with 95% intervals", &plots::errors(report))
-                + &legend(report)
-        }
+        Kind::Fringe => keyed(
+            "The fringe",
+            "the dotted curve is exact, and the solid ones are fits",
+            plots::fringe,
+        ),
+        Kind::Set => keyed("Error against two-qubit gates", "with 95% intervals", plots::errors),
+        Kind::Trace => keyed(
+            "Error move by move",
+            "the mean over the circuits of each position that has any",
+            plots::errors,
+        ),
+        Kind::Repeats => keyed("Error in each repeat", "with 95% intervals", plots::errors),
         Kind::Position | Kind::Program => String::new(),
     };
     body += &table("summary", tables::summary(report));

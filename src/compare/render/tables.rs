@@ -4,7 +4,7 @@ use ketboard_circuits::text::counted;
 
 use crate::compare::{Report, figures::Estimate, fits::Fit, report::BackendReport};
 
-use crate::report::Rows;
+use crate::report::{Rows, headed};
 
 pub const READING: &str = "Distances are total variation distances from the exact odds: 0 is perfect and 1 is wholly wrong. \
     The raw distance counts invalid shots as errors. A perfect machine would show about the shot noise. \
@@ -51,7 +51,7 @@ pub fn summary(report: &Report) -> Rows {
             &corrected,
         ])
     };
-    let header = row([
+    let header = [
         "backend",
         "shots are",
         "shots",
@@ -61,8 +61,8 @@ pub fn summary(report: &Report) -> Rows {
         "Hellinger fid.",
         "filtered",
         "corrected",
-    ]);
-    [header].into_iter().chain(report.backends.iter().map(line)).collect()
+    ];
+    headed(&header, report.backends.iter().map(line))
 }
 
 pub fn pairs(report: &Report) -> Rows {
@@ -80,10 +80,7 @@ pub fn pairs(report: &Report) -> Rows {
             pair.verdict(),
         ])
     });
-    [row(["backend", "against", "distance", "χ² (dof)", "p", "at the 1% level"])]
-        .into_iter()
-        .chain(lines)
-        .collect()
+    headed(&["backend", "against", "distance", "χ² (dof)", "p", "at the 1% level"], lines)
 }
 
 /// What the fits found, a sentence each.

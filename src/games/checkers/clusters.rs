@@ -141,6 +141,15 @@ impl Clusters {
         !self.members[cluster.index()][1].is_empty()
     }
 
+    /// Those of a quantum square: if its cluster's capture missed or there was none, and if it hit.
+    pub fn amplitudes(&self, square: Square) -> [Complex64; 2] {
+        self.part(square).amplitudes
+    }
+
+    pub fn is_captor(&self, square: Square) -> bool {
+        self.part(square).is_captor
+    }
+
     /// Whether two quantum squares hold parts of one piece.
     pub fn same_piece(&self, a: Square, b: Square) -> bool {
         let (a, b) = (self.part(a), self.part(b));

@@ -1,7 +1,7 @@
 //! Quantum checkers, after Cheqqers (arXiv 2506.05962). `docs/checkers.md` has the rules.
 //!
 //! `position` holds the rules on `squares`' bitboards, with the amplitudes in `clusters`.
-//! `history` keeps what circuits need, and `evaluation` is for search.
+//! `history` keeps what circuits need, `evaluation` is for search, and `planes` for learning.
 //! `notation`, `refusal` and `fen` deal in text.
 
 mod clusters;
@@ -10,6 +10,7 @@ mod fen;
 mod history;
 mod moves;
 mod notation;
+mod planes;
 mod position;
 mod refusal;
 mod settings;
@@ -26,6 +27,7 @@ use crate::format::percent;
 use clusters::{Cluster, Term};
 use history::Histories;
 use moves::Move;
+pub(crate) use planes::{ACTIONS, PLANES};
 use position::Position;
 use settings::Settings;
 

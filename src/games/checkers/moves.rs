@@ -189,7 +189,7 @@ impl Reach {
 }
 
 /// Every two directions, in board order.
-const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
+pub const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), (2, 3)];
 
 /// The squares that are in at least one of four sets, then two, three and all four.
 #[inline(always)]

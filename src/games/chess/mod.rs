@@ -18,7 +18,7 @@ pub use cozy_chess::{
     BitBoard, File, Move, Piece as Kind, Rank, Square, get_between_rays as between,
 };
 pub use position::{Castling, Man, Position};
-pub use reach::{Reach, attacks, is_last_rank, promotions};
+pub use reach::{Reach, attacks, is_last_rank, moves_to, promotions};
 pub use repetition::{Repetitions, digest};
 
 use super::Side;

@@ -35,6 +35,14 @@ pub fn promotions(kind: Kind, to: Square) -> impl Iterator<Item = Option<Kind>> 
     choices.iter().copied()
 }
 
+/// A man's moves to some squares, with each choice of promotion.
+#[inline]
+pub fn moves_to(targets: BitBoard, from: Square, kind: Kind) -> impl Iterator<Item = Move> {
+    let to_square =
+        move |to| promotions(kind, to).map(move |promotion| Move { from, to, promotion });
+    targets.into_iter().flat_map(to_square)
+}
+
 /// One man's targets.
 #[derive(Clone, Copy, Debug)]
 pub struct Reach {
@@ -48,10 +56,7 @@ pub struct Reach {
 
 impl Reach {
     pub fn moves(self, targets: BitBoard) -> impl Iterator<Item = Move> {
-        let Self { from, kind, .. } = self;
-        let to_square =
-            move |to| promotions(kind, to).map(move |promotion| Move { from, to, promotion });
-        targets.into_iter().flat_map(to_square)
+        moves_to(targets, self.from, self.kind)
     }
 }
 

@@ -58,17 +58,42 @@ pub fn board(mut pieces: Vec<Piece>, mut notes: Vec<String>, clock: u32) -> Boar
     Board { size: 8, pieces, notes }
 }
 
-/// Why a game has ended on a board like this one, where the side to move `is_stuck` or not.
-pub fn ending(status: Status, board: &Position, clock: u32, is_stuck: bool) -> &'static str {
-    match status {
-        _ if SIDES.into_iter().any(|side| board.of(side, Kind::King).is_empty()) => {
-            "a king is taken"
+/// Why a game has ended. The JSON has these names.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Ending {
+    Capture,
+    Checkmate,
+    Stalemate,
+    Kings,
+    Clock,
+    Repetition,
+}
+
+impl Ending {
+    /// It `is_stuck` if the side to move has no move.
+    pub fn of(status: Status, board: &Position, clock: u32, is_stuck: bool) -> Self {
+        match status {
+            _ if SIDES.into_iter().any(|side| board.of(side, Kind::King).is_empty()) => {
+                Self::Capture
+            }
+            Status::White | Status::Black => Self::Checkmate,
+            _ if is_stuck => Self::Stalemate,
+            _ if board.has_only_kings() => Self::Kings,
+            _ if clock >= LONGEST_LULL => Self::Clock,
+            _ => Self::Repetition,
         }
-        Status::White | Status::Black => "checkmate",
-        _ if is_stuck => "stalemate",
-        _ if board.has_only_kings() => "only kings remain",
-        _ if clock >= LONGEST_LULL => "too long without progress",
-        _ => "repetition",
+    }
+
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Capture => "a king is taken",
+            Self::Checkmate => "checkmate",
+            Self::Stalemate => "stalemate",
+            Self::Kings => "only kings remain",
+            Self::Clock => "too long without progress",
+            Self::Repetition => "repetition",
+        }
     }
 }
 

@@ -9,7 +9,7 @@ use crate::games::{
         self, BitBoard, Kind, LONGEST_LULL, Man, SIDES, Square, attacks, between,
         duel::{BACK_RANKS, Duel, Move, Start},
         fen::Setup,
-        promotions,
+        moves_to,
     },
 };
 
@@ -122,11 +122,7 @@ impl Position {
         let mut cover = if side == self.player() { self.army.cover() } else { BitBoard::EMPTY };
         cover -= board.en_passant.into_iter().collect();
         let steps = board.of(side, Kind::Pawn).into_iter().flat_map(move |from| {
-            let targets =
-                (attacks(Man { side, kind: Kind::Pawn }, from, cover) & cover).into_iter();
-            targets.flat_map(move |to| {
-                promotions(Kind::Pawn, to).map(move |promotion| chess::Move { from, to, promotion })
-            })
+            moves_to(attacks(Man { side, kind: Kind::Pawn }, from, cover) & cover, from, Kind::Pawn)
         });
         board.legal(side).chain(steps.filter(move |&step| !board.after(step).is_in_check(side)))
     }

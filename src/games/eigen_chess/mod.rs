@@ -160,7 +160,7 @@ impl Game for EigenChess {
         let position = &self.position;
         let is_stuck = position.movements(&position.all_legs()).next().is_none()
             && position.shifts().next().is_none();
-        view::ending(status, &position.boards[Which::A], position.setup.clock, is_stuck)
+        view::Ending::of(status, &position.boards[Which::A], position.setup.clock, is_stuck).words()
     }
 
     fn measurements(&self) -> Vec<Measurement> {

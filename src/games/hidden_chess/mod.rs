@@ -102,6 +102,11 @@ pub(crate) struct HiddenChess {
 }
 
 impl HiddenChess {
+    fn ending_as(&self, status: Status) -> chess::view::Ending {
+        let Setup { position, clock, .. } = &self.position.setup;
+        chess::view::Ending::of(status, position, *clock, self.knowledge.last.is_stuck)
+    }
+
     /// A game at its first position, in which the opponent has one of these `worlds`, or else the true one.
     fn starting(settings: Settings, setup: Setup, worlds: Option<inference::Worlds>) -> Self {
         let (player, truth) =
@@ -356,8 +361,7 @@ impl Game for HiddenChess {
     }
 
     fn ending(&self, status: Status) -> &'static str {
-        let Setup { position, clock, .. } = &self.position.setup;
-        chess::view::ending(status, position, *clock, self.knowledge.last.is_stuck)
+        self.ending_as(status).words()
     }
 
     fn measurements(&self) -> Vec<Measurement> {
@@ -409,14 +413,8 @@ impl Game for HiddenChess {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, is_stuck) = (&self.position, self.knowledge.last.is_stuck);
-        let ending = match position.status {
-            Status::Ongoing => None,
-            Status::Draw if is_stuck => Some("stalemate"),
-            Status::Draw if position.setup.position.has_only_kings() => Some("kings"),
-            Status::Draw => Some("clock"),
-            _ => Some("checkmate"),
-        };
+        let position = &self.position;
+        let ending = (position.status != Status::Ongoing).then(|| self.ending_as(position.status));
         let is_own_turn =
             ending.is_none() && position.side() == self.player() && !self.is_undealt();
         self.view().fields(position.setup.clock, is_own_turn, ending)

@@ -58,8 +58,7 @@ pub fn targets_after_pass(mut position: Position, player: Side) -> Targets {
 /// The moves in one set of targets that are not in another.
 fn surplus(position: &Position, more: &Targets, fewer: &Targets) -> Vec<chess::Move> {
     let of_man = |(from, man): (Square, chess::Man)| {
-        let all = more[from as usize] - fewer[from as usize];
-        chess::Reach { from, kind: man.kind, all, safe: all }.moves(all)
+        chess::moves_to(more[from as usize] - fewer[from as usize], from, man.kind)
     };
     position.men().flat_map(of_man).collect()
 }

@@ -16,7 +16,7 @@ use crate::games::{
         self, Kind, Man, Square,
         duel::{self, Spoils},
         evaluation::material,
-        view,
+        view::{self, Ending},
     },
     object,
 };
@@ -212,7 +212,7 @@ impl<'a> View<'a> {
         tries.into_iter().map(|(own, weight)| (own.to_string(), weight / total)).collect()
     }
 
-    fn report(&self, ending: Option<&str>) -> Value {
+    fn report(&self, ending: Option<Ending>) -> Value {
         let (report, name) = (&self.knowledge.last, |place: usize| self.names[place].to_string());
         let shown = self
             .knowledge
@@ -235,7 +235,7 @@ impl<'a> View<'a> {
         &self,
         clock: u32,
         is_own_turn: bool,
-        ending: Option<&str>,
+        ending: Option<Ending>,
     ) -> Map<String, Value> {
         let piece = |suspect: &Suspect| {
             let possibilities = Map::from_iter(

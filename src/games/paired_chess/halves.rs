@@ -6,7 +6,9 @@ use smallvec::SmallVec;
 
 use crate::games::{
     Side,
-    chess::{self, BitBoard, Kind, Man, Position, Reach, Square, is_last_rank, promotions},
+    chess::{
+        self, BitBoard, Kind, Man, Position, Reach, Square, is_last_rank, moves_to, promotions,
+    },
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -176,10 +178,8 @@ pub fn candidates(scans: &[Scan]) -> Vec<Candidate> {
     };
     let mut halves = Vec::new();
     for (from, [pieces, pawns]) in Square::ALL.into_iter().zip(plain) {
-        let targets = of_kind(Kind::Queen, pieces).chain(of_kind(Kind::Pawn, pawns));
-        halves.extend(
-            targets.map(|(to, promotion)| Half::Plain(chess::Move { from, to, promotion })),
-        );
+        let moves = moves_to(pieces, from, Kind::Queen).chain(moves_to(pawns, from, Kind::Pawn));
+        halves.extend(moves.map(Half::Plain));
     }
     for (kind, targets) in Kind::ALL.into_iter().zip(gathered).filter(|_| scans.len() > 1) {
         halves.extend(of_kind(kind, targets).map(|(to, promotion)| Half::Gathering {

@@ -137,12 +137,13 @@ impl Game for PairedChess {
 
     fn ending(&self, status: Status) -> &'static str {
         let (position, worlds) = (&self.position, &self.position.worlds);
-        view::ending(
+        view::Ending::of(
             status,
             &worlds.list[0].position,
             position.setup.clock,
             candidates(&position.scans()).is_empty(),
         )
+        .words()
     }
 
     fn measurements(&self) -> Vec<Measurement> {

@@ -90,10 +90,10 @@ impl History {
         match mode {
             Mode::Literal => self.replayed(title, wanted, mode),
             Mode::Compact => compact(title, now, wanted),
-            Mode::Faithful if self.checkpoint.all().len() > MOST_TERMS => {
+            _ if self.checkpoint.all().len() > MOST_TERMS => {
                 giving_way(format!("the checkpoint has more than {MOST_TERMS} terms"))
             }
-            Mode::Faithful => Some(self.replayed(title, wanted, mode))
+            _ => Some(self.replayed(title, wanted, mode))
                 .filter(|reading| cost(&reading.circuit) <= most)
                 .unwrap_or_else(|| giving_way(format!("its history needs more than {most} CNOTs"))),
         }

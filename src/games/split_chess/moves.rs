@@ -5,7 +5,7 @@ use std::fmt;
 use cozy_chess::get_pawn_quiets;
 
 use super::{plan::passed_pawn, state::Position};
-use crate::games::chess::{self, BitBoard, Castling, Kind, Man, Square, attacks, promotions};
+use crate::games::chess::{self, BitBoard, Castling, Kind, Man, Square, attacks, moves_to};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
@@ -89,12 +89,8 @@ impl Position {
     }
 
     pub fn standard_moves(&self) -> impl Iterator<Item = chess::Move> {
-        self.movers().flat_map(|(from, man)| {
-            let to_square = move |to| {
-                promotions(man.kind, to).map(move |promotion| chess::Move { from, to, promotion })
-            };
-            self.standard_targets(from, man).into_iter().flat_map(to_square)
-        })
+        self.movers()
+            .flat_map(|(from, man)| moves_to(self.standard_targets(from, man), from, man.kind))
     }
 
     fn changes_something(&self, chosen: &Move) -> bool {

@@ -145,8 +145,8 @@ impl Experiment {
 /// makes a simulator repeat itself.
 ///
 /// ```
-/// let mut backend = ketboard_backends::sim::Simulator;
-/// let report = ketboard::run_protocol("chsh", [("shots", 1000)], &mut backend, 1)?;
+/// let mut backend = ketboard::open_backend("sim", &Default::default())?;
+/// let report = ketboard::run_protocol("chsh", [("shots", 1000)], &mut *backend, 1)?;
 /// assert!(report.contains("above the classical limit"));
 /// # Ok::<(), ketboard::Error>(())
 /// ```

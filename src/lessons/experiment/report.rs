@@ -5,7 +5,7 @@ use std::fmt;
 use ketboard_backends::Origin;
 use serde::Serialize;
 
-use crate::format::table;
+use crate::{format::table, report::headed};
 
 /// ```json
 /// {"backend": "sim", "origin": "simulated", "circuits": ["OPENQASM 3.0;…"],
@@ -67,8 +67,7 @@ impl fmt::Display for Report {
         let Analysis { figures, table: Table { columns, rows }, conclusion, .. } = &self.analysis;
         self.circuits.iter().try_for_each(|qasm| writeln!(f, "{qasm}"))?;
         writeln!(f, "On {} ({}):", self.backend, self.origin.words())?;
-        let header = columns.iter().map(|&column| column.to_owned()).collect();
-        let lines = [header].into_iter().chain(rows.iter().cloned());
+        let lines = headed(columns, rows.iter().cloned());
         writeln!(f, "{}", table(&">".repeat(columns.len()), lines))?;
         for Figure { label, value, error, reference, reference_label } in figures {
             writeln!(f, "{label}: {value:.3} ± {error:.3} ({reference_label}: {reference})")?;

@@ -73,7 +73,7 @@ impl Scene {
 
     pub fn hint(&self) -> Result<Option<String>> {
         match crate::web::play::UNDERSTUDY.strategy().filter(|_| self.may_move()) {
-            Some(strategy) => Ok(self.session.choose(strategy)),
+            Some(strategy) => Ok(self.session.choice_of(strategy)),
             None => refuse("it is not your turn"),
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     Shots,
     cloud::{
         fault::{Fault, Reply},
-        provider::{count, list},
+        provider::{count, list, one_each},
         reading::{Reading, from_table},
     },
     journal::Plan,
@@ -57,12 +57,7 @@ pub fn read(plan: &Plan, fetch: Fetch) -> Reply<Vec<Shots>> {
         return Ok(vec![shots(&whole, plan, 0)?]);
     }
     let programs = list(&whole["programResults"], "the list of the programs' results")?;
-    if programs.len() != circuits {
-        return Err(Fault::malformed(format!(
-            "it has {} results for {circuits} circuits",
-            programs.len()
-        )));
-    }
+    one_each(programs, "results", circuits)?;
     let of_program = |(index, program)| {
         let (program, folder) = part(program, "", fetch)?;
         shots(&part(&program["executableResults"][0], &folder, fetch)?.0, plan, index)

@@ -10,7 +10,7 @@ use crate::{
     Program, Shots,
     cloud::{
         fault::{Fault, Reply},
-        provider::{count, list, text},
+        provider::{count, list, one_each, text},
         reading::binary,
     },
     limits,
@@ -130,12 +130,6 @@ pub fn read(reply: &Value, programs: &[Program]) -> Reply<Vec<Shots>> {
     let found =
         ["pub_results", "results", "data"].iter().find_map(|name| unwrapped(reply).get(name));
     let results = list(found.unwrap_or(&Value::Null), "the list of results")?;
-    if results.len() != programs.len() {
-        return Err(Fault::malformed(format!(
-            "it has {} results for {} circuits",
-            results.len(),
-            programs.len()
-        )));
-    }
+    one_each(results, "results", programs.len())?;
     results.iter().zip(programs).map(|(result, program)| shots(result, program)).collect()
 }

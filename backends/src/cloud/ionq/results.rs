@@ -8,7 +8,7 @@ use crate::{
     cloud::{
         fault::{Fault, Kind, Reply},
         http::Call,
-        provider::{items, list, text},
+        provider::{items, list, one_each, text},
         reading::{Reading, from_table},
     },
     journal::Plan,
@@ -94,13 +94,7 @@ impl Ionq {
                 ))
             };
             let ids = list(&parent["child_job_ids"], "the list of the circuits' jobs")?;
-            if ids.len() != programs.len() {
-                return Err(Fault::malformed(format!(
-                    "it has {} jobs for {} circuits",
-                    ids.len(),
-                    programs.len()
-                )));
-            }
+            one_each(ids, "jobs", programs.len())?;
             jobs = ids.iter().map(child).collect::<Reply<_>>()?;
             // Each was named after its place. Unnamed ones stay in the order listed.
             jobs.sort_by_key(|(_, job)| {

@@ -12,7 +12,7 @@ use super::{
     address::{Address, setting},
     fault::{Fault, Kind, Reply},
     http::{Call, Http, Key, described},
-    provider::{Machine, Provider, Search, Status, list, text},
+    provider::{Machine, Provider, Search, Status, list, one_each, text},
     reading::{Reading, from_table, read_qubits},
 };
 use crate::{
@@ -114,13 +114,7 @@ impl Provider for Iqm {
                 ),
             }
         };
-        if results.len() != programs.len() {
-            return Err(Fault::malformed(format!(
-                "it has {} results for {} circuits",
-                results.len(),
-                programs.len()
-            )));
-        }
+        one_each(results, "results", programs.len())?;
         (0..).zip(results.iter().zip(programs)).map(shots).collect()
     }
 

@@ -4,10 +4,9 @@ use anstyle::{Ansi256Color, Style};
 
 use ketboard_circuits::text::plain;
 
-use super::output::Output;
 use crate::{
     format::short_percent,
-    games::{Board, Group, Side, Status},
+    games::{Board, Side, Status},
     session::Session,
 };
 
@@ -16,8 +15,13 @@ const LIGHT: u8 = 187;
 const QUANTUM: u8 = 97;
 const INKS: [u8; 2] = [231, 16];
 
-/// More legal moves than this are shown by piece, if the game can.
-pub const MOST_LISTED: usize = 48;
+/// What text is drawn on.
+#[derive(Clone, Copy)]
+pub struct Screen {
+    pub colour: bool,
+    /// In characters.
+    pub width: usize,
+}
 
 /// A square's two lines: its likeliest pieces, and under them their chance if it is quantum.
 fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -> [String; 2] {
@@ -60,8 +64,8 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
     [top, bottom].map(centred)
 }
 
-pub fn draw(board: &Board, near: Side, out: Output) -> String {
-    let width = if board.size * 5 + 4 <= out.width { 5 } else { 4 };
+pub fn draw(board: &Board, near: Side, screen: Screen) -> String {
+    let width = if board.size * 5 + 4 <= screen.width { 5 } else { 4 };
     let mut lines: Vec<usize> = (0..board.size).collect();
     if near == Side::Black {
         lines.reverse();
@@ -69,7 +73,7 @@ pub fn draw(board: &Board, near: Side, out: Output) -> String {
     let mut text = String::new();
     for &rank in lines.iter().rev() {
         let squares: Vec<[String; 2]> =
-            lines.iter().map(|&file| square(board, file, rank, width, out.colour)).collect();
+            lines.iter().map(|&file| square(board, file, rank, width, screen.colour)).collect();
         for (half, label) in [(rank + 1).to_string(), String::new()].into_iter().enumerate() {
             let row = format!(
                 "{label:>2} {}",
@@ -83,13 +87,13 @@ pub fn draw(board: &Board, near: Side, out: Output) -> String {
     text += &format!("   {}\n", files.trim_end());
     for note in &board.notes {
         let words: Vec<String> = note.split(' ').map(String::from).collect();
-        text.extend(filled("   ", &words, " ", out).into_iter().map(|line| line + "\n"));
+        text.extend(filled("   ", &words, " ", screen).into_iter().map(|line| line + "\n"));
     }
     text
 }
 
 /// The board as one side sees it, or as anyone may, and the state of play.
-pub fn position(session: &Session, viewer: Option<Side>, out: Output) -> String {
+pub fn position(session: &Session, viewer: Option<Side>, screen: Screen) -> String {
     let state = match (session.status(), &session.record.pending) {
         (_, Some(pending)) => format!(
             "{}'s move {} waits for its measurement.",
@@ -121,15 +125,15 @@ pub fn position(session: &Session, viewer: Option<Side>, out: Output) -> String 
                 .map(|name| format!("Move {} was decided by {}.", last.number, plain(name))),
         );
     }
-    draw(&board, viewer.unwrap_or(session.game.player()), out) + &state
+    draw(&board, viewer.unwrap_or(session.game.player()), screen) + &state
 }
 
 /// Lines that fit the terminal. The first opens with `lead`, and the rest are indented as far.
-fn filled(lead: &str, words: &[String], gap: &str, out: Output) -> Vec<String> {
+pub fn filled(lead: &str, words: &[String], gap: &str, screen: Screen) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for word in words {
         match lines.last_mut() {
-            Some(line) if line.len() + word.len() + gap.len() < out.width => {
+            Some(line) if line.len() + word.len() + gap.len() < screen.width => {
                 line.extend([gap, word])
             }
             Some(_) => lines.push(" ".repeat(lead.len()) + word),
@@ -139,26 +143,9 @@ fn filled(lead: &str, words: &[String], gap: &str, out: Output) -> Vec<String> {
     lines
 }
 
-/// Words wrapped to the terminal, with a small indent.
-pub fn wrapped(words: &[String], out: Output) -> String {
-    filled("  ", words, "  ", out).join("\n")
-}
-
-pub fn grouped(groups: &[Group], out: Output) -> String {
-    let width = groups.iter().map(|group| group.heading.len()).max().unwrap_or(0);
-    let lines = groups.iter().flat_map(|Group { heading, words }| match heading.is_empty() {
-        true => filled("  ", words, " ", out),
-        false => filled(&format!("  {heading:width$}  "), words, " ", out),
-    });
-    lines.collect::<Vec<_>>().join("\n")
-}
-
-/// Some legal moves, or the game's guide to them if they are many.
-pub fn moves(session: &Session, legal: &[String], out: Output) -> String {
-    match Some(legal.len()).filter(|&count| count > MOST_LISTED).map(|_| session.game.guide()) {
-        Some(guide) if !guide.is_empty() => {
-            format!("{} legal moves:\n{}", legal.len(), grouped(&guide, out))
-        }
-        _ => wrapped(legal, out),
+/// The board in plain text, and the state of play.
+impl std::fmt::Display for Session {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&position(self, None, Screen { colour: false, width: 88 }))
     }
 }

@@ -1,0 +1,31 @@
+//! Legal moves in a terminal.
+
+use super::output::Output;
+use crate::{games::Group, pictures::text::filled, session::Session};
+
+/// More legal moves than this are shown by piece, if the game can.
+pub const MOST_LISTED: usize = 48;
+
+/// Words wrapped to the terminal, with a small indent.
+pub fn wrapped(words: &[String], out: Output) -> String {
+    filled("  ", words, "  ", out.screen).join("\n")
+}
+
+pub fn grouped(groups: &[Group], out: Output) -> String {
+    let width = groups.iter().map(|group| group.heading.len()).max().unwrap_or(0);
+    let lines = groups.iter().flat_map(|Group { heading, words }| match heading.is_empty() {
+        true => filled("  ", words, " ", out.screen),
+        false => filled(&format!("  {heading:width$}  "), words, " ", out.screen),
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+/// Some legal moves, or the game's guide to them if they are many.
+pub fn moves(session: &Session, legal: &[String], out: Output) -> String {
+    match Some(legal.len()).filter(|&count| count > MOST_LISTED).map(|_| session.game.guide()) {
+        Some(guide) if !guide.is_empty() => {
+            format!("{} legal moves:\n{}", legal.len(), grouped(&guide, out))
+        }
+        _ => wrapped(legal, out),
+    }
+}
