@@ -1,19 +1,22 @@
-"""The backends `qiskit:NAME`, in a build with the feature `qiskit`, against real Aer."""
+"""The backends `qiskit:NAME`, in the Python package's command, against real Aer."""
 
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from account import LOPSIDED, LOPSIDED_ANSWER, PLAY, RESUME
 from stand_ins.server import DROPPED
 from test_official_clients import TANGLE
 
+COMMAND = str(Path(sys.executable).with_name("ketboard"))
 IONQ = "qiskit:qiskit_ionq.IonQProvider/ionq_qpu.forte-1"
 
 
 @pytest.fixture
 def account(account_at):
     account = account_at("ionq")
-    account.path += "-qiskit"
+    account.path = COMMAND
     return account
 
 
@@ -83,7 +86,7 @@ def test_a_remote_provider_needs_consent_keeps_the_limits_and_resumes(account):
 
 def test_an_ibm_device_is_reached_through_its_own_client(account_at):
     account = account_at("ibm")
-    account.path += "-qiskit"
+    account.path = COMMAND
     url = account.stand_in.url
     # IBM's client has no variable for its API's address, so this provider gives it one.
     (account.folder / "local.py").write_text(f"""

@@ -1,0 +1,43 @@
+"""Quantum board games, played on quantum computers.
+
+>>> game = Game("checkers", level=3, seed=1)
+>>> game.play("c3^b4d4")
+'c3^b4d4'
+>>> game.squares["b4"]
+0.5
+
+`ketboard.learning` and `ketboard.checkers_v0` are for agents that learn.
+"""
+
+from . import _native
+from ._arena import experiment, tournament
+from ._backends import Budget
+from ._circuit import Circuit, Readout
+from ._compare import compare
+from ._errors import BackendError, Error, InputError, NoValidShot
+from ._game import Game
+from ._lessons import Lesson, Verdict
+from ._report import Report
+
+__version__ = _native.VERSION
+
+__all__ = [
+    "BackendError",
+    "Budget",
+    "Circuit",
+    "Error",
+    "Game",
+    "InputError",
+    "Lesson",
+    "NoValidShot",
+    "Readout",
+    "Report",
+    "Verdict",
+    "compare",
+    "experiment",
+    "tournament",
+]
+
+# Tracebacks and pickles then hold the public names, which stay when a private module moves.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,72 @@
+"""What `backend=` and `budget=` take."""
+
+import contextlib
+import dataclasses
+import math
+import numbers
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeAlias
+
+from . import _native
+from ._errors import InputError, whole
+from ._loan import Loan
+
+# One of ketboard's names, or a Qiskit backend or sampler.
+Backend: TypeAlias = Any
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Budget:
+    """Consent to paid jobs, within limits that hold for one game or one comparison.
+
+    The defaults are 50 jobs, 100,000 shots, 180 processor seconds and 50 US dollars.
+    """
+
+    jobs: int | None = None
+    shots: int | None = None
+    seconds: float | None = None
+    cost: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, limit in dataclasses.asdict(self).items():
+            if limit is not None and name in ("jobs", "shots"):
+                whole(name, limit)
+            elif limit is not None and not (isinstance(limit, numbers.Real) and is_amount(limit)):
+                raise InputError(f"`{name}` must be a number from 0 up, not {limit!r}")
+
+
+def is_amount(number: numbers.Real) -> bool:
+    return math.isfinite(number) and not number < 0
+
+
+def checked(budget: Budget | None) -> Budget | None:
+    if not isinstance(budget, Budget | None):
+        raise TypeError("`budget` takes a ketboard.Budget, as in Budget(jobs=10)")
+    return budget
+
+
+class Backends:
+    """Some backends, each with the name that the native code knows it by."""
+
+    def __init__(self, given: Iterable[Backend] = ()) -> None:
+        self.names: list[str] = []
+        self.loans: dict[str, Loan] = {}
+        for backend in given:
+            self.names.append(backend if isinstance(backend, str) else self._lend(Loan(backend)))
+
+    def _lend(self, loan: Loan) -> str:
+        name, copy = f"object:{loan.name}", 1
+        while name in self.loans:
+            copy += 1
+            name = f"object:{loan.name}-{copy}"
+        self.loans[name] = loan
+        return f"qiskit:{name}"
+
+    @contextlib.contextmanager
+    def lent(self) -> Iterator[None]:
+        """Lets this thread's calls reach the objects."""
+        with contextlib.ExitStack() as restore:
+            if self.loans:
+                loans = _native.bridge().loans
+                restore.callback(loans.reset, loans.set(self.loans))
+            yield

@@ -1,0 +1,254 @@
+"""A game in progress."""
+
+import copy
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
+
+from . import _native
+from ._backends import Backend, Backends, Budget, checked
+from ._circuit import Circuit, Readout
+from ._errors import InputError, whole
+
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
+
+Path: TypeAlias = str | os.PathLike[str]
+Mode: TypeAlias = Literal["literal", "faithful", "compact"]
+# A name such as `mcts:200`, or a function from a position to one of its `legal` moves.
+Agent: TypeAlias = str | Callable[[dict[str, Any]], str]
+
+
+def given(options: Mapping[str, object] | None, more: Mapping[str, object]) -> dict[str, object]:
+    """The options that are set, by dictionary or by keyword."""
+    return {name: value for name, value in {**(options or {}), **more}.items() if value is not None}
+
+
+def _text(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+class Game:
+    """A game whose measurements are decided by the bitstrings of a backend.
+
+    `moves` are played first. Other keywords are the game's options, which `ketboard games` lists.
+    """
+
+    _lacks_backend = False
+
+    def __init__(
+        self,
+        game: str,
+        moves: str | Iterable[str] = (),
+        *,
+        backend: Backend = "sim",
+        budget: Budget | None = None,
+        seed: int | None = None,
+        mode: Mode | None = None,
+        options: Mapping[str, object] | None = None,
+        **more: object,
+    ) -> None:
+        texts = [(name, str(value)) for name, value in given(options, more).items()]
+        self._adopt(_native.Session(game, texts), backend, budget, seed, mode)
+        for move in moves.split() if isinstance(moves, str) else moves:
+            self.play(move)
+
+    def _adopt(
+        self,
+        session: _native.Session,
+        backend: Backend,
+        budget: Budget | None,
+        seed: int | None = None,
+        mode: Mode | None = None,
+    ) -> Self:
+        backends = Backends(["sim" if backend is None else backend])
+        seed = None if seed is None else whole("seed", seed)
+        with backends.lent():
+            session.set(backends.names[0], checked(budget), seed, mode)
+        self._session, self._backend, self._backends, self._budget = (
+            session,
+            backend,
+            backends,
+            budget,
+        )
+        return self
+
+    @classmethod
+    def load(
+        cls,
+        path: Path,
+        *,
+        backend: Backend = None,
+        budget: Budget | None = None,
+        seed: int | None = None,
+    ) -> Self:
+        """Opens a saved game. Whichever backend the file names, it measures on `backend`.
+
+        That is by default `sim`, but a move that the file leaves waiting needs it named.
+        """
+        game = cls.__new__(cls)._adopt(_native.Session.open(path), backend, budget, seed)
+        game._lacks_backend = backend is None and "pending" in game.position
+        return game
+
+    def save(self, path: Path, *, always: bool = False) -> None:
+        """Saves the game, and with `always` again after every move and before every wait."""
+        self._session.save(path, always)
+
+    def use(self, backend: Backend, budget: Budget | None = None) -> None:
+        """Measures on another backend, or within another budget, from now on."""
+        earlier = self._backends.loans
+        self._adopt(self._session, backend, budget)
+        # The old one may still have a job to cancel.
+        self._backends.loans, self._lacks_backend = earlier | self._backends.loans, False
+
+    @property
+    def seed(self) -> int:
+        """The seed from which it goes on. An undo, or a job with no valid shot, changes it."""
+        return self._session.seed()
+
+    @property
+    def squares(self) -> dict[str, float]:
+        """The chance that each square is occupied. Those that are certainly empty are left out."""
+        return self._session.squares()
+
+    @property
+    def legal(self) -> list[str]:
+        """The legal moves. There are none once the game is over."""
+        return self._session.legal()
+
+    @property
+    def moves(self) -> list[str]:
+        """The moves so far, each with its outcomes."""
+        return self._session.moves()
+
+    @property
+    def turn(self) -> Literal["white", "black"]:
+        return self._session.turn()
+
+    @property
+    def status(self) -> Literal["ongoing", "white", "black", "draw"]:
+        return self._session.status()
+
+    @property
+    def position(self) -> dict[str, Any]:
+        """All that `ketboard show --json` prints."""
+        return dict(json.loads(self._session.position()))
+
+    @property
+    def measurements(self) -> list[dict[str, Any]]:
+        """How each outcome was decided: its backend, bitstring and rejected shots."""
+        return list(json.loads(self._session.record())["measurements"])
+
+    def play(self, move: str) -> str:
+        """Plays a move, and returns it with its outcomes. Those that it lacks are measured."""
+        before = len(self.moves)
+        with self._backends.lent():
+            self._session.play(move)
+        return " ".join(self.moves[before:])
+
+    def resume(self) -> None:
+        """Finishes a move that waits for its measurement, if there is one."""
+        if self._lacks_backend and "pending" in self.position:
+            raise InputError(
+                "the saved game waits for a job, so name its backend in `load` or `use`"
+            )
+        with self._backends.lent():
+            self._session.resume()
+
+    def undo(self) -> None:
+        """Takes back the last move, or the one that waits."""
+        with self._backends.lent():
+            self._session.undo()
+        self._lacks_backend = False
+
+    def outcomes(self, move: str) -> dict[str, float]:
+        """Each way that a move can come out, as text that `play` takes, with its exact chance."""
+        return dict(self._session.outcomes(move))
+
+    def choose(self, agent: Agent = "search") -> str | None:
+        """The move that an agent would make. There is none once the game is over."""
+        if not callable(agent):
+            return self._session.choose(agent)
+        if self.status != "ongoing":
+            return None
+        move = agent(json.loads(self._session.request()) | {"seconds": 10.0})
+        # Text with an `@` would let it choose its own luck.
+        if move not in self.legal:
+            raise InputError(f"the agent chose {move!r}, which is not among the legal moves")
+        return move
+
+    def play_out(
+        self, white: Agent = "random", black: Agent = "random", *, max_moves: int = 100_000
+    ) -> Self:
+        """Lets two agents play on to the end, or for at most so many more moves."""
+        self.resume()
+        for _ in range(whole("max_moves", max_moves)):
+            if (move := self.choose(white if self.turn == "white" else black)) is None:
+                break
+            self.play(move)
+        return self
+
+    def circuit(self, *, mode: Mode | None = None, device: Path | None = None) -> Circuit:
+        """The one circuit that would measure the whole position, its parts side by side."""
+        return Circuit(**json.loads(self._session.circuit(mode, _text(device))))
+
+    def circuits(
+        self, move: str | None = None, *, mode: Mode | None = None, device: Path | None = None
+    ) -> list[Readout]:
+        """A circuit for each independent part of the position, or of a move's first measurement."""
+        found = self._session.circuits(move, mode, _text(device))
+        return [Readout(**fields) for fields in json.loads(found)]
+
+    def qasm(
+        self, version: int = 3, *, mode: Mode | None = None, device: Path | None = None
+    ) -> str:
+        """`circuit()` as one OpenQASM program."""
+        return self.circuit(mode=mode, device=device).qasm(version)
+
+    def to_qiskit(
+        self, *, mode: Mode | None = None, device: Path | None = None
+    ) -> "QuantumCircuit":
+        """`circuit()` as a `QuantumCircuit`."""
+        return self.circuit(mode=mode, device=device).to_qiskit()
+
+    def copy(self, *, seed: int | None = None) -> Self:
+        """The same game on the same backend. Without a new `seed` it has the same luck too."""
+        twin = type(self).__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin._adopt(self._session.copy(), self._backend, self._budget, seed)
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        twin = memo[id(self)] = self.copy()
+        vars(twin).update(copy.deepcopy(self._callers_fields(), memo))
+        return twin
+
+    def _callers_fields(self) -> dict[str, Any]:
+        own = ("_session", "_backend", "_backends", "_budget")
+        return {name: value for name, value in vars(self).items() if name not in own}
+
+    # A pickle holds a saved game. Like one, it holds no consent to pay.
+    def __getstate__(self) -> dict[str, Any]:
+        record, seed = self._session.record(), self._session.seed()
+        return {
+            "record": record,
+            "seed": seed,
+            "backend": self._backend,
+            "fields": self._callers_fields(),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state["fields"])
+        self._adopt(_native.Session.read(state["record"]), state["backend"], None, state["seed"])
+
+    def __str__(self) -> str:
+        return self._session.text()
+
+    def __repr__(self) -> str:
+        return f"<Game of {self.position['game']} at move {len(self.moves)}: {self.status}>"
+
+    def _repr_svg_(self) -> str:
+        return self._session.svg()

@@ -1,0 +1,108 @@
+"""Quantum checkers as a PettingZoo environment.
+
+>>> from ketboard import checkers_v0
+>>> env = checkers_v0.env(level=3, size=8)
+"""
+
+import random
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+from pettingzoo import AECEnv
+from pettingzoo.utils import wrappers
+
+from ._errors import InputError
+from ._game import Game
+from .learning import actions, observe
+
+__all__ = ["env", "raw_env"]
+
+Observation = dict[str, NDArray[Any]]
+
+
+class raw_env(AECEnv[str, Observation, int]):  # type: ignore[misc]
+    """The agents are `player_0`, who is White, and `player_1`. Keywords are those of `Game`.
+
+    An illegal action is an error. `game` is the game in progress.
+    """
+
+    metadata = {  # noqa: RUF012 (as PettingZoo declares it)
+        "name": "checkers_v0",
+        "render_modes": ["ansi", "human"],
+        "is_parallelizable": False,
+    }
+
+    def __init__(self, render_mode: str | None = None, **settings: Any) -> None:
+        super().__init__()
+        if render_mode not in (None, "ansi", "human"):
+            raise InputError(f"`render_mode` is `ansi`, `human` or None, not {render_mode!r}")
+        self.render_mode = render_mode
+        self.game = self._start = Game("checkers", **settings)
+        # Until it is seeded it has no stream, so its copies do not share their luck.
+        self._seeds = None if settings.get("seed") is None else random.Random(self.game.seed)
+        self.possible_agents = ["player_0", "player_1"]
+        board, mask = observe(self.game).values()
+        self.action_spaces = {agent: spaces.Discrete(len(mask)) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.Box(-1, 1, board.shape, np.float32),
+                action_mask=spaces.Box(0, 1, mask.shape, np.int8),
+            )
+            for agent in self.possible_agents
+        }
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if seed is not None:
+            self._seeds = random.Random(int(seed))
+        self.game = self._start.copy(seed=(self._seeds or random.SystemRandom()).getrandbits(53))
+        self.agents = list(self.possible_agents)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._take_stock(None)
+
+    def observe(self, agent: str) -> Observation:
+        return observe(self.game, side=("white", "black")[self.possible_agents.index(agent)])
+
+    def step(self, action: int | None) -> None:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        move = None if action is None else actions(self.game).get(int(action))
+        if move is None:
+            raise InputError(f"action {action} is not legal; see the observation's `action_mask`")
+        self._cumulative_rewards[agent] = 0.0
+        self._take_stock(self.game.play(move))
+        if self.render_mode == "human":
+            self.render()
+
+    def _take_stock(self, move: str | None) -> None:
+        status = self.game.status
+        white = {"white": 1.0, "black": -1.0}.get(status, 0.0)
+        self.rewards = {"player_0": white, "player_1": 0.0 - white}
+        self.terminations = dict.fromkeys(self.agents, status != "ongoing")
+        self.infos = {agent: {"move": move} for agent in self.agents}
+        self.agent_selection = self.possible_agents[self.game.turn == "black"]
+        self._accumulate_rewards()
+
+    def render(self) -> str | None:
+        if self.render_mode == "human":
+            print(self.game)
+        return str(self.game) if self.render_mode == "ansi" else None
+
+    def close(self) -> None:
+        """It holds nothing that needs closing."""
+
+
+def env(**settings: Any) -> AECEnv[str, Observation, int]:
+    """`raw_env` in PettingZoo's usual wrappers, so that an illegal action loses the game."""
+    strict = wrappers.TerminateIllegalWrapper(raw_env(**settings), illegal_reward=-1)
+    return wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(strict))

@@ -1,0 +1,185 @@
+//! A game. Whatever has a shape in JSON crosses as JSON text.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use ketboard::{Error, Mode};
+use pyo3::prelude::*;
+use serde_json::{Value, json};
+
+use crate::{
+    backend::{self, Budget},
+    batch::Batch,
+    calling::{Shared, released},
+    circuit::{fields, readout_fields},
+};
+
+#[pyclass(frozen, module = "ketboard._native")]
+pub struct Session(Shared<ketboard::Session>);
+
+impl Session {
+    fn of(session: ketboard::Session) -> Self {
+        Self(Shared::new(session))
+    }
+
+    /// A copy to compile in `mode`.
+    fn in_mode(&self, py: Python<'_>, mode: Option<&str>) -> PyResult<ketboard::Session> {
+        self.0.with(py, |game| Ok(with_mode(game.copy(), parsed(mode)?)))
+    }
+}
+
+fn parsed(mode: Option<&str>) -> Result<Option<Mode>, Error> {
+    mode.map(str::parse).transpose().map_err(Error::Input)
+}
+
+fn with_mode(game: ketboard::Session, mode: Option<Mode>) -> ketboard::Session {
+    mode.into_iter().fold(game, ketboard::Session::with_mode)
+}
+
+#[pymethods]
+impl Session {
+    #[new]
+    fn new(py: Python<'_>, game: &str, options: Vec<(String, String)>) -> PyResult<Self> {
+        released(py, || ketboard::Session::new(game, options)).map(Self::of)
+    }
+
+    #[staticmethod]
+    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        released(py, || ketboard::Session::open(path)).map(Self::of)
+    }
+
+    #[staticmethod]
+    fn read(py: Python<'_>, record: &str) -> PyResult<Self> {
+        released(py, || ketboard::Session::read(record)).map(Self::of)
+    }
+
+    fn copy(&self, py: Python<'_>) -> PyResult<Self> {
+        self.0.with(py, |game| Ok(game.copy())).map(Self::of)
+    }
+
+    /// Sets the backend, and the seed and mode if they are given.
+    fn set(
+        &self,
+        py: Python<'_>,
+        backend: &str,
+        budget: Option<Budget>,
+        seed: Option<u64>,
+        mode: Option<&str>,
+    ) -> PyResult<()> {
+        self.0.with(py, |game| {
+            let (backend, mode) = (backend::open(backend, budget)?, parsed(mode)?);
+            let (stand_in, seed) = (game.copy(), seed.unwrap_or(game.seed()));
+            *game = with_mode(std::mem::replace(game, stand_in), mode)
+                .with_seed(seed)
+                .with_backend(backend);
+            Ok(())
+        })
+    }
+
+    fn play(&self, py: Python<'_>, text: &str) -> PyResult<()> {
+        self.0.with(py, |game| game.play(text))
+    }
+
+    fn resume(&self, py: Python<'_>) -> PyResult<()> {
+        self.0.with(py, ketboard::Session::resume)
+    }
+
+    fn undo(&self, py: Python<'_>) -> PyResult<()> {
+        self.0.with(py, ketboard::Session::undo)
+    }
+
+    fn choose(&self, py: Python<'_>, agent: &str) -> PyResult<Option<String>> {
+        self.0.with(py, |game| game.choose(agent))
+    }
+
+    fn outcomes(&self, py: Python<'_>, text: &str) -> PyResult<Vec<(String, f64)>> {
+        self.0.with(py, |game| game.outcomes(text))
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf, always: bool) -> PyResult<()> {
+        self.0.with(py, |game| if always { game.keep_saving(path) } else { game.save(path) })
+    }
+
+    fn record(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| game.record())
+    }
+
+    fn position(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| Ok(json!(game.to_json()).to_string()))
+    }
+
+    fn request(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| Ok(json!(game.request()).to_string()))
+    }
+
+    fn seed(&self, py: Python<'_>) -> PyResult<u64> {
+        self.0.with(py, |game| Ok(game.seed()))
+    }
+
+    fn moves(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.0.with(py, |game| Ok(game.moves().to_vec()))
+    }
+
+    fn legal(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        self.0.with(py, |game| Ok(game.legal()))
+    }
+
+    fn squares(&self, py: Python<'_>) -> PyResult<BTreeMap<String, f64>> {
+        self.0.with(py, |game| Ok(game.squares()))
+    }
+
+    fn turn(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| Ok(word(json!(game.turn()))))
+    }
+
+    fn status(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| Ok(word(json!(game.status()))))
+    }
+
+    fn text(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| Ok(game.to_string()))
+    }
+
+    fn svg(&self, py: Python<'_>) -> PyResult<String> {
+        self.0.with(py, |game| Ok(game.svg()))
+    }
+
+    fn circuit(
+        &self,
+        py: Python<'_>,
+        mode: Option<&str>,
+        device: Option<&str>,
+    ) -> PyResult<String> {
+        let game = self.in_mode(py, mode)?;
+        released(py, move || {
+            Ok(fields(&game.circuit(backend::device(device)?.as_deref())?)?.to_string())
+        })
+    }
+
+    fn circuits(
+        &self,
+        py: Python<'_>,
+        next: Option<&str>,
+        mode: Option<&str>,
+        device: Option<&str>,
+    ) -> PyResult<String> {
+        let game = self.in_mode(py, mode)?;
+        released(py, move || {
+            let device = backend::device(device)?;
+            let readouts = match next {
+                Some(text) => game.circuits_of(text, device.as_deref()),
+                None => game.circuits(device.as_deref()),
+            };
+            Ok(readouts?.iter().map(readout_fields).collect::<Result<Value, _>>()?.to_string())
+        })
+    }
+
+    fn batch(&self, py: Python<'_>, games: usize) -> PyResult<Batch> {
+        self.0
+            .with(py, |game| ketboard::Batch::of(game, games))
+            .map(|batch| Batch(Shared::new(batch)))
+    }
+}
+
+fn word(value: Value) -> String {
+    value.as_str().unwrap_or_default().to_owned()
+}
