@@ -363,7 +363,7 @@ fn causes(error: &reqwest::Error) -> String {
 }
 
 /// Seconds, or a date.
-fn retry_after(value: &str) -> Option<Duration> {
+pub fn retry_after(value: &str) -> Option<Duration> {
     let seconds =
         value.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     let until = || httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).ok();
@@ -399,7 +399,7 @@ pub fn described(error: &Value) -> String {
     }
 }
 
-fn complaint(body: &str) -> String {
+pub fn complaint(body: &str) -> String {
     match (serde_json::from_str(body), element(body, "Code")) {
         (Ok(error), _) => described(&error),
         (_, Some(code)) => format!("{code}: {}", element(body, "Message").unwrap_or_default()),

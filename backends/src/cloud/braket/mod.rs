@@ -1,10 +1,10 @@
 //! Amazon Braket. Results come from S3, and a submit is safe to repeat under its token.
 
 mod aws;
-mod capabilities;
-mod dialect;
+pub(super) mod capabilities;
+pub(super) mod dialect;
 mod machine;
-mod results;
+pub(super) mod results;
 
 use std::{sync::Arc, time::Duration};
 
@@ -30,6 +30,12 @@ const TOKEN_LIFE: Duration = Duration::from_secs(600);
 
 pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Aws::new(terms)?))
+}
+
+pub(super) fn status(task: &Value) -> Reply<Status> {
+    let place = task["queueInfo"]["position"].as_str().filter(|place| *place != "None");
+    let reason = task["failureReason"].as_str().unwrap_or_default();
+    Status::of(&task["status"], place.map(|place| format!("place {place} in the queue")), reason)
 }
 
 impl Aws {
@@ -128,13 +134,7 @@ impl Provider for Aws {
         let call = Call::get(braket.address.at(&["quantum-task", id]));
         let task =
             self.http.once(&call.query(&[("additionalAttributeNames", "QueueInfo")]), &braket)?;
-        let place = task["queueInfo"]["position"].as_str().filter(|place| *place != "None");
-        let reason = task["failureReason"].as_str().unwrap_or_default();
-        Status::of(
-            &task["status"],
-            place.map(|place| format!("place {place} in the queue")),
-            reason,
-        )
+        status(&task)
     }
 
     fn results(&self, plan: &Plan, id: &str) -> Reply<Vec<Shots>> {

@@ -1,10 +1,10 @@
 //! IBM Quantum Platform. It runs our OpenQASM 3 as it is, through Sampler or Executor.
 
 mod account;
-mod calibration;
+pub(super) mod calibration;
 mod machine;
-mod results;
-mod service;
+pub(super) mod results;
+pub(super) mod service;
 
 use std::sync::Arc;
 
@@ -27,6 +27,26 @@ use service::Ibm;
 
 pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Ibm::new(terms)?))
+}
+
+pub(super) fn status(job: &Value, device_status: impl Fn(&str) -> Option<Value>) -> Reply<Status> {
+    let state = &job["state"];
+    let reason = state["reason"].as_str().unwrap_or_default();
+    let code =
+        [&state["reason_code"], &state["reasonCode"]].into_iter().find(|code| !code.is_null());
+    let reason = match code.map(super::http::described).as_deref() {
+        Some("1305") => {
+            format!("it ran out of processor time (code 1305), which --max-seconds caps. {reason}")
+        }
+        Some(code) => format!("{reason} (code {code})"),
+        None => reason.to_owned(),
+    };
+    let word = state.get("status").unwrap_or(&job["status"]);
+    let queue = job["backend"].as_str().filter(|_| word == "Queued").and_then(|backend| {
+        let length = device_status(backend)?["length_queue"].as_u64()?;
+        Some(format!("{length} in the device's queue"))
+    });
+    Status::of(word, queue, reason.trim())
 }
 
 impl Ibm {
@@ -84,26 +104,8 @@ impl Provider for Ibm {
 
     fn status(&self, request: &Request, id: &str) -> Reply<Status> {
         let job = self.job(request, id)?;
-        let state = &job["state"];
-        let reason = state["reason"].as_str().unwrap_or_default();
-        let code =
-            [&state["reason_code"], &state["reasonCode"]].into_iter().find(|code| !code.is_null());
-        let reason = match code.map(super::http::described).as_deref() {
-            Some("1305") => format!(
-                "it ran out of processor time (code 1305), which --max-seconds caps. {reason}"
-            ),
-            Some(code) => format!("{reason} (code {code})"),
-            None => reason.to_owned(),
-        };
-        let word = state.get("status").unwrap_or(&job["status"]);
         // IBM gives no job's place, only the length of the whole queue.
-        let queue = job["backend"].as_str().filter(|_| word == "Queued").and_then(|backend| {
-            let length =
-                self.try_get(&request.place, &["backends", backend, "status"])?["length_queue"]
-                    .as_u64()?;
-            Some(format!("{length} in the device's queue"))
-        });
-        Status::of(word, queue, reason.trim())
+        status(&job, |backend| self.try_get(&request.place, &["backends", backend, "status"]))
     }
 
     fn results(&self, plan: &Plan, id: &str) -> Reply<Vec<Shots>> {

@@ -50,6 +50,18 @@ fn region(crn: &str) -> &str {
     crn.split(':').nth(5).unwrap_or_default()
 }
 
+pub fn listings(reply: &Value) -> Reply<Vec<(Listing, Value)>> {
+    list(&reply["devices"], "the list of devices")?;
+    let listing = |device: &Value| {
+        let mut listing = Listing::new("ibm", device["name"].as_str()?, &device["status"]["name"]);
+        listing.qubits = device["qubits"].as_u64();
+        listing.queue =
+            device["queue_length"].as_u64().map(|length| counted(length as usize, "job"));
+        Some((listing, device.clone()))
+    };
+    Ok(items(&reply["devices"]).filter_map(listing).collect())
+}
+
 impl Ibm {
     pub fn new(terms: &Terms) -> Result<Self, Error> {
         let (account, http) = (Account::find()?, Http::new("IBM", ADVICE, terms)?);
@@ -224,17 +236,7 @@ impl Ibm {
 
     /// Each device of an instance, with all that IBM says of it.
     pub fn devices(&self, instance: &Instance) -> Reply<Vec<(Listing, Value)>> {
-        let reply = self.get(&instance.crn, &["backends"])?;
-        list(&reply["devices"], "the list of devices")?;
-        let listing = |device: &Value| {
-            let mut listing =
-                Listing::new("ibm", device["name"].as_str()?, &device["status"]["name"]);
-            listing.qubits = device["qubits"].as_u64();
-            listing.queue =
-                device["queue_length"].as_u64().map(|length| counted(length as usize, "job"));
-            Some((listing, device.clone()))
-        };
-        Ok(items(&reply["devices"]).filter_map(listing).collect())
+        listings(&self.get(&instance.crn, &["backends"])?)
     }
 }
 

@@ -52,38 +52,48 @@ pub fn characterize(profile: &mut Profile, figures: &Value) {
     }
 }
 
+pub fn profile(
+    name: &str,
+    backend: &Value,
+    characterizations: impl Fn() -> Value,
+) -> Reply<Profile> {
+    let mut profile = Profile {
+        name: name.into(),
+        description: "IonQ: trapped ions".into(),
+        source: "IonQ's characterization",
+        gates: vec!["gpi", "gpi2", "rzz"],
+        all_to_all: true,
+        is_perfect: name == "simulator",
+        ..Profile::default()
+    };
+    let size = count(&backend["qubits"])
+        .ok_or_else(|| Fault::malformed("the device's size is missing"))?;
+    profile.add_qubits(0..size);
+    if !profile.is_perfect {
+        let reply = characterizations();
+        let latest = &reply["characterizations"][0];
+        characterize(&mut profile, latest);
+        profile.date = latest["date"].as_str().map(String::from);
+        let pairs = items(&latest["connectivity"])
+            .filter_map(|pair| serde_json::from_value(pair.clone()).ok());
+        profile.couplings = pairs.map(|pair| (pair, Figures::default())).collect();
+        profile.all_to_all = profile.couplings.is_empty();
+    }
+    Ok(profile)
+}
+
 impl Ionq {
     fn device(&self, name: &str, backend: &Value) -> Reply<Device> {
-        let mut profile = Profile {
-            name: name.into(),
-            description: "IonQ: trapped ions".into(),
-            source: "IonQ's characterization",
-            gates: vec!["gpi", "gpi2", "rzz"],
-            all_to_all: true,
-            is_perfect: name == "simulator",
-            ..Profile::default()
+        let characterizations = || {
+            self.get(&["backends", name, "characterizations"], &[("limit", "1")])
+                .unwrap_or_default()
         };
-        let size = count(&backend["qubits"])
-            .ok_or_else(|| Fault::malformed("the device's size is missing"))?;
-        profile.add_qubits(0..size);
-        if !profile.is_perfect {
-            let reply = self
-                .get(&["backends", name, "characterizations"], &[("limit", "1")])
-                .unwrap_or_default();
-            let latest = &reply["characterizations"][0];
-            characterize(&mut profile, latest);
-            profile.date = latest["date"].as_str().map(String::from);
-            let pairs = items(&latest["connectivity"])
-                .filter_map(|pair| serde_json::from_value(pair.clone()).ok());
-            profile.couplings = pairs.map(|pair| (pair, Figures::default())).collect();
-            profile.all_to_all = profile.couplings.is_empty();
-        }
-        profile.device(&*self.http.user)
+        profile(name, backend, characterizations)?.device(&*self.http.user)
     }
 }
 
 impl Trap {
-    pub fn find(ionq: Arc<Ionq>, name: &Name) -> Reply<Self> {
+    pub(super) fn find(ionq: Arc<Ionq>, name: &Name) -> Reply<Self> {
         let (listings, backends): (Vec<_>, Vec<_>) = ionq.backends()?.into_iter().unzip();
         let is_meant = |backend: &Value| {
             backend["backend"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(&name.machine))

@@ -1,7 +1,7 @@
 //! IonQ, version 0.4 of its API. It gets native gates, which it runs as they are sent.
 
-mod machine;
-mod results;
+pub(super) mod machine;
+pub(super) mod results;
 
 use std::sync::Arc;
 
@@ -54,27 +54,35 @@ fn money(value: &Value, unit: &Value) -> Option<(f64, String)> {
     ))
 }
 
+pub(super) fn status(job: &Value) -> Reply<Status> {
+    let place = wait(&job["predicted_wait_time_ms"]).filter(|_| job["status"] != "started");
+    let failure = [&job["failure"], &job["error"]].into_iter().find(|failure| !failure.is_null());
+    Status::of(&job["status"], place, &failure.map(described).unwrap_or_default())
+}
+
+pub(super) fn listings(reply: &Value) -> Reply<Vec<(Listing, Value)>> {
+    let listing = |backend: &Value| {
+        let mut listing = Listing::new("ionq", backend["backend"].as_str()?, &backend["status"]);
+        (listing.qubits, listing.queue) =
+            (backend["qubits"].as_u64(), wait(&backend["average_queue_time"]));
+        if backend["degraded"] == true {
+            listing.status += ", degraded";
+        }
+        Some((listing, backend.clone()))
+    };
+    Ok(list(reply.get("backends").unwrap_or(reply), "the list of devices")?
+        .iter()
+        .filter_map(listing)
+        .collect())
+}
+
 impl Ionq {
     fn get(&self, path: &[&str], query: &[(&str, &str)]) -> Reply<Value> {
         self.http.fetch(&Call::get(self.base.at(path)).query(query), &self.key)
     }
 
     fn backends(&self) -> Reply<Vec<(Listing, Value)>> {
-        let listing = |backend: &Value| {
-            let mut listing =
-                Listing::new("ionq", backend["backend"].as_str()?, &backend["status"]);
-            (listing.qubits, listing.queue) =
-                (backend["qubits"].as_u64(), wait(&backend["average_queue_time"]));
-            if backend["degraded"] == true {
-                listing.status += ", degraded";
-            }
-            Some((listing, backend.clone()))
-        };
-        let reply = self.get(&["backends"], &[])?;
-        Ok(list(reply.get("backends").unwrap_or(&reply), "the list of devices")?
-            .iter()
-            .filter_map(listing)
-            .collect())
+        listings(&self.get(&["backends"], &[])?)
     }
 }
 
@@ -125,10 +133,7 @@ impl Provider for Ionq {
 
     fn status(&self, _: &Request, id: &str) -> Reply<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
-        let place = wait(&job["predicted_wait_time_ms"]).filter(|_| job["status"] != "started");
-        let failure =
-            [&job["failure"], &job["error"]].into_iter().find(|failure| !failure.is_null());
-        Status::of(&job["status"], place, &failure.map(described).unwrap_or_default())
+        status(&job)
     }
 
     fn results(&self, plan: &Plan, id: &str) -> Reply<Vec<Shots>> {

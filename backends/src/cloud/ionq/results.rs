@@ -28,7 +28,7 @@ const FORMS: [&str; 9] = [
 ];
 
 /// Version 2 lists qubit 0 first. Version 1 gives numbers whose lowest bit is qubit 0.
-fn decode(artifact: &Value, reading: &Reading, plan: &Plan, index: usize) -> Reply<Shots> {
+pub fn decode(artifact: &Value, reading: &Reading, plan: &Plan, index: usize) -> Reply<Shots> {
     let is_ideal =
         plan.request.body["backend"] == "simulator" && plan.request.body["noise"].is_null();
     let (shots, seed) = (plan.job.shots, plan.job.seed.wrapping_add(index as u64));

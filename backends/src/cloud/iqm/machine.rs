@@ -27,7 +27,7 @@ pub struct Computer {
     facts: Facts,
 }
 
-struct Chip {
+pub struct Chip {
     /// IQM's name for each qubit. Its QB1 is our qubit 0.
     names: BTreeMap<usize, String>,
     /// The instructions, each a name and a locus, that make a CZ between two qubits.
@@ -45,7 +45,7 @@ fn loci<const N: usize>(architecture: &Value, gate: &str) -> Vec<[String; N]> {
 }
 
 impl Chip {
-    fn of(architecture: &Value) -> Reply<Self> {
+    pub fn of(architecture: &Value) -> Reply<Self> {
         let listed: Vec<&str> = list(&architecture["qubits"], "the list of qubits")?
             .iter()
             .filter_map(Value::as_str)
@@ -89,7 +89,7 @@ impl Chip {
     }
 
     /// IQM names each figure by a path, such as `metrics.rb.prx.drag_crf.QB1.fidelity:par=d2`.
-    fn profile(&self, name: &str, observations: &[&Value]) -> Profile {
+    pub fn profile(&self, name: &str, observations: &[&Value]) -> Profile {
         let path = |observation: &Value| {
             let whole = observation["dut_field"].as_str().unwrap_or_default();
             whole
@@ -180,7 +180,7 @@ impl Chip {
         }
     }
 
-    fn instructions(&self, circuit: &Circuit) -> Reply<Vec<Value>> {
+    pub fn instructions(&self, circuit: &Circuit) -> Reply<Vec<Value>> {
         let gates = reading::gates(circuit, "IQM")?.into_iter().map(|gate| self.native(gate));
         let mut instructions = gates.collect::<Reply<Vec<_>>>()?.concat();
         let locus = reading::read_qubits(circuit)
@@ -193,7 +193,7 @@ impl Chip {
 }
 
 impl Computer {
-    pub fn find(iqm: &Iqm, name: &Name) -> Reply<Self> {
+    pub(super) fn find(iqm: &Iqm, name: &Name) -> Reply<Self> {
         let (known, wanted) = (iqm.list()?, format!("iqm:{}", name.machine));
         let listing = known.iter().find(|listing| listing.backend.eq_ignore_ascii_case(&wanted));
         let listing = listing.ok_or_else(|| no_such_device(name, &known))?.clone();

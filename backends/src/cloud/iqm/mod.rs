@@ -1,6 +1,6 @@
 //! IQM Resonance. It takes no OpenQASM, only native gates, and runs them as they are sent.
 
-mod machine;
+pub(super) mod machine;
 
 use std::sync::Arc;
 
@@ -41,6 +41,33 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     };
     let http = Http::new("IQM", ADVICE, terms)?;
     Ok(Arc::new(Iqm { key: Key("Bearer", http.secret(&token)), http, base }))
+}
+
+pub(super) fn status(job: &Value) -> Reply<Status> {
+    let place = job["queue_position"].as_u64().map(|place| format!("place {place} in the queue"));
+    Status::of(&job["status"], place, &described(&job["errors"]))
+}
+
+pub(super) fn results(reply: &Value, plan: &Plan) -> Reply<Vec<Shots>> {
+    let (results, programs) = (list(reply, "the list of results")?, &plan.job.programs);
+    let shots = |(index, (result, program)): (u64, (&Value, &Program))| {
+        let reading = Reading::new(program.circuit(), &read_qubits(program.circuit()))?;
+        match result.get("counts") {
+            None => reading.rows(&result[KEY]),
+            Some(_) if result["measurement_keys"] != json!([KEY]) => {
+                Err(Fault::malformed("its counts are of other measurements than ours"))
+            }
+            Some(counts) => from_table(
+                counts,
+                |key| reading.row(key),
+                plan.job.shots,
+                false,
+                plan.job.seed.wrapping_add(index),
+            ),
+        }
+    };
+    one_each(results, "results", programs.len())?;
+    (0..).zip(results.iter().zip(programs)).map(shots).collect()
 }
 
 impl Iqm {
@@ -84,9 +111,7 @@ impl Provider for Iqm {
 
     fn status(&self, _: &Request, id: &str) -> Reply<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
-        let place =
-            job["queue_position"].as_u64().map(|place| format!("place {place} in the queue"));
-        Status::of(&job["status"], place, &described(&job["errors"]))
+        status(&job)
     }
 
     fn results(&self, plan: &Plan, id: &str) -> Reply<Vec<Shots>> {
@@ -97,25 +122,7 @@ impl Provider for Iqm {
             }
             fetched => fetched,
         }?;
-        let (results, programs) = (list(&reply, "the list of results")?, &plan.job.programs);
-        let shots = |(index, (result, program)): (u64, (&Value, &Program))| {
-            let reading = Reading::new(program.circuit(), &read_qubits(program.circuit()))?;
-            match result.get("counts") {
-                None => reading.rows(&result[KEY]),
-                Some(_) if result["measurement_keys"] != json!([KEY]) => {
-                    Err(Fault::malformed("its counts are of other measurements than ours"))
-                }
-                Some(counts) => from_table(
-                    counts,
-                    |key| reading.row(key),
-                    plan.job.shots,
-                    false,
-                    plan.job.seed.wrapping_add(index),
-                ),
-            }
-        };
-        one_each(results, "results", programs.len())?;
-        (0..).zip(results.iter().zip(programs)).map(shots).collect()
+        results(&reply, plan)
     }
 
     fn cancel(&self, _: &Request, id: &str) -> Reply<()> {
