@@ -159,6 +159,14 @@ impl Expr {
         1 + self.operands().iter().map(Self::size).sum::<usize>()
     }
 
+    /// A constant in it that is infinite or not a number.
+    pub fn non_finite(&self) -> Option<f64> {
+        match self {
+            Self::Constant(value) => Some(value.real()).filter(|number| !number.is_finite()),
+            _ => self.operands().iter().find_map(Self::non_finite),
+        }
+    }
+
     /// The runs of bits that it reads.
     pub fn ranges(&self) -> Vec<Range<usize>> {
         match self {
@@ -189,7 +197,12 @@ impl Expr {
             Self::Unary(sign @ ("!" | "-"), inner) => format!("{sign}{}", operand(inner)),
             Self::Unary(function, inner) => format!("{function}({})", inner.text(name)),
             Self::Binary(operator, sides) => {
-                format!("{} {operator} {}", operand(&sides[0]), operand(&sides[1]))
+                let [left, right] = sides.each_ref().map(operand);
+                // A power binds tighter than the sign before it.
+                if *operator == "**" && left.starts_with(['-', '!']) {
+                    return format!("({left}) ** {right}");
+                }
+                format!("{left} {operator} {right}")
             }
         }
     }

@@ -75,6 +75,8 @@ fn a_bad_program_is_pointed_at() {
         ("rx(nan) q[0];", "not a finite number"),
         ("rx(1e999) q[0];", "not a finite number"),
         ("gate g(t) a { rx(ln(t)) a; } g(-1) q[0];", "NaN, not a finite number"),
+        ("if (c == 1/0) x q;", "line 3, column 5: part of this condition is inf, not a finite"),
+        ("switch (c + 0/0) { case 1 { x q; } }", "part of this condition is NaN, not a finite"),
         ("include \"secret.inc\"; leaked q[0];", "no file is read"),
         ("hh q[0];", "did you mean `ch`?"),
         ("cx q[0];", "takes 2 qubits here, not 1"),

@@ -113,6 +113,19 @@ fn arithmetic_on_a_register_keeps_its_width() {
 }
 
 #[test]
+fn a_signed_base_keeps_its_brackets_when_written() {
+    for test in ["(-c) ** 2 == 1", "(-2) ** (c - 1) == 1", "(!c) ** 0 == 1"] {
+        let program =
+            format!("qubit q; bit[2] c; x q; c[0] = measure q; if ({test}) c[1] = measure q;");
+        let circuit = ketboard::qasm::read(&program).unwrap();
+        let written = ketboard::qasm::write(&circuit, ketboard::qasm::Version::Three).unwrap();
+        for program in [program, written] {
+            assert_eq!(exact(&program)["odds"], json!({"11": 1.0}), "{program}");
+        }
+    }
+}
+
+#[test]
 fn a_small_state_shows_its_amplitudes() {
     let shown =
         exact("qubit[3] q; bit c; x q[0]; sqrt_iswap q[0], q[2]; gphase(pi/4); c = measure q[0];");

@@ -45,7 +45,15 @@ impl Reader<'_> {
 
     fn subject(&mut self) -> Parsed<Expr> {
         self.tokens.expect("(")?;
+        let offset = self.tokens.next.offset;
         let subject = self.expression()?;
+        // OpenQASM has no way to write such a number out again.
+        if let Some(number) = subject.non_finite() {
+            return fault(
+                offset,
+                format!("part of this condition is {number}, not a finite number"),
+            );
+        }
         self.tokens.expect(")").map(|()| subject)
     }
 
