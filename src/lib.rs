@@ -27,6 +27,8 @@ mod decoding;
 mod error;
 mod files;
 mod format;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod games;
 mod lessons;
 mod lineup;

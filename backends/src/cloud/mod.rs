@@ -8,6 +8,8 @@ mod address;
 mod backend;
 mod braket;
 mod fault;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod http;
 mod ibm;
 mod ionq;

@@ -1,0 +1,140 @@
+//! The hooks of the fuzz targets in `fuzz/`. Each returns `None` for input that is refused.
+//!
+//! They use only the built-in simulators, and open nothing that the input names.
+
+use std::sync::{Arc, LazyLock};
+
+pub use ketboard_backends::cloud::fuzzing::provider_reply;
+use ketboard_backends::{Job, Program, files::decode, noise::NoisySimulator, sim};
+use ketboard_circuits::{
+    Circuit, Device,
+    compile::{Mode, Target, compile},
+    draw,
+    qasm::{self, Version},
+};
+
+use crate::{
+    games::{Options, Side},
+    record::{self, Record},
+    session::Session,
+    table::{GAMES, Row},
+};
+
+/// The usual limit lets a short loop take seconds, which would starve the fuzzer.
+const MOST_GATES: usize = 2_000;
+
+/// A program, which is written and read again and, if it is small, drawn, simulated and compiled.
+pub fn openqasm(input: &[u8]) -> Option<()> {
+    let (circuit, _) = qasm::read_within(str::from_utf8(input).ok()?, MOST_GATES).ok()?;
+    let [_, again] = [Version::Two, Version::Three].map(|version| rewritten(&circuit, version));
+    if circuit.qubits.len() > 8 || circuit.bits.len() > 8 || circuit.ops().count() > 40 {
+        return Some(());
+    }
+    drop((draw::text(&circuit, 80), draw::svg([&circuit], 800), draw::latex([&circuit])));
+    let odds = sim::odds(&circuit).ok()?;
+    assert!((odds.values().sum::<f64>() - 1.0).abs() < 1e-6);
+    // Physical qubits that end up with no gate are not written.
+    if let Some(again) = again.filter(|again| again.qubits.len() == circuit.qubits.len()) {
+        let other = sim::odds(&again).unwrap();
+        for (bits, chance) in odds {
+            assert!((chance - other.get(&bits).unwrap_or(&0.0)).abs() < 1e-6, "the odds changed");
+        }
+    }
+    // Compiling is slow, so only some inputs get it.
+    if circuit.qubits.len() <= 4 && input.len().is_multiple_of(4) {
+        let device = Device::built_in("iqm_garnet").unwrap();
+        let compiled = compile(&circuit, Mode::Faithful, Some(Target::new(&device, None))).ok()?;
+        assert!(device.fits(&compiled.circuit));
+        rewritten(&compiled.circuit, Version::Three);
+    }
+    Some(())
+}
+
+/// What is written must read, unless its brackets take it past a limit.
+fn rewritten(circuit: &Circuit, version: Version) -> Option<Circuit> {
+    let text = qasm::write(circuit, version).ok()?;
+    let check = |error: &qasm::ReadError| assert!(error.message.contains("limit"), "{error}");
+    qasm::read(&text).inspect_err(check).ok()
+}
+
+/// A saved game, which is shown, saved again, resumed and taken back.
+pub fn record(input: &[u8]) -> Option<()> {
+    let text = decode(input).ok()?;
+    Record::is_meant_by(&text);
+    let mut session = Record::read(&text).and_then(Session::from_record).ok()?.with_seed(1);
+    show(&session);
+    session.record.measurements.iter().for_each(|measured| drop(measured.credit()));
+    reopen(&session);
+    _ = session.resume();
+    session.undo().ok()?;
+    show(&session);
+    Some(())
+}
+
+/// A line for [`game`], then move text, then typed moves, each on a line that opens with `>`.
+pub fn move_text(input: &[u8]) -> Option<()> {
+    let (head, rest) = str::from_utf8(input).ok()?.split_once('\n')?;
+    let ((row, options), mut parts) = (game(head)?, rest.split("\n>"));
+    let text = parts.next()?;
+    let found = record::move_text::read(text).ok()?;
+    let mut session = Session::from_tags(row, options, text, &found).ok()?.with_seed(1);
+    let played = session.play_move_text(text, &found, &mut |_| Ok(()));
+    parts.for_each(|typed| _ = session.play(typed));
+    played.ok()
+}
+
+/// A [`game`], whose first position is shown and played from.
+pub fn fen(input: &[u8]) -> Option<()> {
+    let (row, options) = game(str::from_utf8(input).ok()?)?;
+    let mut session = Session::start(row, &options).ok()?.with_seed(1);
+    show(&session);
+    let choice = input.iter().map(|&byte| usize::from(byte)).sum::<usize>();
+    for turn in 1..=4 {
+        let legal = session.legal();
+        let Some(chosen) = legal.get(choice * turn % legal.len().max(1)) else { break };
+        session.play(chosen).expect("a legal move plays");
+    }
+    reopen(&session);
+    Some(())
+}
+
+/// A device file, which is written and read again, compiled for, and run with its noise.
+pub fn device(input: &[u8]) -> Option<()> {
+    // A triangle needs routing on most devices.
+    static CIRCUIT: LazyLock<Circuit> = LazyLock::new(|| {
+        let text = "qubit[3] q; bit[3] c; h q; cz q[0], q[1]; cz q[1], q[2]; cz q[2], q[0];
+            h q; c = measure q;";
+        qasm::read(text).unwrap()
+    });
+    let device = Arc::new(Device::from_json(&decode(input).ok()?).ok()?);
+    if device.qubits.len() <= 32 {
+        let again = Device::from_json(&serde_json::to_string(&*device).unwrap()).unwrap();
+        assert_eq!((&again.qubits, &again.couplings), (&device.qubits, &device.couplings));
+    }
+    let compiled = compile(&CIRCUIT, Mode::Faithful, Some(Target::new(&device, None))).ok()?;
+    assert!(device.fits(&compiled.circuit));
+    let job = Job::new("key", vec![Program::of(&compiled.circuit).unwrap()], 4, 1);
+    let options = [",idle=on,method=trajectories", ",idle=on", ""][input.len() % 3];
+    let mut backend = NoisySimulator::new("noisy", device, options.parse().unwrap());
+    let shots = job.finish(&mut backend, None, &mut |_, _| {}).ok()?;
+    assert_eq!(shots[0].iter().len(), 4);
+    Some(())
+}
+
+/// A digit for a row of the table of games, then options such as `size=6&rows=2`.
+fn game(text: &str) -> Option<(&'static Row, Options)> {
+    let (digit, options) = text.split_at_checked(1)?;
+    let row = GAMES.get(digit.parse::<usize>().ok()?)?;
+    Some((row, options.split('&').filter_map(|option| option.split_once('=')).collect()))
+}
+
+fn show(session: &Session) {
+    drop((session.json_for(Some(Side::White)), session.game.board(Some(Side::Black))));
+}
+
+/// A game that is saved must open as the same game.
+fn reopen(session: &Session) {
+    let text = serde_json::to_string(&session.record).unwrap();
+    let again = Record::read(&text).and_then(Session::from_record).expect("a saved game opens");
+    assert_eq!((again.moves(), again.squares()), (session.moves(), session.squares()));
+}
