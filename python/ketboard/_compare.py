@@ -27,7 +27,9 @@ def _words_for(subject: object, mode: Mode | None, folder: File) -> list[str]:
         return [*settings, "--", record["game"], *record["moves"]]
     if isinstance(subject, os.PathLike):
         kinds = {".json": "load", ".jsonl": "positions"}
-        return flags(mode=mode, **{kinds.get(File(subject).suffix, "qasm"): os.fspath(subject)})
+        return flags(
+            mode=mode, **{kinds.get(File(subject).suffix.lower(), "qasm"): os.fspath(subject)}
+        )
     if isinstance(subject, Circuit):
         subject = subject.qasm()
     elif hasattr(subject, "num_clbits"):
