@@ -125,7 +125,7 @@ def ratings() -> None:
             [
                 f"`{each['agent']}`",
                 f"{each['rating']:.1f} ± {1.96 * each['sigma']:.1f}",
-                *([f"{pair['score']:.3f}", f"{pair['p']:.1g}"] if pair else ["", ""]),
+                *([f"{pair['score']:.3f}", f"{pair['p_value']:.1g}"] if pair else ["", ""]),
             ]
             for each, below in zip(report["ratings"], [*ranked[1:], ""], strict=True)
             for pair in [pairs.get((each["agent"], below))]
@@ -148,7 +148,7 @@ def quantum_against_classical() -> None:
                     level,
                     pair["games"],
                     points,
-                    f"{pair['p']:.1g}",
+                    f"{pair['p_value']:.1g}",
                 ]
             )
     table(

@@ -229,7 +229,7 @@ impl super::Report for Tournament<'_> {
         };
         let paired = |Pairing { agents, results, p, significant }: &Pairing| {
             scored(
-                json!({"agents": agents.map(|place| self.agents[place].0), "p": p, "significant": significant}),
+                json!({"agents": agents.map(|place| self.agents[place].0), "p_value": p, "significant": significant}),
                 *results,
             )
         };

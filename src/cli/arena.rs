@@ -111,6 +111,7 @@ pub fn experiment(
     ExperimentArgs { white, black, games, common }: ExperimentArgs,
     out: Output,
 ) -> Result {
+    out.check_csv(common.csv)?;
     let cell = |options| Cell { options, agents: [white.clone(), black.clone()] };
     let mut ledger = common.ledger(games, |sweep| Ok(sweep.into_iter().map(cell).collect()))?;
     if ledger.plan.cells.iter().any(|cell| cell.agents != ledger.plan.cells[0].agents) {
@@ -124,6 +125,7 @@ pub fn tournament(
     TournamentArgs { mut agents, games, mut common }: TournamentArgs,
     out: Output,
 ) -> Result {
+    out.check_csv(common.csv)?;
     // `--agent` takes all the words after it, which may include the game.
     common.game =
         common.game.or_else(|| agents.extract_if(.., |word| Row::named(word).is_ok()).next());

@@ -37,9 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, out: Output) -> Result {
-    if args.csv && out.json {
-        return refuse("give --csv or --json, not both");
-    }
+    out.check_csv(args.csv)?;
     let lesson = &Library::open(&args.lesson)?;
     let assignment = Assignment { lesson, seed: args.seed, step: args.step };
     let (steps, seed) = (assignment.steps()?, args.seed.unwrap_or(1));

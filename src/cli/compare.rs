@@ -196,6 +196,7 @@ impl Args {
 }
 
 pub fn run(mut args: Args, out: Output) -> Result {
+    out.check_csv(args.csv)?;
     args.reclaim_position();
     args.check_outputs()?;
     let Some(path) = &args.load else {

@@ -108,15 +108,18 @@ fn describe(device: &Device) -> String {
             .chain((0..3).map(|place| shown(name, spread.map(|spread| spread[place]))))
             .collect()
     });
+    let said = |lead: &str, text: &str| {
+        if text.is_empty() { String::new() } else { format!("{lead}{text}") }
+    };
     format!(
-        "{}: {}\n{} qubits, {} couplings; gates {}\nBroken: {broken}\nSource: {}\nDate: {}\n\n{}",
+        "{}{}\n{} qubits, {} couplings; gates {}\nBroken: {broken}{}{}\n\n{}",
         bold(&device.name),
-        device.description,
+        said(": ", &device.description),
         device.qubits.len(),
         device.couplings.len(),
         device.gates.join(", "),
-        device.source,
-        dated(device),
+        said("\nSource: ", &device.source),
+        said("\nDate: ", &dated(device)),
         table("<>>>", headed(&["", "lowest", "median", "highest"], rows)),
     )
 }

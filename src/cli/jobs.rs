@@ -28,18 +28,27 @@ pub struct Args {
     #[command(subcommand)]
     action: Option<Action>,
     /// List every job, and not only the latest and the open ones
-    #[arg(long, global = true)]
+    #[arg(long)]
     all: bool,
 }
 
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the jobs and total their usage, without asking any provider
-    List,
+    List {
+        /// Every job, and not only the latest and the open ones
+        #[arg(long)]
+        all: bool,
+    },
     /// Ask after jobs, store their results and print them [default: all that are open]
     Fetch { jobs: Vec<String> },
-    /// Cancel jobs, or with --all every one that is open
-    Cancel { jobs: Vec<String> },
+    /// Cancel jobs
+    Cancel {
+        jobs: Vec<String>,
+        /// Cancel every job that is open
+        #[arg(long, conflicts_with = "jobs")]
+        all: bool,
+    },
     /// Say that a job in doubt did arrive, under this id
     Adopt { job: String, id: String },
     /// Give up a job without asking its provider, so that a resume sends a new one
@@ -49,7 +58,7 @@ enum Action {
 pub fn run(args: Args, out: Output) -> Result {
     let Some(journal) = Journal::existing()? else {
         return match args.action {
-            None | Some(Action::List) => list(&[], true, out),
+            None | Some(Action::List { .. }) => list(&[], true, out),
             _ => refuse("the journal holds no jobs"),
         };
     };
@@ -70,13 +79,13 @@ pub fn run(args: Args, out: Output) -> Result {
         describe(&journal, &entries, out)?;
         failure.map_or(Ok(()), Err)
     };
-    match args.action.unwrap_or(Action::List) {
-        Action::List => list(&journal.entries()?, args.all, out),
+    match args.action.unwrap_or(Action::List { all: false }) {
+        Action::List { all } => list(&journal.entries()?, all || args.all, out),
         Action::Fetch { jobs } => each(&jobs, &|entry| tracker(entry)?.refresh(entry)),
-        Action::Cancel { jobs } if jobs.is_empty() && !args.all => {
+        Action::Cancel { jobs, all: false } if jobs.is_empty() => {
             refuse("name the jobs to cancel, or give --all")
         }
-        Action::Cancel { jobs } => each(&jobs, &|entry| tracker(entry)?.cancel(entry)),
+        Action::Cancel { jobs, .. } => each(&jobs, &|entry| tracker(entry)?.cancel(entry)),
         Action::Adopt { job, id } => each(&[job], &|entry| tracker(entry)?.adopt(entry, id.trim())),
         Action::Forget { job } => each(&[job], &|entry| journal.forget(entry)),
     }

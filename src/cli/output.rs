@@ -46,6 +46,11 @@ impl Output {
         }?)
     }
 
+    /// Clap misses this conflict if `--json` comes before the command.
+    pub fn check_csv(&self, csv: bool) -> Result {
+        if csv && self.json { refuse("give --csv or --json, not both") } else { Ok(()) }
+    }
+
     /// One line of JSON.
     pub fn print_json(&self, value: &impl serde::Serialize) -> Result {
         waiting::clear();

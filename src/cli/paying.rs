@@ -19,15 +19,13 @@ use crate::{
     run::Run,
 };
 
+/// Consent, and its limits.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Paid backends")]
-pub struct Paying {
+pub struct Budget {
     /// Agree to paid jobs, within the limits, without being asked
     #[arg(long, short)]
     yes: bool,
-    /// Print the first requests that would be sent, and send and save nothing
-    #[arg(long)]
-    pub dry_run: bool,
     /// The most jobs for one game or command, over all its resumes [default: 50]
     #[arg(long, value_name = "N")]
     max_jobs: Option<u64>,
@@ -40,6 +38,16 @@ pub struct Paying {
     /// Likewise money, in US dollars [default: 50]
     #[arg(long, value_name = "USD", value_parser = amount)]
     max_cost: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Paid backends")]
+pub struct Paying {
+    #[command(flatten)]
+    budget: Budget,
+    /// Print the first requests that would be sent, and stop there
+    #[arg(long)]
+    pub dry_run: bool,
     /// Stop waiting for a job after this long, such as 90s or 10m
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub max_wait: Option<Duration>,
@@ -65,8 +73,8 @@ pub fn unpaid() -> Terms {
     Terms::of(Person { yes: false })
 }
 
-impl Paying {
-    pub fn terms(&self) -> Terms {
+impl Budget {
+    fn terms(&self) -> Terms {
         self.terms_of(Person { yes: self.yes })
     }
 
@@ -75,17 +83,16 @@ impl Paying {
         let Limits { jobs, shots, seconds, cost, .. } = &mut terms.limits;
         (*jobs, *shots, *seconds, *cost) =
             (self.max_jobs, self.max_shots, self.max_seconds, self.max_cost);
-        terms.dry_run = self.dry_run;
         terms
     }
 
-    /// The terms of a server, which has its user's consent from [`Paying::agree_to_budget`].
+    /// The terms of a server, which has its user's consent from [`Budget::agree`].
     pub fn agreed_terms(&self) -> Terms {
         self.terms_of(Absent)
     }
 
     /// Asks once, before any job, whether others may spend on a backend.
-    pub fn agree_to_budget(&self, backend: &str) -> Result {
+    pub fn agree(&self, backend: &str) -> Result {
         let Terms { limits, user, .. } = self.terms();
         let Limits { jobs: None, shots: None, seconds: None, cost: None, .. } = limits else {
             let budget = limits.describe(&Default::default());
@@ -98,6 +105,14 @@ impl Paying {
         crate::error::refuse(format!(
             "{backend} is paid, so `serve` needs a budget: give --max-jobs, --max-shots, --max-seconds or --max-cost"
         ))
+    }
+}
+
+impl Paying {
+    pub fn terms(&self) -> Terms {
+        let mut terms = self.budget.terms();
+        terms.dry_run = self.dry_run;
+        terms
     }
 
     /// Begins or takes up a run, and sees that Ctrl-C says how to go on with it.

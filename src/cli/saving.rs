@@ -104,6 +104,13 @@ pub fn resuming_arguments(session: &Session) -> String {
                 .chain(record.pending.as_ref().map(|pending| pending.text_so_far())),
         );
         words.extend(named.flatten());
+        if record.mode != Default::default() {
+            words.extend(["--mode".to_owned(), record.mode.to_string()]);
+        }
+        if let Some(qubits) = &record.qubits {
+            let list = Vec::from_iter(qubits.iter().map(usize::to_string)).join(",");
+            words.extend(["--qubits".to_owned(), list]);
+        }
     }
     words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
 }

@@ -10,7 +10,7 @@ use serde_json::json;
 
 use super::{
     output::{Output, note},
-    paying::Paying,
+    paying::Budget,
 };
 use crate::{
     error::{Error, Result, refuse},
@@ -53,7 +53,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 10_000, help_heading = "Paid backends")]
     game_shots: usize,
     #[command(flatten)]
-    paying: Paying,
+    budget: Budget,
 }
 
 impl Args {
@@ -67,16 +67,11 @@ impl Args {
     }
 
     fn settings(&self) -> Result<Settings> {
-        if self.paying.dry_run || self.paying.max_wait.is_some() {
-            return refuse(
-                "--dry-run and --max-wait do not apply to `serve`; each game can leave a queue itself",
-            );
-        }
         let lessons = self
             .lessons
             .iter()
             .try_fold(Library::built_in()?, |all, folder| all.with_folder(folder))?;
-        let (terms, mut backends) = (self.paying.agreed_terms(), Vec::new());
+        let (terms, mut backends) = (self.budget.agreed_terms(), Vec::new());
         for name in &self.backends {
             let mut backend = ketboard_backends::open(name, &terms)?;
             if backend.name().starts_with("manual") {
@@ -84,7 +79,7 @@ impl Args {
                     "`manual` needs a terminal for each game, so the page cannot use it",
                 );
             } else if backend.is_paid() {
-                self.paying.agree_to_budget(backend.name())?;
+                self.budget.agree(backend.name())?;
             }
             // Wrong credentials must not wait for the first visitor.
             backend.device()?;

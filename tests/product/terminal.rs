@@ -73,3 +73,22 @@ fn bash_completes_commands_flags_and_names() {
         assert_eq!(String::from_utf8_lossy(&said.stdout).trim(), offered);
     }
 }
+
+#[test]
+fn the_line_for_going_on_keeps_the_mode_and_qubits() {
+    let ran = Folder::new()
+        .typing("play checkers --mode compact --backend noisy:ibm_fez --qubits 20,21", "quit\n");
+    assert!((ran.out + &ran.err).contains("--backend noisy:ibm_fez --mode compact --qubits 20,21"));
+}
+
+#[test]
+fn csv_and_json_are_refused_together_in_either_order() {
+    for command in [
+        "experiment checkers",
+        "tournament checkers --agent random mcts",
+        "compare --fringe",
+        "check split a",
+    ] {
+        Folder::new().refuses(&format!("--json {command} --csv"), "not both");
+    }
+}

@@ -41,7 +41,7 @@ def test_the_example_bot_plays_the_same_on_any_number_of_threads(ketboard):
     (pair,) = report["pairs"]
     assert report["forfeits"] == 0 and pair["games"] == 40
     decisive = pair["wins"] + pair["losses"]
-    assert pair["p"] == pytest.approx(stats.binomtest(pair["wins"], decisive).pvalue)
+    assert pair["p_value"] == pytest.approx(stats.binomtest(pair["wins"], decisive).pvalue)
 
 
 @pytest.mark.parametrize(
