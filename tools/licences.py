@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 
 PERMISSIVE = {
     *("0BSD", "Apache-2.0", "BSD-2-Clause", "BSD-3-Clause", "BSL-1.0", "BlueOak-1.0.0", "CC0-1.0"),
-    *("CDLA-Permissive-2.0", "ISC", "MIT", "MIT-0", "MIT-CMU", "PSF-2.0", "Python-2.0"),
+    *("CDLA-Permissive-2.0", "ISC", "MIT", "MIT-0", "MIT-CMU", "NCSA", "PSF-2.0", "Python-2.0"),
     *("Unicode-3.0", "Unlicense", "Zlib"),
 }
 # Copyleft for its own files only, so it may be in what is not built into ketboard.
@@ -45,8 +45,8 @@ class Dependency(NamedTuple):
     folder: Path | None = None
 
 
-def crates(manifest: str) -> Iterator[Dependency]:
-    words = ["cargo", "metadata", "--format-version=1", "--locked", "--all-features"]
+def crates(manifest: str, *flags: str) -> Iterator[Dependency]:
+    words = ["cargo", "metadata", "--format-version=1", "--all-features", *flags]
     found = json.loads(subprocess.check_output([*words, "--manifest-path", ROOT / manifest]))
     uses = {node["id"]: node["deps"] for node in found["resolve"]["nodes"]}
     linked, waiting = set(), list(found["workspace_members"])
@@ -115,12 +115,11 @@ def notices(dependencies: list[Dependency]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--notices", type=Path, help="write what must go with a binary, and skip Python"
-    )
+    parser.add_argument("--notices", type=Path, help="write what must go with a binary")
     path = parser.parse_args().notices
-    python = [] if path else extras(Requirement("ketboard[all]"), set())
-    found = {*crates("Cargo.toml"), *crates("python/Cargo.toml"), *npm(), *python}
+    found = {*crates("Cargo.toml", "--locked"), *crates("python/Cargo.toml", "--locked"), *npm()}
+    if not path:
+        found |= {*crates("fuzz/Cargo.toml"), *extras(Requirement("ketboard[all]"), set())}
     dependencies = sorted(found, key=lambda own: own.name)
     if refused := [
         f"{own.name}: {own.licence[:80]}" for own in dependencies if not is_allowed(own)

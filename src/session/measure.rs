@@ -170,7 +170,7 @@ impl Session {
                 .enumerate()
                 .find_map(|(index, bits)| Some((index, bits, *readout.valid.get(bits)?)))
             else {
-                pending.rejected += shots.iter().len();
+                pending.rejected = pending.rejected.saturating_add(shots.iter().len());
                 stuck = Some(shots.iter().len());
                 break;
             };
@@ -180,7 +180,7 @@ impl Session {
                 outcome: name.clone(),
                 mode: Some(readout.mode),
                 bitstring: Some(bits.clone()),
-                rejected: std::mem::take(&mut pending.rejected) + rejected,
+                rejected: std::mem::take(&mut pending.rejected).saturating_add(rejected),
                 ..Measured::of(&backend, shots)
             };
             decided.push((pending.text_so_far(), outcome, measured));

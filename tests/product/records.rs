@@ -135,3 +135,22 @@ fn a_trace_has_a_line_before_the_first_move_and_after_each() {
         [None, Some(0.5), Some(0.5), Some(1.0)]
     );
 }
+
+#[test]
+fn a_huge_count_of_rejected_shots_stays_huge() {
+    let record = json!({
+        "format": 1, "game": "checkers", "moves": ["c3^b4d4", "f6-e5"],
+        "measurements": [{"move": 1, "outcome": "b4", "rejected": u64::MAX}],
+        "pending": {"move": "d4xf6", "rejected": u64::MAX},
+    });
+    // The first line is no outcome, so it is rejected too.
+    for typed in ["00\n01\n", "00\n"] {
+        let folder = Folder::new();
+        folder.write("game.json", record.to_string());
+        let ran = folder.typing("play --file game.json --backend manual --black human", typed);
+        assert!(!ran.err.contains("panicked"), "{}", ran.err);
+        let saved = parsed(folder.read("game.json"));
+        let counted = saved["measurements"].get(1).unwrap_or(&saved["pending"]);
+        assert_eq!(counted["rejected"], u64::MAX);
+    }
+}
