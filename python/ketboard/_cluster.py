@@ -68,7 +68,7 @@ class _Ledger:
 
     def join(self) -> Report:
         """Reports on all the games so far, and saves them. It refuses another run's file."""
-        texts, self.parts = [*self.parts, *filter(None, [self.joined])], []
+        texts = [*self.parts, *filter(None, [self.joined])]
         with _command.scratch() as folder:
             files = [folder / str(number) for number in range(len(texts))]
             for file, text in zip(files, texts, strict=True):
@@ -81,7 +81,7 @@ class _Ledger:
                 raise InputError(
                     str(error).replace(str(files[-1]), self.save or "a part")
                 ) from None
-            self.joined = (folder / "all").read_text("utf-8")
+            self.joined, self.parts = (folder / "all").read_text("utf-8"), []
             if self.save:
                 os.replace(shutil.copyfile(folder / "all", f"{self.save}.part"), self.save)
         return report

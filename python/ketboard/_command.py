@@ -60,6 +60,7 @@ def _relay(stream: IO[str], complaint: list[str], show: Callable[[str], object])
 def _start(folder: Path) -> "subprocess.Popen[str]":
     # It imports what this process would, and -P keeps the current folder from getting in the way.
     python = [sys.executable, "-P", "-m"]
+    # Jupyter sets variables that would force colour codes into its text.
     environment = {name: value for name, value in os.environ.items() if "COLOR" not in name} | {
         "PYTHONPATH": os.pathsep.join(path or os.getcwd() for path in map(str, sys.path)),
         "PYTHONIOENCODING": "utf-8",

@@ -66,12 +66,8 @@ class Game:
         seed = None if seed is None else whole("seed", seed)
         with backends.lent():
             session.set(backends.names[0], checked(budget), seed, mode)
-        self._session, self._backend, self._backends, self._budget = (
-            session,
-            backend,
-            backends,
-            budget,
-        )
+        self._session, self._budget = session, budget
+        self._backend, self._backends = backend, backends
         return self
 
     @classmethod
