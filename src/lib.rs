@@ -27,7 +27,8 @@ mod decoding;
 mod error;
 mod files;
 mod format;
-#[cfg(fuzzing)]
+#[cfg(feature = "_fuzzing")]
+#[doc(hidden)]
 pub mod fuzzing;
 mod games;
 mod lessons;

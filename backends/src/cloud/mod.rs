@@ -8,7 +8,7 @@ mod address;
 mod backend;
 mod braket;
 mod fault;
-#[cfg(fuzzing)]
+#[cfg(feature = "_fuzzing")]
 pub mod fuzzing;
 mod http;
 mod ibm;
