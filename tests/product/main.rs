@@ -24,6 +24,7 @@ mod paired_chess;
 mod programs;
 mod records;
 mod serve;
+mod snapshots;
 mod split_chess;
 mod stockfish;
 mod terminal;
