@@ -54,7 +54,7 @@ fn text_reports() {
         ("tournament", "tournament checkers -o size=6 --agent random mcts:20 --games 10"),
         ("play", "play checkers -o size=5 -o rows=1 --white random --black random --explain"),
     ] {
-        assert_snapshot!(name, text(&format!("{words} --seed 2")));
+        assert_snapshot!(name, text(&format!("{words} --seed 1")));
     }
     let folder = Folder::new();
     folder.write("answers.json", fixture("format-1/answers.json").replace("0.25", "0.5"));
