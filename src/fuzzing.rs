@@ -4,21 +4,17 @@
 
 use std::sync::{Arc, LazyLock};
 
-pub use ketboard_backends::cloud::fuzzing::provider_reply;
-use ketboard_backends::{Job, Program, files::decode, noise::NoisySimulator, sim};
+use ketboard_backends::{Job, Program, Terms, noise::NoisySimulator, sim};
 use ketboard_circuits::{
     Circuit, Device,
     compile::{Mode, Target, compile},
     draw,
     qasm::{self, Version},
 };
-
-use crate::{
-    games::{Options, Side},
-    record::{self, Record},
-    session::Session,
-    table::{GAMES, Row},
-};
+use ketboard_games::{GAMES, GameType, Options, Side};
+use ketboard_support::files::decode;
+pub use ketboard_workflows::fuzz_provider_reply as provider_reply;
+use ketboard_workflows::{position::GameFile, record::Record, session::Session};
 
 /// The usual limit lets a short loop take seconds, which would starve the fuzzer.
 const MOST_GATES: usize = 2_000;
@@ -63,7 +59,7 @@ pub fn record(input: &[u8]) -> Option<()> {
     Record::is_meant_by(&text);
     let mut session = Record::read(&text).and_then(Session::from_record).ok()?.with_seed(1);
     show(&session);
-    session.record.measurements.iter().for_each(|measured| drop(measured.credit()));
+    session.as_record().measurements.iter().for_each(|measured| drop(measured.credit()));
     reopen(&session);
     _ = session.resume();
     session.undo().ok()?;
@@ -74,19 +70,19 @@ pub fn record(input: &[u8]) -> Option<()> {
 /// A line for [`game`], then move text, then typed moves, each on a line that opens with `>`.
 pub fn move_text(input: &[u8]) -> Option<()> {
     let (head, rest) = str::from_utf8(input).ok()?.split_once('\n')?;
-    let ((row, options), mut parts) = (game(head)?, rest.split("\n>"));
+    let ((game_type, options), mut parts) = (game(head)?, rest.split("\n>"));
     let text = parts.next()?;
-    let found = record::move_text::read(text).ok()?;
-    let mut session = Session::from_tags(row, options, text, &found).ok()?.with_seed(1);
-    let played = session.play_move_text(text, &found, &mut |_| Ok(()));
+    let opened =
+        GameFile::read(text, Some(game_type.about.name), &options).and_then(GameFile::open).ok()?;
+    let mut session = opened.with_seed(1).finish(&*Terms::default().user).ok()?;
     parts.for_each(|typed| _ = session.play(typed));
-    played.ok()
+    Some(())
 }
 
 /// A [`game`], whose first position is shown and played from.
 pub fn fen(input: &[u8]) -> Option<()> {
-    let (row, options) = game(str::from_utf8(input).ok()?)?;
-    let mut session = Session::start(row, &options).ok()?.with_seed(1);
+    let (game_type, options) = game(str::from_utf8(input).ok()?)?;
+    let mut session = Session::new(game_type.about.name, options.iter()).ok()?.with_seed(1);
     show(&session);
     let choice = input.iter().map(|&byte| usize::from(byte)).sum::<usize>();
     for turn in 1..=4 {
@@ -122,19 +118,19 @@ pub fn device(input: &[u8]) -> Option<()> {
 }
 
 /// A digit for a row of the table of games, then options such as `size=6&rows=2`.
-fn game(text: &str) -> Option<(&'static Row, Options)> {
+fn game(text: &str) -> Option<(&'static GameType, Options)> {
     let (digit, options) = text.split_at_checked(1)?;
-    let row = GAMES.get(digit.parse::<usize>().ok()?)?;
-    Some((row, options.split('&').filter_map(|option| option.split_once('=')).collect()))
+    let game_type = GAMES.get(digit.parse::<usize>().ok()?)?;
+    Some((game_type, options.split('&').filter_map(|option| option.split_once('=')).collect()))
 }
 
 fn show(session: &Session) {
-    drop((session.json_for(Some(Side::White)), session.game.board(Some(Side::Black))));
+    drop([Side::White, Side::Black].map(|side| session.view(Some(side)).into_json()));
 }
 
 /// A game that is saved must open as the same game.
 fn reopen(session: &Session) {
-    let text = serde_json::to_string(&session.record).unwrap();
+    let text = serde_json::to_string(session.as_record()).unwrap();
     let again = Record::read(&text).and_then(Session::from_record).expect("a saved game opens");
     assert_eq!((again.moves(), again.squares()), (session.moves(), session.squares()));
 }

@@ -15,48 +15,111 @@
 //! assert!(["d4xf6@b4", "d4xf6@d4"].contains(&game.moves()[2].as_str()));
 //! # Ok::<(), ketboard::Error>(())
 //! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | build a circuit, or read one | [`Circuit`], [`gates`], [`qasm`] |
+//! | compile it for a device, and draw it | [`compile`], [`draw`] |
+//! | run it on any backend | [`run`] |
+//! | compare backends | [`compare`] |
+//! | open a saved game, and play with agents | [`position`], [`play`] |
+//! | play experiments and tournaments | [`arena`] |
+//! | grade lessons | [`lessons`] |
+//!
+//! The default feature `cloud` adds the providers, the job journal and `bank`. Without it, ketboard
+//! builds with no TLS, AWS or SQLite.
 
-mod agents;
-mod arena;
-mod banking;
-mod batch;
 mod cli;
-mod compare;
-mod compiler;
-mod decoding;
-mod error;
-mod files;
-mod format;
 #[cfg(feature = "_fuzzing")]
 #[doc(hidden)]
 pub mod fuzzing;
-mod games;
-mod lessons;
-mod lineup;
-mod pictures;
-mod positions;
-mod record;
-mod report;
-mod run;
-mod seed;
-mod session;
-mod table;
-mod web;
+mod server;
 
-pub use batch::Batch;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
-pub use error::Error;
-pub use games::{Outcome, Readout, Side, Status};
 pub use ketboard_backends::{
-    Backend, Decoder, Error as BackendError, Job, Limits, Origin, Program, Progress, Shots, Source,
-    Terms, Traced, User, open as open_backend,
+    Backend, BackendKind, BackendName, Capabilities, Decoder, Error as BackendError, Job, Limits,
+    NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Terms, Traced, User,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode};
-pub use lessons::run_protocol;
-pub use session::Session;
+pub use ketboard_games::{Outcome, Readout, Side, Status, agents::Agent};
+pub use ketboard_support::interrupt;
+#[cfg(feature = "cloud")]
+pub use ketboard_workflows::bank;
+#[cfg(feature = "_python")]
+#[doc(hidden)]
+pub use ketboard_workflows::qiskit_bridge;
+pub use ketboard_workflows::{
+    Error, Remedy,
+    arena::Batch,
+    backends::{BackendChain, open_backend, open_device},
+    lessons::{self, run_protocol},
+    report::Report,
+    request::Measuring,
+    run,
+    session::{Decision, Event, Session, View, unobserved},
+    spending::Delivery,
+};
+
+/// Experiments and tournaments: many games between agents.
+pub mod arena {
+    pub use ketboard_workflows::{
+        arena::{Experiment, Pairing, SavedRun, Series, Tournament},
+        players::{BotHost, BotLog},
+    };
+}
+
+/// Compares backends with the exact odds, and with each other.
+pub mod compare {
+    pub use ketboard_workflows::{
+        compare::{CompareRequest, ComparisonReport, ImportedCounts, Study, compare},
+        outputs::check_outputs,
+        request::Subject,
+    };
+}
+
+/// Compiles circuits to a device's gates and couplings.
+pub mod compile {
+    pub use ketboard_circuits::compile::{
+        CompileError, Compiled, Savings, Target, compile, compile_program,
+    };
+}
+
+/// Circuits as text, SVG and LaTeX.
+pub mod draw {
+    pub use ketboard_circuits::draw::{latex, svg, text};
+}
+
+/// What a [`Circuit`] is made of.
+pub mod gates {
+    pub use ketboard_circuits::{Applied, Control, Gate, Instruction, Kind, Op};
+}
+
+/// Whole games, with agents and a saved file.
+pub mod play {
+    pub use ketboard_workflows::play::{Match, PlayRequest};
+}
+
+/// Opens saved games and move text, and gives a position's circuits.
+pub mod position {
+    pub use ketboard_workflows::{
+        circuits::{PositionCircuits, Selection},
+        position::reach,
+        request::Position,
+    };
+}
 
 /// OpenQASM 2 and 3, in and out.
 pub mod qasm {
     pub use ketboard_circuits::qasm::{ReadError, Unwritable, Version, read, write};
+}
+
+/// The exact simulator, called directly.
+pub mod sim {
+    pub use ketboard_backends::sim::{Simulator, odds};
+}
+
+/// For a front end of your own: reads times as ours do, and makes others' text safe to print.
+pub mod text {
+    pub use ketboard_support::{format::duration, text::plain};
 }

@@ -95,7 +95,7 @@ impl fmt::Debug for Bits {
 
 /// Text that should have been a bitstring.
 #[derive(Debug, thiserror::Error)]
-#[error("`{}` is not a bitstring of 0s and 1s", crate::text::quote(.0))]
+#[error("`{}` is not a bitstring of 0s and 1s", ketboard_support::text::quote(.0))]
 pub struct NotBits(String);
 
 impl FromStr for Bits {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Applied, Instruction, Op, final_measurements, text::counted};
+use ketboard_support::text::counted;
+
+use crate::{Applied, Instruction, Op, final_measurements};
 
 /// Instructions on qubits and bits, with the labels that tie them to a game.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -24,14 +24,12 @@ mod device;
 pub mod draw;
 mod expr;
 mod gate;
-pub mod json;
 mod labels;
 pub mod limits;
 pub mod matrix;
 mod op;
 pub mod qasm;
 mod synthesis;
-pub mod text;
 
 pub use bits::{Bits, NotBits};
 pub use circuit::{Circuit, Step};

@@ -18,6 +18,7 @@ from ._errors import BackendError, Error, InputError, NoValidShot
 from ._game import Game
 from ._lessons import Lesson, Verdict
 from ._report import Report
+from ._run import Result, run
 
 __version__ = _native.VERSION
 
@@ -32,9 +33,11 @@ __all__ = [
     "NoValidShot",
     "Readout",
     "Report",
+    "Result",
     "Verdict",
     "compare",
     "experiment",
+    "run",
     "tournament",
 ]
 

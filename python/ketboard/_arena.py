@@ -1,18 +1,29 @@
 """`experiment` and `tournament`: many games, on this machine or on a cluster."""
 
+import contextlib
 import os
+import pickle
 import re
+import sys
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ._backends import Backend
 from ._cluster import play_on
-from ._command import flags, packed
-from ._errors import whole
+from ._errors import whole, whole_or_none
+from ._extras import extra
 from ._game import Agent, Mode, Path, given
 from ._report import Report
-from ._run import Run
+from ._series import Series
+
+
+def _pickled(function: Callable[..., Any]) -> bytes:
+    """A function as another process can get it. A notebook's have no module to be imported from."""
+    with contextlib.suppress(pickle.PicklingError, AttributeError):
+        if "cloudpickle" not in sys.modules and function.__module__ != "__main__":
+            return pickle.dumps(function)
+    return bytes(extra("cloudpickle", "notebook").dumps(function))
 
 
 def _listed(value: object) -> str:
@@ -22,7 +33,8 @@ def _listed(value: object) -> str:
 
 def _named(agents: Iterable[Agent]) -> tuple[list[str], dict[str, bytes]]:
     """Each agent's name, and those that are functions."""
-    names, functions = [], dict[str, Agent]()
+    names = []
+    functions: dict[str, Agent] = {}
     for agent in agents:
         if not callable(agent):
             names.append(str(agent))
@@ -33,23 +45,45 @@ def _named(agents: Iterable[Agent]) -> tuple[list[str], dict[str, bytes]]:
             copy += 1
             name = f"{stem}-{copy}"
         names.append(f"python:{name}")
-    return names, {name: packed(agent) for name, agent in functions.items() if callable(agent)}
+    return names, {name: _pickled(agent) for name, agent in functions.items() if callable(agent)}
 
 
-def _settings(game: str, options: Mapping[str, object], **others: object) -> list[str]:
-    lists = [f"{name}={_listed(value)}" for name, value in options.items()]
-    return [*flags(option=lists, **others), "--", game]
-
-
-def _finished(run: Run, games: int, seed: int | None, save: Path | None, client: Any) -> Report:
-    games, file = whole("games", games), save and os.fspath(save)
-    seed = None if seed is None else whole("seed", seed)
-    if run.functions and file and os.path.exists(file):
-        note = f"{file} knows a function only by its name; if that has changed, save to a new file"
-        warnings.warn(note, stacklevel=3)
-    if client is None:
-        return run.report(flags(games=games, seed=seed, save=file))
-    return play_on(client, run, games, seed, file or None)
+def _play(
+    game: str,
+    agents: Iterable[Agent],
+    *,
+    is_tournament: bool,
+    games: int,
+    seed: int | None,
+    backend: Backend,
+    mode: Mode | None,
+    max_moves: int | None,
+    move_time: str | float | None,
+    threads: int | None,
+    save: Path | None,
+    client: Any,
+    options: Mapping[str, object],
+) -> Report:
+    names, functions = _named(agents)
+    series = Series(
+        game=game,
+        options=[(name, _listed(value)) for name, value in options.items()],
+        agents=names,
+        functions=functions,
+        is_tournament=is_tournament,
+        games=whole("games", games),
+        seed=whole_or_none("seed", seed),
+        backend=backend,
+        mode=mode,
+        max_moves=whole_or_none("max_moves", max_moves, 2**32 - 1),
+        move_time=None if move_time is None else str(move_time),
+        threads=whole_or_none("threads", threads),
+        save=os.fspath(save) if save else None,
+    )
+    if functions and series.save and os.path.exists(series.save):
+        note = "knows a function only by its name; if that has changed, save to a new file"
+        warnings.warn(f"{series.save} {note}", stacklevel=3)
+    return series.report(series.play() if client is None else play_on(client, series))
 
 
 def experiment(
@@ -74,18 +108,20 @@ def experiment(
     An option that is a list or a range is swept. `client` is a Dask client or cluster, or a
     scheduler's address. With `save`, a run that was stopped goes on from that file.
     """
-    names, functions = _named([white, black])
-    words = _settings(
+    return _play(
         game,
-        given(options, more),
-        white=names[0],
-        black=names[1],
+        [white, black],
+        is_tournament=False,
+        games=games,
+        seed=seed,
+        backend=backend,
         mode=mode,
         max_moves=max_moves,
         move_time=move_time,
-    )
-    return _finished(
-        Run("experiment", words, backend, functions, threads), games, seed, save, client
+        threads=threads,
+        save=save,
+        client=client,
+        options=given(options, more),
     )
 
 
@@ -109,10 +145,18 @@ def tournament(
 
     The other arguments are those of `experiment`.
     """
-    names, functions = _named(agents.split() if isinstance(agents, str) else agents)
-    words = _settings(
-        game, given(options, more), agent=names, mode=mode, max_moves=max_moves, move_time=move_time
-    )
-    return _finished(
-        Run("tournament", words, backend, functions, threads), games, seed, save, client
+    return _play(
+        game,
+        agents.split() if isinstance(agents, str) else agents,
+        is_tournament=True,
+        games=games,
+        seed=seed,
+        backend=backend,
+        mode=mode,
+        max_moves=max_moves,
+        move_time=move_time,
+        threads=threads,
+        save=save,
+        client=client,
+        options=given(options, more),
     )

@@ -1,4 +1,4 @@
-"""The process in which a caller's function plays as a bot, under the name `python:NAME`."""
+"""The script in which a caller's function plays as a bot, under the name `python:NAME`."""
 
 import json
 import os
@@ -7,13 +7,16 @@ import sys
 from pathlib import Path
 
 
-def main(folder: Path, name: str) -> None:
+def main(handover: Path, name: str) -> None:
     # Whatever it or its libraries print must not be taken for a move.
-    moves, sys.stdout = os.fdopen(os.dup(1), "w"), sys.stderr
+    moves = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    choose = pickle.loads(pickle.loads((folder / "functions").read_bytes())[name])
-    for line in sys.stdin:
-        print(json.dumps({"move": choose(json.loads(line))}), file=moves, flush=True)
+    with open(2, "w", encoding="utf-8", buffering=1, closefd=False) as sys.stdout:
+        paths, functions = pickle.loads(handover.read_bytes())
+        sys.path[:] = paths
+        choose = pickle.loads(functions[name])
+        for line in sys.stdin.buffer:
+            print(json.dumps({"move": choose(json.loads(line))}), file=moves, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,49 +1,47 @@
 """`compare`: backends against the exact odds."""
 
+import dataclasses
 import json
-import os
 from collections.abc import Iterable
-from pathlib import Path as File
 from typing import TYPE_CHECKING
 
+from . import _native
 from ._backends import Backend, Backends, Budget, checked
 from ._circuit import Circuit
-from ._command import flags, report, scratch
-from ._errors import InputError, whole
-from ._extras import extra
+from ._errors import InputError, whole, whole_or_none
 from ._game import Game, Mode, Path
 from ._report import Report
+from ._run import program_or_file
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
+_FILE_KINDS = {".json": "saved", ".jsonl": "positions"}
 
-def _words_for(subject: object, mode: Mode | None, folder: File) -> list[str]:
-    if isinstance(subject, Game):
-        # As words and not as a file, so that a paid comparison knows itself again when resumed.
-        record = json.loads(subject._session.record())
-        options = [f"{name}={value}" for name, value in record["options"].items()]
-        settings = flags(mode=mode or record.get("mode"), option=options)
-        return [*settings, "--", record["game"], *record["moves"]]
-    if isinstance(subject, os.PathLike):
-        kinds = {".json": "load", ".jsonl": "positions"}
-        return flags(
-            mode=mode, **{kinds.get(File(subject).suffix.lower(), "qasm"): os.fspath(subject)}
-        )
-    if isinstance(subject, Circuit):
-        subject = subject.qasm()
-    elif hasattr(subject, "num_clbits"):
-        subject = extra("qiskit.qasm3", "qiskit").dumps(subject)
-    if not isinstance(subject, str):
-        raise TypeError(f"cannot compare {subject!r}: give a game, a circuit, a program or a file")
-    if subject in ("fringe", "graded"):
-        return flags(
-            mode=mode, fringe=subject == "fringe" and 12, positions=subject == "graded" and subject
-        )
-    if ";" not in subject:
-        return _words_for(File(subject), mode, folder)
-    (folder / "program.qasm").write_text(subject, encoding="utf-8")
-    return flags(mode=mode, qasm=folder / "program.qasm")
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Comparison:
+    subject: dict[str, object]
+    backends: list[str]
+    shots: int | None
+    repeat: int | None
+    seed: int | None
+    mode: Mode | None
+    qubits: list[int] | None
+    calibrate: bool
+    with_model: bool
+    budget: Budget | None
+    save: Path | None
+
+
+def _described(subject: object) -> dict[str, object]:
+    """A subject that is not a game."""
+    if isinstance(subject, str) and subject in ("fringe", "graded"):
+        return {"positions": subject} if subject == "graded" else {"fringe_steps": 12}
+    source = program_or_file(subject)
+    if isinstance(source, str):
+        return {"program": source}
+    return {_FILE_KINDS.get(source.suffix.lower(), "program_file"): source}
 
 
 def compare(
@@ -68,24 +66,41 @@ def compare(
     a program, positions (.jsonl) or a saved comparison (.json). With `move` it is that move's
     first measurement, and with `trace` the position after each move.
     """
-    if (move or trace) and not isinstance(subject, Game):
+    if move and trace:
+        raise InputError("give `move` or `trace`, not both")
+    if isinstance(subject, Game):
+        # By its moves and not by a file, so that a paid comparison knows itself again when resumed.
+        record = json.loads(subject._session.record())
+        mode = mode or record["mode"]
+        described = {
+            "game": record["game"],
+            "options": [(name, str(value)) for name, value in record["options"].items()],
+            "moves": record["moves"],
+            "next": move,
+            "trace": bool(trace),
+        }
+    elif move or trace:
         raise InputError("`move` and `trace` need a game")
+    else:
+        described = _described(subject)
     is_many = isinstance(backends, Iterable) and not isinstance(backends, str)
     lent = Backends(backends if is_many else [backends])
-    limits = {f"max_{name}": limit for name, limit in vars(checked(budget) or Budget()).items()}
-    settings = flags(
-        backend=lent.names,
-        next=move,
-        trace=bool(trace),
-        shots=shots,
-        repeat=repeat,
-        seed=None if seed is None else whole("seed", seed),
-        qubits=None if qubits is None else list(qubits),
+    settings = [shots, repeat, seed, mode, qubits]
+    would_run = lent.names or calibrate or with_model or any(own is not None for own in settings)
+    if "saved" in described and would_run:
+        raise InputError("a saved comparison is only reported on, so it takes no backend or setting")
+    comparison = Comparison(
+        subject=described,
+        backends=lent.names,
+        shots=whole_or_none("shots", shots),
+        repeat=whole_or_none("repeat", repeat, 1000),
+        seed=whole_or_none("seed", seed),
+        mode=mode,
+        qubits=[whole("qubits", qubit) for qubit in ([] if qubits is None else qubits)] or None,
         calibrate=bool(calibrate),
         with_model=bool(with_model),
-        save=save and os.fspath(save),
-        yes=budget is not None,
-        **limits,
+        budget=checked(budget),
+        save=save or None,
     )
-    with scratch() as folder:
-        return report(["compare", *settings, *_words_for(subject, mode, folder)], lent)
+    with lent.lent():
+        return Report._of(_native.compare(comparison))

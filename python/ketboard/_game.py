@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 from . import _native
 from ._backends import Backend, Backends, Budget, checked
 from ._circuit import Circuit, Readout
-from ._errors import InputError, whole
+from ._errors import InputError, whole, whole_or_none
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -63,11 +63,13 @@ class Game:
         mode: Mode | None = None,
     ) -> Self:
         backends = Backends(["sim" if backend is None else backend])
-        seed = None if seed is None else whole("seed", seed)
+        seed = whole_or_none("seed", seed)
         with backends.lent():
             session.set(backends.names[0], checked(budget), seed, mode)
-        self._session, self._budget = session, budget
-        self._backend, self._backends = backend, backends
+        self._session = session
+        self._budget = budget
+        self._backend = backend
+        self._backends = backends
         return self
 
     @classmethod
@@ -96,7 +98,8 @@ class Game:
         earlier = self._backends.loans
         self._adopt(self._session, backend, budget)
         # The old one may still have a job to cancel.
-        self._backends.loans, self._lacks_backend = earlier | self._backends.loans, False
+        self._backends.loans = earlier | self._backends.loans
+        self._lacks_backend = False
 
     @property
     def seed(self) -> int:
@@ -209,7 +212,7 @@ class Game:
         return self.circuit(mode=mode, device=device).to_qiskit()
 
     def copy(self, *, seed: int | None = None) -> Self:
-        """The same game on the same backend. Without a new `seed` it has the same luck too."""
+        """The same game on the same backend. It gets the same outcomes, unless `seed` is new."""
         twin = type(self).__new__(type(self))
         vars(twin).update(vars(self))
         return twin._adopt(self._session.copy(), self._backend, self._budget, seed)
@@ -228,10 +231,9 @@ class Game:
 
     # A pickle holds a saved game. Like one, it holds no consent to pay.
     def __getstate__(self) -> dict[str, Any]:
-        record, seed = self._session.record(), self._session.seed()
         return {
-            "record": record,
-            "seed": seed,
+            "record": self._session.record(),
+            "seed": self._session.seed(),
             "backend": self._backend,
             "fields": self._callers_fields(),
         }

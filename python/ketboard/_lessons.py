@@ -7,8 +7,8 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from ._command import flags, run, scratch
-from ._errors import InputError, whole
+from . import _native
+from ._errors import InputError, whole, whole_or_none
 from ._game import Path
 from ._report import Report
 
@@ -34,43 +34,33 @@ class Lesson:
     """A built-in lesson such as `circuit`, or a lesson file. The seed chooses its variant."""
 
     def __init__(self, lesson: Path, seed: int | None = None) -> None:
-        self._name, self._seed = os.fspath(lesson), seed
-        self._view = json.loads(self._check(json=True))
-        self.title: str = self._view["title"]
+        self._name = os.fspath(lesson)
+        self._seed = whole_or_none("seed", seed)
+        self._lesson = _native.Lesson(self._name, self._seed)
+        view = json.loads(self._lesson.view())
+        self.title: str = view["title"]
         #: Each has its `number`, `html`, `position`, `qasm` and `task`.
-        self.steps: list[dict[str, Any]] = self._view["steps"]
-
-    def _check(self, *files: str, **settings: object) -> str:
-        words = ["check", *flags(seed=self._seed, **settings), "--", self._name, *files]
-        return run(words, may_refuse=True)
+        self.steps: list[dict[str, Any]] = view["steps"]
 
     def starter(self, step: int | None = None) -> str:
         """The program that a step begins from, by default the first that has one."""
-        return self._check(starter=True, step=step)
+        return self._lesson.starter(whole_or_none("step", step))
 
     def judge(self, step: int, answer: str | float) -> Verdict:
         """Judges an answer to one step: moves, a number, a choice or OpenQASM."""
-        step = whole("step", step)
         if not isinstance(answer, str | numbers.Number):
             raise TypeError("an answer is text or a number; give a program as OpenQASM")
-        with scratch() as folder:
-            answers = self._view["download"] | {"answers": {step: str(answer)}}
-            (folder / "answer.json").write_text(json.dumps(answers))
-            printed = self._check(str(folder / "answer.json"), step=step, json=True)
-        (grade,) = json.loads(printed)["files"]
-        if grade["error"]:
-            raise InputError(grade["error"])
-        return Verdict(**grade["steps"][str(step)])
+        return Verdict(**json.loads(self._lesson.judge(whole("step", step), str(answer))))
 
     def grade(self, files: Path | Iterable[Path], step: int | None = None) -> Report:
         """Grades students' files. One that cannot be read gets a row that says why."""
-        names = [
-            os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)
-        ]
-        if not names:
+        paths = [files] if isinstance(files, str | os.PathLike) else list(files)
+        if not paths:
             raise InputError("there are no files to grade")
-        forms = {form: self._check(*names, step=step, **{form: True}) for form in ("json", "csv")}
-        return Report(json.loads(forms["json"]), forms | {"txt": self._check(*names, step=step)})
+        return Report._of(self._lesson.grade(paths, whole_or_none("step", step)))
+
+    def __reduce__(self) -> tuple[type["Lesson"], tuple[str, int | None]]:
+        return type(self), (self._name, self._seed)
 
     def __repr__(self) -> str:
         return f"<Lesson: {self.title}, {len(self.steps)} steps>"

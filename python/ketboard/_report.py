@@ -3,10 +3,11 @@
 import csv
 import dataclasses
 import io
+import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from ._errors import InputError
 from ._extras import extra
@@ -38,6 +39,11 @@ class Report(Mapping[str, Any]):
     _fields: dict[str, Any]
     # Its `txt`, `csv`, `json` and perhaps `html`.
     _forms: dict[str, str]
+
+    @classmethod
+    def _of(cls, forms: Iterable[tuple[str, str]]) -> Self:
+        by_ending = dict(forms)
+        return cls(json.loads(by_ending["json"]), by_ending)
 
     @property
     def rows(self) -> list[dict[str, Any]]:

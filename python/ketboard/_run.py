@@ -1,42 +1,61 @@
-"""An experiment or a tournament, which can be played whole or in parts."""
+"""`run`: any circuit on any backend."""
 
 import dataclasses
-from collections.abc import Callable
-from typing import Literal
+import os
+import pathlib
+from typing import TYPE_CHECKING
 
-from . import _command
-from ._backends import Backend, Backends
-from ._command import flags
-from ._report import Report
+from . import _native
+from ._backends import Backend, Backends, Budget, checked
+from ._circuit import Circuit
+from ._errors import whole, whole_or_none
+from ._extras import extra
+from ._game import Path
+
+if TYPE_CHECKING:
+    from qiskit import QuantumCircuit
 
 
-@dataclasses.dataclass(frozen=True)
-class Run:
-    command: Literal["experiment", "tournament"]
-    words: list[str]
-    backend: Backend
-    functions: dict[str, bytes]
-    threads: int | None
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class Result:
+    """A circuit's shots."""
 
-    @property
-    def seatings(self) -> int:
-        """The games that share a number. A tournament plays each in both colours."""
-        return 2 if self.command == "tournament" else 1
+    #: How many shots gave each bitstring. Bit 0 is on the right, as in Qiskit.
+    counts: dict[str, int] = dataclasses.field(hash=False)
+    shots: int
+    #: The backend that ran them.
+    backend: str
 
-    def _call(self, more: list[str]) -> tuple[list[str], Backends, dict[str, bytes]]:
-        lent = Backends([] if self.backend is None else [self.backend])
-        words = [self.command, *more, *flags(backend=lent.names, threads=self.threads), *self.words]
-        return words, lent, self.functions
 
-    def report(self, more: list[str]) -> Report:
-        return _command.report(*self._call(more))
+def program_or_file(circuit: object) -> str | pathlib.Path:
+    """A circuit as OpenQASM text, or as the file that holds it."""
+    if isinstance(circuit, Circuit):
+        return circuit.qasm()
+    if hasattr(circuit, "num_clbits"):
+        return str(extra("qiskit.qasm3", "qiskit").dumps(circuit))
+    if isinstance(circuit, str) and ";" in circuit:
+        return circuit
+    if isinstance(circuit, str | os.PathLike):
+        return pathlib.Path(circuit)
+    raise TypeError(f"a circuit is a Circuit, a QuantumCircuit, OpenQASM or a file; not {circuit!r}")
 
-    def part(self, seed: int, numbers: range, is_unwanted: Callable[[], bool]) -> str:
-        """Plays the games with these numbers, and returns their saved run."""
-        first, games = numbers.start * self.seatings, len(numbers) * self.seatings
-        # Dask has already given each of a worker's cores a task.
-        own = dataclasses.replace(self, threads=self.threads or 1)
-        with _command.scratch() as folder:
-            words = flags(first=first, games=games, seed=seed, save=folder / "part")
-            _command.run(*own._call(words), is_unwanted=is_unwanted)
-            return (folder / "part").read_text("utf-8")
+
+def run(
+    circuit: "Circuit | QuantumCircuit | Path",
+    backend: Backend = "sim",
+    shots: int = 1000,
+    *,
+    seed: int | None = None,
+    budget: Budget | None = None,
+) -> Result:
+    """Runs a circuit, as `ketboard run` does. It is compiled for the backend's device if need be."""
+    backends = Backends([backend])
+    with backends.lent():
+        name, counts = _native.run(
+            program_or_file(circuit),
+            backends.names[0],
+            whole("shots", shots),
+            whole_or_none("seed", seed),
+            checked(budget),
+        )
+    return Result(counts=counts, shots=sum(counts.values()), backend=name)

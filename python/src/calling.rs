@@ -7,30 +7,26 @@ use std::{
     time::Duration,
 };
 
-use ketboard::Error;
-use ketboard_backends::interrupt;
+use ketboard::{Error, interrupt};
 use pyo3::{
     exceptions::{PyKeyboardInterrupt, PyRuntimeError},
     prelude::*,
 };
 
+use crate::errors::exception;
+
 thread_local!(static SIGNALLED: RefCell<Option<PyErr>> = const { RefCell::new(None) });
 
-fn is_signalled() -> bool {
-    Python::attach(|py| py.check_signals()).map_err(|error| SIGNALLED.set(Some(error))).is_err()
-}
-
-fn exception(py: Python<'_>, error: Error) -> PyErr {
-    let class = match error {
-        Error::Io(error) => return error.into(),
-        Error::Input(_) | Error::Declined(_) => "InputError",
-        Error::NoValidShot(_) => "NoValidShot",
-        _ => "BackendError",
-    };
-    let errors = py.import("ketboard._errors");
-    let made =
-        errors.and_then(|errors| errors.getattr(class)?.call_method1("_of", (error.to_string(),)));
-    made.map_or_else(|other| other, PyErr::from_value)
+/// Whether Python has a signal to raise, or the work is no longer wanted.
+fn should_stop(is_unwanted: Option<&Py<PyAny>>) -> bool {
+    let asked = Python::attach(|py| {
+        py.check_signals()?;
+        is_unwanted.map_or(Ok(false), |is_unwanted| is_unwanted.call0(py)?.is_truthy(py))
+    });
+    asked.unwrap_or_else(|error| {
+        SIGNALLED.set(Some(error));
+        true
+    })
 }
 
 /// Does some work while other Python threads run.
@@ -38,10 +34,26 @@ pub fn released<T: Send>(
     py: Python<'_>,
     work: impl FnOnce() -> Result<T, Error> + Send,
 ) -> PyResult<T> {
-    match py.detach(|| interrupt::watching(is_signalled, work)) {
-        (_, true) => Err(SIGNALLED.take().unwrap_or_else(|| PyKeyboardInterrupt::new_err(()))),
-        (result, false) => result.map_err(|error| exception(py, error)),
+    released_while(py, None, work)
+}
+
+/// [`released`], for work that also stops once a Python function says that it `is_unwanted`.
+pub fn released_while<T: Send>(
+    py: Python<'_>,
+    is_unwanted: Option<Py<PyAny>>,
+    work: impl FnOnce() -> Result<T, Error> + Send,
+) -> PyResult<T> {
+    let may_be_unwanted = is_unwanted.is_some();
+    let (result, was_stopped) =
+        py.detach(|| interrupt::watching(move || should_stop(is_unwanted.as_ref()), work));
+    if let Some(signalled) = SIGNALLED.take() {
+        return Err(signalled);
     }
+    // Qiskit has then met Ctrl-C before we did.
+    if was_stopped && !may_be_unwanted {
+        return Err(PyKeyboardInterrupt::new_err(()));
+    }
+    result.map_err(|error| exception(py, error))
 }
 
 /// A value that Python's threads take turns with.

@@ -1,10 +1,9 @@
 //! The fields of the package's `Circuit` and `Readout`. They are plain data, so they pickle.
 
 use ketboard::{
-    Circuit, Error, Readout,
+    Circuit, Error, Readout, draw,
     qasm::{self, Version},
 };
-use ketboard_circuits::draw;
 use serde_json::{Value, json};
 
 pub fn fields(circuit: &Circuit) -> Result<Value, Error> {

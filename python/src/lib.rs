@@ -1,9 +1,18 @@
 //! `ketboard._native`: what the Python package in `../ketboard` is built on. None of it is public.
+//!
+//! Each file translates one part of the `ketboard` crate's public API. Whatever has a shape in JSON
+//! crosses as JSON text.
 
-mod backend;
+mod arena;
 mod batch;
+mod caller;
 mod calling;
 mod circuit;
+mod compare;
+mod errors;
+mod lessons;
+mod report;
+mod run;
 mod session;
 
 #[pyo3::pymodule]
@@ -13,7 +22,14 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{batch::Batch, session::Session};
+    use crate::{
+        arena::{SavedRun, play_series},
+        batch::Batch,
+        compare::compare,
+        lessons::Lesson,
+        run::run,
+        session::Session,
+    };
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -27,6 +43,6 @@ mod _native {
     /// The module through which the `qiskit:` backends reach Qiskit.
     #[pyfunction]
     fn bridge(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
-        ketboard_backends::qiskit_bridge(py).cloned()
+        ketboard::qiskit_bridge(py).cloned()
     }
 }

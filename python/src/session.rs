@@ -1,13 +1,13 @@
-//! A game. Whatever has a shape in JSON crosses as JSON text.
+//! `ketboard.Game`
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use ketboard::{Error, Mode};
+use ketboard::{Mode, open_backend, position::Selection, unobserved};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{
-    backend::{self, Budget},
+    caller::{self, Budget, terms},
     batch::Batch,
     calling::{Shared, released},
     circuit::{fields, readout_fields},
@@ -23,16 +23,13 @@ impl Session {
 
     /// A copy to compile in `mode`.
     fn in_mode(&self, py: Python<'_>, mode: Option<&str>) -> PyResult<ketboard::Session> {
-        self.0.with(py, |game| Ok(with_mode(game.copy(), parsed(mode)?)))
+        self.0.with(py, |game| Ok(with_mode(game.copy(), caller::mode(mode)?)))
     }
 }
 
-fn parsed(mode: Option<&str>) -> Result<Option<Mode>, Error> {
-    mode.map(str::parse).transpose().map_err(Error::Input)
-}
 
 fn with_mode(game: ketboard::Session, mode: Option<Mode>) -> ketboard::Session {
-    mode.into_iter().fold(game, ketboard::Session::with_mode)
+    match mode { Some(mode) => game.with_mode(mode), None => game }
 }
 
 #[pymethods]
@@ -66,8 +63,10 @@ impl Session {
         mode: Option<&str>,
     ) -> PyResult<()> {
         self.0.with(py, |game| {
-            let (backend, mode) = (backend::open(backend, budget)?, parsed(mode)?);
-            let (stand_in, seed) = (game.copy(), seed.unwrap_or(game.seed()));
+            let backend = open_backend(backend, &terms(budget))?;
+let mode = caller::mode(mode)?;
+let seed = seed.unwrap_or(game.seed());
+let stand_in = game.copy();
             *game = with_mode(std::mem::replace(game, stand_in), mode)
                 .with_seed(seed)
                 .with_backend(backend);
@@ -76,11 +75,11 @@ impl Session {
     }
 
     fn play(&self, py: Python<'_>, text: &str) -> PyResult<()> {
-        self.0.with(py, |game| game.play(text))
+        self.0.with(py, |game| game.play_observed(text, &mut unobserved))
     }
 
     fn resume(&self, py: Python<'_>) -> PyResult<()> {
-        self.0.with(py, ketboard::Session::resume)
+        self.0.with(py, |game| game.resume_observed(&mut unobserved))
     }
 
     fn undo(&self, py: Python<'_>) -> PyResult<()> {
@@ -151,7 +150,8 @@ impl Session {
     ) -> PyResult<String> {
         let game = self.in_mode(py, mode)?;
         released(py, move || {
-            Ok(fields(&game.circuit(backend::device(device)?.as_deref())?)?.to_string())
+            let circuits = game.position_circuits(None, caller::device(device)?)?;
+Ok(fields(&circuits.joined()?)?.to_string())
         })
     }
 
@@ -164,12 +164,8 @@ impl Session {
     ) -> PyResult<String> {
         let game = self.in_mode(py, mode)?;
         released(py, move || {
-            let device = backend::device(device)?;
-            let readouts = match next {
-                Some(text) => game.circuits_of(text, device.as_deref()),
-                None => game.circuits(device.as_deref()),
-            };
-            Ok(readouts?.iter().map(readout_fields).collect::<Result<Value, _>>()?.to_string())
+            let circuits = game.position_circuits(next, caller::device(device)?)?;
+ Ok(circuits.compiled(&Selection::All)?.iter().map(readout_fields).collect::<Result<Value, _>>()?.to_string())
         })
     }
 

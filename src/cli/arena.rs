@@ -2,36 +2,26 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
 use ketboard_circuits::compile::Mode;
+use ketboard_games::{GameType, agents::Agent};
+use ketboard_support::format::duration;
+use ketboard_workflows::{
+    Error, Result,
+    arena::{Experiment, MOST_GAMES, Pairing, SavedRun, Series, Tournament},
+    outputs::keep_aside,
+    refuse,
+};
 
 use super::{
-    output::{self, Output, note, shell_word},
+    output::Output,
     paying,
-    position::option,
-    waiting,
+    position::{backend_name, option},
+    reports::Destinations,
+    stopping,
 };
-use crate::{
-    agents::Agent,
-    arena::{
-        Cell, Ledger, Plan, Report, Runner, experiment::Experiment, sweep, tournament::Tournament,
-    },
-    error::{Result, refuse},
-    files,
-    format::duration,
-    games::Options,
-    report::plot,
-    seed::Seed,
-    table::Row,
-};
-
-const MOST_AGENTS: usize = 64;
-const MOST_GAMES: u64 = 1_000_000_000_000;
-const BETWEEN_SAVES: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct ExperimentArgs {
@@ -107,211 +97,62 @@ fn games(text: &str) -> Result<u64, String> {
     games.ok_or_else(|| format!("games must be a whole number from 1 to {MOST_GAMES}"))
 }
 
-pub fn experiment(
-    ExperimentArgs { white, black, games, common }: ExperimentArgs,
-    out: Output,
-) -> Result {
-    out.check_csv(common.csv)?;
-    let cell = |options| Cell { options, agents: [white.clone(), black.clone()] };
-    let mut ledger = common.ledger(games, |sweep| Ok(sweep.into_iter().map(cell).collect()))?;
-    if ledger.plan.cells.iter().any(|cell| cell.agents != ledger.plan.cells[0].agents) {
-        return refuse("this run is a tournament, not an experiment");
-    }
-    ledger.drop_empty_cells()?;
-    common.report(&Experiment::of(&ledger)?, out)
+pub fn experiment(args: ExperimentArgs, out: Output) -> Result {
+    let ExperimentArgs { white, black, games, common } = args;
+    let run = common.results(Pairing::Fixed([white, black]), games, out)?;
+    common.destinations(out).send(&Experiment::of(&run)?)
 }
 
-pub fn tournament(
-    TournamentArgs { mut agents, games, mut common }: TournamentArgs,
-    out: Output,
-) -> Result {
-    out.check_csv(common.csv)?;
+pub fn tournament(args: TournamentArgs, out: Output) -> Result {
+    let TournamentArgs { mut agents, games, mut common } = args;
     // `--agent` takes all the words after it, which may include the game.
-    common.game =
-        common.game.or_else(|| agents.extract_if(.., |word| Row::named(word).is_ok()).next());
-    let agents =
-        agents.iter().map(|name| name.parse().or_else(refuse)).collect::<Result<Vec<Agent>>>()?;
-    let cells = |sweep: Vec<Options>| {
-        let [options] = &sweep[..] else {
-            return refuse("a tournament plays one set of options, so it takes no lists");
-        };
-        if let Some(twice) =
-            (1..agents.len()).find(|&place| agents[..place].contains(&agents[place]))
-        {
-            return refuse(format!(
-                "{} is entered twice",
-                ketboard_circuits::text::quote(&agents[twice].to_string())
-            ));
-        } else if !(2..=MOST_AGENTS).contains(&agents.len()) {
-            return refuse(format!("a tournament takes from 2 to {MOST_AGENTS} agents"));
-        } else if games % 2 == 1 {
-            note(format!(
-                "Each pair plays {} games, so that both have White equally often.",
-                games + 1
-            ));
-        }
-        let seats = agents
-            .iter()
-            .flat_map(|white| agents.iter().map(move |black| [white.clone(), black.clone()]));
-        Ok(seats
-            .filter(|[white, black]| white != black)
-            .map(|agents| Cell { options: options.clone(), agents })
-            .collect())
-    };
-    // Both colours of a pair share each game's number.
-    if common.first % 2 == 1 {
-        return refuse(
-            "in a tournament --first must be even, since games come in pairs of colours",
-        );
+    if common.game.is_none() {
+        common.game = agents.extract_if(.., |word| GameType::named(word).is_ok()).next();
     }
-    common.first /= 2;
-    let ledger = common.ledger(games.div_ceil(2), cells)?;
-    common.report(&Tournament::of(&ledger)?, out)
-}
-
-fn read(path: &Path) -> Result<Ledger> {
-    Ledger::read(&files::read_text(path)?).map_err(|error| error.within(files::name(path)))
+    let agents = agents.iter().map(|name| name.parse().map_err(Error::Input));
+    let run = common.results(Pairing::RoundRobin(agents.collect::<Result<_>>()?), games, out)?;
+    common.destinations(out).send(&Tournament::of(&run)?)
 }
 
 impl Common {
-    /// Loads a run, or plays what it lacks of so many `games` in each of its cells.
-    fn ledger(
-        &self,
-        games: u64,
-        cells: impl FnOnce(Vec<Options>) -> Result<Vec<Cell>>,
-    ) -> Result<Ledger> {
-        let inputs = self
-            .load
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(self.backend.as_deref().map(ketboard_backends::device_file));
-        output::check_outputs(
+    fn destinations(&self, out: Output) -> Destinations<'_> {
+        Destinations { files: &self.out, csv: self.csv, out }
+    }
+
+    /// Loads a run, or plays one.
+    fn results(&self, pairing: Pairing, games: u64, out: Output) -> Result<SavedRun> {
+        let backend = backend_name(self.backend.as_deref())?;
+        let mut inputs: Vec<&Path> = self.load.iter().map(PathBuf::as_path).collect();
+        inputs.extend(backend.as_ref().and_then(|name| name.device_file()));
+        self.destinations(out).check(
             inputs,
             self.save.as_deref(),
-            &self.out,
             &["html", "csv", "json", "svg"],
         )?;
-        if let Some((first, others)) = self.load.split_first() {
-            let merge = |mut ledger: Ledger, path: &PathBuf| {
-                ledger
-                    .merge(read(path)?)
-                    .map(|()| ledger)
-                    .map_err(|error| error.within(files::name(path)))
-            };
-            let whole = others.iter().try_fold(read(first)?, merge)?;
+        let terms = paying::unpaid();
+        if !self.load.is_empty() {
+            let whole = SavedRun::open_parts(&self.load)?;
             if let Some(path) = &self.save {
-                output::keep_aside(path)?;
-                files::write_json(path, &whole)?;
+                keep_aside(path, &*terms.user)?;
+                whole.save(path)?;
             }
             return Ok(whole);
         }
         let Some(game) = &self.game else {
             return refuse("name a game, as in `checkers`, or a saved run with --load");
         };
-        let (row, wanted) = (Row::named(game)?, self.first..self.first + games);
-        let saved =
-            self.save.as_ref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
-        let earlier = saved.map(|path| read(path)).transpose()?;
-        let cells = cells(sweep(row, &self.options)?)?;
-        let has_bot =
-            cells.iter().flat_map(|cell| &cell.agents).any(|agent| agent.strategy().is_none());
-        let plan = Plan {
-            game: row.about.name.into(),
-            cells,
-            seed: Seed::or_fresh(self.seed.or(earlier.as_ref().map(|ledger| ledger.plan.seed))).0,
-            backend: self.backend.clone(),
+        let series = Series {
+            options: self.options.clone(),
+            first: self.first,
+            seed: self.seed,
+            backend,
             mode: self.mode.unwrap_or_default(),
             max_moves: self.max_moves,
-            move_time: has_bot.then_some(self.move_time),
+            move_time: self.move_time,
+            threads: self.threads.map(Into::into),
+            save: self.save.clone(),
+            ..Series::new(game, pairing, games)
         };
-        if plan.cells.iter().flat_map(|cell| &cell.agents).any(Agent::is_human) {
-            return refuse("`human` cannot play so many games; use `play`");
-        }
-        let mut ledger = earlier.unwrap_or_else(|| Ledger::new(plan.clone()));
-        if let Some(path) = saved {
-            let mut done = ledger.accounts.iter().flat_map(|account| &account.done);
-            let is_within = done.all(|done| wanted.start <= done.start && done.end <= wanted.end);
-            let fits =
-                if is_within { Ok(()) } else { refuse("it holds games outside those asked for") };
-            ledger
-                .check(&Ledger::new(plan))
-                .and(fits)
-                .map_err(|error| error.within(files::name(path)))?;
-            note(format!("Going on from the {} games in {}.", ledger.games(), files::name(path)));
-        }
-        self.play(&mut ledger, wanted)?;
-        Ok(ledger)
-    }
-
-    fn play(&self, ledger: &mut Ledger, games: std::ops::Range<u64>) -> Result {
-        static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-        waiting::on_interrupt(|| INTERRUPTED.store(true, Relaxed));
-        let style =
-            ProgressStyle::with_template("{wide_bar} {human_pos} of {human_len} games, {eta} left");
-        let bar = ProgressBar::new((games.end - games.start) * ledger.accounts.len() as u64);
-        let bar = bar
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-            .with_position(ledger.games());
-        let cores = std::thread::available_parallelism().map_or(1, Into::into);
-        let (threads, stop) = (self.threads.map_or(cores, Into::into), &AtomicBool::new(false));
-        let runner = Runner { games, threads, terms: paying::unpaid(), stop };
-        let save = |ledger: &Ledger| {
-            self.save
-                .iter()
-                .filter(|_| ledger.games() > 0)
-                .try_for_each(|path| files::write_json(path, ledger))
-        };
-        let mut saved = Instant::now();
-        let played = runner.run(ledger, |ledger| {
-            bar.set_position(ledger.games());
-            if INTERRUPTED.load(Relaxed) {
-                // A game under way may take long, and is simply played again.
-                bar.finish_and_clear();
-                self.keep(ledger).unwrap_or_else(output::complain);
-                crate::agents::stop_bots();
-                std::process::exit(1);
-            } else if saved.elapsed() > BETWEEN_SAVES {
-                save(ledger)?;
-                saved = Instant::now();
-            }
-            Ok(())
-        });
-        bar.finish_and_clear();
-        played.and(save(ledger))
-    }
-
-    /// Saves a run that was stopped, even if the user did not think to ask.
-    fn keep(&self, ledger: &Ledger) -> Result {
-        let path = self
-            .save
-            .clone()
-            .map_or_else(|| super::saving::new_file("runs", &ledger.plan.game), Ok)?;
-        files::write_json(&path, ledger)?;
-        let flag = if self.save.is_some() {
-            String::new()
-        } else {
-            format!(" with --save {}", shell_word(&files::name(&path)))
-        };
-        note(format!(
-            "\nStopped after {} games. To go on, run the same command again{flag}",
-            ledger.games()
-        ));
-        Ok(())
-    }
-
-    fn report(&self, report: &dyn Report, out: Output) -> Result {
-        for path in &self.out {
-            match output::ending(path).as_str() {
-                "csv" => files::write_atomically(path, &report.csv()?),
-                "json" => files::write_json(path, &report.json()),
-                "svg" => files::write_atomically(path, &plot::sheet(&report.plots())),
-                _ => files::write_atomically(path, &report.html()),
-            }?;
-        }
-        match (out.json, self.csv) {
-            (true, _) => out.print_json(&report.json()),
-            (_, true) => out.say(report.csv()?),
-            _ => out.say(report.text()),
-        }
+        stopping::interruptible(|| series.play(&terms))
     }
 }

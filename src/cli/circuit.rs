@@ -7,18 +7,18 @@ use ketboard_circuits::{
     compile::Mode,
     draw,
     qasm::{self, Version},
-    text::{counted, quote},
+};
+use ketboard_games::Readout;
+use ketboard_workflows::{
+    Error, Result,
+    circuits::{Selection, describe_size},
 };
 use serde_json::{Map, Value, json};
 
 use super::{
     explain, one_move,
     output::{Output, bold, note},
-    position::Circuits,
-};
-use crate::{
-    error::{Error, Result, refuse},
-    games::Readout,
+    position::CircuitArgs,
 };
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -50,7 +50,7 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
-    circuits: Circuits,
+    circuits: CircuitArgs,
 }
 
 impl Format {
@@ -74,12 +74,13 @@ impl Format {
     /// The program, and the drawing if one was asked for.
     pub fn fields(self, circuit: &Circuit, out: Output) -> Result<Map<String, Value>> {
         let mut fields = Map::from_iter([("qasm".to_owned(), self.program(circuit)?.into())]);
-        if let Some(name) = [(Self::Text, "text"), (Self::Svg, "svg"), (Self::Latex, "latex")]
-            .iter()
-            .find(|(format, _)| *format == self)
-        {
-            fields.insert(name.1.to_owned(), self.document(&[circuit], out)?.into());
-        }
+        let name = match self {
+            Self::Text => "text",
+            Self::Svg => "svg",
+            Self::Latex => "latex",
+            Self::Qasm2 | Self::Qasm3 => return Ok(fields),
+        };
+        fields.insert(name.to_owned(), self.document(&[circuit], out)?.into());
         Ok(fields)
     }
 }
@@ -114,8 +115,8 @@ pub fn to_json(
 }
 
 pub fn run(args: Args, out: Output) -> Result {
-    let (session, game, compiler) = args.circuits.open()?;
-    let device = compiler.device.as_deref();
+    let (session, circuits) = args.circuits.open()?;
+    let device = circuits.device();
     let format = args.format.unwrap_or(if out.json || device.is_some() && !args.explain {
         Format::Qasm3
     } else {
@@ -124,44 +125,29 @@ pub fn run(args: Args, out: Output) -> Result {
     if let Some(number) = args.number {
         return one_move::run(&session, number.get(), format, out);
     }
-    let chosen = |mode: Mode| match (args.part, game.readouts(mode)) {
-        _ if let Some(name) = &args.piece => {
-            match game.readout_of(&name.trim().to_lowercase(), mode) {
-                Some(readout) => Ok(vec![readout]),
-                None => refuse(format!(
-                    "no uncertain piece is named `{}`; a name is a starting square",
-                    quote(name)
-                )),
-            }
-        }
-        (None, all) => Ok(all),
-        (Some(part), mut all) if part.get() <= all.len() => {
-            Ok(vec![all.swap_remove(part.get() - 1)])
-        }
-        (Some(part), all) => refuse(format!(
-            "there is no part {part}: the position has {}",
-            counted(all.len(), "circuit")
-        )),
+    let selection = match (args.piece, args.part) {
+        (Some(name), _) => Selection::Piece(name),
+        (None, Some(part)) => Selection::Part(part),
+        (None, None) => Selection::All,
     };
-    let readouts = match (format, out.json) {
-        (Format::Qasm2 | Format::Qasm3, false) => compiler.clone().apart(chosen(compiler.mode)?)?,
-        _ => chosen(compiler.mode)?
-            .into_iter()
-            .map(|source| compiler.readout(source))
-            .collect::<Result<_>>()?,
+    let is_one_program = matches!(format, Format::Qasm2 | Format::Qasm3) && !out.json;
+    let readouts = if is_one_program {
+        circuits.side_by_side(&selection)?
+    } else {
+        circuits.compiled(&selection)?
     };
-    let literals = if args.explain { chosen(Mode::Literal)? } else { Vec::new() };
+    let literals =
+        if args.explain { circuits.sources(&selection, Mode::Literal)? } else { Vec::new() };
     if out.json {
-        let entry =
-            |(index, readout): (usize, &Readout)| {
-                let mut fields = to_json(readout, device, format.fields(&readout.circuit, out)?);
-                fields.extend(literals.get(index).map(|literal| {
-                    ("saved".to_owned(), explain::savings(literal, readout).into())
-                }));
-                Ok(fields)
-            };
-        let circuits = readouts.iter().enumerate().map(entry).collect::<Result<Vec<_>>>()?;
-        return out.print_json(&json!({ "circuits": circuits }));
+        let mut entries = Vec::new();
+        for (index, readout) in readouts.iter().enumerate() {
+            let mut fields = to_json(readout, device, format.fields(&readout.circuit, out)?);
+            if let Some(literal) = literals.get(index) {
+                fields.insert("saved".to_owned(), explain::savings(literal, readout).into());
+            }
+            entries.push(fields);
+        }
+        return out.print_json(&json!({ "circuits": entries }));
     }
     if readouts.is_empty() {
         note("No square is quantum here, so there is nothing to measure.");
@@ -172,7 +158,7 @@ pub fn run(args: Args, out: Output) -> Result {
             None if format == Format::Text => {
                 explain::drawn(readout, device, out) + "\n" + &explain::odds(readout)
             }
-            None => format!("{} mode: {}", readout.mode, explain::size(&readout.circuit, device)),
+            None => format!("{} mode: {}", readout.mode, describe_size(&readout.circuit, device)),
         };
         let text = format!(
             "{}{}\n{text}",

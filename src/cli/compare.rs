@@ -1,28 +1,22 @@
 //! `ketboard compare`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use ketboard_circuits::compile::Mode;
+use ketboard_backends::BackendName;
+use ketboard_games::GameType;
+use ketboard_workflows::{
+    Result, backends,
+    compare::{CompareRequest, ComparisonReport, ImportedCounts, Study, compare},
+    request::Subject,
+};
 
 use super::{
-    output::{self, Output, ending, keep_aside},
+    output::Output,
     paying::Paying,
-    position::{self, Measuring, Position},
-    run::{read_program, shots},
-    waiting,
+    position::{MeasuringArgs, PositionArgs},
+    reports::Destinations,
+    run::shots,
 };
-use crate::{
-    compare::{Design, Imported, Protocol, Report, Study, render},
-    error::Result,
-    files::{self, file_name},
-    positions,
-    run::Run,
-    seed::Seed,
-    table::Row,
-};
-
-/// A saved comparison holds every shot, so it may be far larger than other files.
-const MOST_SAVED_BYTES: usize = 1 << 30;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("instead")
@@ -30,7 +24,7 @@ const MOST_SAVED_BYTES: usize = 1 << 30;
     .conflicts_with_all(["words", "options", "file", "next", "trace"]))]
 pub struct Args {
     #[command(flatten)]
-    position: Position,
+    position: PositionArgs,
     /// Take the first measurement that this move would make
     #[arg(long, value_name = "MOVE")]
     next: Option<String>,
@@ -78,7 +72,7 @@ pub struct Args {
     #[arg(long)]
     with_model: bool,
     #[command(flatten)]
-    measuring: Measuring,
+    measuring: MeasuringArgs,
 
     /// Write the report as one HTML file, or as .csv or .json
     #[arg(long, value_name = "FILE")]
@@ -98,132 +92,68 @@ impl Args {
     fn reclaim_position(&mut self) {
         let is_move =
             |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(':');
-        self.position
-            .words
-            .extend(self.backends.extract_if(.., |word| is_move(word) || Row::named(word).is_ok()));
+        self.position.words.extend(
+            self.backends.extract_if(.., |word| is_move(word) || GameType::named(word).is_ok()),
+        );
     }
 
-    fn design(&self, seed: Seed) -> Result<Design> {
-        let mode = self.measuring.mode.unwrap_or(Mode::Faithful);
+    fn subject(&self) -> Subject {
         if let Some(path) = &self.qasm {
-            return Design::program(&file_name(path), read_program(path)?.circuit().clone(), mode);
-        }
-        if let Some(path) = &self.positions {
-            return Design::set(&file_name(path), &positions::read(path, seed)?, mode);
-        }
-        if let Some(steps) = self.fringe {
-            return Design::fringe(steps.into(), mode);
-        }
-        // Outcomes that typed moves lack are measured on `sim`, so all backends get one position.
-        let mut opened = self.position.open(&self.measuring)?;
-        opened.session.seed = seed;
-        let session = opened.finish()?;
-        match self.trace {
-            true => Design::trace(&session, session.record.mode),
-            false => Design::position(
-                &session,
-                &*position::subject(&session, self.next.as_deref())?,
-                session.record.mode,
-            ),
+            Subject::ProgramFile(path.clone())
+        } else if let Some(path) = &self.positions {
+            Subject::Positions(path.clone())
+        } else if let Some(steps) = self.fringe {
+            Subject::Fringe(steps)
+        } else if let Some(text) = &self.next {
+            Subject::Move(self.position.position(), text.clone())
+        } else if self.trace {
+            Subject::Trace(self.position.position())
+        } else {
+            Subject::Position(self.position.position())
         }
     }
 
-    fn study(&self) -> Result<(Study, Run)> {
-        let terms = self.paying.terms();
-        let mut names: Vec<&str> = self.backends.iter().map(String::as_str).collect();
-        if names.is_empty() && self.counts.is_empty() {
-            names = vec!["sim", "noisy:ibm_fez"];
-        }
-        let backends = names
-            .iter()
-            .map(|name| ketboard_backends::open(name, &terms))
-            .collect::<Result<Vec<_>, _>>()?;
-        let device =
-            self.device.as_ref().map(|name| ketboard_backends::device(name, &terms)).transpose()?;
-        let circuits = self.circuits.as_deref().map(files::read_text).transpose()?;
-        let import = |path: &PathBuf| {
-            Ok(Imported {
-                name: file_name(path),
-                text: files::read_text(path)?,
-                device: device.clone(),
-                circuits: circuits.clone(),
-            })
-        };
-        let imported = self.counts.iter().map(import).collect::<Result<Vec<_>>>()?;
-        // A job's key covers its programs, so a program may move to another folder before a resume.
-        let program = self.qasm.as_deref().map(file_name);
-        let subject =
-            (&self.position, &self.next, self.trace, program, &self.positions, self.fringe);
-        let mut paid: Vec<&str> = backends
-            .iter()
-            .filter(|backend| backend.is_paid())
-            .map(|backend| backend.name())
-            .collect();
-        paid.sort_unstable();
-        let command =
-            ("compare", subject, &paid, self.shots, self.repeat, self.calibrate, &self.measuring);
-        let run = self.paying.begin(!paid.is_empty(), command, self.measuring.seed)?;
-        let protocol = Protocol {
+    fn request(&self) -> CompareRequest {
+        CompareRequest {
+            subject: self.subject(),
             shots: self.shots,
-            seed: run.seed,
-            run: run.name.clone(),
-            max_wait: self.paying.max_wait,
-            qubits: self.measuring.qubits.clone(),
+            repeat: self.repeat,
             calibrate: self.calibrate,
             with_model: self.with_model,
-        };
-        let design = self.design(run.seed)?.repeated(self.repeat.into());
-        Ok((design.collect(backends, &imported, &protocol, &mut waiting::show)?, run))
-    }
-
-    fn check_outputs(&self) -> Result {
-        let inputs = [&self.position.file, &self.qasm, &self.positions, &self.load, &self.circuits]
-            .into_iter()
-            .flatten()
-            .chain(&self.counts);
-        let devices = self
-            .backends
-            .iter()
-            .map(|name| ketboard_backends::device_file(name))
-            .chain(self.device.as_deref().map(Path::new));
-        output::check_outputs(
-            inputs.map(PathBuf::as_path).chain(devices),
-            self.save.as_deref(),
-            &self.out,
-            &["html", "csv", "json"],
-        )
+            measuring: self.measuring.measuring(),
+            imported: ImportedCounts {
+                files: self.counts.clone(),
+                device: self.device.clone(),
+                circuits: self.circuits.clone(),
+            },
+        }
     }
 }
 
 pub fn run(mut args: Args, out: Output) -> Result {
-    out.check_csv(args.csv)?;
     args.reclaim_position();
-    args.check_outputs()?;
-    let Some(path) = &args.load else {
-        let (study, run) = args.study()?;
-        // Until the report is out, the same command gets the same shots back from the journal.
-        return report(&study, &args, out).and_then(|()| run.finish());
-    };
-    let study = Study::read(&files::read_text_within(path, MOST_SAVED_BYTES)?);
-    report(&study.map_err(|error| error.within(files::name(path)))?, &args, out)
-}
+    let request = args.request();
+    let names =
+        args.backends.iter().map(|name| name.parse()).collect::<Result<Vec<BackendName>, _>>()?;
+    let mut inputs = request.inputs();
+    inputs.extend(args.load.as_deref());
+    inputs.extend(names.iter().filter_map(BackendName::device_file));
+    let destinations = Destinations { files: &args.out, csv: args.csv, out };
+    destinations.check(inputs, args.save.as_deref(), &["html", "csv", "json"])?;
 
-fn report(study: &Study, args: &Args, out: Output) -> Result {
-    if let Some(path) = &args.save {
-        keep_aside(path)?;
-        files::write_json(path, study)?;
+    let terms = args.paying.terms();
+    let report = |study: &Study| {
+        if let Some(path) = &args.save {
+            study.save(path, &*terms.user)?;
+        }
+        destinations.send(&ComparisonReport::of(study)?)
+    };
+    if let Some(path) = &args.load {
+        return report(&Study::open(path)?);
     }
-    let report = Report::of(study)?;
-    for path in &args.out {
-        match ending(path).as_str() {
-            "csv" => files::write_atomically(path, &render::csv(&report)?),
-            "json" => files::write_json(path, &report),
-            _ => files::write_atomically(path, &render::html(&report)),
-        }?;
-    }
-    match (out.json, args.csv) {
-        (true, _) => out.print_json(&report),
-        (_, true) => out.say(render::csv(&report)?),
-        _ => out.say(render::text(&report, out.screen.width)),
-    }
+    let backends =
+        names.iter().map(|name| backends::open(name, &terms)).collect::<Result<_, _>>()?;
+    let study = compare(&request, backends, &terms)?;
+    report(&study)?;
+    study.confirm().map(drop)
 }

@@ -3,10 +3,11 @@
 use clap::{Arg, CommandFactory, builder::PossibleValuesParser};
 use clap_complete::Shell;
 use ketboard_circuits::Device;
+use ketboard_games::GAMES;
+use ketboard_workflows::Result;
 use serde_json::json;
 
 use super::{Cli, output::Output};
-use crate::{error::Result, table::GAMES};
 
 #[derive(clap::Args)]
 #[command(after_help = "Try:  source <(ketboard completions bash)")]

@@ -2,21 +2,17 @@
 
 use std::path::PathBuf;
 
-use ketboard_backends::counts;
+use ketboard_games::{Readout, Side, pictures};
+use ketboard_support::format::{bar, headed, percent, text_table};
+use ketboard_workflows::{
+    Result,
+    circuits::{Decoded, Tally},
+};
 use serde_json::{Map, json};
 
 use super::{
     output::{Output, bold},
-    position::Circuits,
-};
-use crate::{
-    decoding::{self, Tally},
-    error::{Error, Result},
-    files,
-    format::{bar, percent, table},
-    games::{Readout, Side},
-    pictures,
-    report::headed,
+    position::CircuitArgs,
 };
 
 #[derive(clap::Args)]
@@ -28,7 +24,7 @@ pub struct Args {
     #[arg(long = "circuits", value_name = "FILE")]
     saved: Option<PathBuf>,
     #[command(flatten)]
-    circuits: Circuits,
+    circuits: CircuitArgs,
 }
 
 fn describe(readout: &Readout, tally: &Tally) -> String {
@@ -46,31 +42,16 @@ fn describe(readout: &Readout, tally: &Tally) -> String {
     format!(
         "{}\n{}\n",
         bold(&readout.circuit.title),
-        table("<>>><", headed(&header, valid.chain([invalid])))
+        text_table("<>>><", headed(&header, valid.chain([invalid])))
     )
 }
 
 pub fn run(args: Args, out: Output) -> Result {
-    let (_, game, compiler) = args.circuits.open()?;
-    let mut readouts = compiler.readouts(&*game)?;
-    if let Some(path) = &args.saved {
-        decoding::adopt(&files::read_text(path)?, &mut readouts)
-            .map_err(|error| error.within(files::name(path)))?;
-    }
-    let widths: Vec<usize> = readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
-    let counts = counts::read(&files::read_text(&args.counts)?, &widths)
-        .map_err(|error| Error::from(error).within(files::name(&args.counts)))?;
-    let tallies: Vec<(&Readout, Tally)> = readouts
-        .iter()
-        .zip(&counts)
-        .map(|(readout, counts)| (readout, readout.tally(counts)))
-        .collect();
-    let mut board = game.board(None);
-    for (readout, tally) in &tallies {
-        board.reweigh(&readout.squares, &readout.outcomes, &decoding::shares(&tally.outcomes));
-    }
+    let (_, circuits) = args.circuits.open()?;
+    let Decoded { circuits: tallies, board } =
+        circuits.decode(&args.counts, args.saved.as_deref())?;
     if out.json {
-        let entry = |(readout, tally): &(&Readout, Tally)| {
+        let entry = |(readout, tally): &(Readout, Tally)| {
             let named = |value: &dyn Fn(usize) -> serde_json::Value| -> Map<_, _> {
                 readout
                     .outcomes
@@ -91,7 +72,7 @@ pub fn run(args: Args, out: Output) -> Result {
         return out.print_json(&json!({ "circuits": circuits, "squares": board.squares() }));
     }
     tallies.iter().try_for_each(|(readout, tally)| out.say(describe(readout, tally)))?;
-    if readouts.iter().all(|readout| readout.squares.is_empty()) {
+    if tallies.iter().all(|(readout, _)| readout.squares.is_empty()) {
         return Ok(());
     }
     out.say(format!(

@@ -2,19 +2,25 @@
 
 use std::path::PathBuf;
 
+use ketboard_backends::{BackendKind, Terms};
 use ketboard_circuits::Device;
+use ketboard_support::{
+    files,
+    format::{headed, percent, text_table},
+};
+use ketboard_workflows::{
+    Error, Result,
+    backends::{BackendChain, open_device},
+    outputs::keep_aside,
+    refuse,
+    run::{KNOWN_ANSWER, check_backend},
+};
 use serde_json::json;
 
 use super::{
-    output::{Output, bold, keep_aside, note},
+    output::{Output, bold, note},
     paying::Paying,
     providers,
-};
-use crate::{
-    error::{Result, refuse},
-    files,
-    format::table,
-    report::headed,
 };
 
 #[derive(clap::Args)]
@@ -35,10 +41,10 @@ pub struct Args {
     paying: Paying,
 }
 
-fn save(device: &Device, path: Option<PathBuf>) -> Result {
+fn save(device: &Device, path: Option<PathBuf>, terms: &Terms) -> Result {
     let name = device.name.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "_");
     let path = path.unwrap_or_else(|| format!("{name}.json").into());
-    keep_aside(&path)?;
+    keep_aside(&path, &*terms.user)?;
     files::write_json(&path, device)?;
     note(format!("Saved to {}.", files::name(&path)));
     Ok(())
@@ -120,8 +126,44 @@ fn describe(device: &Device) -> String {
         device.gates.join(", "),
         said("\nSource: ", &device.source),
         said("\nDate: ", &dated(device)),
-        table("<>>>", headed(&["", "lowest", "median", "highest"], rows)),
+        text_table("<>>>", headed(&["", "lowest", "median", "highest"], rows)),
     )
+}
+
+/// The provider that text such as `ibm` or `ibm:` names, if it names none of its devices.
+fn provider_named(text: &str) -> Option<BackendKind> {
+    let word = text.trim().trim_end_matches(':');
+    BackendKind::named_by(word)
+        .filter(|kind| kind.capabilities().is_provider && !word.contains(':'))
+}
+
+fn check_job(backend: &str, terms: &Terms, out: Output) -> Result {
+    let (result, share) =
+        check_backend(BackendChain::open(&backend.parse()?, None, terms)?, terms)?;
+    let backend = &result.backend;
+    let counts = result.shots.counts();
+    let works = share > 0.5;
+    let words = format!(
+        "{} of {} shots ({}) gave the known answer {KNOWN_ANSWER}",
+        percent(share),
+        result.shots.iter().len(),
+        result.shots.source.origin.words()
+    );
+    if out.json {
+        out.print_json(&json!({
+            "backend": backend,
+            "job": result.shots.source.job,
+            "ok": works,
+            "expected": KNOWN_ANSWER,
+            "counts": counts,
+        }))?;
+    }
+    if !works {
+        return Err(Error::Backend(format!(
+            "{backend} failed the check: only {words}; the counts are {counts:?}"
+        )));
+    }
+    out.say(format!("{backend} works: {words}."))
 }
 
 pub fn run(args: Args, out: Output) -> Result {
@@ -129,18 +171,21 @@ pub fn run(args: Args, out: Output) -> Result {
         return providers::check(args.device.as_deref(), out);
     }
     if let Some(name) = args.device {
-        match providers::named(&name) {
+        let terms = args.paying.terms();
+        match provider_named(&name) {
             Some(_) if args.check_job || args.save.is_some() => {
                 return refuse(format!(
                     "name one of the devices that `ketboard devices {name}` lists"
                 ));
             }
             Some(provider) => return providers::list(provider, out),
-            None if args.check_job => return providers::check_job(&name, &args.paying, out),
+            None if args.check_job => return check_job(&name, &terms, out),
             None => {}
         }
-        let device = ketboard_backends::device(&name, &args.paying.terms())?;
-        args.save.into_iter().try_for_each(|path| save(&device, path))?;
+        let device = open_device(&name, &terms)?;
+        if let Some(path) = args.save {
+            save(&device, path, &terms)?;
+        }
         return if out.json { out.print_json(&*device) } else { out.say(describe(&device)) };
     }
     let devices: Vec<_> = Device::built_in_names().filter_map(Device::built_in).collect();
@@ -174,7 +219,7 @@ pub fn run(args: Args, out: Output) -> Result {
         ]
     });
     out.say(
-        table("<><>><", headed(&header, rows))
+        text_table("<><>><", headed(&header, rows))
             + "\nErrors are medians. `ketboard devices NAME` gives the details and the source,\nand `ketboard devices ibm` lists a provider's devices; likewise ionq, braket and iqm.",
     )
 }

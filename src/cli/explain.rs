@@ -1,49 +1,26 @@
 //! Circuits and measurements in plain words.
 
 use ketboard_circuits::{
-    Circuit, Device, Op,
+    Device,
     compile::{Mode, Savings},
     draw,
+};
+use ketboard_games::Readout;
+use ketboard_support::{
+    format::{percent, text_table},
     text::counted,
 };
+use ketboard_workflows::{circuits::describe_size, session::Decision};
 
 use super::output::{Output, bold};
-use crate::{
-    format::{percent, table},
-    games::Readout,
-    session::Decision,
-};
 
 /// More gates or bitstrings than these would scroll an explanation off the screen.
 const MOST_DRAWN: usize = 150;
 const MOST_LISTED: usize = 64;
 
-/// Qubits, depth, two-qubit gates and, on a device, the chance of an error-free shot.
-pub fn size(circuit: &Circuit, device: Option<&Device>) -> String {
-    let (qubits, gates) =
-        (counted(circuit.active_qubits().len(), "qubit"), circuit.two_qubit_gates());
-    let gates = counted(
-        gates,
-        if circuit.gates().any(|gate| gate.width() > 2) {
-            "multi-qubit gate"
-        } else {
-            "two-qubit gate"
-        },
-    );
-    let chance = device.map(|device| {
-        format!(
-            ", estimated chance of an error-free shot {}",
-            percent(device.error_free_chance(circuit))
-        )
-    });
-    let waits = device.is_some() && circuit.ops().any(|op| matches!(op, Op::Delay(..)));
-    let aside = if waits { " (decay during delays aside)" } else { "" };
-    format!("{qubits}, depth {}, {gates}{}{aside}", circuit.depth(), chance.unwrap_or_default())
-}
-
 fn heading(readout: &Readout, device: Option<&Device>) -> String {
     let place = device.map_or(String::new(), |device| format!(" for {}", device.name));
-    format!("The {} circuit{place}: {}", readout.mode, size(&readout.circuit, device))
+    format!("The {} circuit{place}: {}", readout.mode, describe_size(&readout.circuit, device))
 }
 
 /// A drawing under a line that names and sizes it.
@@ -79,7 +56,7 @@ pub fn odds(readout: &Readout) -> String {
     format!(
         "The odds, with bits from left to right {}; any other bitstring is invalid:\n{}{}",
         bits.join(" "),
-        table("<><<", rows),
+        text_table("<><<", rows),
         if more > 0 {
             format!("  and {more} more, which `circuit --json` lists\n")
         } else {
@@ -140,24 +117,21 @@ pub fn circuits(
 }
 
 pub fn decision(decision: &Decision, in_full: bool, out: Output) -> String {
-    let Decision { text, question, asked: (game, index), readout, device, outcome, measured } =
-        decision;
+    let Decision { text, question, readout, device, outcome, measured, .. } = decision;
     let rejected = match measured.rejected {
         0 => String::new(),
         shots => format!(", after {}", counted(shots, "invalid shot")),
     };
-    let (backend, bits) = (
-        measured.backend.as_deref().unwrap_or_default(),
-        measured.bitstring.as_ref().map(bold).unwrap_or_default(),
-    );
+    let backend = measured.backend.as_deref().unwrap_or_default();
+    let bits = measured.bitstring.as_ref().map(bold).unwrap_or_default();
     let details = measured.details().map_or(String::new(), |details| format!("\n     ({details})"));
     let result = format!(
         "{backend} returned {bits}{rejected}. {} (chance {}).{details}",
         outcome.meaning,
         percent(outcome.chance)
     );
-    let literals = if in_full { game.readouts(Mode::Literal) } else { Vec::new() };
-    match literals.get(*index) {
+    let literal = if in_full { decision.literal() } else { None };
+    match &literal {
         Some(literal) => format!(
             "\n{} {question}\n\n{}\n{result}\n\n",
             bold(format!("{text} measures:")),

@@ -1,19 +1,21 @@
 //! `ketboard games`
 
+use ketboard_games::{About, GAMES};
+use ketboard_support::format::text_table;
+use ketboard_workflows::Result;
 use serde_json::json;
 
 use super::output::{Output, bold};
-use crate::{error::Result, format::table, games::About, table::GAMES};
 
 pub fn notation(about: &About) -> String {
-    table(
+    text_table(
         "<<",
         about.notation.iter().map(|&(example, meaning)| vec![example.into(), meaning.into()]),
     )
 }
 
 pub fn run(out: Output) -> Result {
-    let games: Vec<&About> = GAMES.iter().map(|row| &row.about).collect();
+    let games: Vec<&About> = GAMES.iter().map(|game| &game.about).collect();
     if out.json {
         return out.print_json(&json!({ "games": games }));
     }
@@ -22,7 +24,7 @@ pub fn run(out: Output) -> Result {
             .options
             .iter()
             .map(|spec| vec![spec.name.into(), spec.default.into(), spec.meaning.into()]);
-        let (name, options) = (bold(about.name), table("<<<", options));
+        let (name, options) = (bold(about.name), text_table("<<<", options));
         out.say(format!(
             "{name}: {}\n\nMoves\n{}\nOptions (-o KEY=VALUE) and their defaults\n{options}",
             about.summary,

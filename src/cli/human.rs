@@ -1,17 +1,21 @@
 //! A person's turn at the terminal: moves, and the commands beside them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use ketboard_circuits::text::{counted, suggestion};
-
-use super::{games, legal, output::complain, play::Match, prompt::Prompt, saving};
-use crate::{
-    agents::Strategy,
-    error::{Error, Result, refuse},
+use ketboard_games::agents::Strategy;
+use ketboard_support::{
     files,
-    format::table,
-    games::Side,
-    pictures,
+    format::text_table,
+    text::{counted, suggestion},
+};
+use ketboard_workflows::{Error, Result, play::Match, refuse, session::Session};
+
+use super::{
+    games, legal,
+    output::{Output, complain},
+    play::Narrator,
+    prompt::Prompt,
+    remedies, stopping,
 };
 
 const COMMANDS: [(&str, &str); 7] = [
@@ -24,133 +28,104 @@ const COMMANDS: [(&str, &str); 7] = [
     ("quit", "stop, as Ctrl-D does"),
 ];
 
-impl Match {
-    fn show_board(&self) -> Result {
-        let out = self.narrator.out;
-        out.say(format!(
-            "\n{}",
-            pictures::text::position(&self.session, Some(self.session.turn()), out.screen)
-        ))
-    }
+/// What a typed line leads to.
+enum Next {
+    AskAgain,
+    PlayOn,
+    Quit,
+}
 
-    /// Takes a person's lines until one changes the position. Returns whether they play on.
-    pub fn ask(&mut self, prompt: &mut Prompt) -> Result<bool> {
-        self.show_board()?;
-        let classical = self.agents[self.session.turn() as usize].classical;
-        let (narrator, out, legal) =
-            (self.narrator, self.narrator.out, self.session.game.legal(classical));
-        let commands = COMMANDS.map(|(name, _)| name);
-        loop {
-            let mut words = self.session.game.spellings(classical);
-            words.extend(commands.map(String::from));
-            let Some(line) = prompt.line(&format!("{}> ", self.session.turn()), words)? else {
-                return Ok(false);
-            };
-            let (word, rest) =
-                line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
-            let result = match word.to_lowercase().as_str() {
-                "" => continue,
-                "quit" | "exit" | "q" => return Ok(false),
-                "help" | "?" => {
-                    let commands = table(
-                        "<<",
-                        COMMANDS.map(|(name, meaning)| vec![name.into(), meaning.into()]),
-                    );
-                    out.say(format!(
-                        "Moves\n{}Commands\n{commands}",
-                        games::notation(self.session.about())
-                    ))
-                }
-                "moves" => out.say(self.list(&legal, &rest.trim().to_lowercase())),
-                "hint" => out.say(format!(
-                    "Try {}.",
-                    self.session
-                        .choice_of(Strategy { classical, ..Strategy::SEARCH })
-                        .unwrap_or_default()
-                )),
-                "board" => self.show_board(),
-                "save" => self.save(rest.trim()),
-                "undo" => match self.undo() {
-                    Ok(()) => return Ok(true),
-                    refused => refused,
-                },
-                _ if self
-                    .session
-                    .game
-                    .read_move(line.split('@').next().unwrap_or_default().trim())
-                    .is_ok_and(|chain| {
-                        chain.first().is_some_and(|first| !legal.contains(first))
-                    }) =>
-                {
-                    refuse("you are limited to classical moves")
-                }
-                _ => match self.session.play_observed(&line, &mut |event| narrator.tell(event)) {
-                    Err(Error::Input(rule)) if self.session.record.pending.is_none() => refuse(
-                        rule + &if word.contains(|c: char| c.is_ascii_digit()) {
-                            String::new()
-                        } else {
-                            suggestion(word, commands)
-                        },
-                    ),
-                    played => return played.map(|()| true),
-                },
-            };
-            match result {
-                Err(Error::Input(cause)) => complain(cause),
-                other => other?,
-            }
+/// Takes a person's lines until one changes the position. Returns whether they play on.
+pub fn take_turn(game: &mut Match, prompt: &mut Prompt, narrator: Narrator) -> Result<bool> {
+    show_board(game.session(), narrator.out)?;
+    let side = game.session().turn();
+    loop {
+        let mut words = game.session().spellings(game.agent(side).classical);
+        words.extend(COMMANDS.map(|(name, _)| name.to_owned()));
+        let Some(line) = prompt.line(&format!("{side}> "), words)? else { return Ok(false) };
+        match obey(game, &line, narrator).map_err(remedies::worded) {
+            Ok(Next::AskAgain) => {}
+            Ok(Next::PlayOn) => return Ok(true),
+            Ok(Next::Quit) => return Ok(false),
+            Err(Error::Input(cause)) if !game.session().is_waiting() => complain(cause),
+            Err(error) => return Err(error),
         }
     }
+}
 
-    /// The legal moves, or those of a kind of piece, or those with a part that starts as `wanted` does.
-    fn list(&self, legal: &[String], wanted: &str) -> String {
-        let (out, mut guide) = (self.narrator.out, self.session.game.guide());
-        guide.retain(|group| {
-            let mut words = group.heading.split(' ').filter(|_| !group.words.is_empty());
-            words.any(|word| word.trim_end_matches('s') == wanted.trim_end_matches('s'))
-        });
-        let starts = |text: &&String| {
-            let text = text.to_lowercase();
-            text.starts_with(wanted)
-                || text.split(['+', ':', '=']).any(|part| part.starts_with(wanted))
-        };
-        match Vec::from_iter(legal.iter().filter(starts).cloned()) {
-            _ if wanted.is_empty() => legal::moves(&self.session, legal, out),
-            listed if !guide.is_empty() && !(1..=legal::MOST_LISTED).contains(&listed.len()) => {
-                legal::grouped(&guide, out)
-            }
-            listed if listed.is_empty() => "No legal move starts there.".into(),
-            listed => legal::wrapped(&listed, out),
+fn obey(game: &mut Match, line: &str, narrator: Narrator) -> Result<Next> {
+    let out = narrator.out;
+    let session = game.session();
+    let classical = game.agent(session.turn()).classical;
+    let (word, rest) = line.trim().split_once(char::is_whitespace).unwrap_or((line.trim(), ""));
+    match word.to_lowercase().as_str() {
+        "" => {}
+        "quit" | "exit" | "q" => return Ok(Next::Quit),
+        "help" | "?" => {
+            let commands =
+                text_table("<<", COMMANDS.map(|(name, meaning)| vec![name.into(), meaning.into()]));
+            out.say(format!("Moves\n{}Commands\n{commands}", games::notation(session.about())))?;
+        }
+        "moves" => out.say(list(session, classical, &rest.trim().to_lowercase(), out))?,
+        "hint" => {
+            let hint = session.choice_of(Strategy { classical, ..Strategy::SEARCH });
+            out.say(format!("Try {}.", hint.unwrap_or_default()))?;
+        }
+        "board" => show_board(session, out)?,
+        "save" => save(game, rest.trim(), out)?,
+        "undo" => {
+            out.say(format!("Took back {}.", counted(game.undo()?, "move")))?;
+            return Ok(Next::PlayOn);
+        }
+        _ => {
+            // Every move has a digit, so a word with none may be a command that was mistyped.
+            let may_be_command = !word.contains(|c: char| c.is_ascii_digit());
+            return match game.play(line, &mut |event| narrator.tell(event)) {
+                Ok(()) => Ok(Next::PlayOn),
+                Err(Error::Input(rule)) if may_be_command => {
+                    refuse(rule + &suggestion(word, COMMANDS.map(|(name, _)| name)))
+                }
+                Err(error) => Err(error),
+            };
         }
     }
+    Ok(Next::AskAgain)
+}
 
-    fn save(&mut self, name: &str) -> Result {
-        let named =
-            Some(name.trim_matches(['"', '\''])).filter(|name| !name.is_empty()).map(PathBuf::from);
-        let Some(path) = named.or(self.session.autosave.clone()) else {
-            return refuse("name a file, as in `save game.json`");
-        };
-        saving::make_room(&path, self.session.autosave.as_deref())?;
-        // A path that cannot be written must not end the game.
-        self.session.save(&path).or_else(|error| refuse(error.to_string()))?;
-        self.narrator
-            .out
-            .say(format!("Saved to {}, as every later move will be.", files::name(&path)))?;
-        self.session.autosave = Some(path);
-        saving::prepare_for_interruption(&self.session);
-        Ok(())
-    }
+fn show_board(session: &Session, out: Output) -> Result {
+    out.say(format!("\n{}", session.view(Some(session.turn())).text(out.screen)))
+}
 
-    /// Goes back to the last position in which a person was to move.
-    fn undo(&mut self) -> Result {
-        let people = [Side::White, Side::Black]
-            .into_iter()
-            .filter(|&side| self.agents[side as usize].is_human());
-        let is_blind = self.session.is_veiled() && !self.session.is_secret_turn();
-        let sides = if is_blind { vec![self.session.turn()] } else { people.collect() };
-        let (played, kept) = (self.session.moves().len(), self.session.undo_point_of(&sides));
-        let Some(kept) = kept else { return refuse("you have no move to take back") };
-        self.session.take_back(kept)?;
-        self.narrator.out.say(format!("Took back {}.", counted(played - kept, "move")))
+/// The legal moves, or those of a kind of piece, or those with a part that starts as `wanted` does.
+fn list(session: &Session, classical: bool, wanted: &str, out: Output) -> String {
+    let mut moves = session.legal_for(classical);
+    if wanted.is_empty() {
+        return legal::moves(session, &moves, out);
     }
+    moves.retain(|text| {
+        let text = text.to_lowercase();
+        text.starts_with(wanted) || text.split(['+', ':', '=']).any(|part| part.starts_with(wanted))
+    });
+    let is_wanted = |word: &str| word.trim_end_matches('s') == wanted.trim_end_matches('s');
+    let mut guide = session.guide();
+    guide.retain(|group| !group.words.is_empty() && group.heading.split(' ').any(is_wanted));
+    if !guide.is_empty() && !(1..=legal::MOST_LISTED).contains(&moves.len()) {
+        legal::grouped(&guide, out)
+    } else if moves.is_empty() {
+        "No legal move starts there.".into()
+    } else {
+        legal::wrapped(&moves, out)
+    }
+}
+
+fn save(game: &mut Match, name: &str, out: Output) -> Result {
+    let path = match name.trim_matches(['"', '\'']) {
+        "" => game.session().save_path().map(Path::to_owned),
+        name => Some(PathBuf::from(name)),
+    };
+    let Some(path) = path else { return refuse("name a file, as in `save game.json`") };
+    let name = files::name(&path);
+    game.save_as(path)?;
+    stopping::watch_game(game);
+    out.say(format!("Saved to {name}, as every later move will be."))
 }

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_backends::{
-    Usage,
-    cloud::Tracker,
-    journal::{self, Entry, Journal, Stage},
-    rounded,
+use ketboard_backends::{Usage, rounded};
+use ketboard_circuits::Bits;
+use ketboard_support::{
+    format::{headed, text_table},
+    text::{counted, plain, quote},
 };
-use ketboard_circuits::text::{counted, plain, quote};
+use ketboard_workflows::{
+    Result,
+    accounts::{Handled, JobAction, JobResults, JobSummary, handle_jobs, list_jobs},
+    refuse,
+};
 use serde_json::{Value, json};
 
 use super::{
     output::{Output, bold, complain},
-    paying,
-};
-use crate::{
-    error::{Error, Result, refuse},
-    format::table,
+    paying, remedies,
 };
 
 /// The jobs in a list, unless all are asked for.
@@ -56,159 +56,123 @@ enum Action {
 }
 
 pub fn run(args: Args, out: Output) -> Result {
-    let Some(journal) = Journal::existing()? else {
-        return match args.action {
-            None | Some(Action::List { .. }) => list(&[], true, out),
-            _ => refuse("the journal holds no jobs"),
-        };
-    };
-    let named = |names: &[String]| match names {
-        [] => Ok(journal.entries()?.into_iter().filter(|entry| entry.state.is_open()).collect()),
-        names => names.iter().map(|name| journal.entry_named(name)).collect::<Result<Vec<_>, _>>(),
-    };
-    let tracker = |entry: &Entry| Tracker::of(entry, &paying::unpaid());
-    let each = |names: &[String],
-                work: &dyn Fn(&mut Entry) -> Result<(), ketboard_backends::Error>| {
-        // One provider's trouble must not keep the other jobs from being seen to.
-        let (mut entries, mut failure) = (named(names)?, None);
-        for entry in entries.iter_mut().filter(|entry| entry.state.stage != Stage::Done) {
-            if let Err(error) = work(entry) {
-                failure.replace(Error::from(error)).into_iter().for_each(complain);
-            }
-        }
-        describe(&journal, &entries, out)?;
-        failure.map_or(Ok(()), Err)
-    };
-    match args.action.unwrap_or(Action::List { all: false }) {
-        Action::List { all } => list(&journal.entries()?, all || args.all, out),
-        Action::Fetch { jobs } => each(&jobs, &|entry| tracker(entry)?.refresh(entry)),
+    let (names, action) = match args.action.unwrap_or(Action::List { all: false }) {
+        Action::List { all } => return list(&list_jobs()?, all || args.all, out),
+        Action::Fetch { jobs } => (jobs, JobAction::Fetch),
         Action::Cancel { jobs, all: false } if jobs.is_empty() => {
-            refuse("name the jobs to cancel, or give --all")
+            return refuse("name the jobs to cancel, or give --all");
         }
-        Action::Cancel { jobs, .. } => each(&jobs, &|entry| tracker(entry)?.cancel(entry)),
-        Action::Adopt { job, id } => each(&[job], &|entry| tracker(entry)?.adopt(entry, id.trim())),
-        Action::Forget { job } => each(&[job], &|entry| journal.forget(entry)),
+        Action::Cancel { jobs, .. } => (jobs, JobAction::Cancel),
+        Action::Adopt { job, id } => (vec![job], JobAction::Adopt(id)),
+        Action::Forget { job } => (vec![job], JobAction::Forget),
+    };
+    let Handled { jobs, mut failures } = handle_jobs(&names, &action, &paying::unpaid())?;
+    let last = failures.pop();
+    for failure in failures {
+        complain(remedies::worded(failure));
     }
-}
-
-fn summary(entry @ Entry { plan, state }: &Entry) -> Value {
-    json!({
-        "id": state.id, "tag": entry.tag(), "key": plan.job.key, "run": plan.job.run, "backend": plan.backend,
-        "title": plan.job.title, "created": journal::date(plan.created), "stage": state.stage,
-        "status": state.status, "usage": state.usage, "billed": state.billed,
-    })
+    if out.json {
+        out.print_json(&json!({"jobs": jobs.iter().map(results_json).collect::<Value>()}))?;
+    } else if jobs.is_empty() {
+        out.say("No job is open.")?;
+    } else {
+        out.say(jobs.iter().map(results_text).collect::<String>().trim_end())?;
+    }
+    last.map_or(Ok(()), Err)
 }
 
 /// Shots, seconds and cost. A `~` marks an estimate.
-fn cells(usage: &Usage, billed: bool) -> [String; 3] {
+fn usage_cells(usage: &Usage, billed: bool) -> [String; 3] {
     let mark = if billed { "" } else { "~" };
+    let marked =
+        |amount: Option<String>| amount.map_or("-".into(), |amount| format!("{mark}{amount}"));
     let seconds = (usage.seconds > 0.0).then(|| rounded(usage.seconds).to_string());
-    let [seconds, cost] = [seconds, usage.price()]
-        .map(|amount| amount.map_or("-".into(), |amount| format!("{mark}{amount}")));
-    [usage.shots.to_string(), seconds, cost]
+    [usage.shots.to_string(), marked(seconds), marked(usage.price())]
 }
 
-fn list(entries: &[Entry], all: bool, out: Output) -> Result {
-    let mut groups = BTreeMap::<&str, Vec<&Entry>>::new();
-    entries.iter().for_each(|entry| groups.entry(&entry.plan.backend).or_default().push(entry));
-    let total = |entries: &[&Entry]| entries.iter().map(|entry| &entry.state.usage).sum::<Usage>();
-    let everything: Vec<&Entry> = entries.iter().collect();
+fn total(jobs: &[&JobSummary]) -> Usage {
+    jobs.iter().map(|job| &job.usage).sum()
+}
+
+fn job_row(job: &JobSummary) -> Vec<String> {
+    // A Braket ARN is long, and its last part names it as well.
+    let name = job.name().rsplit('/').next().unwrap_or_default();
+    let backend = job.backend.split_once("::device/").map_or(&*job.backend, |(_, device)| device);
+    let status = job.status.split([',', ':']).next().unwrap_or_default();
+    let created = job.created[..16].replace('T', " ");
+    let mut row = [name, &created, backend, &job.title, status].map(quote).to_vec();
+    row.extend(usage_cells(&job.usage, job.billed));
+    row
+}
+
+fn total_row(backend: &str, jobs: &[&JobSummary]) -> Vec<String> {
+    let usage = total(jobs);
+    let mut row = vec![plain(backend), usage.jobs.to_string()];
+    row.extend(usage_cells(&usage, jobs.iter().all(|job| job.billed || job.usage.jobs == 0)));
+    row
+}
+
+fn list(jobs: &[JobSummary], all: bool, out: Output) -> Result {
+    let every_job: Vec<&JobSummary> = jobs.iter().collect();
+    let mut by_backend = BTreeMap::<&str, Vec<&JobSummary>>::new();
+    for job in jobs {
+        by_backend.entry(&job.backend).or_default().push(job);
+    }
     if out.json {
         let totals: BTreeMap<_, _> =
-            groups.iter().map(|(backend, own)| (backend, total(own))).collect();
-        let jobs: Vec<Value> = entries.iter().map(summary).collect();
+            by_backend.iter().map(|(backend, own)| (backend, total(own))).collect();
         return out
-            .print_json(&json!({"jobs": jobs, "backends": totals, "total": total(&everything)}));
+            .print_json(&json!({"jobs": jobs, "backends": totals, "total": total(&every_job)}));
     }
-    if entries.is_empty() {
+    if jobs.is_empty() {
         return out.say("The journal holds no jobs.");
     }
-    let is_shown = |(index, entry): &(usize, &Entry)| {
-        all || entry.state.is_open() || index + LATEST >= entries.len()
-    };
-    let row = |(_, entry): (usize, &Entry)| {
-        // A Braket task's ARN is long, and its last part names it as well.
-        let name = entry.name().rsplit('/').next().unwrap_or_default();
-        let status = entry.state.status.split([',', ':']).next().unwrap_or_default();
-        let texts = [
-            name,
-            &journal::date(entry.plan.created)[..16].replace('T', " "),
-            short(&entry.plan.backend),
-            &entry.plan.job.title,
-            status,
-        ];
-        texts
-            .map(quote)
-            .into_iter()
-            .chain(cells(&entry.state.usage, entry.state.billed))
-            .collect::<Vec<_>>()
-    };
-    let header = |names: &[&str]| {
-        names.iter().chain(&["shots", "seconds", "cost"]).map(ToString::to_string).collect()
-    };
-    let rows: Vec<_> = entries.iter().enumerate().filter(is_shown).map(row).collect();
-    let hidden = match entries.len() - rows.len() {
+    let is_shown =
+        |(index, job): &(usize, &JobSummary)| all || job.is_open || index + LATEST >= jobs.len();
+    let rows: Vec<_> =
+        jobs.iter().enumerate().filter(is_shown).map(|(_, job)| job_row(job)).collect();
+    let hidden = match jobs.len() - rows.len() {
         0 => String::new(),
         count => format!("  and {} before these, which --all lists\n", counted(count, "job")),
     };
-    let totals = groups
-        .iter()
-        .map(|(backend, own)| (*backend, own))
-        .chain([("all", &everything)])
-        .map(|(backend, own)| {
-            let billed = own.iter().all(|entry| entry.state.billed || entry.state.usage.jobs == 0);
-            [plain(backend), total(own).jobs.to_string()]
-                .into_iter()
-                .chain(cells(&total(own), billed))
-                .collect()
-        });
+    let mut totals: Vec<_> =
+        by_backend.iter().map(|(backend, own)| total_row(backend, own)).collect();
+    totals.push(total_row("all", &every_job));
+    let header = ["job", "created (UTC)", "backend", "for", "status", "shots", "seconds", "cost"];
     out.say(format!(
         "{}{hidden}\n{}\n{}\nA ~ marks an estimate. The provider's own bill is what counts.",
-        table(
-            "<<<<<>>>",
-            [header(&["job", "created (UTC)", "backend", "for", "status"])].into_iter().chain(rows)
-        ),
+        text_table("<<<<<>>>", headed(&header, rows)),
         bold("Usage"),
-        table("<>>>>", [header(&["backend", "jobs"])].into_iter().chain(totals))
+        text_table("<>>>>", headed(&["backend", "jobs", "shots", "seconds", "cost"], totals))
     ))
 }
 
-fn short(backend: &str) -> &str {
-    backend.split_once("::device/").map_or(backend, |(_, device)| device)
+fn results_json(JobResults { summary, circuits }: &JobResults) -> Value {
+    let circuits = circuits.iter().map(|(program, shots)| {
+        let outcomes = program.decoder().map(|decoder| &decoder.outcomes);
+        json!({"qasm": program.qasm(), "outcomes": outcomes, "counts": shots.counts()})
+    });
+    let mut fields = json!(summary);
+    fields["circuits"] = circuits.collect();
+    fields
 }
 
-/// Each job with any results, and what its bitstrings mean.
-fn describe(journal: &Journal, entries: &[Entry], out: Output) -> Result {
-    let (mut jobs, mut text) = (Vec::new(), String::new());
-    for entry @ Entry { plan, state } in entries {
-        text += &format!(
-            "{} on {}, {}: {}\n",
-            bold(plain(entry.name())),
-            plan.backend,
-            plain(&plan.job.title),
-            plain(&state.status)
-        );
-        let mut circuits = Vec::new();
-        for (program, shots) in plan.job.programs.iter().zip(journal.results(entry)?) {
-            let (counts, outcomes) =
-                (shots.counts(), program.decoder().map(|decoder| &decoder.outcomes));
-            let meaning = |bits| {
-                outcomes.map_or(String::new(), |all| {
-                    all.get(bits).map_or("invalid".into(), |name| format!("@{name}"))
-                })
+/// A job with any results, and what its bitstrings mean.
+fn results_text(JobResults { summary: job, circuits }: &JobResults) -> String {
+    let name = bold(plain(job.name()));
+    let mut text =
+        format!("{name} on {}, {}: {}\n", job.backend, plain(&job.title), plain(&job.status));
+    for (program, shots) in circuits {
+        let meaning =
+            |bits: &Bits| match program.decoder().map(|decoder| decoder.outcomes.get(bits)) {
+                Some(Some(name)) => plain(&format!("@{name}")),
+                Some(None) => "invalid".into(),
+                None => String::new(),
             };
-            let rows = counts.iter().map(|(bits, count)| {
-                vec![bits.to_string(), count.to_string(), plain(&meaning(bits))]
-            });
-            text += &format!("{}\n", table("<><", rows));
-            circuits.push(json!({"qasm": program.qasm(), "outcomes": outcomes, "counts": counts}));
-        }
-        jobs.push(summary(entry));
-        jobs.last_mut().into_iter().for_each(|job| job["circuits"] = json!(circuits));
+        let row = |(bits, count): (Bits, usize)| {
+            vec![bits.to_string(), count.to_string(), meaning(&bits)]
+        };
+        text += &format!("{}\n", text_table("<><", shots.counts().into_iter().map(row)));
     }
-    match out.json {
-        true => out.print_json(&json!({ "jobs": jobs })),
-        false if entries.is_empty() => out.say("No job is open."),
-        false => out.say(text.trim_end()),
-    }
+    text
 }

@@ -1,7 +1,9 @@
 //! Legal moves in a terminal.
 
+use ketboard_games::{Group, pictures::text::filled};
+use ketboard_workflows::session::Session;
+
 use super::output::Output;
-use crate::{games::Group, pictures::text::filled, session::Session};
 
 /// More legal moves than this are shown by piece, if the game can.
 pub const MOST_LISTED: usize = 48;
@@ -22,10 +24,10 @@ pub fn grouped(groups: &[Group], out: Output) -> String {
 
 /// Some legal moves, or the game's guide to them if they are many.
 pub fn moves(session: &Session, legal: &[String], out: Output) -> String {
-    match Some(legal.len()).filter(|&count| count > MOST_LISTED).map(|_| session.game.guide()) {
-        Some(guide) if !guide.is_empty() => {
-            format!("{} legal moves:\n{}", legal.len(), grouped(&guide, out))
-        }
-        _ => wrapped(legal, out),
+    let guide = if legal.len() > MOST_LISTED { session.guide() } else { Vec::new() };
+    if guide.is_empty() {
+        wrapped(legal, out)
+    } else {
+        format!("{} legal moves:\n{}", legal.len(), grouped(&guide, out))
     }
 }

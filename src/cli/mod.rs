@@ -1,6 +1,7 @@
-//! The command line: a thin front end, with a file for each command.
+//! The command line: it parses, calls a workflow and prints, with a file for each command.
 
 mod arena;
+#[cfg(feature = "cloud")]
 mod bank;
 mod check;
 mod circuit;
@@ -12,26 +13,33 @@ mod engine;
 mod explain;
 mod games;
 mod human;
+#[cfg(feature = "cloud")]
 mod jobs;
 mod legal;
 mod one_move;
 mod output;
 mod paying;
+mod person;
 mod play;
 mod position;
 mod prompt;
+#[cfg(feature = "cloud")]
 mod providers;
+#[cfg(not(feature = "cloud"))]
+#[path = "no_providers.rs"]
+mod providers;
+mod remedies;
+mod reports;
 mod run;
-mod saving;
 mod serve;
 mod show;
+mod stopping;
 mod waiting;
 
 use std::{ffi::OsString, io::ErrorKind};
 
 use clap::{Parser, Subcommand};
-
-use crate::error::Error;
+use ketboard_workflows::Error;
 use output::Output;
 
 /// Quantum board games, played on quantum computers
@@ -74,8 +82,10 @@ enum Command {
     /// List devices, describe one, or check a login
     Devices(devices::Args),
     /// List, fetch and cancel jobs at providers
+    #[cfg(feature = "cloud")]
     Jobs(jobs::Args),
     /// Fill and list stores of shots that are taken ahead of play
+    #[cfg(feature = "cloud")]
     Bank(bank::Args),
     /// Print a script that makes a shell complete these commands
     Completions(completions::Args),
@@ -105,11 +115,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Check(args) => check::run(args, out),
         Command::Games => games::run(out),
         Command::Devices(args) => devices::run(args, out),
+        #[cfg(feature = "cloud")]
         Command::Jobs(args) => jobs::run(args, out),
+        #[cfg(feature = "cloud")]
         Command::Bank(args) => bank::run(args, out),
         Command::Completions(args) => completions::run(args, out),
     };
-    let result = match result {
+    let result = match result.map_err(remedies::worded) {
         Err(Error::DryRun(requests)) => output::dry_run(&requests, out),
         other => other,
     };
@@ -117,9 +129,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Ok(()) => 0,
         // The reader has left, as `head` does.
         Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => 0,
+        Err(Error::Interrupted(message)) => {
+            output::note(format!("\n{message}"));
+            1
+        }
         Err(error) => {
             output::complain(&error);
-            waiting::advise(false);
+            stopping::advise(false);
             if matches!(error, Error::Input(_) | Error::Declined(_)) { 2 } else { 1 }
         }
     }

@@ -1,7 +1,8 @@
 //! `ketboard circuit --move N`
 
-use ketboard_backends::sim;
-use ketboard_circuits::{Applied, Bits, Circuit, Kind, compile::Mode, text::counted};
+use ketboard_circuits::Bits;
+use ketboard_support::format::{amplitude, text_table};
+use ketboard_workflows::{Result, circuits::matrix_of, session::Session};
 use num_complex::Complex64;
 use serde_json::{Value, json};
 
@@ -9,80 +10,20 @@ use super::{
     circuit::Format,
     output::{Output, bold},
 };
-use crate::{
-    error::{Result, refuse},
-    format::{amplitude, table},
-    games::Readout,
-    session::Session,
-};
-
-/// The gates of one move, on the qubits that they touch.
-fn gates_of(session: &Session, number: usize) -> Result<Circuit> {
-    let Some(played) = session.moves().get(number - 1) else {
-        return refuse(format!(
-            "there is no move {number}: the game has {}",
-            counted(session.moves().len(), "move")
-        ));
-    };
-    let text = played.split('@').next().unwrap_or_default();
-    let own = |readout: Readout| {
-        let circuit = readout.circuit;
-        let step =
-            circuit.steps.iter().position(|step| step.number == number && step.text == text)?;
-        let gates =
-            circuit.instructions.iter().filter(|instruction| instruction.step == Some(step));
-        Some(circuit.with_instructions(gates.cloned().collect()).without_idle_qubits())
-    };
-    let mut circuit = session
-        .trace(number, |_| Ok(()))?
-        .game
-        .readouts(Mode::Literal)
-        .into_iter()
-        .find_map(own)
-        .unwrap_or_default();
-    (circuit.title, circuit.bits) =
-        (format!("{}: move {number}, {played}", session.record.game), Vec::new());
-    Ok(circuit)
-}
-
-/// A small circuit's matrix, found by running it on each basis state. `rows[r][c]` takes c to r.
-fn matrix(circuit: &Circuit) -> Result<Vec<Vec<Complex64>>> {
-    let width = circuit.qubits.len();
-    let states: Vec<Bits> = (0..1 << width).map(|index| Bits::from_number(width, index)).collect();
-    let image = |input: &Bits| {
-        let mut prepared = circuit.with_instructions(Vec::new());
-        (0..width)
-            .filter(|&qubit| input.get(qubit))
-            .for_each(|qubit| prepared.push(Applied::new(Kind::X, &[qubit])));
-        prepared.instructions.extend_from_slice(&circuit.instructions);
-        Ok(sim::exact(&prepared, states.len())?.1.unwrap_or_default())
-    };
-    let columns = states.iter().map(image).collect::<Result<Vec<_>>>()?;
-    let row = |output: &Bits| {
-        columns.iter().map(|column| column.get(output).copied().unwrap_or_default()).collect()
-    };
-    Ok(states.iter().map(row).collect())
-}
 
 pub fn run(session: &Session, number: usize, format: Format, out: Output) -> Result {
-    const MOST_QUBITS: usize = 5;
-    let circuit = gates_of(session, number)?;
+    let circuit = session.gates_of_move(number)?;
     let width = circuit.qubits.len();
-    let rows = (1..=MOST_QUBITS).contains(&width).then(|| matrix(&circuit)).transpose()?;
+    let rows = matrix_of(&circuit)?;
     if out.json {
+        let entry = |number: &Complex64| json!({"re": number.re, "im": number.im});
+        let row = |row: &Vec<Complex64>| row.iter().map(entry).collect::<Value>();
         let mut fields = format.fields(&circuit, out)?;
-        let pairs = rows.map(|rows| {
-            rows.into_iter()
-                .map(|row| row.into_iter().map(|x| json!({"re": x.re, "im": x.im})).collect())
-                .collect::<Vec<Value>>()
-        });
-        fields.extend(
-            [
-                ("move", json!(session.moves()[number - 1])),
-                ("qubits", json!(circuit.qubits)),
-                ("matrix", json!(pairs)),
-            ]
-            .map(|(name, value)| (name.to_owned(), value)),
+        fields.insert("move".into(), json!(session.moves()[number - 1]));
+        fields.insert("qubits".into(), json!(circuit.qubits));
+        fields.insert(
+            "matrix".into(),
+            json!(rows.map(|rows| rows.iter().map(row).collect::<Value>())),
         );
         return out.print_json(&fields);
     }
@@ -107,6 +48,6 @@ pub fn run(session: &Session, number: usize, format: Format, out: Output) -> Res
     let order = circuit.qubits.iter().rev().map(String::as_str).collect::<Vec<_>>().join(" ");
     out.say(format!(
         "\nIts matrix on |{order}⟩. Each column is what one state becomes.\n\n{}",
-        table(&">".repeat(1 + (1 << width)), [header].into_iter().chain(body))
+        text_table(&">".repeat(1 + (1 << width)), [header].into_iter().chain(body))
     ))
 }

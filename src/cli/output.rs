@@ -3,18 +3,14 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    path::{Path, PathBuf},
 };
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
+use ketboard_games::pictures::text::Screen;
+use ketboard_workflows::{Result, refuse};
 
 use super::waiting;
-use crate::{
-    error::{Result, refuse},
-    files,
-    pictures::text::Screen,
-};
 
 #[derive(Clone, Copy)]
 pub struct Output {
@@ -75,19 +71,12 @@ pub fn complain(error: impl Display) {
     note(format!("{style}error:{style:#} {error}"));
 }
 
-/// Keeps a copy of a file that is about to be saved over, and says where.
-pub fn keep_aside(path: &Path) -> Result {
-    if let Some(aside) = files::copy_aside(path)? {
-        note(format!("What {} held before is now in {}.", files::name(path), files::name(&aside)));
-    }
-    Ok(())
-}
-
 /// A word as it must be typed to a shell.
 pub fn shell_word(word: &str) -> String {
-    match word.chars().all(|c| c.is_alphanumeric() || "-_=@+:,./".contains(c)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
+    if word.chars().all(|c| c.is_alphanumeric() || "-_=@+:,./".contains(c)) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
 
@@ -101,49 +90,4 @@ pub fn dry_run(requests: &[serde_json::Value], out: Output) -> Result {
         let address = request["address"].as_str().unwrap_or_default();
         out.say(format!("{}\n{:#}", bold(format!("To {address}")), request["body"]))
     })
-}
-
-/// A file's extension in lower case. One with none is a page.
-pub fn ending(path: &Path) -> String {
-    match path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
-        ending if ending.is_empty() || ending == "htm" => "html".into(),
-        ending => ending,
-    }
-}
-
-/// Refuses, before any work is done, an output that has no folder, would replace an input, or is a
-/// report with none of these `endings`.
-pub fn check_outputs<'a>(
-    inputs: impl Iterator<Item = &'a Path>,
-    save: Option<&Path>,
-    reports: &[PathBuf],
-    endings: &[&str],
-) -> Result {
-    let mut taken: Vec<PathBuf> = inputs.filter_map(|path| path.canonicalize().ok()).collect();
-    for path in save.into_iter().chain(reports.iter().map(PathBuf::as_path)) {
-        let (name, resolved) =
-            (files::name(path), path.canonicalize().or_else(|_| std::path::absolute(path))?);
-        if resolved.is_dir() || !resolved.parent().is_some_and(Path::is_dir) {
-            return refuse(format!(
-                "cannot write {name}: it is a folder, or its folder does not exist"
-            ));
-        }
-        if taken.contains(&resolved) {
-            return refuse(format!(
-                "{name} is already an input or output of this command; name another file"
-            ));
-        }
-        taken.push(resolved);
-    }
-    match (
-        reports.iter().find(|path| !endings.contains(&ending(path).as_str())),
-        endings.split_last(),
-    ) {
-        (Some(path), Some((last, others))) => refuse(format!(
-            "--out writes .{} or .{last}, so not {}",
-            others.join(", ."),
-            files::name(path)
-        )),
-        _ => Ok(()),
-    }
 }

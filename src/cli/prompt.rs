@@ -6,13 +6,12 @@ use std::{
 };
 
 use anstyle::Style;
+use ketboard_workflows::Result;
 use rustyline::{
     Behavior, CompletionType, Config, Context, Editor, Helper, completion::Completer,
     error::ReadlineError, highlight::Highlighter, hint::Hinter, history::MemHistory,
     validate::Validator,
 };
-
-use crate::error::Result;
 
 /// The words that make sense now.
 struct Words(Vec<String>);
@@ -82,14 +81,18 @@ impl Prompt {
 
     /// An editor swallows Ctrl-C for as long as it lives, so each line gets its own.
     fn editor(&self) -> Option<Editor<Words, MemHistory>> {
-        io::stdin().is_terminal().then_some(())?;
+        if !io::stdin().is_terminal() {
+            return None;
+        }
         // Editing goes straight to the terminal, so that standard output can be JSON.
         let config = Config::builder()
             .behavior(Behavior::PreferTerm)
             .completion_type(CompletionType::List)
             .build();
         let mut editor = Editor::with_history(config, MemHistory::new()).ok()?;
-        self.0.iter().for_each(|line| _ = editor.add_history_entry(line));
+        for line in &self.0 {
+            _ = editor.add_history_entry(line);
+        }
         Some(editor)
     }
 

@@ -1,33 +1,27 @@
 //! `ketboard run`
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::PathBuf};
 
-use ketboard_backends::{Backend, Job, Program, Shots, Source, limits, sim};
-use ketboard_circuits::{Bits, Circuit, Op, text::counted};
+use ketboard_backends::{BackendKind, BackendName, Source, limits};
+use ketboard_circuits::Bits;
+use ketboard_support::{
+    files,
+    format::{amplitude, bar, text_table},
+    text::counted,
+};
+use ketboard_workflows::{
+    Result,
+    record::Measured,
+    refuse,
+    run::{self, Exact, RunRequest, RunResult},
+};
 use serde_json::json;
 
 use super::{
-    explain,
-    output::{Output, bold, note},
+    output::{Output, bold},
     paying::PayingOrLeaving,
-    position::Measuring,
-    waiting,
+    position::MeasuringArgs,
 };
-use crate::{
-    compiler::Compiler,
-    error::{Error, Result, refuse},
-    files,
-    format::{amplitude, bar, table},
-    lineup::Lineup,
-    record::Measured,
-    run::Run,
-};
-
-/// The most terms for which a state's amplitudes are printed.
-const SMALL_STATE: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +38,7 @@ pub struct Args {
     #[arg(long, default_value = "sim")]
     backend: String,
     #[command(flatten)]
-    measuring: Measuring,
+    measuring: MeasuringArgs,
     #[command(flatten)]
     paid: PayingOrLeaving,
 }
@@ -57,105 +51,35 @@ pub fn shots(text: &str) -> Result<usize, String> {
     })
 }
 
-/// Reads a program. If it measures nothing, every qubit is measured at the end.
-pub fn read_program(path: &Path) -> Result<Program> {
-    let in_file = |error: Error| error.within(files::name(path));
-    let program = Program::read(files::read_text(path)?)
-        .map_err(|error| in_file(Error::Input(error.to_string())))?;
-    if program.circuit().ops().any(|op| matches!(op, Op::Measure { .. })) {
-        return Ok(program);
-    }
-    let mut circuit = program.circuit().clone();
-    if circuit.qubits.is_empty() {
-        return refuse("the program has no qubits").map_err(in_file);
-    }
-    if !circuit.ops().any(|op| matches!(op, Op::If(_))) {
-        (circuit.bits, circuit.registers) = Default::default();
-    }
-    let measured = if circuit.physical {
-        circuit.active_qubits()
-    } else {
-        (0..circuit.qubits.len()).collect()
-    };
-    circuit.registers.push(measured.len());
-    circuit.measure(measured);
-    note("The program measures nothing, so all its qubits are measured at the end.");
-    Ok(Program::of(&circuit)?)
-}
-
-/// A program to run, and how.
-pub struct Sampling {
-    pub program: Program,
-    pub title: String,
-    pub shots: usize,
-    pub compiler: Compiler,
-}
-
-pub struct Sampled {
-    pub backend: String,
-    pub compiled: bool,
-    pub shots: Shots,
-}
-
-impl Sampling {
-    fn job(&self, backend: &mut dyn Backend, run: &Run, key: &str) -> Result<Job> {
-        let compiler = self.compiler.for_device(backend.device()?.as_ref());
-        let compiled = compiler.program(self.program.circuit())?;
-        let program = compiled.as_ref().map_or_else(|| Ok(self.program.clone()), Program::of)?;
-        if let Some(device) = &compiler.device {
-            let what =
-                if compiled.is_some() { "Compiled for" } else { "Left as it is, since it fits" };
-            note(format!(
-                "{what} {}: {}",
-                device.name,
-                explain::size(program.circuit(), Some(device))
-            ));
-        }
-        let mut job = Job::new(key, vec![program], self.shots, run.seed.for_job([0; 3]));
-        (job.run, job.title, job.device) =
-            (run.name.0.clone(), self.title.clone(), compiler.device);
-        Ok(job)
-    }
-
-    pub fn on(&self, lineup: &mut Lineup, run: &Run) -> Result<Sampled> {
-        let key = run.name.key("program");
-        lineup.run(&key, |backend, max_wait, diversion| {
-            diversion.into_iter().for_each(note);
-            let job = backend.recall(&key)?.map_or_else(|| self.job(backend, run, &key), Ok)?;
-            let shots =
-                job.finish(backend, max_wait, &mut waiting::show)?.pop().unwrap_or_default();
-            let compiled = job.programs.iter().any(|sent| sent.qasm() != self.program.qasm());
-            let backend = shots.source.backend.as_deref().unwrap_or(backend.name()).to_owned();
-            Ok(Sampled { backend, compiled, shots })
-        })
-    }
-}
-
 pub fn run(args: Args, out: Output) -> Result {
-    let mut lineup = args.paid.lineup(&args.backend)?;
-    let program = read_program(&args.file)?;
+    let name: BackendName = args.backend.parse()?;
+    let backends = args.paid.backends(&name)?;
+    let program = run::read_program(&args.file)?;
+    let terms = args.paid.paying.terms();
     if args.exact {
-        if lineup.main.name() != "sim" {
+        if name.kind() != BackendKind::Sim {
             return refuse(
                 "--exact gives the odds without noise, so it works only on the backend sim",
             );
         }
-        return exact(program.circuit(), out);
+        return print_exact(run::exact(&program, &*terms.user)?, out);
     }
-    let command = ("run", program.qasm(), &args.backend, args.shots, &args.measuring);
-    let run = args.paid.paying.begin(lineup.may_pay(), command, args.measuring.seed)?;
-    let (title, compiler) = (files::file_name(&args.file), args.measuring.compiler(None));
-    let sampled = Sampling { program, title, shots: args.shots, compiler }.on(&mut lineup, &run)?;
-    let printed = print(&sampled, run.seed.0, out);
-    run.finish().and(printed)
+    let request = RunRequest {
+        program,
+        title: files::file_name(&args.file),
+        shots: args.shots,
+        measuring: args.measuring.measuring(),
+    };
+    let result = run::run(&request, backends, &terms)?;
+    print_counts(&result, out)?;
+    result.confirm().map(drop)
 }
 
-fn print(Sampled { backend, compiled, shots: taken }: &Sampled, seed: u64, out: Output) -> Result {
-    let (counts, shots) = (taken.counts(), taken.iter().len());
+fn print_counts(result: &RunResult, out: Output) -> Result {
+    let RunResult { backend, compiled, seed, shots: taken, .. } = result;
+    let counts = taken.counts();
+    let shots = taken.iter().len();
     let Source { origin, job, recompiled, spoiled, .. } = &taken.source;
-    if shots == 0 {
-        return Err(Error::Backend(format!("{backend} returned no shots")));
-    }
     if out.json {
         #[derive(serde::Serialize)]
         struct Ran {
@@ -177,36 +101,16 @@ fn print(Sampled { backend, compiled, shots: taken }: &Sampled, seed: u64, out: 
         "{} on {}\n{}",
         bold(counted(shots, "shot")),
         Measured::of(backend, taken).credit().unwrap_or_default(),
-        table("<><", rows)
+        text_table("<><", rows)
     ))
 }
 
-fn exact(circuit: &Circuit, out: Output) -> Result {
-    let (odds, amplitudes) = sim::exact(circuit, SMALL_STATE)?;
-    // Idle qubits are shown too, unless the program declares a whole device.
-    let active = circuit.active_qubits();
-    let shown: Vec<usize> = if circuit.physical || circuit.qubits.len() > 32 {
-        active.clone()
-    } else {
-        (0..circuit.qubits.len()).collect()
-    };
-    let widened = |bits: Bits| {
-        Bits::with_ones(
-            shown.len(),
-            (0..shown.len()).filter(|&place| {
-                active.binary_search(&shown[place]).is_ok_and(|index| bits.get(index))
-            }),
-        )
-    };
-    let amplitudes: Option<Vec<_>> = amplitudes.map(|terms| {
-        terms.into_iter().map(|(bits, amplitude)| (widened(bits), amplitude)).collect()
-    });
-    let names: Vec<&str> = shown.iter().map(|&qubit| circuit.qubits[qubit].as_str()).collect();
+fn print_exact(Exact { odds, qubits, amplitudes, .. }: Exact, out: Output) -> Result {
     if out.json {
         #[derive(serde::Serialize)]
-        struct Exact<'a> {
+        struct Printed {
             odds: BTreeMap<Bits, f64>,
-            qubits: Vec<&'a str>,
+            qubits: Vec<String>,
             amplitudes: Option<BTreeMap<Bits, serde_json::Value>>,
         }
         let amplitudes = amplitudes.map(|terms| {
@@ -215,7 +119,7 @@ fn exact(circuit: &Circuit, out: Output) -> Result {
                 .map(|(bits, amplitude)| (bits, json!({"re": amplitude.re, "im": amplitude.im})))
                 .collect()
         });
-        return out.print_json(&Exact { odds, qubits: names, amplitudes });
+        return out.print_json(&Printed { odds, qubits, amplitudes });
     }
     let tallest = odds.values().copied().fold(0.0, f64::max);
     let chance =
@@ -223,14 +127,14 @@ fn exact(circuit: &Circuit, out: Output) -> Result {
     let rows = odds
         .iter()
         .map(|(bits, &odds)| vec![bits.to_string(), chance(odds), bar(odds / tallest, 40)]);
-    out.say(format!("{}\n{}", bold("Exact odds"), table("<><", rows)))?;
+    out.say(format!("{}\n{}", bold("Exact odds"), text_table("<><", rows)))?;
     let Some(amplitudes) = amplitudes else { return Ok(()) };
     let rows =
         amplitudes.into_iter().map(|(bits, number)| vec![format!("|{bits}⟩"), amplitude(number)]);
-    let order = names.into_iter().rev().collect::<Vec<_>>().join(" ");
+    let order = qubits.into_iter().rev().collect::<Vec<_>>().join(" ");
     out.say(format!(
         "{} before measurement, of |{order}⟩\n{}",
         bold("Amplitudes"),
-        table("<>", rows)
+        text_table("<>", rows)
     ))
 }

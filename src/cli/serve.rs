@@ -5,20 +5,16 @@ use std::{
     path::PathBuf,
 };
 
-use ketboard_circuits::text::quote;
+use ketboard_backends::BackendName;
+use ketboard_support::{files, text::quote};
+use ketboard_workflows::{Error, Result, backends, lessons::Library, refuse, seed::Seed};
 use serde_json::json;
 
 use super::{
     output::{Output, note},
     paying::Budget,
 };
-use crate::{
-    error::{Error, Result, refuse},
-    files,
-    lessons::Library,
-    seed::Seed,
-    web::{Folder, Quota, Server, Settings},
-};
+use crate::server::{Folder, Quota, Server, Settings};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -71,14 +67,17 @@ impl Args {
             .lessons
             .iter()
             .try_fold(Library::built_in()?, |all, folder| all.with_folder(folder))?;
-        let (terms, mut backends) = (self.budget.agreed_terms(), Vec::new());
+        let terms = self.budget.agreed_terms();
+        let mut backends = Vec::new();
         for name in &self.backends {
-            let mut backend = ketboard_backends::open(name, &terms)?;
-            if backend.name().starts_with("manual") {
+            let name: BackendName = name.parse()?;
+            if name.kind().capabilities().needs_terminal {
                 return refuse(
                     "`manual` needs a terminal for each game, so the page cannot use it",
                 );
-            } else if backend.is_paid() {
+            }
+            let mut backend = backends::open(&name, &terms)?;
+            if backend.is_paid() {
                 self.budget.agree(backend.name())?;
             }
             // Wrong credentials must not wait for the first visitor.
@@ -100,7 +99,8 @@ impl Args {
 pub fn run(args: Args, out: Output) -> Result {
     let settings = args.settings()?;
     let folder = files::name(&settings.folder.path);
-    let (server, listener) = (Server::new(settings)?, args.listen()?);
+    let server = Server::new(settings)?;
+    let listener = args.listen()?;
     let address = listener.local_addr()?;
     let own =
         if address.ip().is_unspecified() { IpAddr::V4(Ipv4Addr::LOCALHOST) } else { address.ip() };

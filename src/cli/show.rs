@@ -1,11 +1,8 @@
 //! `ketboard show`
 
+use ketboard_workflows::{Result, refuse, session::Session};
+
 use super::{legal, output::Output, position::Setting};
-use crate::{
-    error::{Result, refuse},
-    pictures,
-    session::Session,
-};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
@@ -30,25 +27,25 @@ pub fn run(args: Args, out: Output) -> Result {
     let show = |session: &Session| match (args.format, out.json) {
         (format, true) => {
             let mut fields = session.to_json();
-            fields.extend(
-                (format == Format::Svg)
-                    .then(|| ("svg".to_owned(), session.game.board(None).svg().into())),
-            );
+            if format == Format::Svg {
+                fields.insert("svg".to_owned(), session.svg().into());
+            }
             out.print_json(&fields)
         }
         (Format::Svg, _) if args.trace => {
             refuse("an SVG holds one board; add --json to get one for each move")
         }
-        (Format::Svg, _) => out.say(session.game.board(None).svg()),
+        (Format::Svg, _) => out.say(session.svg()),
         (Format::Text, _) => {
             if let Some(last) = session.moves().last() {
                 out.say(format!("After {}. {last}", session.moves().len()))?;
             }
-            out.say(pictures::text::position(session, None, out.screen))?;
+            let view = session.view(None);
+            out.say(view.text(out.screen))?;
             out.say(if args.trace {
                 String::new()
             } else {
-                legal::moves(session, &session.legal(), out)
+                legal::moves(session, &view.legal, out)
             })
         }
     };

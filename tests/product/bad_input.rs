@@ -107,17 +107,25 @@ fn a_bad_program_is_pointed_at() {
 fn no_cut_of_a_real_program_panics() {
     for name in ["branch-qiskit3", "cirq2", "device-qiskit3", "random0-qiskit2", "split-qiskit3"] {
         let program = fixture(&format!("qasm/{name}.qasm"));
-        for length in 0..program.len() {
+        let whole = ketboard::qasm::read(&program).unwrap().ops().count();
+let mut most_read = 0;
+ for length in 0..=program.len() {
             let last = program[..length]
                 .lines()
                 .map(str::trim)
                 .rfind(|line| !line.is_empty() && !line.starts_with("//"));
             let ends_a_statement = last.is_some_and(|line| line.ends_with([';', '}']));
-            assert!(
-                ends_a_statement || ketboard::qasm::read(&program[..length]).is_err(),
-                "{name} cut at {length}"
-            );
+            match ketboard::qasm::read(&program[..length]) {
+                Ok(circuit) => {
+                    assert!(ends_a_statement, "{name} cut at {length}");
+                    let read = circuit.ops().count();
+                    assert!((most_read..=whole).contains(&read), "{name} cut at {length}");
+                    most_read = read;
+                }
+                Err(error) => assert!(!error.message.is_empty()),
+            }
         }
+        assert_eq!(most_read, whole, "{name}");
     }
 }
 

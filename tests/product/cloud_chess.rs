@@ -177,7 +177,7 @@ impl Backend for Counting {
 
     fn advance(&mut self, job: &Job) -> Result<Progress, BackendError> {
         self.0.lock().unwrap().push(job.programs.len());
-        ketboard_backends::sim::Simulator.advance(job)
+        ketboard::sim::Simulator.advance(job)
     }
 }
 

@@ -158,7 +158,7 @@ pub fn play_out(
 pub fn assert_gives_its_odds(readout: &Readout, context: &str) {
     let program = ketboard::Program::of(readout.circuit()).unwrap();
     let mut decoded = BTreeMap::new();
-    for (bits, chance) in ketboard_backends::sim::odds(program.circuit()).unwrap() {
+    for (bits, chance) in ketboard::sim::odds(program.circuit()).unwrap() {
         *decoded
             .entry(readout.decode(&bits).map_or("invalid".into(), |outcome| outcome.name.clone()))
             .or_default() += chance;

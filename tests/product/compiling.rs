@@ -1,7 +1,9 @@
 //! What `faithful` mode promises, and what devices get.
 
-use ketboard::{Circuit, Device, Mode, Session};
-use ketboard_circuits::{Applied, Instruction, Kind, Op};
+use ketboard::{
+    Circuit, Device, Mode, Session,
+    gates::{Applied, Instruction, Kind, Op},
+};
 use serde_json::json;
 
 use crate::common::*;
@@ -58,7 +60,7 @@ fn odds_with_phase(circuit: &Circuit, qubit: usize, angle: f64) -> Vec<f64> {
         fence,
         Instruction { op: Applied::new(Kind::Rz.with(&[angle]), &[qubit]).into(), step: None },
     );
-    ketboard_backends::sim::odds(&circuit).unwrap().into_values().collect()
+    ketboard::sim::odds(&circuit).unwrap().into_values().collect()
 }
 
 #[test]

@@ -1,6 +1,5 @@
 """Bots, stopped runs, and the study."""
 
-import csv
 import json
 import os
 import shlex
@@ -16,7 +15,6 @@ import pytest
 from scipy import stats
 
 ROOT = Path(__file__).parents[2]
-THEIRS = ROOT.parent / "shared" / "cases" / "cheqqers-figure7.csv"
 EXAMPLE = "cmd:" + shlex.join([sys.executable, str(ROOT / "examples" / "bot.py")])
 
 
@@ -138,22 +136,26 @@ def test_the_study_runs(ketboard):
     assert (ketboard.folder / "random.svg").exists()
 
 
-@pytest.mark.skipif(not THEIRS.exists(), reason="the Cheqqers authors' results are not here")
-def test_the_paper_dialect_gives_the_cheqqers_authors_figures(ketboard):
-    rows, gaps = list(csv.DictReader(THEIRS.read_text().splitlines())), []
-    for row in rows:
-        options = [f"{name}={row[name]}" for name in ("draw", "level", "size")] + [
-            "rows=1",
-            "rules=paper",
-        ]
-        flags = [word for option in options for word in ("-o", option)]
-        (cell,) = ketboard.json("experiment", "checkers", *flags, "--games", 5000, "--seed", 1)[
-            "cells"
-        ]
-        error = cell["stdev_moves"] * (1 / 1000 + 1 / 5000) ** 0.5
-        gaps.append((cell["mean_moves"] - float(row["mean_moves"])) / error)
-        draws = [round(float(row["draws"]) * 1000), round(cell["draws"] * 5000)]
-        table = [draws, [1000 - draws[0], 5000 - draws[1]]]
-        assert stats.fisher_exact(table).pvalue > 0.01 / len(rows), row
-    assert len(gaps) == 48 and max(map(abs, gaps)) < 3.7
-    assert stats.chi2.sf(sum(gap**2 for gap in gaps), 48) > 0.001
+# From the results that the Cheqqers authors published, of 1,000 random games each:
+# github.com/raatmarien/cheqqers, commit 9a6a970.
+@pytest.mark.parametrize(
+    ("draw", "level", "mean_moves", "draws"),
+    [
+        (40, 0, 49.054, 223),
+        (40, 1, 55.318, 360),
+        (40, 2, 59.489, 402),
+        (40, 3, 58.064, 388),
+        (0, 0, 53.689, 0),
+        (0, 3, 88.869, 0),
+    ],
+)
+def test_the_paper_dialect_gives_the_cheqqers_authors_figures(
+    ketboard, draw, level, mean_moves, draws
+):
+    options = [f"draw={draw}", f"level={level}", "size=8", "rows=1", "rules=paper"]
+    flags = [word for option in options for word in ("-o", option)]
+    (cell,) = ketboard.json("experiment", "checkers", *flags, "--games", 5000, "--seed", 1)["cells"]
+    error = cell["stdev_moves"] * (1 / 1000 + 1 / 5000) ** 0.5
+    assert abs(cell["mean_moves"] - mean_moves) < 3 * error
+    ours = round(cell["draws"] * 5000)
+    assert stats.fisher_exact([[draws, ours], [1000 - draws, 5000 - ours]]).pvalue > 0.002

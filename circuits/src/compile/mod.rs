@@ -25,15 +25,12 @@ mod trail;
 
 use std::{fmt, str::FromStr};
 
+pub use cone::light_cone;
+use ketboard_support::text::{quote, suggestion};
 use serde::{Deserialize, Serialize};
 
-pub use cone::light_cone;
-
 pub use crate::synthesis::{Style, prepare, prepare_from_top, prepare_odds};
-use crate::{
-    Circuit, Device, Op,
-    text::{quote, suggestion},
-};
+use crate::{Circuit, Device, Op};
 
 /// How a position becomes a circuit. All three give the same odds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,12 +1,13 @@
 //! Reads and writes device files, format 1.
 
+use ketboard_support::{
+    json,
+    text::{plain, quote},
+};
 use serde::{Deserialize, Serialize};
 
 use super::{Coupling, Device, Qubit, unordered};
-use crate::{
-    json, limits,
-    text::{plain, quote},
-};
+use crate::limits;
 
 const FORMAT: u64 = 1;
 pub const ENTANGLERS: [&str; 4] = ["cz", "cx", "ecr", "rzz"];

@@ -2,13 +2,10 @@
 
 use std::ops::Range;
 
+use ketboard_support::text::{plain, quote};
 use serde::Serialize;
 
-use crate::{
-    Applied, Circuit, Duration, Instruction, Kind, Op,
-    gate::fraction_of_pi,
-    text::{plain, quote},
-};
+use crate::{Applied, Circuit, Duration, Instruction, Kind, Op, gate::fraction_of_pi};
 
 /// What an operation shows on one wire.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,7 +1,9 @@
 //! Circuits as SVG.
 
+use ketboard_support::text::markup;
+
 use super::layout::{Column, Layout, Mark, Run, marks};
-use crate::{Circuit, text::markup};
+use crate::Circuit;
 
 const ROW: usize = 42;
 const CAPTION: usize = 22;

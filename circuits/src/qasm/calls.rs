@@ -2,6 +2,7 @@
 
 use std::{f64::consts::TAU, sync::Arc};
 
+use ketboard_support::text::quote;
 use num_complex::Complex64;
 use smallvec::SmallVec;
 
@@ -11,7 +12,6 @@ use crate::{
     limits,
     matrix::{Mat4, TINY, phase_between},
     synthesis::{Kak, matrix_of, power},
-    text::quote,
 };
 
 /// What a program has used of its [`limits`].

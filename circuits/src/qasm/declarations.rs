@@ -1,12 +1,14 @@
 //! Reads registers and classical variables.
 
+use ketboard_support::text::quote;
+
 use super::{
     Parsed,
     expressions::cast,
     fault,
     statements::{Reader, Symbol},
 };
-use crate::{expr::Expr, limits, text::quote};
+use crate::{expr::Expr, limits};
 
 impl Reader<'_> {
     pub fn declaration(&mut self) -> Parsed {

@@ -2,6 +2,8 @@
 
 use std::f64::consts::{E, PI, TAU};
 
+use ketboard_support::text::quote;
+
 use super::{
     Parsed, Version, fault,
     statements::{Reader, Symbol, TYPES},
@@ -10,7 +12,6 @@ use super::{
 use crate::{
     expr::{Expr, FUNCTIONS, Value},
     limits,
-    text::quote,
 };
 
 /// From the loosest binding to the tightest. Signs and powers bind tighter still.

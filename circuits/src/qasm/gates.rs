@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use ketboard_support::text::{counted, quote, suggestion};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
@@ -11,12 +12,7 @@ use super::{
     statements::{Reader, Symbol, is_delay},
     tokens::Token,
 };
-use crate::{
-    Instruction, Kind,
-    expr::Expr,
-    limits,
-    text::{counted, quote, suggestion},
-};
+use crate::{Instruction, Kind, expr::Expr, limits};
 
 pub type Gates = FxHashMap<String, Callee>;
 

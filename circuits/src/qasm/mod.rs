@@ -14,9 +14,10 @@ mod statements;
 mod tokens;
 mod writer;
 
+use ketboard_support::text::Place;
 pub use writer::{Unwritable, write};
 
-use crate::{Circuit, limits, text::Place};
+use crate::{Circuit, limits};
 
 /// A version of OpenQASM.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

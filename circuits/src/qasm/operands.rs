@@ -1,14 +1,13 @@
 //! Qubits and bits as statements name them: registers, indices, slices and `$12`.
 
+use ketboard_support::text::{quote, suggestion};
+
 use super::{
     Parsed, fault,
     statements::{Reader, Symbol},
     tokens::{Class, Token},
 };
-use crate::{
-    limits,
-    text::{quote, suggestion},
-};
+use crate::limits;
 
 impl<'a> Reader<'a> {
     pub fn qubits(&mut self) -> Parsed<Vec<usize>> {

@@ -1,7 +1,9 @@
 //! Reads the operations that are not gates: measurements, resets, barriers and delays.
 
+use ketboard_support::text::counted;
+
 use super::{Parsed, fault, statements::Reader, tokens::Class};
-use crate::{Duration, Op, text::counted};
+use crate::{Duration, Op};
 
 impl Reader<'_> {
     /// `measure q -> c;`, or `measure q;` after the `bits` have been named.

@@ -2,6 +2,7 @@
 
 use std::{ops::Range, rc::Rc};
 
+use ketboard_support::text::quote;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -12,7 +13,7 @@ use super::{
     gates::Gates,
     tokens::{Class, Token, Tokens},
 };
-use crate::{Circuit, Instruction, Op, expr::Expr, limits, text::quote};
+use crate::{Circuit, Instruction, Op, expr::Expr, limits};
 
 /// What a name stands for. Gates have names of their own.
 #[derive(Clone)]

@@ -1,7 +1,9 @@
 //! Cuts a program into tokens, one ahead of the reader.
 
+use ketboard_support::text::quote;
+
 use super::{Parsed, fault};
-use crate::{Duration, expr::Value, text::quote};
+use crate::{Duration, expr::Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Class {

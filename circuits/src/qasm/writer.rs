@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use ketboard_support::text::plain;
+
 use super::Version;
 use crate::{
     Applied, Branch, Circuit, Duration, Instruction, Kind, Op,
     expr::{Expr, Value},
     gate::fraction_of_pi,
     synthesis::elementary,
-    text::plain,
 };
 
 /// Something that OpenQASM 2 has no way to say.

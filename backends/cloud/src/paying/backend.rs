@@ -1,0 +1,300 @@
+//! The backend of every provider: it asks before it spends, and keeps each job in the journal.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use ketboard_backends::{
+    Backend, BackendKind, Error, Job, Limits, Overrun, Progress, Terms, Usage,
+};
+use ketboard_circuits::Device;
+use serde_json::json;
+
+use super::{
+    Tracker,
+    order::{self, Order},
+};
+use crate::{
+    journal::{Entry, Journal, Stage},
+    protocol::{
+        name::MachineName,
+        provider::{Machine, Provider},
+    },
+    providers,
+};
+
+/// How long a calibration is used before it is fetched again.
+const FRESH: Duration = Duration::from_secs(600);
+
+pub struct PaidBackend {
+    shown: String,
+    name: MachineName,
+    terms: Terms,
+    provider: Arc<dyn Provider>,
+    /// The journal is opened with the first job, since calibration alone needs none.
+    tracker: Option<Tracker>,
+    machine: Option<(Box<dyn Machine>, Instant)>,
+    agreed: bool,
+    /// Whether the provider has refused several programs in one job.
+    singly: bool,
+}
+
+/// Refuses `more` if it would take a run that has `used` this much past a limit.
+fn allow(limits: Limits, used: &Usage, more: &Usage) -> Result<(), Error> {
+    let overruns = limits.overruns(used, more);
+    if overruns.is_empty() { Ok(()) } else { Err(Error::OverLimit(overruns)) }
+}
+
+impl PaidBackend {
+    pub fn new(name: MachineName, terms: &Terms) -> Result<Self, Error> {
+        Ok(Self {
+            provider: providers::connect(name.provider, terms)?,
+            shown: name.to_string(),
+            name,
+            terms: terms.clone(),
+            tracker: None,
+            machine: None,
+            agreed: false,
+            singly: false,
+        })
+    }
+
+    /// Lends out the tracker, beside the rest of the backend.
+    fn tracking<T>(
+        &mut self,
+        work: impl FnOnce(&mut Self, &mut Tracker) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let new = || Tracker::new(self.provider.clone(), &self.terms);
+        let mut tracker = self.tracker.take().map_or_else(new, Ok)?;
+        let done = work(self, &mut tracker);
+        self.tracker = Some(tracker);
+        done
+    }
+
+    fn machine(&mut self, at_most: Duration) -> Result<&dyn Machine, Error> {
+        let (machine, fetched) = match self.machine.take() {
+            Some((machine, fetched)) if fetched.elapsed() <= at_most => (machine, fetched),
+            _ => (self.provider.clone().machine(&self.name)?, Instant::now()),
+        };
+        // `least-busy` chooses once, so that the user's consent is to one machine.
+        self.name.machine.clone_from(&machine.facts().name);
+        Ok(&*self.machine.insert((machine, fetched)).0)
+    }
+
+    fn own_entries(&self, journal: &Journal, key: &str) -> Result<Vec<Entry>, Error> {
+        let (mut entries, asked) = (journal.entries_of(key)?, MachineName::read(&self.shown)?);
+        entries.retain(|entry| asked.covers(&entry.plan.backend));
+        // `least-busy` must not mix the entries of two machines.
+        if let Some(chosen) = entries.iter().max_by(|a, b| {
+            let rank = |entry: &Entry| (entry.state.stage != Stage::Ended, entry.plan.created);
+            rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
+        }) {
+            let chosen = MachineName::read(&chosen.plan.backend)?;
+            entries.retain(|entry| chosen.covers(&entry.plan.backend));
+        }
+        Ok(entries)
+    }
+
+    /// Gets the user's consent, unless this process has it.
+    fn agree(&mut self, journal: &Journal, entries: &[Entry], run: &str) -> Result<(), Error> {
+        if !self.agreed {
+            let (limits, used) = (journal.limits(run, self.terms.limits)?, journal.usage(run)?);
+            let machine = self.machine.as_ref().map(|(machine, _)| &**machine);
+            self.terms.user.agree(&order::quote(
+                entries,
+                machine,
+                limits,
+                &used,
+                &*self.terms.user,
+            ))?;
+            self.agreed = true;
+        }
+        Ok(())
+    }
+
+    /// An entry may have been stored by an earlier process, under other limits.
+    fn allow_stored(&mut self, journal: &Journal, entry: &Entry) -> Result<(), Error> {
+        let run = &entry.plan.job.run;
+        if entry.state.stage == Stage::Ready {
+            let mut others = journal.entries_in(run)?;
+            others.retain(|other| other.tag() != entry.tag());
+            let limits = journal.limits(run, self.terms.limits)?;
+            allow(limits, &order::usage(&others), &entry.state.usage)?;
+        }
+        self.agree(journal, std::slice::from_ref(entry), run)
+    }
+
+    fn dry_run(&self, entries: &[Entry]) -> Error {
+        let request = |Entry { plan, state }: &Entry| {
+            let address = self.provider.destination(&plan.request)?;
+            Ok(
+                json!({"backend": plan.backend, "address": address, "usage": state.usage, "body": plan.request.body}),
+            )
+        };
+        let unsent = entries.iter().filter(|entry| entry.state.stage == Stage::Ready);
+        unsent.map(request).collect::<Result<_, _>>().map_or_else(|error| error, Error::DryRun)
+    }
+
+    /// Plans the programs that no entry runs or has run, and stores the plans if they are allowed.
+    fn order(&mut self, journal: &Journal, job: &Job, known: Vec<Entry>) -> Result<(), Error> {
+        let tags = |entries: &[Entry]| entries.iter().map(|entry| entry.tag().to_owned()).collect();
+        let seen: Vec<String> = tags(&known);
+        let (ended, standing): (Vec<_>, Vec<_>) =
+            known.into_iter().partition(|entry| entry.state.stage == Stage::Ended);
+        if let Some(entry) = standing.first().filter(|_| self.name.is_least_busy()) {
+            self.name.machine = MachineName::read(&entry.plan.backend)?.machine;
+        }
+        let (limits, used) =
+            (journal.limits(&job.run, self.terms.limits)?, journal.usage(&job.run)?);
+        let (name, singly) = (self.name.clone(), self.singly);
+        let seconds_left = limits.most_seconds() - used.seconds;
+        let (machine, earlier) = (self.machine(Duration::MAX)?, &journal.entries_in(&job.run)?);
+        let new = Order { name: &name, machine, seconds_left, earlier, singly }
+            .entries(job, &standing)?;
+        let allowed = allow(limits, &used, &order::usage(&new));
+        if self.terms.dry_run {
+            if let Err(Error::OverLimit(overruns)) = allowed {
+                let user = &self.terms.user;
+                let passed = Overrun::describe(&overruns, |setting| user.setting_name(setting));
+                user.tell(&format!("warning: the job would pass a limit; {passed}"));
+            }
+            return Err(self.dry_run(&[standing, new].concat()));
+        }
+        journal.keep_limits(&job.run, self.terms.limits)?;
+        allowed?;
+        self.agree(journal, &new, &job.run)?;
+        journal.atomically(|| {
+            // While the user thought, another process may have ordered the same job, or others.
+            if tags(&self.own_entries(journal, &job.key)?) != seen {
+                return Ok(());
+            }
+            allow(limits, &journal.usage(&job.run)?, &order::usage(&new))?;
+            for mut entry in ended {
+                journal.update(&mut entry, |state| state.replaced = true)?;
+            }
+            new.iter().try_for_each(|entry| journal.add(entry))
+        })
+    }
+
+    /// An end that this process sees is an error. One that was known before it began was reported
+    /// then, so the user is now asking for another try.
+    fn report_end(&mut self, tracker: &mut Tracker, entries: &[Entry]) -> Result<(), Error> {
+        for entry in entries.iter().filter(|entry| entry.state.stage == Stage::Ended) {
+            let Some(rejected) = tracker.let_go(entry) else { continue };
+            let (backend, name, status) = (&entry.plan.backend, entry.name(), &entry.state.status);
+            let ended = format!("job {name} on {backend} {status}");
+            if !(rejected
+                && matches!(self.name.provider, BackendKind::Ionq | BackendKind::Braket)
+                && entry.plan.job.programs.len() > 1)
+            {
+                return Err(Error::Failed(ended));
+            }
+            // Not every device may take several circuits at once, and these two charge for each anyway.
+            self.terms.user.tell(&format!("{ended}. Trying a job for each circuit."));
+            (self.singly, self.agreed) = (true, false);
+        }
+        Ok(())
+    }
+
+    fn advance_with(&mut self, tracker: &mut Tracker, job: &Job) -> Result<Progress, Error> {
+        let mut entries = self.own_entries(&tracker.journal, &job.key)?;
+        self.report_end(tracker, &entries)?;
+        if entries.is_empty() || entries.iter().any(|entry| entry.state.stage == Stage::Ended) {
+            self.order(&tracker.journal, job, entries)?;
+            entries = self.own_entries(&tracker.journal, &job.key)?;
+        } else if self.terms.dry_run {
+            return Err(self.dry_run(&entries));
+        }
+        let stored = entries.iter().flat_map(|entry| &entry.plan.job.programs);
+        if !stored
+            .map(ketboard_backends::Program::qasm)
+            .eq(job.programs.iter().map(ketboard_backends::Program::qasm))
+        {
+            let cause = "another process has just sent this job, compiled in its own way; run the command again to take it up";
+            return Err(Error::Failed(cause.into()));
+        }
+        let mut due = Instant::now() + FRESH;
+        for entry in entries.iter_mut().filter(|entry| entry.state.is_open()) {
+            let mut agree = |journal: &Journal, entry: &Entry| self.allow_stored(journal, entry);
+            due = due.min(tracker.step(entry, &mut agree)?);
+            if entry.state.stage == Stage::Ended {
+                self.report_end(tracker, std::slice::from_ref(entry))?;
+            }
+        }
+        let left: Vec<&Entry> =
+            entries.iter().filter(|entry| entry.state.stage != Stage::Done).collect();
+        let Some(first) = left.first() else {
+            let results = entries.iter().map(|entry| tracker.journal.results(entry));
+            return Ok(Progress::Done(results.collect::<Result<Vec<_>, _>>()?.concat()));
+        };
+        let job = first.state.id.as_ref().map_or(String::new(), |id| format!(" job {id}"));
+        let others = match entries.len() {
+            1 => String::new(),
+            all => format!(" ({} of {all} jobs done)", all - left.len()),
+        };
+        Ok(Progress::Waiting {
+            status: format!("{}{job}: {}{others}", first.plan.backend, first.state.status),
+            elapsed: first.age(),
+            pause: due.saturating_duration_since(Instant::now()),
+        })
+    }
+}
+
+impl Backend for PaidBackend {
+    fn name(&self) -> &str {
+        &self.shown
+    }
+
+    fn kind(&self) -> Option<BackendKind> {
+        Some(self.name.provider)
+    }
+
+    fn device(&mut self) -> Result<Option<Arc<Device>>, Error> {
+        Ok(self.machine(FRESH)?.facts().device.clone())
+    }
+
+    fn is_paid(&self) -> bool {
+        true
+    }
+
+    fn recall(&mut self, key: &str) -> Result<Option<Job>, Error> {
+        self.tracking(|cloud, Tracker { journal, .. }| {
+            let entries = cloud.own_entries(journal, key)?;
+            if entries.iter().all(|entry| entry.state.stage == Stage::Ended) {
+                return Ok(None);
+            }
+            if !cloud.terms.dry_run {
+                journal.keep_limits(&entries[0].plan.job.run, cloud.terms.limits)?;
+            }
+            let programs =
+                entries.iter().flat_map(|entry| entry.plan.job.programs.clone()).collect();
+            let mut job = entries[0].plan.job.clone();
+            job.programs = programs;
+            job.device = journal.calibration_of(&entries[0])?;
+            Ok(Some(job))
+        })
+    }
+
+    fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
+        self.tracking(|cloud, tracker| cloud.advance_with(tracker, job))
+    }
+
+    fn abandon(&mut self, key: &str) {
+        let user = self.terms.user.clone();
+        let left = self.tracking(|cloud, tracker| {
+            let entries = cloud.own_entries(&tracker.journal, key)?;
+            for mut entry in entries.into_iter().filter(|entry| entry.state.is_open()) {
+                tracker.let_go(&entry);
+                match tracker.cancel(&mut entry) {
+                    Ok(()) => {
+                        user.tell(&format!("Job {} is {}.", entry.name(), entry.state.status))
+                    }
+                    Err(error) => user.tell(&format!("warning: {error}")),
+                }
+            }
+            Ok(())
+        });
+        left.unwrap_or_else(|error| user.tell(&format!("warning: {error}")));
+    }
+}

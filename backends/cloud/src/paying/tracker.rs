@@ -1,0 +1,434 @@
+//! Takes one entry of the journal from `Ready` to its results, without ever buying it twice.
+//!
+//! ```text
+//! Ready ─► Unsure ─► Sent ─► Done or Ended
+//!   ▲────────┘ only once the provider or the user has said that the job is not there
+//! ```
+//!
+//! `Unsure` is on disk before a submit leaves, so a process that is killed during one leaves the
+//! same state as a timeout does.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, RwLock},
+    time::{Duration, Instant},
+};
+
+use ketboard_backends::{Error, Shots, Terms, Traced, User, limits};
+use ketboard_support::text::{counted, plain};
+
+use crate::{
+    journal::{self, Entry, Journal, Stage, State},
+    protocol::{
+        address,
+        fault::{Fault, Kind},
+        http,
+        name::MachineName,
+        provider::{Provider, Search, Status},
+    },
+    providers,
+};
+
+/// Submits that one process makes of one job, if each turns out not to have arrived.
+const SUBMITS: u32 = 3;
+/// Submits that are turned away for now. The waits add up to over a minute, which is IBM's window.
+const THROTTLES: u32 = 10;
+/// Submits that find no network.
+const OUTAGES: u32 = 6;
+/// How long an unknown status is shown before we stop and let the user decide.
+const STRANGE: Duration = Duration::from_secs(120);
+
+static SENDING: RwLock<()> = RwLock::new(());
+
+/// For a program that is about to exit: gives a submit that is under way a moment to store its
+/// job's id, and lets no other begin.
+pub fn finish_sending() {
+    let deadline = Instant::now() + Duration::from_secs(3);
+    while SENDING.try_write().map(std::mem::forget).is_err() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// What this process has seen of an entry.
+struct Memo {
+    first_seen: Instant,
+    /// When to look next.
+    due: Instant,
+    submits: u32,
+    turned_away: u32,
+    /// The submit that is in doubt, by its time, and when we first looked for it.
+    doubt: Option<(Option<f64>, Instant)>,
+    /// Since when the provider has not answered, or has given an unknown status.
+    trouble: Option<Instant>,
+    /// Looks in a row that have failed.
+    failures: u32,
+    /// Whether the provider refused the submit for what it held.
+    rejected: bool,
+}
+
+/// Follows the jobs of one provider.
+pub struct Tracker {
+    pub(super) provider: Arc<dyn Provider>,
+    pub(super) journal: Journal,
+    user: Arc<dyn User>,
+    memos: HashMap<String, Memo>,
+    /// How long a provider may take to list a new job.
+    settle: Duration,
+}
+
+/// Soon at first, and then ever more seldom.
+fn pause_after(waited: Duration, longest: u64) -> Duration {
+    (waited / 4).clamp(Duration::from_millis(100), Duration::from_secs(longest))
+}
+
+impl Tracker {
+    pub(super) fn new(provider: Arc<dyn Provider>, terms: &Terms) -> Result<Self, Error> {
+        let settle = address::seconds("KETBOARD_SETTLE", 20)?;
+        let (user, memos) = (terms.user.clone(), HashMap::new());
+        Ok(Self { provider, journal: Journal::open()?, user, memos, settle })
+    }
+
+    /// The tracker for an entry's provider.
+    pub fn of(entry: &Entry, terms: &Terms) -> Result<Self, Error> {
+        let name = MachineName::read(&entry.plan.backend)?;
+        Self::new(providers::connect(name.provider, terms)?, terms)
+    }
+
+    fn memo(&mut self, entry: &Entry) -> &mut Memo {
+        let now = Instant::now();
+        self.memos.entry(entry.tag().to_owned()).or_insert(Memo {
+            first_seen: now,
+            due: now,
+            submits: 0,
+            turned_away: 0,
+            doubt: None,
+            trouble: None,
+            failures: 0,
+            rejected: false,
+        })
+    }
+
+    /// Whether this process was following an entry, which it now stops doing; and whether the
+    /// provider rejected its submit.
+    pub(super) fn let_go(&mut self, entry: &Entry) -> Option<bool> {
+        self.memos.remove(entry.tag()).map(|memo| memo.rejected)
+    }
+
+    /// Changes an entry, unless another process has moved it on. Returns whether it did.
+    fn change(&self, entry: &mut Entry, change: impl FnOnce(&mut State)) -> Result<bool, Error> {
+        let (seen, mut changed) = ((entry.state.stage, entry.state.sent), false);
+        self.journal.update(entry, |state| {
+            changed = (state.stage, state.sent) == seen;
+            changed.then(|| change(state));
+        })?;
+        Ok(changed)
+    }
+
+    /// Takes an open entry's next step if it is due, and returns when the one after will be.
+    /// `agree` is called before anything is bought.
+    pub(super) fn step(
+        &mut self,
+        entry: &mut Entry,
+        agree: &mut dyn FnMut(&Journal, &Entry) -> Result<(), Error>,
+    ) -> Result<Instant, Error> {
+        if self.memo(entry).due <= Instant::now() {
+            let pause = match entry.state.stage {
+                Stage::Ready => agree(&self.journal, entry).and_then(|()| self.send(entry)),
+                Stage::Unsure => self.recover(entry, agree),
+                _ => self.poll(entry),
+            };
+            let pause = pause.inspect_err(|_| _ = self.let_go(entry))?;
+            self.memo(entry).due = Instant::now() + pause;
+        }
+        Ok(self.memo(entry).due)
+    }
+
+    fn send(&mut self, entry: &mut Entry) -> Result<Duration, Error> {
+        let Some(lock) = self.journal.lock(entry.tag())? else { return Ok(BUSY) };
+        self.provider.prepare(&entry.plan.request)?;
+        let (before, _sending) = (entry.state.clone(), SENDING.read());
+        let claim = |state: &mut State| {
+            (state.stage, state.sent) = (Stage::Unsure, Some(journal::now()));
+            state.status = "sent, with no answer yet".into();
+        };
+        if !self.change(entry, claim)? {
+            return Ok(Duration::ZERO);
+        }
+        let fault = match self.provider.submit(&entry.plan.request) {
+            Ok(id) => {
+                adopt(&self.journal, entry, &id)?;
+                lock.retire();
+                return Ok(Duration::ZERO);
+            }
+            Err(fault) => fault,
+        };
+        if matches!(fault.kind, Kind::Unsure | Kind::Malformed) {
+            self.user
+                .tell(&format!("{}. The job may have arrived even so; finding out.", fault.text));
+            self.memo(entry).submits += 1;
+            return Ok(fault.backoff(self.memo(entry).submits));
+        }
+        // This submit bought nothing, but an earlier one that was in doubt still is.
+        let is_final = matches!(fault.kind, Kind::Rejected(_)) && before.stage == Stage::Ready;
+        self.change(entry, |state| {
+            (state.stage, state.sent) = (before.stage, before.sent);
+            state.status.clone_from(&fault.text);
+            is_final.then(|| state.end(format!("was refused: {}", fault.text)));
+        })?;
+        let memo = self.memo(entry);
+        memo.turned_away += 1;
+        memo.rejected = matches!(fault.kind, Kind::Rejected(400 | 413 | 422));
+        match fault.kind {
+            _ if is_final => {
+                lock.retire();
+                Ok(Duration::ZERO)
+            }
+            Kind::Throttled if memo.turned_away < THROTTLES => Ok(fault.backoff(memo.turned_away)),
+            Kind::Unreached if memo.turned_away < OUTAGES => Ok(fault.backoff(memo.turned_away)),
+            _ => Err(fault.into()),
+        }
+    }
+
+    /// Looks for a job in doubt. `Absent` means that it has had the time to be listed, and is not.
+    fn search(&mut self, entry: &mut Entry, repeat: bool) -> Result<Option<Search>, Error> {
+        let Some(lock) = self.journal.lock(entry.tag())? else { return Ok(None) };
+        let (sent, age, began) = (entry.state.sent, entry.age(), Instant::now());
+        let memo = self.memo(entry);
+        let since = memo.doubt.filter(|doubt| doubt.0 == sent).map_or(began, |doubt| doubt.1);
+        memo.doubt = Some((sent, since));
+        let is_settled = began - since >= self.settle || age > http::timeout()? + self.settle;
+        Ok(match self.provider.find(entry, repeat)? {
+            // The provider has ignored the tag, and those shots are already known.
+            Search::Found(id) if self.is_taken(entry, &id)? => Some(Search::Unknown),
+            Search::Found(id) => {
+                adopt(&self.journal, entry, &id)?;
+                lock.retire();
+                None
+            }
+            Search::Absent if !is_settled => None,
+            other => Some(other),
+        })
+    }
+
+    fn recover(
+        &mut self,
+        entry: &mut Entry,
+        agree: &mut dyn FnMut(&Journal, &Entry) -> Result<(), Error>,
+    ) -> Result<Duration, Error> {
+        let (tag, backend) = (entry.tag().to_owned(), entry.plan.backend.clone());
+        let doubt = format!(
+            "{backend} gave no answer to the job tagged {tag}, and cannot be asked whether it arrived. Look for it on the provider's web page"
+        );
+        let traced = match self.search(entry, true)? {
+            None => {
+                self.change(entry, |state| state.status = "looking for the job".into())?;
+                let waited = self.memo(entry).doubt.map(|doubt| doubt.1.elapsed());
+                return Ok(pause_after(waited.unwrap_or_default() * 2, 4).min(self.settle));
+            }
+            Some(Search::Repeatable) if self.memo(entry).submits < SUBMITS + 2 => {
+                return agree(&self.journal, entry).and_then(|()| self.send(entry));
+            }
+            Some(Search::Repeatable) => {
+                return Err(Error::Failed(format!("{backend} gives no answer to the job tagged {tag}")));
+            }
+            Some(Search::Unknown) => self.user.trace(&doubt).ok_or_else(|| {
+                Error::Failed(format!(
+                    "{doubt}. If it is there, run `ketboard jobs adopt {tag} ITS_ID`; if not, `ketboard jobs forget {tag}`"
+                ))
+            })?,
+            Some(_) => Traced::Lost,
+        };
+        match traced {
+            Traced::Arrived(id) => self.adopt(entry, &id)?,
+            Traced::Lost => {
+                self.change(entry, |state| {
+                    (state.stage, state.status) = (Stage::Ready, "never arrived".into())
+                })?;
+                if self.memo(entry).submits >= SUBMITS {
+                    return Err(Error::Failed(format!(
+                        "{backend} did not take the job in {SUBMITS} tries"
+                    )));
+                }
+            }
+            // Whatever else the user may say, it is no reason to send the job again.
+            _ => return Err(Error::Failed(doubt)),
+        }
+        Ok(Duration::ZERO)
+    }
+
+    fn poll(&mut self, entry: &mut Entry) -> Result<Duration, Error> {
+        let (waited, id) = (self.memo(entry).first_seen.elapsed(), entry.name().to_owned());
+        let status = self.look(entry)?;
+        let memo = self.memo(entry);
+        let troubled = memo.trouble.take().unwrap_or_else(Instant::now);
+        memo.failures = if status.is_err() { memo.failures + 1 } else { 0 };
+        // The longer a job has been waited for, the longer an outage is sat out.
+        let is_patient = memo.failures < http::TRIES
+            || waited > MINUTE && troubled.elapsed() < (waited / 2).min(MINUTE * 30);
+        let (status, pause) = match status {
+            Ok(Status::Waiting(words)) => (words, pause_after(waited, 15)),
+            Ok(Status::Strange(word)) if troubled.elapsed() < STRANGE => {
+                memo.trouble = Some(troubled);
+                (format!("unknown status `{word}`"), pause_after(waited, 15))
+            }
+            Ok(Status::Strange(word)) => {
+                return Err(Error::Failed(format!(
+                    "job {id} stays at the unknown status `{word}`"
+                )));
+            }
+            Ok(_) => return Ok(Duration::ZERO),
+            Err(fault) if fault.may_pass() && is_patient => {
+                memo.trouble = Some(troubled);
+                (fault.text.clone(), fault.backoff(memo.failures.min(7)))
+            }
+            Err(fault) if fault.kind == Kind::Login => return Err(fault.into()),
+            Err(fault) => {
+                return Err(Error::Failed(format!(
+                    "job {id}: {}. It stays in the journal, to be tried again; `ketboard jobs forget {id}` gives it up",
+                    fault.text
+                )));
+            }
+        };
+        self.change(entry, |state| state.status = status)?;
+        Ok(pause)
+    }
+
+    /// Asks after a job that was sent, and stores its results or its end. The outer error is the
+    /// journal's, and the inner the provider's.
+    fn look(&mut self, entry: &mut Entry) -> Result<Result<Status, Fault>, Error> {
+        let (id, provider) = (entry.name().to_owned(), self.provider.clone());
+        let status = provider.status(&entry.plan.request, &id);
+        match &status {
+            Ok(Status::Done) => match self.results(entry) {
+                Ok(shots) => self.journal.complete(entry, &shots)?,
+                Err(fault) => return Ok(Err(fault)),
+            },
+            Ok(Status::Ended(words)) => _ = self.change(entry, |state| state.end(words))?,
+            _ => return Ok(status),
+        }
+        if let Some(bill) = provider.bill(&entry.plan.request, &id) {
+            self.journal.update(entry, |state| {
+                state.billed = true;
+                state.usage.seconds = bill.seconds.unwrap_or(state.usage.seconds);
+                bill.cost
+                    .into_iter()
+                    .for_each(|(amount, unit)| state.usage.cost = [(unit, amount)].into());
+            })?;
+        }
+        Ok(status)
+    }
+
+    fn results(&self, entry: &Entry) -> Result<Vec<Shots>, Fault> {
+        let (plan, id) = (&entry.plan, entry.name());
+        let mut all = self.provider.results(plan, id)?;
+        if all.len() != plan.job.programs.len() {
+            let (got, sent) = (counted(all.len(), "circuit"), plan.job.programs.len());
+            return Err(Fault::malformed(format!("it has results for {got}, not {sent}")));
+        }
+        for shots in &mut all {
+            let spoiled = shots.source.spoiled;
+            if !(1..=limits::SHOTS).contains(&(shots.iter().len() + spoiled)) {
+                return Err(Fault::malformed("a circuit has no shots, or far too many"));
+            }
+            shots.source = plan.source.clone();
+            shots.source.job = Some(id.to_owned());
+            shots.source.date = Some(journal::date(journal::now()));
+            shots.source.spoiled = spoiled;
+        }
+        Ok(all)
+    }
+
+    /// Brings an entry up to date, and stores any results. It never sends a job.
+    pub fn refresh(&mut self, entry: &mut Entry) -> Result<(), Error> {
+        if entry.state.stage == Stage::Unsure
+            && matches!(self.search(entry, false)?, Some(Search::Absent))
+        {
+            self.change(entry, |state| {
+                (state.stage, state.status) = (Stage::Ready, "never arrived".into())
+            })?;
+        }
+        // A job that was given up or cancelled may have run even so.
+        if entry.state.id.is_some() && entry.state.stage != Stage::Done {
+            let words = match self.look(entry)?? {
+                Status::Waiting(words) => words,
+                Status::Strange(word) => format!("unknown status `{word}`"),
+                _ => return Ok(()),
+            };
+            self.change(entry, |state| state.status = words)?;
+        }
+        Ok(())
+    }
+
+    /// Cancels a job. If that is too late, its results are stored once they exist.
+    pub fn cancel(&mut self, entry: &mut Entry) -> Result<(), Error> {
+        if entry.state.stage == Stage::Unsure {
+            self.refresh(entry)?;
+        }
+        let name = entry.name().to_owned();
+        match entry.state.stage {
+            Stage::Ready => {
+                _ = self.change(entry, |state| state.end("cancelled before it was sent"))?
+            }
+            Stage::Unsure => {
+                return Err(Error::Failed(format!(
+                    "the job tagged {name} may or may not have reached {}; look for it on the provider's web page, and then use `ketboard jobs adopt` or `jobs forget`",
+                    entry.plan.backend
+                )));
+            }
+            Stage::Sent => {
+                let cancelled = self.provider.cancel(&entry.plan.request, &name);
+                // The provider has the last word: a job may finish while its cancel is on the way.
+                let mut refreshed = self.refresh(entry);
+                for _ in 0..4 {
+                    if cancelled.is_ok() && refreshed.is_ok() && entry.state.is_open() {
+                        std::thread::sleep(BUSY);
+                        refreshed = self.refresh(entry);
+                    }
+                }
+                match cancelled {
+                    _ if !entry.state.is_open() => {}
+                    Ok(()) => _ = self.change(entry, |state| state.status = "cancelling".into())?,
+                    Err(fault) => {
+                        return Err(Error::Failed(format!(
+                            "job {name} was not cancelled: {}",
+                            fault.text
+                        )));
+                    }
+                }
+            }
+            Stage::Done | Stage::Ended => {}
+        }
+        Ok(())
+    }
+
+    fn is_taken(&self, entry: &Entry, id: &str) -> Result<bool, Error> {
+        let has_it =
+            |other: &Entry| other.tag() != entry.tag() && other.state.id.as_deref() == Some(id);
+        Ok(self.journal.entries()?.iter().any(has_it))
+    }
+
+    /// Joins a job in doubt to the id that the user has found for it.
+    pub fn adopt(&mut self, entry: &mut Entry, id: &str) -> Result<(), Error> {
+        if entry.state.stage != Stage::Unsure {
+            return Err(Error::Refused(format!("job {} is not in doubt", entry.name())));
+        }
+        if self.is_taken(entry, id)? {
+            return Err(Error::Refused(format!("{} is another job of the journal", plain(id))));
+        }
+        self.provider.status(&entry.plan.request, id)?;
+        adopt(&self.journal, entry, id)
+    }
+}
+
+const MINUTE: Duration = Duration::from_secs(60);
+/// The pause while another process is sending the job.
+const BUSY: Duration = Duration::from_millis(200);
+
+fn adopt(journal: &Journal, entry: &mut Entry, id: &str) -> Result<(), Error> {
+    let stored = journal.update(entry, |state| {
+        if state.id.is_none() {
+            (state.stage, state.id, state.status) = (Stage::Sent, Some(plain(id)), "sent".into());
+        }
+    });
+    stored.map_err(|error| Error::Failed(format!("job {} was sent, but {error}", plain(id))))
+}

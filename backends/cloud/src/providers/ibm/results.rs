@@ -1,0 +1,132 @@
+//! IBM's three forms of results: Sampler's plain and Qiskit forms, and Executor's.
+
+use std::io::Read;
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use ketboard_backends::{Program, Shots, limits};
+use ketboard_circuits::Bits;
+use serde_json::Value;
+
+use crate::protocol::{
+    fault::{Fault, Reply},
+    provider::{count, list, one_each, text},
+    reading::binary,
+};
+
+/// One register's shots: how many there are, and whether a shot has a bit set.
+struct Register(usize, Box<dyn Fn(usize, usize) -> bool>);
+
+/// Qiskit's form wraps each level as `{"__type__", "__value__"}`.
+fn unwrapped(value: &Value) -> &Value {
+    value.get("__value__").unwrap_or(value)
+}
+
+fn inflated(value: &Value) -> Reply<Vec<u8>> {
+    let packed = STANDARD.decode(text(value, "the array of shots")?).map_err(Fault::malformed)?;
+    let (mut bytes, most) = (Vec::new(), crate::protocol::MOST_REPLY_BYTES);
+    let mut reader = flate2::read::ZlibDecoder::new(&packed[..]).take(most as u64 + 1);
+    match reader.read_to_end(&mut bytes).map_err(Fault::malformed)? {
+        length if length > most => {
+            Err(Fault::malformed(format!("the shots unpack to over {} MiB", most >> 20)))
+        }
+        _ => Ok(bytes),
+    }
+}
+
+fn misshapen(width: usize) -> Fault {
+    Fault::malformed(format!("the shots are not rows of {width} bits"))
+}
+
+/// `["0x3", …]`, with bit 0 lowest.
+fn hexadecimal(samples: &Value, width: usize) -> Reply<Register> {
+    let row = |sample: &Value| binary(sample.as_str()?.strip_prefix("0x")?, 16, width);
+    let samples = list(samples, "the list of samples")?;
+    if samples.len().saturating_mul(width) > limits::RESULT_CHARACTERS {
+        return Err(misshapen(width));
+    }
+    let rows =
+        samples.iter().map(row).collect::<Option<Vec<_>>>().ok_or_else(|| misshapen(width))?;
+    Ok(Register(rows.len(), Box::new(move |shot, bit| rows[shot][bit])))
+}
+
+/// The shape and the bytes of a `.npy` file of bytes.
+fn npy(file: &[u8]) -> Option<([usize; 2], &[u8])> {
+    let (length, rest) = match *file.strip_prefix(b"\x93NUMPY")? {
+        [1, _, a, b, ref rest @ ..] => (u16::from_le_bytes([a, b]).into(), rest),
+        [2 | 3, _, a, b, c, d, ref rest @ ..] => (u32::from_le_bytes([a, b, c, d]) as usize, rest),
+        _ => return None,
+    };
+    let (header, bytes) = rest.split_at_checked(length)?;
+    let header = str::from_utf8(header).ok()?.replace(' ', "");
+    let (rows, columns) = header.split_once("'shape':(")?.1.split_once(')')?.0.split_once(',')?;
+    let shape: [usize; 2] = [rows.parse().ok()?, columns.parse().ok()?];
+    let is_plain = header.contains("u1'") && header.contains("'fortran_order':False");
+    (is_plain && shape[0].checked_mul(shape[1]) == Some(bytes.len())).then_some((shape, bytes))
+}
+
+/// A row of bytes for each shot. Bit 0 is the lowest bit of the last byte.
+fn bit_array(array: &Value, width: usize) -> Reply<Register> {
+    let (file, length) = (inflated(unwrapped(array))?, width.div_ceil(8));
+    let found = npy(&file).filter(|([_, columns], _)| *columns == length);
+    let ([shots, _], bytes) =
+        found.map(|(shape, bytes)| (shape, bytes.to_vec())).ok_or_else(|| misshapen(width))?;
+    Ok(Register(
+        shots,
+        Box::new(move |shot, bit| bytes[(shot + 1) * length - 1 - bit / 8] >> (bit % 8) & 1 == 1),
+    ))
+}
+
+/// One stream of bits, lowest first, with bit 0 first in each shot and no padding between shots.
+fn tensor(tensor: &Value, width: usize) -> Reply<Register> {
+    let bytes = inflated(&tensor["data"])?;
+    match serde_json::from_value::<[usize; 2]>(tensor["shape"].clone()) {
+        Ok([shots, bits])
+            if bits == width
+                && tensor["dtype"] == "bool"
+                && shots.checked_mul(bits).map(|all| all.div_ceil(8)) == Some(bytes.len()) =>
+        {
+            let get = move |place: usize| bytes[place / 8] >> (place % 8) & 1 == 1;
+            Ok(Register(shots, Box::new(move |shot, bit| get(shot * width + bit))))
+        }
+        _ => Err(misshapen(width)),
+    }
+}
+
+fn register(value: &Value, width: usize) -> Reply<Register> {
+    match unwrapped(value) {
+        Value::Null => Err(Fault::malformed("a register's shots are missing")),
+        value if count(&value["num_bits"]).is_some_and(|bits| bits != width) => {
+            Err(misshapen(width))
+        }
+        value if value.get("samples").is_some() => hexadecimal(&value["samples"], width),
+        value if value.get("array").is_some() => bit_array(&value["array"], width),
+        value => tensor(value, width),
+    }
+}
+
+fn shots(result: &Value, program: &Program) -> Reply<Shots> {
+    let (result, circuit) = (unwrapped(result), program.circuit());
+    let data = result.get("results").unwrap_or(unwrapped(&result["data"]));
+    let (data, mut registers) = (data.get("fields").unwrap_or(data), Vec::new());
+    for (name, bits) in circuit.named_registers().into_iter().filter(|(_, bits)| !bits.is_empty()) {
+        registers.push((register(&data[&name], bits.len())?, bits));
+    }
+    let taken = registers.first().map_or(0, |(register, _)| register.0);
+    if taken > limits::SHOTS || registers.iter().any(|(register, _)| register.0 != taken) {
+        return Err(Fault::malformed("the registers have too many shots, or not the same number"));
+    }
+    let ones = |shot| {
+        registers.iter().flat_map(move |(Register(_, is_set), bits)| {
+            bits.clone().filter(move |bit| is_set(shot, bit - bits.start))
+        })
+    };
+    Ok((0..taken).map(|shot| Bits::with_ones(circuit.bits.len(), ones(shot))).collect())
+}
+
+pub fn read(reply: &Value, programs: &[Program]) -> Reply<Vec<Shots>> {
+    let found =
+        ["pub_results", "results", "data"].iter().find_map(|name| unwrapped(reply).get(name));
+    let results = list(found.unwrap_or(&Value::Null), "the list of results")?;
+    one_each(results, "results", programs.len())?;
+    results.iter().zip(programs).map(|(result, program)| shots(result, program)).collect()
+}

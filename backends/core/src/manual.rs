@@ -1,0 +1,113 @@
+//! The backend `manual`: a person carries each program to a machine, and brings back its shots.
+
+use std::{
+    io::{self, BufRead, Read, Write},
+    sync::Arc,
+};
+
+use ketboard_circuits::Device;
+use ketboard_support::{files, text::counted};
+
+use crate::{Backend, BackendKind, Error, Job, Program, Progress, Shots, counts, limits};
+
+/// A person at the terminal, who runs each program elsewhere.
+pub struct Manual {
+    name: String,
+    device: Option<Arc<Device>>,
+}
+
+impl Manual {
+    /// With a device, the programs are compiled for it.
+    pub fn new(name: String, device: Option<Arc<Device>>) -> Self {
+        Self { name, device }
+    }
+}
+
+impl Backend for Manual {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn kind(&self) -> Option<BackendKind> {
+        Some(BackendKind::Manual)
+    }
+
+    fn device(&mut self) -> Result<Option<Arc<Device>>, Error> {
+        Ok(self.device.clone())
+    }
+
+    fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
+        let shots = job.programs.iter().map(|program| ask(program, job));
+        shots
+            .collect::<io::Result<_>>()
+            .map(Progress::Done)
+            .map_err(|error| Error::Failed(format!("manual: {error}")))
+    }
+}
+
+/// The next line, or all the lines of a pasted table. There is none at the end of input.
+fn entry() -> io::Result<Option<String>> {
+    let (mut bytes, mut input) = (Vec::new(), io::stdin().lock().take(files::MOST_BYTES as u64));
+    let mut open = 0;
+    loop {
+        let start = bytes.len();
+        input.read_until(b'\n', &mut bytes)?;
+        open += bytes[start..]
+            .iter()
+            .map(|&byte| i64::from(byte == b'{') - i64::from(byte == b'}'))
+            .sum::<i64>();
+        if open <= 0 || bytes.len() == start {
+            return Ok((!bytes.is_empty()).then(|| {
+                String::from_utf8_lossy(&bytes).replace('\u{feff}', "").trim().to_owned()
+            }));
+        }
+    }
+}
+
+fn pasted(text: &str, width: usize, seed: u64) -> Result<Shots, Error> {
+    let counts = counts::read(text, &[width])?.remove(0);
+    if counts.values().sum::<usize>() > limits::SHOTS {
+        return Err(Error::Refused(format!(
+            "those are more than the limit of {} shots",
+            limits::SHOTS
+        )));
+    }
+    Ok(Shots::from_counts(counts, seed))
+}
+
+fn ask(program: &Program, job: &Job) -> io::Result<Shots> {
+    let (width, mut out) = (program.circuit().bits.len(), io::stderr());
+    let (bits, end) =
+        (counted(width, "bit"), if job.decides { "" } else { " End with an empty line." });
+    writeln!(
+        out,
+        "\n{}\nRun this. Type each result as {bits}, with c[0] rightmost, or paste the counts.{end}",
+        program.qasm()
+    )?;
+    let mut shots = Shots::default();
+    while let Some(text) = entry()? {
+        let is_table = text.contains('{');
+        let more = match is_table {
+            _ if text.is_empty() && !job.decides && shots.iter().len() > 0 => break,
+            _ if text.is_empty() => continue,
+            true => pasted(&text, width, job.seed),
+            false => counts::bitstring(text.trim_matches(['"', '\'']), width)
+                .map(|bits| Shots::from_iter([bits])),
+        };
+        // A slip of the finger is no shot, so it is not counted as a rejected one.
+        let Ok(more) = more.inspect_err(|error| _ = writeln!(out, "{error}\nTry again.")) else {
+            continue;
+        };
+        shots.append(&more);
+        match job.decides {
+            true if more.iter().any(|bits| program.is_valid(bits)) => break,
+            true => writeln!(
+                out,
+                "That names no possible outcome, so it is rejected. Take another shot."
+            )?,
+            false if is_table || shots.iter().len() >= job.shots => break,
+            false => {}
+        }
+    }
+    Ok(shots)
+}

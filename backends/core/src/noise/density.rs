@@ -1,0 +1,220 @@
+//! Exact noisy odds, from a density matrix that holds only the qubits in use.
+//!
+//! A qubit joins at its first stage and is traced out after its last, and the stages are ordered
+//! so that few are held at once. A game's circuit is nearly a tree, so few ever are.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use ketboard_circuits::Bits;
+use nalgebra::{SMatrix, SVector};
+
+use super::{
+    model::Noisy,
+    transfer::{self, Stage},
+};
+use crate::Error;
+
+/// The most numbers to hold: 512 MiB.
+const MOST_WEIGHTS: f64 = (1 << 26) as f64;
+/// Past these sizes, even planning the order is slow.
+const MOST_QUBITS: usize = 64;
+const MOST_EVENTS: usize = 500_000;
+
+pub struct Density {
+    bits: usize,
+    /// Each stage, with the qubits that it is the last to use.
+    stages: Vec<(Stage, Vec<usize>)>,
+    /// Roughly, in multiplications.
+    pub work: f64,
+}
+
+/// For each set of bits measured so far, the weights of the Pauli strings. The first is its chance.
+type Branches = BTreeMap<Bits, Vec<f64>>;
+
+/// An order of the stages that finishes each qubit while starting as few others as it can.
+fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
+    let masks: Vec<u64> = stages
+        .iter()
+        .map(|stage| stage.qubits().iter().fold(0, |mask, qubit| mask | 1 << qubit))
+        .collect();
+    let mut latest = vec![None; qubits + bits];
+    let follow = |(index, stage): (usize, &Stage)| {
+        let wires =
+            stage.qubits().into_iter().chain(stage.bits(true).into_iter().map(|bit| qubits + bit));
+        wires.filter_map(|wire| latest[wire].replace(index)).collect()
+    };
+    let before: Vec<Vec<usize>> = stages.iter().enumerate().map(follow).collect();
+    let (mut order, mut done, mut started) = (Vec::new(), vec![false; stages.len()], 0);
+    loop {
+        let needed_by = |last: usize| {
+            let mut needed = vec![false; last + 1];
+            needed[last] = true;
+            let mut cone = Vec::new();
+            for index in (0..=last).rev() {
+                if needed[index] && !done[index] {
+                    cone.push(index);
+                    before[index].iter().for_each(|&earlier| needed[earlier] = true);
+                }
+            }
+            cone
+        };
+        let newcomers = |cone: &Vec<usize>| {
+            (cone.iter().fold(0, |mask, &index| mask | masks[index]) & !started).count_ones()
+        };
+        let cones = latest[..qubits]
+            .iter()
+            .flatten()
+            .filter(|&&last| !done[last])
+            .map(|&last| needed_by(last));
+        let Some(cone) = cones.min_by_key(|cone| (newcomers(cone), cone.len())) else {
+            return order;
+        };
+        for index in cone.into_iter().rev() {
+            (done[index], started) = (true, started | masks[index]);
+            order.push(index);
+        }
+    }
+}
+
+impl Density {
+    /// The plan for a circuit, unless it is too large.
+    pub fn of(noisy: &Noisy) -> Option<Self> {
+        if noisy.qubits > MOST_QUBITS || noisy.events.len() > MOST_EVENTS {
+            return None;
+        }
+        let stages = transfer::stages(&noisy.events);
+        let order = order(&stages, noisy.qubits, noisy.bits);
+        let (mut unordered, mut used_later) =
+            (stages.into_iter().map(Some).collect::<Vec<_>>(), BTreeSet::new());
+        let ending = |stage: Stage| {
+            let last =
+                stage.qubits().into_iter().filter(|&qubit| used_later.insert(qubit)).collect();
+            (stage, last)
+        };
+        let mut stages: Vec<(Stage, Vec<usize>)> = order
+            .into_iter()
+            .rev()
+            .filter_map(|index| unordered[index].take())
+            .map(ending)
+            .collect();
+        stages.reverse();
+
+        let (mut held, mut written, mut work) = (BTreeSet::new(), BTreeSet::new(), 0.0);
+        for (stage, last) in &stages {
+            held.extend(stage.qubits());
+            written.extend(stage.bits(false));
+            // A branch's own upkeep is worth a few dozen weights.
+            let weights = (4_f64.powi(held.len() as i32) + 32.0) * 2_f64.powi(written.len() as i32);
+            if weights > MOST_WEIGHTS {
+                return None;
+            }
+            work += 16.0
+                * weights
+                * if let Stage::If(_, blocks) = stage {
+                    blocks[0].len().max(blocks[1].len()) as f64
+                } else {
+                    1.0
+                };
+            held.retain(|qubit| !last.contains(qubit));
+        }
+        Some(Self { bits: noisy.bits, stages, work })
+    }
+
+    pub fn odds(&self) -> Result<BTreeMap<Bits, f64>, Error> {
+        let (mut branches, mut held) =
+            (Branches::from([(Bits::zeros(self.bits), vec![1.0])]), Vec::new());
+        for (stage, last) in &self.stages {
+            Error::if_interrupted()?;
+            for qubit in stage.qubits() {
+                if !held.contains(&qubit) {
+                    // |0><0| is (I + Z)/2.
+                    branches.values_mut().for_each(|weights| {
+                        *weights = [&weights[..], &vec![0.0; 2 * weights.len()], weights].concat()
+                    });
+                    held.push(qubit);
+                }
+            }
+            branches = run(stage, &held, branches);
+            for qubit in last {
+                // Of the Paulis, only I has a trace.
+                let stride = stride(&held, *qubit);
+                branches.values_mut().for_each(|weights| {
+                    *weights = weights.chunks(stride).step_by(4).flatten().copied().collect()
+                });
+                held.retain(|other| other != qubit);
+            }
+        }
+        Ok(branches.into_iter().map(|(bits, weights)| (bits, weights[0])).collect())
+    }
+}
+
+fn stride(held: &[usize], qubit: usize) -> usize {
+    1 << (2 * held.iter().take_while(|&&other| other != qubit).count())
+}
+
+fn transform<const N: usize>(
+    weights: &mut [f64],
+    channel: &SMatrix<f64, N, N>,
+    strides: [usize; 2],
+) {
+    let offsets: [usize; N] =
+        std::array::from_fn(|index| index % 4 * strides[0] + index / 4 * strides[1]);
+    let free = (weights.len() - 1) & !offsets[N - 1];
+    for base in crate::sim::subsets(free) {
+        let mut after = SVector::<f64, N>::zeros();
+        for (column, offset) in channel.data.0.iter().zip(offsets) {
+            let weight = weights[base + offset];
+            after.data.0[0].iter_mut().zip(column).for_each(|(sum, entry)| *sum += entry * weight);
+        }
+        offsets.iter().zip(&after).for_each(|(offset, weight)| weights[base + offset] = *weight);
+    }
+}
+
+fn gather(branches: &mut Branches, bits: Bits, weights: Vec<f64>) {
+    if weights[0] > 1e-20 {
+        let sum = |sum: &mut Vec<f64>| {
+            sum.iter_mut().zip(&weights).for_each(|(sum, weight)| *sum += weight)
+        };
+        match branches.get_mut(&bits) {
+            Some(earlier) => sum(earlier),
+            None => _ = branches.insert(bits, weights),
+        }
+    }
+}
+
+fn run(stage: &Stage, held: &[usize], mut branches: Branches) -> Branches {
+    let mut next = Branches::new();
+    match stage {
+        Stage::Single(qubit, channel) => {
+            branches
+                .values_mut()
+                .for_each(|weights| transform(weights, channel, [stride(held, *qubit), 0]));
+            next = branches;
+        }
+        Stage::Double(pair, channel) => {
+            branches.values_mut().for_each(|weights| {
+                transform(weights, channel, pair.map(|qubit| stride(held, qubit)))
+            });
+            next = branches;
+        }
+        Stage::Measure(qubit, bit, readings) => {
+            for (mut bits, weights) in branches {
+                for (reading, mut weights) in [weights.clone(), weights].into_iter().enumerate() {
+                    transform(&mut weights, &readings[reading], [stride(held, *qubit), 0]);
+                    bits.set(*bit, reading == 1);
+                    gather(&mut next, bits.clone(), weights);
+                }
+            }
+        }
+        Stage::If(condition, blocks) => {
+            let (passed, failed) =
+                branches.into_iter().partition(|(bits, _)| condition.holds(bits));
+            for (block, branches) in blocks.iter().zip([passed, failed]) {
+                let after: Branches =
+                    block.iter().fold(branches, |branches, stage| run(stage, held, branches));
+                after.into_iter().for_each(|(bits, weights)| gather(&mut next, bits, weights));
+            }
+        }
+    }
+    next
+}

@@ -1,0 +1,241 @@
+//! Puts a device's errors between a circuit's operations.
+
+use ketboard_circuits::{
+    Applied, Circuit, Condition, Device, Duration, Instruction, Op, Qubit, final_measurements,
+};
+use smallvec::SmallVec;
+
+use crate::{Error, NoiseOptions};
+
+/// One kind of error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Source {
+    /// The depolarising part of two-qubit gates' errors.
+    TwoQubitGates,
+    /// The depolarising part of one-qubit gates' errors.
+    OneQubitGates,
+    /// T1 and T2 decay during gates, resets and delays.
+    Relaxation,
+    /// T1 and T2 decay while a qubit waits for others.
+    Idle,
+    /// Wrong readings.
+    Readout,
+}
+
+pub enum Event {
+    Gate(Applied),
+    /// With this chance the qubits are replaced by the fully mixed state.
+    Depolarise(SmallVec<[usize; 2]>, f64),
+    Relax(usize, Relaxation),
+    /// `is_final` marks a measurement that nothing follows.
+    Measure {
+        qubit: usize,
+        bit: usize,
+        misread: [f64; 2],
+        is_final: bool,
+    },
+    Reset(usize),
+    If(Condition, [Vec<Event>; 2]),
+}
+
+/// What is left, after some time, of a qubit's excitation and of its coherence.
+#[derive(Clone, Copy)]
+pub struct Relaxation {
+    pub excitation: f64,
+    pub coherence: f64,
+}
+
+impl Relaxation {
+    fn over(nanoseconds: f64, qubit: &Qubit) -> Self {
+        // T2 cannot exceed twice T1, though calibrations sometimes say so.
+        let left = |lifetime_us: f64| (-nanoseconds.max(0.0) / 1e3 / lifetime_us).exp();
+        Self { excitation: left(qubit.t1_us), coherence: left(qubit.t2_us.min(2.0 * qubit.t1_us)) }
+    }
+
+    fn process_fidelity(self) -> f64 {
+        (1.0 + 2.0 * self.coherence + self.excitation) / 4.0
+    }
+}
+
+/// The chance of depolarising that, with relaxation of this process fidelity, makes up a gate's
+/// measured error. If relaxation alone explains the error, there is none.
+fn depolarising(error: f64, qubits: usize, relaxation: f64) -> f64 {
+    let d = f64::from(1 << qubits);
+    let average = (d * relaxation + 1.0) / (d + 1.0);
+    let chance = d * (error.min(d / (d + 1.0)) - (1.0 - average)) / (d * average - 1.0);
+    if chance > 0.0 && d * average > 1.0 { chance.min(d * d / (d * d - 1.0)) } else { 0.0 }
+}
+
+/// A circuit on its active qubits, with its errors.
+pub struct Noisy {
+    pub qubits: usize,
+    pub bits: usize,
+    pub events: Vec<Event>,
+}
+
+struct Model<'a> {
+    device: &'a Device,
+    options: &'a NoiseOptions,
+    only: Option<Source>,
+    /// Each active qubit's number on the device.
+    physical: Vec<usize>,
+}
+
+impl Noisy {
+    pub fn new(
+        circuit: &Circuit,
+        device: &Device,
+        options: &NoiseOptions,
+        only: Option<Source>,
+    ) -> Result<Self, Error> {
+        if !device.fits(circuit) {
+            return Err(Error::Refused(format!("the program is not compiled for {}", device.name)));
+        }
+        if device.tick_ns.is_none()
+            && circuit.ops().any(|op| matches!(op, Op::Delay(_, Duration::Ticks(_))))
+        {
+            return Err(Error::Refused(format!(
+                "{} has no `tick_ns`, so a delay in dt has no length",
+                device.name
+            )));
+        }
+        let (model, narrow) = (
+            Model { device, options, only, physical: circuit.active_qubits() },
+            circuit.without_idle_qubits(),
+        );
+        let ending =
+            final_measurements(narrow.instructions.iter().map(|instruction| &instruction.op));
+        let (mut events, mut read) = (Vec::new(), vec![false; narrow.qubits.len()]);
+        for ((Instruction { op, .. }, is_final), waits) in
+            narrow.instructions.iter().zip(ending).zip(model.waits(&narrow))
+        {
+            // Nothing that happens to a qubit after its last measurement matters.
+            if !matches!(op, Op::Delay(qubit, _) if read[*qubit]) {
+                model.add(op, is_final, &mut events);
+            }
+            if let (Op::Measure { qubit, .. }, true) = (op, is_final) {
+                read[*qubit] = true;
+            }
+            events.extend(
+                waits
+                    .into_iter()
+                    .filter(|&(qubit, _)| !read[qubit])
+                    .filter_map(|(qubit, time)| model.relax(Source::Idle, qubit, time)),
+            );
+        }
+        Ok(Self { qubits: narrow.qubits.len(), bits: narrow.bits.len(), events })
+    }
+}
+
+impl Model<'_> {
+    fn includes(&self, source: Source) -> bool {
+        let switch = match source {
+            Source::TwoQubitGates | Source::OneQubitGates => self.options.gates,
+            Source::Relaxation => self.options.relaxation,
+            Source::Idle => self.options.idle,
+            Source::Readout => true,
+        };
+        switch && self.only.is_none_or(|only| only == source)
+    }
+
+    fn qubit(&self, qubit: usize) -> &Qubit {
+        &self.device.qubits[self.physical[qubit]]
+    }
+
+    fn relaxation(&self, qubit: usize, nanoseconds: f64) -> Relaxation {
+        Relaxation::over(nanoseconds * self.options.scale, self.qubit(qubit))
+    }
+
+    fn relax(&self, source: Source, qubit: usize, nanoseconds: f64) -> Option<Event> {
+        let relaxation = self.relaxation(qubit, nanoseconds);
+        (self.includes(source) && relaxation.coherence < 1.0)
+            .then_some(Event::Relax(qubit, relaxation))
+    }
+
+    fn calibration(&self, gate: &Applied) -> (f64, f64) {
+        self.device.calibration(&gate.moved(|qubit| self.physical[qubit])).unwrap_or_default()
+    }
+
+    /// In nanoseconds.
+    fn length(&self, op: &Op) -> f64 {
+        match op {
+            Op::Gate(gate) => self.calibration(gate).1,
+            Op::Measure { qubit, .. } => self.qubit(*qubit).readout_ns,
+            Op::Reset(qubit) => self.qubit(*qubit).reset_ns,
+            Op::Delay(_, Duration::Seconds(seconds)) => seconds * 1e9,
+            Op::Delay(_, Duration::Ticks(ticks)) => ticks * self.device.tick_ns.unwrap_or_default(),
+            Op::Fence(_) | Op::If(_) => 0.0,
+        }
+    }
+
+    /// For each instruction, how long each of its qubits then waits, with everything as late as
+    /// it can be. An `if` holds up every qubit, and its own gates take no time on this clock.
+    fn waits(&self, circuit: &Circuit) -> Vec<SmallVec<[(usize, f64); 2]>> {
+        let mut before_end = vec![0.0; circuit.qubits.len()];
+        let wait = |Instruction { op, .. }: &Instruction| {
+            let qubits =
+                if matches!(op, Op::If(_)) { (0..before_end.len()).collect() } else { op.qubits() };
+            let end = qubits.iter().map(|&qubit| before_end[qubit]).fold(0.0, f64::max);
+            let waits = qubits.into_iter().map(|qubit| {
+                (qubit, end - std::mem::replace(&mut before_end[qubit], end + self.length(op)))
+            });
+            waits.filter(|&(_, time)| time > 0.0).collect()
+        };
+        let mut waits: Vec<_> = circuit.instructions.iter().rev().map(wait).collect();
+        waits.reverse();
+        waits
+    }
+
+    fn add(&self, op: &Op, is_final: bool, events: &mut Vec<Event>) {
+        let length = self.length(op);
+        match op {
+            Op::Gate(gate) => {
+                events.push(Event::Gate(gate.clone()));
+                let explained = gate
+                    .qubits()
+                    .filter(|_| self.options.relaxation)
+                    .map(|qubit| self.relaxation(qubit, length).process_fidelity());
+                let chance = depolarising(
+                    self.calibration(gate).0 * self.options.scale,
+                    gate.width(),
+                    explained.product(),
+                );
+                if chance > 0.0
+                    && self.includes(if gate.width() == 1 {
+                        Source::OneQubitGates
+                    } else {
+                        Source::TwoQubitGates
+                    })
+                {
+                    events.push(Event::Depolarise(gate.qubits().collect(), chance));
+                }
+            }
+            &Op::Measure { qubit, bit } => {
+                let misread = if self.includes(Source::Readout) {
+                    self.options.misread(self.qubit(qubit))
+                } else {
+                    [0.0; 2]
+                };
+                return events.push(Event::Measure { qubit, bit, misread, is_final });
+            }
+            &Op::Reset(qubit) => return events.push(Event::Reset(qubit)),
+            Op::If(branch) => {
+                let blocks = [&branch.then, &branch.otherwise].map(|block| {
+                    let mut inner = Vec::new();
+                    block
+                        .iter()
+                        .for_each(|instruction| self.add(&instruction.op, false, &mut inner));
+                    inner
+                });
+                return events.push(Event::If(branch.condition.clone(), blocks));
+            }
+            Op::Fence(_) | Op::Delay(..) => {}
+        }
+        events.extend(
+            op.qubits()
+                .into_iter()
+                .filter_map(|qubit| self.relax(Source::Relaxation, qubit, length)),
+        );
+    }
+}

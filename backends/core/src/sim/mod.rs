@@ -1,0 +1,98 @@
+//! The exact simulator.
+//!
+//! A circuit becomes a `plan` of fused gates and measurements. `walk` follows the plan down
+//! every branch that a mid-circuit measurement opens, on a `state` that is sparse or dense.
+
+mod dense;
+mod fuse;
+pub(crate) mod plan;
+mod sparse;
+mod state;
+pub(crate) mod walk;
+
+use std::collections::BTreeMap;
+
+pub(crate) use dense::subsets;
+use ketboard_circuits::{Bits, Circuit};
+use num_complex::Complex64;
+use plan::{Plan, Step};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Backend, BackendKind, Error, Job, Origin, Program, Progress, Shots, limits};
+
+/// Up to this many qubits, even a dense state is cheap.
+pub(crate) const NARROW: usize = 14;
+
+/// The noiseless backend, `sim`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Simulator;
+
+impl Backend for Simulator {
+    fn name(&self) -> &str {
+        "sim"
+    }
+
+    fn kind(&self) -> Option<BackendKind> {
+        Some(BackendKind::Sim)
+    }
+
+    fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
+        simulate(job, |program, rng| {
+            let circuit = program.circuit();
+            // With no noise a game's first shot is valid, so a wide circuit need give no more.
+            let is_single = job.wants_one && circuit.active_qubits().len() > NARROW;
+            let shots = if is_single { job.shots.min(1) } else { job.shots };
+            Ok(Shots::dealt(walk::sample(&Plan::releasing(circuit, is_single), shots, rng)?, rng))
+        })
+    }
+}
+
+/// Runs each program of a job at once, with random numbers of its own.
+pub(crate) fn simulate(
+    job: &Job,
+    run: impl Fn(&Program, &mut ChaCha8Rng) -> Result<Shots, Error>,
+) -> Result<Progress, Error> {
+    if job.shots > limits::SHOTS {
+        return Err(Error::Refused(format!(
+            "{} shots are more than the limit of {}",
+            job.shots,
+            limits::SHOTS
+        )));
+    }
+    let shots = (0..).zip(&job.programs).map(|(stream, program)| {
+        let mut rng = ChaCha8Rng::seed_from_u64(job.seed);
+        rng.set_stream(stream);
+        let mut shots = run(program, &mut rng)?;
+        shots.source.origin = Origin::Simulated;
+        Ok(shots)
+    });
+    shots.collect::<Result<_, _>>().map(Progress::Done)
+}
+
+/// The exact chance of each bitstring that a circuit can give.
+pub fn odds(circuit: &Circuit) -> Result<BTreeMap<Bits, f64>, Error> {
+    walk::odds(&Plan::of(circuit), &mut |_| {})
+}
+
+/// A state's terms, over a circuit's active qubits.
+pub type Amplitudes = BTreeMap<Bits, Complex64>;
+
+/// The [`odds`], and the state just before the final measurements. There is no such state if
+/// the circuit measures or resets earlier, and none is given if it has more than `most` terms.
+pub fn exact(
+    circuit: &Circuit,
+    most: usize,
+) -> Result<(BTreeMap<Bits, f64>, Option<Amplitudes>), Error> {
+    let plan = Plan::of(circuit);
+    let mut terms = Amplitudes::new();
+    let odds = walk::odds(&plan, &mut |state| {
+        state.scan(|index, amplitude| {
+            if amplitude.norm_sqr() > walk::NEGLIGIBLE && terms.len() <= most {
+                terms.insert(state.bits(index), amplitude * Complex64::cis(circuit.phase));
+            }
+        });
+    })?;
+    let unitary = plan.steps.iter().all(|step| matches!(step, Step::Gates(_)));
+    Ok((odds, (unitary && terms.len() <= most).then_some(terms)))
+}

@@ -1,0 +1,236 @@
+//! Follows a plan down its branches. Shots travel together until a measurement parts them,
+//! so the work follows the number of different histories, not the number of shots.
+
+use std::collections::BTreeMap;
+
+use ketboard_circuits::{Bits, matrix::Mat2};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+use super::{
+    plan::{Plan, Step, Test},
+    state::State,
+};
+use crate::{
+    Error,
+    draws::{binomial, sorted_darts},
+    limits,
+};
+
+/// Chances below this are rounding errors.
+pub const NEGLIGIBLE: f64 = 1e-24;
+
+/// With fewer terms than this, it is cheaper to keep the shots together.
+const RELEASE_TERMS: usize = 64;
+
+/// One history so far.
+struct Branch {
+    next: usize,
+    state: State,
+    bits: Bits,
+    /// Its number of shots, or its chance.
+    weight: f64,
+}
+
+struct Walk<'a> {
+    plan: &'a Plan,
+    /// Deals shots among outcomes. Without it, every outcome gets its exact share.
+    rng: Option<&'a mut ChaCha8Rng>,
+    waiting: Vec<Branch>,
+    forks: usize,
+    results: BTreeMap<Bits, f64>,
+}
+
+/// The exact odds. `ending` sees the state in which each branch ends.
+pub fn odds(plan: &Plan, ending: &mut dyn FnMut(&State)) -> Result<BTreeMap<Bits, f64>, Error> {
+    Walk::run(plan, None, 1.0, ending)
+}
+
+pub fn sample(
+    plan: &Plan,
+    shots: usize,
+    rng: &mut ChaCha8Rng,
+) -> Result<BTreeMap<Bits, usize>, Error> {
+    let weights = Walk::run(plan, Some(rng), shots as f64, &mut |_| {})?;
+    Ok(weights.into_iter().map(|(bits, count)| (bits, count as usize)).collect())
+}
+
+/// The number of terms in the state that one shot ends in.
+pub fn terms_of_one_shot(plan: &Plan) -> Result<usize, Error> {
+    let mut terms = 0;
+    Walk::run(plan, Some(&mut ChaCha8Rng::seed_from_u64(0)), 1.0, &mut |state| {
+        state.scan(|_, _| terms += 1)
+    })?;
+    Ok(terms)
+}
+
+impl<'a> Walk<'a> {
+    fn run(
+        plan: &'a Plan,
+        rng: Option<&'a mut ChaCha8Rng>,
+        weight: f64,
+        ending: &mut dyn FnMut(&State),
+    ) -> Result<BTreeMap<Bits, f64>, Error> {
+        let start = Branch {
+            next: 0,
+            state: State::new(plan.qubits, plan.tolerance),
+            bits: Bits::zeros(plan.bits),
+            weight,
+        };
+        let mut walk = Self {
+            plan,
+            rng,
+            waiting: Vec::from_iter((weight > 0.0).then_some(start)),
+            forks: 0,
+            results: BTreeMap::new(),
+        };
+        while let Some(mut branch) = walk.waiting.pop() {
+            while let Some(step) = plan.steps.get(branch.next) {
+                branch.next += 1;
+                walk.take(step, &mut branch)?;
+            }
+            ending(&branch.state);
+            walk.read_out(&branch)?;
+        }
+        Ok(walk.results)
+    }
+
+    fn take(&mut self, step: &Step, branch: &mut Branch) -> Result<(), Error> {
+        match *step {
+            Step::Gates(ref gates) => branch.state.apply(gates).and(Error::if_interrupted()),
+            Step::Release(_) if !branch.state.is_sparse_beyond(RELEASE_TERMS) => Ok(()),
+            Step::Measure { qubit, .. } | Step::Reset(qubit) | Step::Release(qubit) => {
+                let chances = branch.state.chances(qubit);
+                self.fork(branch, chances, |branch, found| {
+                    if let Step::Measure { bit, .. } = *step {
+                        branch.bits.set(bit, found);
+                    }
+                    let left = found && !matches!(step, Step::Reset(_));
+                    branch.state.collapse(qubit, found, chances[usize::from(found)], left);
+                    Ok(())
+                })
+            }
+            Step::Skip { ref unless, to } => {
+                let passes = match unless {
+                    Test::Holds(condition) => condition.holds(&branch.bits).into(),
+                    Test::Luck(chance) => *chance,
+                    Test::Never => 0.0,
+                };
+                self.maybe(branch, 1.0 - passes, |branch| {
+                    branch.next = to;
+                    Ok(())
+                })
+            }
+            Step::Flip { qubit, pauli, chance } => {
+                self.maybe(branch, chance, |branch| branch.state.turn(qubit, pauli))
+            }
+            Step::Misread { bit, chances } => {
+                let value = branch.bits.get(bit);
+                self.maybe(branch, chances[usize::from(value)], |branch| {
+                    branch.bits.set(bit, !value);
+                    Ok(())
+                })
+            }
+            Step::Decay { qubit, chance } => {
+                let [zero, one] = branch.state.chances(qubit);
+                let stays = zero + one * (1.0 - chance);
+                // Seeing no decay is news too: it makes 1 a little less likely.
+                let undecayed = Mat2::from_partial_diagonal(
+                    &[1.0, 1.0 - chance].map(|kept| (kept / stays).sqrt().into()),
+                );
+                self.fork(branch, [stays, one * chance], |branch, falls| {
+                    if falls {
+                        branch.state.collapse(qubit, true, one, false);
+                    }
+                    if falls || one == 0.0 { Ok(()) } else { branch.state.turn(qubit, undecayed) }
+                })
+            }
+        }
+    }
+
+    fn maybe(
+        &mut self,
+        branch: &mut Branch,
+        chance: f64,
+        happen: impl Fn(&mut Branch) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.fork(
+            branch,
+            [1.0 - chance, chance],
+            |branch, happens| if happens { happen(branch) } else { Ok(()) },
+        )
+    }
+
+    /// Divides a branch between two outcomes. The heavier part waits, so that few ever do.
+    fn fork(
+        &mut self,
+        branch: &mut Branch,
+        chances: [f64; 2],
+        settle: impl Fn(&mut Branch, bool) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let [zero, one] = chances.map(|chance| if chance > NEGLIGIBLE { chance } else { 0.0 });
+        let weights = match &mut self.rng {
+            Some(rng) if zero * one > 0.0 => {
+                let ones = binomial(branch.weight as usize, one / (zero + one), rng) as f64;
+                [branch.weight - ones, ones]
+            }
+            _ => [zero, one].map(|chance| branch.weight * (chance / (zero + one))),
+        };
+        let mut found = weights[1] > weights[0];
+        if weights.iter().all(|&weight| weight > 0.0) {
+            self.forks += 1;
+            if self.rng.is_none() && self.forks >= limits::BRANCHES {
+                return Err(Error::Refused(format!(
+                    "the mid-circuit measurements and resets can go more than the limit of {} ways, too many for exact odds; take shots instead",
+                    limits::BRANCHES
+                )));
+            }
+            let (state, bits) = (branch.state.try_clone()?, branch.bits.clone());
+            let mut heavier =
+                Branch { next: branch.next, state, bits, weight: weights[usize::from(found)] };
+            settle(&mut heavier, found)?;
+            self.waiting.push(heavier);
+            found = !found;
+        }
+        branch.weight = weights[usize::from(found)];
+        settle(branch, found)
+    }
+
+    fn read_out(&mut self, branch: &Branch) -> Result<(), Error> {
+        let (plan, state, results) = (self.plan, &branch.state, &mut self.results);
+        let most = limits::RESULT_CHARACTERS / plan.bits.max(64);
+        let mut record = |index: usize, weight: f64| {
+            if results.len() <= most {
+                let (term, mut bits) = (state.bits(index), branch.bits.clone());
+                plan.readout.iter().for_each(|&(qubit, bit)| bits.set(bit, term.get(qubit)));
+                *results.entry(bits).or_default() += weight;
+            }
+        };
+        match &mut self.rng {
+            None => state.scan(|index, amplitude| {
+                if amplitude.norm_sqr() > NEGLIGIBLE {
+                    record(index, branch.weight * amplitude.norm_sqr());
+                }
+            }),
+            Some(rng) => {
+                let (mut total, mut covered, mut next) = (0.0, 0.0, 0);
+                state.scan(|_, amplitude| total += amplitude.norm_sqr());
+                let darts = sorted_darts(branch.weight as usize, total, rng);
+                state.scan(|index, amplitude| {
+                    covered += amplitude.norm_sqr();
+                    let hits = darts[next..].iter().take_while(|&&dart| dart <= covered).count();
+                    if hits > 0 {
+                        record(index, hits as f64);
+                        next += hits;
+                    }
+                });
+            }
+        }
+        if self.results.len() > most {
+            return Err(Error::Refused(format!(
+                "the result has more than the limit of {most} different bitstrings"
+            )));
+        }
+        Ok(())
+    }
+}

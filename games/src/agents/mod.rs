@@ -1,0 +1,181 @@
+//! Who chooses the moves. Agents are written once, over the `Game` trait.
+//!
+//! They think from the exact odds, with random numbers of their own. So they never learn a real
+//! outcome ahead of time, and never reach a backend.
+
+mod mcts;
+mod name;
+pub mod playout;
+pub mod random;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::time::Duration;
+
+use rand::{RngExt, seq::IndexedRandom};
+use rand_chacha::ChaCha8Rng;
+
+use crate::{Game, State};
+
+/// Stockfish's highest level of skill.
+const STRONGEST_LEVEL: u8 = 20;
+
+/// How many moves beyond a wide game's shortlist get a search of their own.
+const OUTSIDERS: usize = 16;
+
+/// How many worlds a blind side thinks in. They share its budget.
+const WORLDS: u32 = 8;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Agent {
+    pub kind: Kind,
+    /// Whether it makes only classical moves, as long as it has one.
+    pub classical: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// The front end asks a person.
+    Human,
+    /// Someone's own program, by its command line.
+    Command(String),
+    /// A Python function, by its name. The Python package says how to run it.
+    Function(String),
+    /// A chess engine, at a level of skill.
+    Stockfish(u8),
+    BuiltIn(Method),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Random,
+    Mcts { rollouts: u32 },
+    Search(Budget),
+}
+
+/// When search stops. All but `Time` give the same move on any machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Budget {
+    Time(Duration),
+    Depth(u8),
+    Nodes(u64),
+}
+
+/// An agent that is built in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strategy {
+    pub method: Method,
+    pub classical: bool,
+}
+
+impl Agent {
+    pub const HUMAN: Self = Self { kind: Kind::Human, classical: false };
+    pub const SEARCH: Self =
+        Self { kind: Kind::BuiltIn(Strategy::SEARCH.method), classical: false };
+
+    pub const STOCKFISH: Self = Self { kind: Kind::Stockfish(STRONGEST_LEVEL), classical: false };
+
+    pub fn is_human(&self) -> bool {
+        self.kind == Kind::Human
+    }
+
+    pub fn strategy(&self) -> Option<Strategy> {
+        let Kind::BuiltIn(method) = self.kind else { return None };
+        Some(Strategy { method, classical: self.classical })
+    }
+}
+
+/// The legal moves of a side. One that is limited to `classical` ones has the others only if it
+/// has nothing else.
+pub fn moves_for<S: State>(state: &S, classical: bool, moves: &mut Vec<S::Move>) {
+    state.moves(moves);
+    limit::<S>(classical, moves);
+}
+
+/// The moves to search below the root: all of them, or a wide game's shortlist.
+fn likely_moves<S: State>(state: &S, classical: bool, moves: &mut Vec<S::Move>) {
+    state.shortlist(false, moves);
+    if moves.is_empty() {
+        state.moves(moves);
+    }
+    limit::<S>(classical, moves);
+}
+
+/// Divides a wide game's legal `moves` into its shortlist and the rest.
+fn divided<S: State>(state: &S, mut moves: Vec<S::Move>) -> [Vec<S::Move>; 2] {
+    let mut shortlist = Vec::new();
+    state.shortlist(false, &mut shortlist);
+    shortlist.retain(|listed| moves.contains(listed));
+    moves.retain(|legal| !shortlist.contains(legal));
+    [shortlist, moves]
+}
+
+fn limit<S: State>(classical: bool, moves: &mut Vec<S::Move>) {
+    if classical && moves.iter().any(|&legal| S::is_classical(legal)) {
+        moves.retain(|&legal| S::is_classical(legal));
+    }
+}
+
+/// A draw from 0 to 1 for each world that a blind side thinks in, evenly spaced.
+pub fn spread_draws(rng: &mut ChaCha8Rng) -> impl Iterator<Item = f64> + use<> {
+    let offset: f64 = rng.random();
+    (0..WORLDS).map(move |world| (f64::from(world) + offset) / f64::from(WORLDS))
+}
+
+/// The choice that was made in most worlds.
+pub fn commonest<T: PartialEq + Clone>(votes: Vec<T>) -> Option<T> {
+    votes.iter().max_by_key(|vote| votes.iter().filter(|other| other == vote).count()).cloned()
+}
+
+impl Strategy {
+    pub const RANDOM: Self = Self { method: Method::Random, classical: false };
+    /// A count of positions, and not a time, so that a seed repeats a game against it.
+    pub const SEARCH: Self =
+        Self { method: Method::Search(Budget::Nodes(300_000)), classical: false };
+
+    /// A move for the side to play, from what that side knows.
+    pub fn choose<G: Game>(
+        self,
+        game: &G,
+        rng: &mut ChaCha8Rng,
+    ) -> Option<<G::State as State>::Move> {
+        let side = game.state().side();
+        // A blind side knows its own moves, which is all that random play needs.
+        if game.blind_side() != Some(side) || self.method == Method::Random {
+            return self.choose_in(game.state(), rng);
+        }
+        let method = match self.method {
+            Method::Mcts { rollouts } => Method::Mcts { rollouts: rollouts.div_ceil(WORLDS) },
+            Method::Search(Budget::Time(time)) => Method::Search(Budget::Time(time / WORLDS)),
+            Method::Search(Budget::Nodes(nodes)) => {
+                Method::Search(Budget::Nodes(nodes.div_ceil(WORLDS.into())))
+            }
+            whole => whole,
+        };
+        // One stream for every world, so that equal worlds break their ties alike.
+        let draws = spread_draws(rng);
+        commonest(
+            draws
+                .filter_map(|draw| {
+                    Self { method, ..self }.choose_in(&game.imagine(side, draw), &mut rng.clone())
+                })
+                .collect(),
+        )
+    }
+
+    pub fn choose_in<S: State>(self, state: &S, rng: &mut ChaCha8Rng) -> Option<S::Move> {
+        let mut moves = Vec::new();
+        moves_for(state, self.classical, &mut moves);
+        let limited = self.classical.then(|| state.side());
+        match self.method {
+            Method::Mcts { rollouts } if moves.len() > 1 => {
+                mcts::choose(state, rollouts, limited, rng)
+            }
+            Method::Search(budget) if moves.len() > 1 => {
+                search::choose(state, moves, budget, limited, rng)
+            }
+            _ => moves.choose(rng).copied(),
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! What a game must offer: a small [`State`] to search, and a [`Game`] around it to play.
+
+use std::{fmt, ops::Not};
+
+use ketboard_circuits::compile::Mode;
+use serde::{Deserialize, Serialize};
+
+use super::{Board, ChessSetup, Gesture, OptionSpec, Options, Outcome, Readout, Term, Tool};
+
+/// One of the two players.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    /// Starts on the low ranks.
+    White,
+    /// Starts on the high ranks.
+    Black,
+}
+
+impl Not for Side {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        if self == Self::White { Self::Black } else { Self::White }
+    }
+}
+
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["White", "Black"][*self as usize])
+    }
+}
+
+/// Whether a game has ended, and how.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// Play goes on.
+    Ongoing,
+    /// White has won.
+    White,
+    /// Black has won.
+    Black,
+    /// Drawn.
+    Draw,
+}
+
+impl Status {
+    pub fn won_by(side: Side) -> Self {
+        [Self::White, Self::Black][side as usize]
+    }
+
+    /// 1 if `side` has won, -1 if it has lost, and otherwise 0.
+    pub fn value_for(self, side: Side) -> f64 {
+        f64::from(i8::from(self == Self::won_by(side)) - i8::from(self == Self::won_by(!side)))
+    }
+}
+
+/// What a state waits for. Measurement is a turn: a game never draws an outcome itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Choose,
+    Measure,
+    Over(Status),
+}
+
+/// The rules on a state that is cheap to copy. It holds no text, history or circuit, and fills
+/// lists that the caller owns, so that search allocates nothing.
+pub trait State: Clone + Send {
+    /// It displays as its canonical text.
+    type Move: Copy + PartialEq + fmt::Debug + fmt::Display;
+
+    /// Kinds of move that an experiment counts, in the plural.
+    const EVENTS: &[&str] = &[];
+
+    /// Whether it has too many moves to search them all, or games too long to roll out. Agents then
+    /// lean on [`State::shortlist`] and [`State::evaluate`].
+    const IS_WIDE: bool = false;
+
+    /// Whether its measurements are too many for search to weigh. [`State::evaluate`] must then be
+    /// right in the middle of a move too.
+    const IS_FOGGY: bool = false;
+
+    fn turn(&self) -> Turn;
+
+    /// Who moves next, or whose move is being measured. A side may move twice in a row.
+    fn side(&self) -> Side;
+
+    /// Replaces `moves` with the legal moves.
+    fn moves(&self, moves: &mut Vec<Self::Move>);
+
+    /// One legal move. `draw` is given their number, and returns a place below it. The order may
+    /// be any, so a game can find one move without listing them all in `scratch`.
+    fn pick(
+        &self,
+        scratch: &mut Vec<Self::Move>,
+        draw: impl FnOnce(usize) -> usize,
+    ) -> Option<Self::Move> {
+        self.moves(scratch);
+        (!scratch.is_empty()).then(|| scratch[draw(scratch.len())])
+    }
+
+    /// Replaces `moves` with those of a wide game that deserve a search, the likeliest first. The
+    /// `forcing` ones are those that win material at once.
+    fn shortlist(&self, _forcing: bool, moves: &mut Vec<Self::Move>) {
+        moves.clear();
+    }
+
+    /// Whether a move is one of the classical game's.
+    fn is_classical(_chosen: Self::Move) -> bool {
+        true
+    }
+
+    /// Plays a legal move, as far as its first measurement.
+    fn play(&mut self, chosen: Self::Move);
+
+    /// Replaces `odds` with the chances of the outcomes of the first waiting measurement.
+    fn odds(&self, odds: &mut Vec<f64>);
+
+    /// Gives that measurement its outcome, by its place in [`State::odds`], and plays on.
+    fn resolve(&mut self, outcome: usize);
+
+    /// The place in [`State::EVENTS`] of the last complete move's kind.
+    fn event(&self) -> Option<usize> {
+        None
+    }
+
+    /// How well White stands, strictly between -1 for a loss and 1 for a win.
+    fn evaluate(&self) -> f64;
+
+    /// Whether [`State::evaluate`] can be trusted here. If not, search looks further.
+    fn is_quiet(&self) -> bool {
+        true
+    }
+
+    /// The work of visiting this state, where one of checkers is 1. A search's budget counts this.
+    fn weight(&self) -> u64 {
+        1
+    }
+
+    /// A hash of all that the rest of the game depends on.
+    fn key(&self) -> u64;
+
+    /// What to ask a chess engine, in a game whose moves are those of chess.
+    fn as_chess(&self) -> Option<ChessSetup> {
+        None
+    }
+}
+
+/// What `games` says of a game.
+#[derive(Debug, Serialize)]
+pub struct About {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// Sample moves, and what they mean.
+    pub notation: &'static [(&'static str, &'static str)],
+    pub options: &'static [OptionSpec],
+}
+
+/// A question that a move has raised.
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    pub question: String,
+    pub outcomes: Vec<Outcome>,
+}
+
+impl Measurement {
+    /// Its circuit in a game that prepares the odds directly.
+    pub fn numbered(self, game: &str, mode: Mode) -> Readout {
+        Readout::numbered(&format!("{game}: {}", self.question), mode, Vec::new(), self.outcomes)
+    }
+}
+
+/// Moves under a heading, such as the piece that makes them.
+pub struct Group {
+    pub heading: String,
+    pub words: Vec<String>,
+}
+
+impl Group {
+    /// A sentence on how to read the other groups.
+    pub fn note(text: &str) -> Self {
+        Self { heading: String::new(), words: text.split(' ').map(String::from).collect() }
+    }
+}
+
+/// The fields of a JSON object.
+pub fn object(value: serde_json::Value) -> serde_json::Map<String, serde_json::Value> {
+    if let serde_json::Value::Object(fields) = value { fields } else { Default::default() }
+}
+
+/// A game as people play it: a [`State`], and beside it the history that circuits need.
+pub trait Game: Clone + Send + Sync + 'static {
+    type State: State;
+
+    const ABOUT: About;
+
+    /// Results that may close its move text, besides those that every game has.
+    const RESULTS: &[&str] = &[];
+
+    fn new(options: &Options) -> Result<Self, String>;
+
+    /// Every option, defaults included, so that a record does not depend on today's defaults.
+    fn options(&self) -> Options;
+
+    /// The option that a tag of a PDN or PGN file stands for, if any.
+    fn option_for_tag(_name: &str, _value: &str) -> Result<Option<(&'static str, String)>, String> {
+        Ok(None)
+    }
+
+    /// The true state. Agents never see it; they get [`Game::imagine`].
+    fn state(&self) -> &Self::State;
+
+    /// The side that a person takes by default.
+    fn player(&self) -> Side {
+        Side::White
+    }
+
+    /// The side that must not see the true state, the record or a waiting measurement. There is
+    /// none in an open game, or once a game is over.
+    fn blind_side(&self) -> Option<Side> {
+        None
+    }
+
+    /// The moves so far, as that side knows them.
+    fn known_moves(&self) -> &[String] {
+        &[]
+    }
+
+    /// The last move's `text` in a sentence, for a side that `is_blind` or not.
+    fn told(&self, text: &str, _is_blind: bool) -> String {
+        text.to_owned()
+    }
+
+    /// Why the game has this final `status`, in a few words.
+    fn ending(&self, _status: Status) -> &'static str {
+        ""
+    }
+
+    /// How many moves an undo keeps, if not all but the last.
+    fn undo_point(&self) -> Option<usize> {
+        None
+    }
+
+    /// A state that fits all that `side` knows, chosen by a uniform `draw` from 0 to 1.
+    fn imagine(&self, _side: Side, _draw: f64) -> Self::State {
+        self.state().clone()
+    }
+
+    /// Reads typed text as one legal move or a chain of them, or names the rule that it breaks.
+    fn read_move(&self, text: &str) -> Result<Vec<<Self::State as State>::Move>, String>;
+
+    /// The outcome that typed text gives in some other program's way, without an `@`.
+    fn implied_outcome(&self, _text: &str) -> Result<Option<String>, String> {
+        Ok(None)
+    }
+
+    /// A second way to type a move, which completion should offer too.
+    fn other_spelling(&self, _chosen: <Self::State as State>::Move) -> Option<String> {
+        None
+    }
+
+    /// The ways to make the `legal` moves by pointing at squares.
+    fn gestures(&self, legal: Vec<<Self::State as State>::Move>) -> Vec<Gesture> {
+        legal.into_iter().map(|chosen| Gesture::of(Tool::Move, chosen)).collect()
+    }
+
+    /// The legal moves in brief, for a game that has too many to list.
+    fn guide(&self) -> Vec<Group> {
+        Vec::new()
+    }
+
+    /// A typed outcome, spelt as [`Outcome::name`] would spell it, letter case aside.
+    fn outcome_name(&self, text: &str) -> String {
+        text.to_owned()
+    }
+
+    fn play(&mut self, chosen: <Self::State as State>::Move);
+
+    /// The waiting measurements, in order. None of their odds may depend on another's outcome,
+    /// because one job runs them all.
+    fn measurements(&self) -> Vec<Measurement>;
+
+    /// Resolves the first waiting measurement.
+    fn resolve(&mut self, outcome: usize);
+
+    /// What to compile in `mode`: a circuit for each waiting measurement or, if none waits, for
+    /// each independent part of the position.
+    fn readouts(&self, mode: Mode) -> Vec<Readout>;
+
+    /// The circuit of one uncertain piece, in a game whose pieces have names.
+    fn readout_of(&self, _piece: &str, _mode: Mode) -> Option<Readout> {
+        None
+    }
+
+    /// The board as `viewer` may see it, or with `None` as anyone may.
+    fn board(&self, viewer: Option<Side>) -> Board;
+
+    /// The terms of each independent part of the position, from which a front end shows phases and
+    /// what is entangled with what.
+    fn terms(&self) -> Vec<Vec<Term>> {
+        Vec::new()
+    }
+
+    /// The game's own fields in `show --json`. They must hold nothing that a blind side may not know.
+    fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
+        serde_json::Map::new()
+    }
+}

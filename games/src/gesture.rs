@@ -1,0 +1,48 @@
+//! Moves as a hand makes them: a tool, and the squares to touch in order.
+
+use std::fmt::Display;
+
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tool {
+    /// From, to. A move with no squares is a button.
+    Move,
+    /// From, to, to.
+    Split,
+    /// From, from, to.
+    Merge,
+    /// From, to, from, to.
+    Pair,
+    /// A ghost, and its partner.
+    Collapse,
+}
+
+/// The move's text, its tool, and its squares with a space between them.
+#[derive(Clone, Debug, Serialize)]
+pub struct Gesture(pub String, pub Tool, pub String);
+
+impl Gesture {
+    /// The squares that a move's text names, in that order.
+    pub fn of(tool: Tool, chosen: impl Display) -> Self {
+        let text = chosen.to_string();
+        let square = |(start, file): (usize, &str)| {
+            let rank = text[start + 1..].bytes().take_while(u8::is_ascii_digit).count();
+            (rank > 0).then(|| &text[start..start + file.len() + rank])
+        };
+        let squares =
+            Vec::from_iter(text.match_indices(|c: char| c.is_ascii_lowercase()).filter_map(square))
+                .join(" ");
+        Self(text, tool, squares)
+    }
+
+    /// The same move by other squares.
+    pub fn by<S: Display>(&self, squares: impl IntoIterator<Item = S>) -> Self {
+        Self(
+            self.0.clone(),
+            self.1,
+            Vec::from_iter(squares.into_iter().map(|square| square.to_string())).join(" "),
+        )
+    }
+}

@@ -1,0 +1,167 @@
+//! The player's odds, worked out from the news alone: exact, then sampled, and at worst rough.
+
+use std::sync::{Arc, Mutex};
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
+
+use super::{
+    inference::{Worlds, thin, update},
+    rebuild::rebuild,
+    report::{News, Report},
+    rough::Rough,
+    world::{PLACES, Possibility},
+};
+use crate::{
+    Side,
+    chess::{Kind, Square, duel},
+};
+
+pub const MOST_WORLDS: usize = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Method {
+    Exact,
+    Sampled,
+    Rough,
+}
+
+/// For each piece, the chance of each kind on each square.
+pub type Chances = Vec<[[f64; 6]; 64]>;
+
+/// The odds after some of the news.
+#[derive(Clone)]
+pub struct Belief {
+    /// How much of the news it has taken in, and the latest report among that.
+    pub heard: usize,
+    pub last: Report,
+    /// If the odds are rough, these are only guesses for agents to think with.
+    pub worlds: Worlds,
+    /// The last exact odds, once these no longer are.
+    anchor: Option<Arc<Belief>>,
+    rough: Option<Rough>,
+}
+
+impl Belief {
+    pub fn method(&self) -> Method {
+        match (&self.rough, &self.anchor) {
+            (Some(_), _) => Method::Rough,
+            (_, Some(_)) => Method::Sampled,
+            _ => Method::Exact,
+        }
+    }
+
+    pub fn chances(&self) -> Chances {
+        if let Some(rough) = &self.rough {
+            return rough.chances.clone();
+        }
+        let mut chances = vec![[[0.0; 6]; 64]; PLACES];
+        for (world, weight) in &self.worlds {
+            world.pieces().for_each(|(place, own)| {
+                chances[place][own.square as usize][own.kind as usize] += weight
+            });
+        }
+        chances
+    }
+
+    /// Each piece's possibilities, by square and then by letter.
+    pub fn possibilities(&self) -> Vec<Vec<(Possibility, f64)>> {
+        let mut kinds = Kind::ALL;
+        kinds.sort_by_key(|&kind| duel::letter(kind));
+        let of_piece = |chances: [[f64; 6]; 64]| {
+            let all = Square::ALL
+                .into_iter()
+                .flat_map(|square| kinds.map(|kind| Possibility { square, kind }));
+            let found = all.map(|own| (own, chances[own.square as usize][own.kind as usize]));
+            let mut found = Vec::from_iter(found.filter(|entry| entry.1 > 0.0));
+            let total: f64 = found.iter().map(|entry| entry.1).sum();
+            found.iter_mut().for_each(|entry| entry.1 /= total);
+            found
+        };
+        self.chances().into_iter().map(of_piece).collect()
+    }
+}
+
+/// All that the player knows. It is never given the true board, so nothing made from it can leak.
+pub struct Knowledge {
+    pub player: Side,
+    pub seed: u64,
+    /// More worlds than this are thinned.
+    most: usize,
+    pub news: Vec<Arc<News>>,
+    pub last: Report,
+    /// Brought up to date only when it is asked for, because replay and random play need no odds.
+    belief: Mutex<Arc<Belief>>,
+}
+
+impl Clone for Knowledge {
+    fn clone(&self) -> Self {
+        Self {
+            news: self.news.clone(),
+            last: self.last.clone(),
+            belief: Mutex::new(self.held()),
+            ..*self
+        }
+    }
+}
+
+impl Knowledge {
+    /// The `worlds` that the first report is to be held against.
+    pub fn new(player: Side, seed: u64, most: usize, worlds: Worlds, first: Report) -> Self {
+        let belief = Belief { heard: 0, last: first.clone(), worlds, anchor: None, rough: None };
+        let news = vec![Arc::new(News::Report(Box::new(first.clone())))];
+        Self { player, seed, most, news, last: first, belief: Mutex::new(Arc::new(belief)) }
+    }
+
+    pub fn hear(&mut self, news: News) {
+        if let News::Report(report) = &news {
+            self.last.clone_from(report);
+        }
+        self.news.push(Arc::new(news));
+    }
+
+    /// The news since the latest report.
+    pub fn latest(&self) -> impl Iterator<Item = &News> {
+        let since =
+            self.news.iter().rposition(|news| matches!(**news, News::Report(_))).unwrap_or(0);
+        self.news[since + 1..].iter().map(|news| &**news)
+    }
+
+    fn held(&self) -> Arc<Belief> {
+        self.belief.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone()
+    }
+
+    pub fn belief(&self) -> Arc<Belief> {
+        let mut belief = self.held();
+        while belief.heard < self.news.len() {
+            belief = Arc::new(self.next(&belief));
+        }
+        self.belief.lock().into_iter().for_each(|mut held| *held = belief.clone());
+        belief
+    }
+
+    fn next(&self, before: &Arc<Belief>) -> Belief {
+        let (heard, news) = (before.heard + 1, &*self.news[before.heard]);
+        let last = if let News::Report(report) = news { &**report } else { &before.last }.clone();
+        let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
+        rng.set_stream(heard as u64);
+        let (mut worlds, mut anchor) = (Worlds::new(), before.anchor.clone());
+        if before.rough.is_none() {
+            worlds = update(&before.worlds, &before.last, news, self.player);
+            if let Some(anchor) = anchor.as_ref().filter(|_| worlds.is_empty()) {
+                worlds = rebuild(anchor, &self.news[anchor.heard..heard], self.player, &mut rng);
+            }
+        }
+        if worlds.len() > self.most {
+            thin(&mut worlds, self.most, rng.random());
+            anchor.get_or_insert_with(|| before.clone());
+        }
+        let rough = worlds.is_empty().then(|| Rough::new(&before.chances(), &last, self.player));
+        if let Some(rough) = &rough {
+            (worlds, anchor) = (rough.guesses(&last, self.player, &mut rng), None);
+        }
+        Belief { heard, last, worlds, anchor, rough }
+    }
+}

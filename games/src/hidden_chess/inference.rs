@@ -1,0 +1,144 @@
+//! The posterior over worlds, for an opponent who picks evenly among its legal moves.
+
+use super::{
+    report::{Cause, News, Report, Targets, targets_after_pass},
+    world::World,
+};
+use crate::{
+    Side,
+    chess::{self, BitBoard, Position},
+};
+
+/// Worlds with their weights.
+pub type Worlds = Vec<(World, f64)>;
+
+/// A report, made ready to be held against many worlds.
+struct Test<'a> {
+    report: &'a Report,
+    player: Side,
+    /// Where the opponent's pieces may be.
+    allowed: BitBoard,
+}
+
+impl<'a> Test<'a> {
+    fn of(report: &'a Report, player: Side) -> Self {
+        Self {
+            report,
+            player,
+            allowed: report.shade(player) | report.sight_board(player).side(!player),
+        }
+    }
+
+    /// Whether a world would show the same pieces, captures and check.
+    #[inline]
+    fn looks_right(&self, world: &World, position: &Position) -> bool {
+        let Self { report, player, allowed } = *self;
+        position.side(!player).is_subset(allowed)
+            && position.side(player) == report.own.side(player)
+            && world.includes(&report.sight)
+            && position.is_in_check(player) == report.check
+    }
+
+    /// The legal moves that the player must now have, if the report's changes fit a world at all.
+    fn expected(&self, before: &Position) -> Option<Targets> {
+        let (report, passed) = (self.report, targets_after_pass(*before, self.player));
+        let had = |change: &chess::Move| passed[change.from as usize].has(change.to);
+        (report.lost.iter().all(had) && !report.gained.iter().any(had)).then_some(())?;
+        let mut now = passed;
+        report.lost.iter().for_each(|lost| now[lost.from as usize] -= lost.to.bitboard());
+        report.gained.iter().for_each(|gained| now[gained.from as usize] |= gained.to.bitboard());
+        let captured = before.side(self.player) - report.own.side(self.player);
+        let is_idle =
+            |squares: BitBoard| squares.into_iter().all(|from| now[from as usize].is_empty());
+        (is_idle(captured) && is_idle(before.side(self.player)) == report.is_stuck).then_some(now)
+    }
+
+    /// Adds a world's successors by the opponent's moves that fit the report.
+    fn expand(
+        &self,
+        (world, weight): (World, f64),
+        before: &Position,
+        mover: Option<usize>,
+        out: &mut Worlds,
+    ) {
+        let (player, first) = (self.player, out.len());
+        let source = mover.and_then(|place| world.get(place)).map(|piece| piece.square);
+        let (mut expected, mut moves) = (None, 0);
+        for reach in before.reaches(!player, BitBoard::FULL) {
+            for chosen in reach.moves(reach.safe) {
+                moves += 1;
+                if source.is_some_and(|source| source != chosen.from) {
+                    continue;
+                }
+                let (next, after) = world.after(before, !player, chosen);
+                if !self.looks_right(&next, &after) {
+                    continue;
+                }
+                let Some(now) = expected.get_or_insert_with(|| self.expected(before)) else {
+                    return;
+                };
+                if after
+                    .reaches(player, BitBoard::FULL)
+                    .all(|reach| reach.safe == now[reach.from as usize])
+                {
+                    out.push((next, weight));
+                }
+            }
+        }
+        out[first..].iter_mut().for_each(|successor| successor.1 /= f64::from(moves));
+    }
+}
+
+/// The worlds that fit some news, merged and rescaled. `last` is the latest report before it.
+pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side) -> Worlds {
+    let (mut next, each) = (Worlds::new(), worlds.iter().copied());
+    let position = |world: &World| world.beside(last.own, !player);
+    match news {
+        News::Refused(refused) => {
+            next.extend(each.filter(|(world, _)| !position(world).allows(player, *refused)))
+        }
+        News::Shown(place, shown) => next.extend(
+            each.filter(|(world, _)| world.get(*place).is_some_and(|own| shown.contains(&own))),
+        ),
+        News::Report(report) => {
+            let test = Test::of(report, player);
+            match report.cause {
+                Cause::Start => {
+                    next.extend(each.filter(|(world, _)| test.looks_right(world, &position(world))))
+                }
+                Cause::Opponent(mover) => {
+                    each.for_each(|entry| test.expand(entry, &position(&entry.0), mover, &mut next))
+                }
+                Cause::Own(chosen) => next.extend(each.filter_map(|(world, weight)| {
+                    let before = position(&world);
+                    let (world, after) = world.after(&before, !player, chosen);
+                    let fits = test.looks_right(&world, &after)
+                        && (0..)
+                            .zip(report.standing)
+                            .all(|(place, stands)| world.get(place).is_some() == stands)
+                        && before.allows(player, chosen)
+                        && after.legal(!player).next().is_none() == report.is_stuck;
+                    fits.then_some((world, weight))
+                })),
+            }
+        }
+    }
+    next.sort_unstable_by_key(|(world, _)| world.order());
+    next.dedup_by(|other, kept| (other.0 == kept.0).then(|| kept.1 += other.1).is_some());
+    let total: f64 = next.iter().map(|entry| entry.1).sum();
+    // A weight that underflows would rule out a world that can be the true one.
+    next.iter_mut().for_each(|entry| entry.1 = (entry.1 / total).max(1e-290));
+    next
+}
+
+/// Systematic resampling: `draws` evenly spaced points, the first of them `offset` of a step in.
+pub fn thin(worlds: &mut Worlds, draws: usize, offset: f64) {
+    let (total, mut sum, mut drawn) = (worlds.iter().map(|entry| entry.1).sum::<f64>(), 0.0, 0.0);
+    worlds.retain_mut(|(_, weight)| {
+        sum += *weight;
+        let reached = (sum / total * draws as f64 - offset).ceil().clamp(0.0, draws as f64);
+        *weight = (reached - std::mem::replace(&mut drawn, reached)) / draws as f64;
+        *weight > 0.0
+    });
+    worlds.shrink_to_fit();
+}

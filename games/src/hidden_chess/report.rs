@@ -1,0 +1,163 @@
+//! What the player is told. This is the only way by which anything of the true board reaches them.
+
+use super::world::{PLACES, Possibility, World};
+use crate::{
+    Side,
+    chess::{self, BitBoard, Kind, Position, Square, between},
+};
+
+/// For each square, the targets of the legal moves from it.
+pub type Targets = [BitBoard; 64];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Start,
+    Own(chess::Move),
+    /// The place of the piece that moved, except in hyper mode.
+    Opponent(Option<usize>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Report {
+    pub cause: Cause,
+    /// The player's pieces and rights, and the en passant square as far as the player knows it.
+    pub own: Position,
+    pub sight: World,
+    /// Which of the opponent's pieces have not been taken.
+    pub standing: [bool; PLACES],
+    pub check: bool,
+    /// Whether the side to move has no legal move.
+    pub is_stuck: bool,
+    pub gained: Vec<chess::Move>,
+    pub lost: Vec<chess::Move>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum News {
+    Report(Box<Report>),
+    Refused(chess::Move),
+    /// Under a cap: the possibilities of a piece that were shown, the real one among them.
+    Shown(usize, Vec<Possibility>),
+}
+
+/// The player's legal moves in a position.
+pub fn targets(position: &Position, player: Side) -> Targets {
+    let mut targets = [BitBoard::EMPTY; 64];
+    position
+        .reaches(player, BitBoard::FULL)
+        .for_each(|reach| targets[reach.from as usize] = reach.safe);
+    targets
+}
+
+/// Those had the opponent passed, without en passant or taking the king.
+pub fn targets_after_pass(mut position: Position, player: Side) -> Targets {
+    position.en_passant = None;
+    targets(&position, player).map(|targets| targets - position.of(!player, Kind::King))
+}
+
+/// The moves in one set of targets that are not in another.
+fn surplus(position: &Position, more: &Targets, fewer: &Targets) -> Vec<chess::Move> {
+    let of_man = |(from, man): (Square, chess::Man)| {
+        chess::moves_to(more[from as usize] - fewer[from as usize], from, man.kind)
+    };
+    position.men().flat_map(of_man).collect()
+}
+
+/// Makes reports from the true board.
+#[derive(Clone, Copy)]
+pub struct Referee {
+    pub player: Side,
+    pub hyper: bool,
+}
+
+impl Referee {
+    /// The first report, with `side` to move.
+    pub fn start(self, world: &World, position: &Position, side: Side) -> Report {
+        let mut pawns = World::EMPTY;
+        world
+            .pieces()
+            .filter(|piece| piece.1.kind == Kind::Pawn)
+            .for_each(|(place, pawn)| pawns.set(place, Some(pawn)));
+        self.observe(Cause::Start, &pawns, world, position, side)
+    }
+
+    /// The report on a legal move, after the `last` one, and the world that the move leads to.
+    pub fn after(
+        self,
+        last: &Report,
+        world: World,
+        before: &Position,
+        chosen: chess::Move,
+    ) -> (Report, World) {
+        let (player, (next, after)) = (self.player, world.after(before, !self.player, chosen));
+        if before.side(player).has(chosen.from) {
+            let mut report = self.observe(Cause::Own(chosen), &last.sight, &next, &after, !player);
+            // Whether a pawn stands ready to take en passant may be hidden.
+            report.own.en_passant = between(chosen.from, chosen.to)
+                .next_square()
+                .filter(|_| before.kind(Kind::Pawn).has(chosen.from));
+            return (report, next);
+        }
+        let cause = Cause::Opponent(world.place_on(chosen.from).filter(|_| !self.hyper));
+        let mut report = self.observe(cause, &last.sight, &next, &after, player);
+        let (passed, now) = (targets_after_pass(*before, player), targets(&after, player));
+        (report.gained, report.lost) =
+            (surplus(&after, &now, &passed), surplus(before, &passed, &now));
+        let is_legal = |square: &Square| {
+            after.of(player, Kind::Pawn).into_iter().any(|from| now[from as usize].has(*square))
+        };
+        report.own.en_passant = after.en_passant.filter(is_legal);
+        (report, next)
+    }
+
+    fn observe(
+        self,
+        cause: Cause,
+        seen: &World,
+        world: &World,
+        position: &Position,
+        side: Side,
+    ) -> Report {
+        let (player, attacked, mut sight) =
+            (self.player, position.attacked_by(self.player), World::EMPTY);
+        for (place, piece) in world.pieces() {
+            if attacked.has(piece.square) || !self.hyper && seen.get(place).is_some() {
+                sight.set(place, Some(piece));
+            }
+        }
+        let mut own = *position;
+        own.clear(position.side(!player));
+        own.rights = position.rights_of(player);
+        let (check, is_stuck) =
+            (position.is_in_check(player), position.legal(side).next().is_none());
+        let standing = std::array::from_fn(|place| world.get(place).is_some());
+        Report {
+            cause,
+            own,
+            sight,
+            standing,
+            check,
+            is_stuck,
+            gained: Vec::new(),
+            lost: Vec::new(),
+        }
+    }
+}
+
+impl Report {
+    /// The player's pieces and those in sight.
+    pub fn sight_board(&self, player: Side) -> Position {
+        self.sight.beside(self.own, !player)
+    }
+
+    /// The places of the pieces that stand out of sight.
+    pub fn hidden(&self) -> impl Iterator<Item = usize> {
+        (0..PLACES).filter(|&place| self.standing[place] && self.sight.get(place).is_none())
+    }
+
+    /// Where those can be: on the empty squares that the player does not attack.
+    pub fn shade(&self, player: Side) -> BitBoard {
+        let board = self.sight_board(player);
+        !(board.occupied() | board.attacked_by(player))
+    }
+}

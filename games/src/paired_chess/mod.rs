@@ -1,0 +1,309 @@
+//! Paired chess, after Tommaso Dorigo. `docs/paired-chess.md` has the rules.
+//!
+//! `worlds` holds the state, `halves` finds the legal turns in it, and `state` plays one.
+
+mod halves;
+mod notation;
+mod state;
+mod worlds;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use halves::{Half, Move, candidates};
+use ketboard_circuits::{
+    Bits, Circuit,
+    compile::{Mode, prepare},
+};
+use ketboard_support::{format::percent, text::counted};
+use serde_json::{Map, Value, json};
+use state::{PRIZES, Phase, Position};
+use worlds::World;
+
+use super::{
+    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
+    Side, State, Status, Term, Tool, Turn,
+    chess::{self, BitBoard, Man, Square, fen, view},
+    object,
+};
+
+#[derive(Clone)]
+pub struct PairedChess {
+    position: Position,
+    fen: Option<fen::Setup>,
+}
+
+impl Game for PairedChess {
+    type State = Position;
+
+    const ABOUT: About = About {
+        name: "paired-chess",
+        summary: "chess with pairs of moves, of which only one really happens",
+        notation: &[
+            ("g1f3 or Nf3", "one move, which every world must be able to play"),
+            ("g1f3+e2e4", "a pair of moves, in either order"),
+            ("Ng5", "gather a piece from wherever it is"),
+        ],
+        options: &[
+            fen::OPTION,
+            OptionSpec {
+                name: "coins",
+                default: "6",
+                meaning: "the most unresolved pairs between turns, 0 to 10",
+                choices: &[],
+            },
+        ],
+    };
+
+    fn new(options: &Options) -> Result<Self, String> {
+        let (fen, cap) =
+            (fen::option(options, "fen", fen::is_legal)?, options.number("coins", 6, 0..=10)?);
+        Ok(Self { position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap), fen })
+    }
+
+    fn options(&self) -> Options {
+        Options::from_iter([("coins", self.position.cap)]).and("fen", self.fen)
+    }
+
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
+        fen::option_for_tag(name, value)
+    }
+
+    fn state(&self) -> &Position {
+        &self.position
+    }
+
+    fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
+        Ok(vec![self.position.read(text)?])
+    }
+
+    fn other_spelling(&self, Move(first, second): Move) -> Option<String> {
+        Some(format!("{}+{first}", second?))
+    }
+
+    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
+        let scans = self.position.scans();
+        // A piece is gathered from any square on which it may stand.
+        let legs = |half| {
+            BTreeSet::from_iter(
+                scans.iter().filter_map(|scan| scan.fit(half)).map(|(own, _)| [own.from, own.to]),
+            )
+        };
+        let known =
+            Vec::from_iter(candidates(&scans).iter().map(|found| (found.half, legs(found.half))));
+        let legs =
+            |half: Half| known.iter().filter(move |own| own.0 == half).flat_map(|own| &own.1);
+        let gestures = |chosen: Move| -> Vec<Gesture> {
+            let Some(second) = chosen.1 else {
+                return legs(chosen.0).map(|leg| Gesture::of(Tool::Move, chosen).by(leg)).collect();
+            };
+            let written = Gesture::of(Tool::Pair, chosen);
+            let pairs =
+                legs(chosen.0).flat_map(|a| legs(second).flat_map(move |b| [[a, b], [b, a]]));
+            pairs.map(|legs| written.by(legs.into_iter().flatten())).collect()
+        };
+        legal.into_iter().flat_map(gestures).collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let (all, side) = (candidates(&self.position.scans()), self.position.setup.side);
+        let plain = all.iter().filter_map(|candidate| {
+            let Half::Plain(plain) = candidate.half else { return None };
+            let man = self
+                .position
+                .worlds
+                .positions()
+                .find_map(|position| position.at(plain.from).filter(|man| man.side == side))?;
+            Some((
+                plain.from,
+                man,
+                if candidate.is_sure { plain.to_string() } else { format!("({plain})") },
+            ))
+        });
+        let mut groups = view::by_piece("", plain);
+        let gathering =
+            all.iter().filter(|candidate| matches!(candidate.half, Half::Gathering { .. }));
+        groups.push(Group {
+            heading: "gathering".into(),
+            words: gathering.map(|found| found.half.to_string()).collect(),
+        });
+        groups.push(Group::note("Play one, or two joined by +. A move in brackets needs a partner for the worlds that cannot play it."));
+        groups
+    }
+
+    fn play(&mut self, chosen: Move) {
+        self.position.play(chosen);
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let (position, worlds) = (&self.position, &self.position.worlds);
+        view::Ending::of(
+            status,
+            &worlds.list[0].position,
+            position.setup.clock,
+            candidates(&position.scans()).is_empty(),
+        )
+        .words()
+    }
+
+    fn measurements(&self) -> Vec<Measurement> {
+        let position = &self.position;
+        let outcomes = |describe: &dyn Fn(usize) -> [String; 2]| {
+            let outcome = |(answer, chance)| {
+                let [name, meaning] = describe(answer);
+                Outcome::new(name, chance, meaning)
+            };
+            position.answers().into_iter().map(outcome).collect()
+        };
+        let half = |pair: Move, answer: usize| pair.half(answer == 1).to_string();
+        let taken = ["Nothing is taken", "A piece is taken", "The king is taken"];
+        let (question, outcomes) = match (position.phase, position.worlds.coins.first()) {
+            (Phase::Half(pair), _) => (
+                format!("Which half of {pair} is played?"),
+                outcomes(&|answer| [half(pair, answer), half(pair, answer) + " is played"]),
+            ),
+            (Phase::Prize(_), _) => (
+                "What is taken?".into(),
+                outcomes(&|answer| [PRIZES[answer].into(), taken[answer].into()]),
+            ),
+            (Phase::Coin, Some(&pair)) => (
+                format!("How did the oldest coin fall, that of {pair}?"),
+                outcomes(&|answer| {
+                    [answer.to_string(), format!("It picks {}", half(pair, answer))]
+                }),
+            ),
+            _ => return Vec::new(),
+        };
+        vec![Measurement { question, outcomes }]
+    }
+
+    fn resolve(&mut self, outcome: usize) {
+        self.position.resolve(outcome);
+    }
+
+    fn readouts(&self, mode: Mode) -> Vec<Readout> {
+        let (position, worlds) = (&self.position, &self.position.worlds);
+        let asked = self.measurements().pop();
+        let mut circuit = Circuit::new(format!(
+            "paired-chess: {}",
+            asked.as_ref().map_or("the position", |asked| &asked.question)
+        ));
+        let coins: Vec<usize> =
+            worlds.coins.iter().map(|pair| circuit.add_qubit(pair.to_string())).collect();
+        prepare(
+            &mut circuit,
+            &coins,
+            worlds.list.iter().map(|world| (world.bits.into(), 1.0.into())),
+            mode.into(),
+        );
+        if coins.is_empty() {
+            circuit.add_qubit("idle");
+        }
+        circuit.measure_all();
+
+        let (decided, outcomes, places): (_, _, Vec<usize>) = match asked {
+            Some(asked) => {
+                let answers = position.answers();
+                let place =
+                    |world| answers.partition_point(|answer| answer.0 < position.answer(world));
+                (BitBoard::EMPTY, asked.outcomes, worlds.list.iter().map(place).collect())
+            }
+            None => {
+                let (outcomes, places) = self.boards();
+                (self.uncertain(), outcomes, places)
+            }
+        };
+        let bits = |world: &World| Bits::from_number(circuit.bits.len(), world.bits.into());
+        let valid: Vec<_> = worlds.list.iter().map(bits).zip(places).collect();
+        vec![
+            Readout::new(circuit, mode, view::names(decided), outcomes, valid)
+                .numbered_if_compact(),
+        ]
+    }
+
+    fn board(&self, _viewer: Option<Side>) -> Board {
+        let (worlds, uncertain) = (&self.position.worlds, self.uncertain());
+        let mut counts = BTreeMap::<(Square, char), (Man, f64)>::new();
+        for (square, man) in worlds.positions().flat_map(|position| position.men()) {
+            counts.entry((square, man.letter())).or_insert((man, 0.0)).1 += 1.0;
+        }
+        let piece = |((square, _), (man, count)): ((Square, char), (Man, f64))| {
+            view::piece(
+                square,
+                man,
+                uncertain.has(square).then_some(count / worlds.list.len() as f64),
+            )
+        };
+        let pieces = Vec::from_iter(counts.into_iter().map(piece));
+        let shared =
+            pieces.chunk_by(|a, b| a.square() == b.square()).filter(|shared| shared.len() > 1);
+        let card = |shared: &[Piece]| {
+            view::card(
+                &shared[0].square(),
+                shared.iter().map(|piece| (piece.letter.into(), piece.chance)).collect(),
+            )
+        };
+        let mut notes = Vec::from_iter(shared.map(card));
+        if !worlds.coins.is_empty() {
+            let coins: Vec<String> = worlds.coins.iter().map(Move::to_string).collect();
+            notes.push(format!(
+                "{}, from {}",
+                counted(worlds.list.len(), "world"),
+                coins.join(", ")
+            ));
+        }
+        let check = Some(self.position.check())
+            .filter(|&check| check > 0.0 && self.position.turn() != Turn::Measure);
+        notes.extend(check.map(|check| {
+            format!("{}'s king is attacked with chance {}", self.position.side(), percent(check))
+        }));
+        view::board(pieces, notes, self.position.setup.clock)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        view::terms(self.position.worlds.positions(), self.uncertain())
+    }
+
+    fn fields(&self) -> Map<String, Value> {
+        let (position, worlds) = (&self.position, &self.position.worlds);
+        let spelt = |world: &World| {
+            let bits: String =
+                (0..worlds.coins.len()).map(|coin| (world.bits >> coin & 1).to_string()).collect();
+            (bits, fen::Setup { position: world.position, ..position.setup }.to_string())
+        };
+        let sorted = BTreeMap::from_iter(worlds.list.iter().map(spelt));
+        object(json!({
+            "coins": worlds.coins.iter().map(Move::to_string).collect::<Value>(),
+            "worlds": sorted.into_iter().map(|(bits, fen)| json!({"bits": bits, "fen": fen})).collect::<Value>(),
+            "check": position.check(),
+            "clock": position.setup.clock,
+        }))
+    }
+}
+
+impl PairedChess {
+    /// The squares on which some worlds differ.
+    fn uncertain(&self) -> BitBoard {
+        let first = &self.position.worlds.list[0].position;
+        let differs = |other: &chess::Position| {
+            (first.occupied() | other.occupied()) - first.shared_with(other)
+        };
+        self.position.worlds.positions().map(differs).fold(BitBoard::EMPTY, |all, more| all | more)
+    }
+
+    /// The different boards, and the place of each world's among them.
+    fn boards(&self) -> (Vec<Outcome>, Vec<usize>) {
+        let (worlds, uncertain) = (&self.position.worlds, self.uncertain());
+        let (mut outcomes, mut places) = (Vec::<Outcome>::new(), BTreeMap::new());
+        let place = |position: &chess::Position| {
+            let place = *places.entry(position.placement()).or_insert_with(|| {
+                outcomes.push(view::outcome(position, uncertain, 0.0));
+                outcomes.len() - 1
+            });
+            outcomes[place].chance =
+                (outcomes[place].chance + 1.0 / worlds.list.len() as f64).min(1.0);
+            place
+        };
+        let places = worlds.positions().map(place).collect();
+        (outcomes, places)
+    }
+}

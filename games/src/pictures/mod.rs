@@ -1,0 +1,4 @@
+//! The board as a picture: `svg` for pages and notebooks, and `text` for terminals.
+
+mod svg;
+pub mod text;

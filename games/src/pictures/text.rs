@@ -1,0 +1,103 @@
+//! The board in a terminal, with or without colour.
+
+use anstyle::{Ansi256Color, Style};
+use ketboard_support::format::short_percent;
+
+use crate::{Board, Side};
+
+const DARK: u8 = 65;
+const LIGHT: u8 = 187;
+const QUANTUM: u8 = 97;
+const INKS: [u8; 2] = [231, 16];
+
+/// What text is drawn on.
+#[derive(Clone, Copy)]
+pub struct Screen {
+    pub colour: bool,
+    /// In characters.
+    pub width: usize,
+}
+
+/// A square's two lines: its likeliest pieces, and under them their chance if it is quantum.
+fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -> [String; 2] {
+    let (pieces, dark) = (board.at(file, rank), file % 2 == rank % 2);
+    let is_quantum = pieces.iter().any(|piece| piece.quantum);
+    let paper = if is_quantum { QUANTUM } else { [LIGHT, DARK][usize::from(dark)] };
+    let style = |side: Side| match colour {
+        true => Ansi256Color(INKS[side as usize]).on(Ansi256Color(paper)).bold(),
+        false => Style::new(),
+    };
+    let centred = |parts: Vec<(Side, String)>| {
+        let spare = width.saturating_sub(parts.iter().map(|part| part.1.chars().count()).sum());
+        let (mut text, sides) = (
+            String::new(),
+            [parts.first(), parts.last()].map(|part| part.map_or(Side::White, |part| part.0)),
+        );
+        let (left, right) =
+            ((sides[0], " ".repeat(spare / 2)), (sides[1], " ".repeat(spare.div_ceil(2))));
+        for run in [vec![left], parts, vec![right]].concat().chunk_by(|a, b| a.0 == b.0) {
+            text += &format!(
+                "{0}{1}{0:#}",
+                style(run[0].0),
+                String::from_iter(run.iter().map(|part| part.1.as_str()))
+            );
+        }
+        text
+    };
+    let shown = || pieces.iter().take(3).filter(|piece| piece.chance >= pieces[0].chance.min(0.05));
+    let mut top: Vec<_> = shown()
+        .map(|piece| (piece.side, if colour { piece.glyph } else { piece.letter }.to_string()))
+        .collect();
+    top.extend((top.is_empty() && dark && !colour).then(|| (Side::White, "·".into())));
+    let mut bottom: Vec<_> =
+        shown().filter_map(|piece| Some((piece.side, piece.mark.clone()?))).collect();
+    if bottom.iter().map(|mark| mark.1.len()).sum::<usize>() > width {
+        bottom.iter_mut().for_each(|mark| mark.1.truncate(1));
+    } else if bottom.is_empty() && is_quantum {
+        bottom.push((pieces[0].side, short_percent(pieces.iter().map(|piece| piece.chance).sum())));
+    }
+    [top, bottom].map(centred)
+}
+
+pub fn draw(board: &Board, near: Side, screen: Screen) -> String {
+    let width = if board.size * 5 + 4 <= screen.width { 5 } else { 4 };
+    let mut lines: Vec<usize> = (0..board.size).collect();
+    if near == Side::Black {
+        lines.reverse();
+    }
+    let mut text = String::new();
+    for &rank in lines.iter().rev() {
+        let squares: Vec<[String; 2]> =
+            lines.iter().map(|&file| square(board, file, rank, width, screen.colour)).collect();
+        for (half, label) in [(rank + 1).to_string(), String::new()].into_iter().enumerate() {
+            let row = format!(
+                "{label:>2} {}",
+                squares.iter().map(|square| square[half].as_str()).collect::<String>()
+            );
+            text.extend([row.trim_end(), "\n"]);
+        }
+    }
+    let files: String =
+        lines.iter().map(|&file| format!("{:^width$}", Board::file_name(file))).collect();
+    text += &format!("   {}\n", files.trim_end());
+    for note in &board.notes {
+        let words: Vec<String> = note.split(' ').map(String::from).collect();
+        text.extend(filled("   ", &words, " ", screen).into_iter().map(|line| line + "\n"));
+    }
+    text
+}
+
+/// Lines that fit the terminal. The first opens with `lead`, and the rest are indented as far.
+pub fn filled(lead: &str, words: &[String], gap: &str, screen: Screen) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in words {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() + gap.len() < screen.width => {
+                line.extend([gap, word])
+            }
+            Some(_) => lines.push(" ".repeat(lead.len()) + word),
+            None => lines.push(format!("{lead}{word}")),
+        }
+    }
+    lines
+}

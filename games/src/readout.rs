@@ -1,0 +1,111 @@
+//! A circuit, with what its bitstrings mean.
+
+use std::collections::BTreeMap;
+
+use ketboard_circuits::{
+    Bits, Circuit,
+    compile::{Mode, Savings, prepare_odds},
+};
+
+/// One way that a measurement can come out.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// As in move text, without the `@`.
+    pub name: String,
+    /// Its exact chance.
+    pub chance: f64,
+    /// What it means for the game, in plain words.
+    pub meaning: String,
+    /// Which of the circuit's squares it leaves occupied.
+    pub occupied: Vec<String>,
+    /// The name or letter of the piece on each of those, where a square may hold several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pieces: Vec<String>,
+}
+
+impl Outcome {
+    pub fn new(name: impl ToString, chance: f64, meaning: String) -> Self {
+        Self {
+            name: name.to_string(),
+            chance: chance.min(1.0),
+            meaning,
+            occupied: Vec::new(),
+            pieces: Vec::new(),
+        }
+    }
+
+    /// Whether it leaves a piece on a square.
+    pub fn has(&self, square: &str, piece: &str) -> bool {
+        let place = self.occupied.iter().position(|own| own == square);
+        place.is_some_and(|place| self.pieces.get(place).is_none_or(|own| own == piece))
+    }
+}
+
+/// A circuit that measures part of a position, and the decoder of its bitstrings.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Readout {
+    pub circuit: Circuit,
+    pub mode: Mode,
+    pub savings: Savings,
+    /// Whether it is someone's own program, and no game's.
+    pub is_program: bool,
+    /// The squares that it decides.
+    pub squares: Vec<String>,
+    pub outcomes: Vec<Outcome>,
+    /// The outcome that each valid bitstring names. Any other bitstring is invalid.
+    pub valid: BTreeMap<Bits, usize>,
+}
+
+impl Readout {
+    pub fn new(
+        circuit: Circuit,
+        mode: Mode,
+        squares: Vec<String>,
+        outcomes: Vec<Outcome>,
+        valid: impl IntoIterator<Item = (Bits, usize)>,
+    ) -> Self {
+        let (savings, valid) = (Savings::default(), valid.into_iter().collect());
+        Self { circuit, mode, savings, is_program: false, squares, outcomes, valid }
+    }
+
+    /// Numbers the outcomes in binary, and prepares their odds directly.
+    pub fn numbered(title: &str, mode: Mode, squares: Vec<String>, outcomes: Vec<Outcome>) -> Self {
+        let odds: Vec<f64> = outcomes.iter().map(|outcome| outcome.chance).collect();
+        let circuit = prepare_odds(title, &odds, mode.into());
+        let width = circuit.bits.len();
+        let valid = (0..odds.len()).map(|number| (Bits::from_number(width, number as u64), number));
+        Self::new(circuit, mode, squares, outcomes, valid)
+    }
+
+    /// That takes the fewest qubits, so it is most games' `compact` mode.
+    pub fn numbered_if_compact(self) -> Self {
+        match self.mode {
+            Mode::Compact => {
+                Self::numbered(&self.circuit.title, self.mode, self.squares, self.outcomes)
+            }
+            _ => self,
+        }
+    }
+
+    /// The circuit.
+    pub fn circuit(&self) -> &Circuit {
+        &self.circuit
+    }
+
+    /// The possible outcomes.
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    /// Each valid bitstring, with the outcome that it names.
+    pub fn bitstrings(&self) -> impl Iterator<Item = (&Bits, &Outcome)> {
+        self.valid.iter().map(|(bits, &index)| (bits, &self.outcomes[index]))
+    }
+
+    /// The outcome that a bitstring names, unless it is invalid.
+    pub fn decode(&self, bits: &Bits) -> Option<&Outcome> {
+        self.valid.get(bits).map(|&index| &self.outcomes[index])
+    }
+}

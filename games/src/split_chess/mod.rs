@@ -1,0 +1,291 @@
+//! Split chess, after Christopher Cantwell (arXiv 1906.05836). `docs/split-chess.md` has the rules.
+//!
+//! `moves` lists what is legal, `plan` says what a move asks and does, and `state` plays a turn
+//! on the amplitudes in `terms`. `history` and `wires` build the circuits.
+
+mod history;
+mod moves;
+mod notation;
+mod plan;
+mod state;
+mod terms;
+mod wires;
+
+use history::{History, Reading, marginal};
+use ketboard_circuits::{Bits, compile::Mode};
+use ketboard_support::format::percent;
+use moves::Move;
+use plan::{Plan, Question};
+use serde_json::{Map, Value, json};
+use state::{Phase, Position};
+
+use super::{
+    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Readout, Side,
+    State, Status, Term, Tool,
+    chess::{self, BitBoard, Kind, SIDES, fen, view},
+    object,
+};
+
+#[derive(Clone)]
+pub struct SplitChess {
+    position: Position,
+    history: History,
+    /// How many moves have been begun.
+    moves: usize,
+    fen: Option<fen::Setup>,
+}
+
+impl Game for SplitChess {
+    type State = Position;
+
+    const ABOUT: About = About {
+        name: "split-chess",
+        summary: "chess whose pieces split, merge and interfere; take the king to win",
+        notation: &[
+            ("g1f3 or Nf3", "a standard move"),
+            ("b1^a3c3", "split a piece between two squares"),
+            ("a3c3^b5", "merge two pieces of one kind; their order matters"),
+        ],
+        options: &[
+            fen::OPTION,
+            OptionSpec {
+                name: "terms",
+                default: "1024",
+                meaning: "the most terms between turns, 1 to 65536",
+                choices: &[],
+            },
+        ],
+    };
+
+    fn new(options: &Options) -> Result<Self, String> {
+        let (fen, cap) =
+            (fen::option(options, "fen", |_| Ok(()))?, options.number("terms", 1024, 1..=65536)?);
+        let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap);
+        Ok(Self {
+            history: History::starting_at(position.terms.clone(), 0),
+            position,
+            moves: 0,
+            fen,
+        })
+    }
+
+    fn options(&self) -> Options {
+        Options::from_iter([("terms", self.position.cap)]).and("fen", self.fen)
+    }
+
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
+        fen::option_for_tag(name, value)
+    }
+
+    fn state(&self) -> &Position {
+        &self.position
+    }
+
+    fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
+        Ok(vec![self.position.read(text)?])
+    }
+
+    fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
+        self.position.implied_outcome(text)
+    }
+
+    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
+        let tool = |chosen| match chosen {
+            Move::Standard(_) => Tool::Move,
+            Move::Split { .. } => Tool::Split,
+            Move::Merge { .. } => Tool::Merge,
+        };
+        legal.into_iter().map(|chosen| Gesture::of(tool(chosen), chosen)).collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let (position, kinds) = (&self.position, self.position.kinds());
+        let standard = position
+            .standard_moves()
+            .filter_map(|legal| Some((legal.from, kinds.at(legal.from)?, legal.to_string())));
+        let splits = position.movers().filter_map(|(from, man)| {
+            let targets = view::names(position.basic_targets(from, man));
+            (targets.len() > 1).then(|| (from, man, format!("{from}^[{}]", targets.join(" "))))
+        });
+        let mut groups = view::by_piece("", standard.chain(splits));
+        let merges = position
+            .merges()
+            .filter(|merge| matches!(merge, Move::Merge { from: [a, b], .. } if a < b));
+        groups.push(Group {
+            heading: "merges".into(),
+            words: merges.map(|merge| merge.to_string()).collect(),
+        });
+        groups.push(Group::note(
+            "A split takes any two of the squares in brackets. Splits and merges have two orders.",
+        ));
+        groups
+    }
+
+    fn play(&mut self, chosen: Move) {
+        let terms = &self.position.terms;
+        if terms.all().len() == 1 {
+            self.history = History::starting_at(terms.clone(), self.moves);
+        }
+        self.moves += 1;
+        let goes_ahead =
+            |plan: &Plan| plan.question.is_none_or(|question| terms.sure(question) == Some(true));
+        if let Some(plan) = Plan::of(chosen, self.position.kinds()).filter(goes_ahead) {
+            self.history.note(self.moves, plan, terms);
+        }
+        self.position.play(chosen);
+    }
+
+    fn ending(&self, status: Status) -> &'static str {
+        let has_king = |side| !self.position.kinds().of(side, Kind::King).is_empty();
+        match status {
+            Status::Draw if has_king(Side::White) => {
+                "no progress is being made, and both kings stand"
+            }
+            Status::Draw => "both kings are gone",
+            _ => "the other king is gone",
+        }
+    }
+
+    fn measurements(&self) -> Vec<Measurement> {
+        Vec::from_iter(self.position.question().map(|question| self.measurement(question)))
+    }
+
+    fn resolve(&mut self, outcome: usize) {
+        let Some(question) = self.position.question() else { return };
+        let mut after = self.position.terms.clone();
+        after.collapse(question, outcome == 1);
+        self.history = History::starting_at(after.clone(), self.moves);
+        if let (Phase::Ask(plan), 1) = (self.position.phase, outcome) {
+            self.history.note(self.moves, plan, &after);
+        }
+        self.position.resolve(outcome);
+    }
+
+    fn readouts(&self, mode: Mode) -> Vec<Readout> {
+        let (terms, question) = (&self.position.terms, self.position.question());
+        let asked = question.map(|question| self.measurement(question));
+        let title = format!(
+            "split-chess: {}",
+            asked.as_ref().map_or("the position", |asked| &asked.question)
+        );
+        let wanted = question.map(|question| question.squares() & terms.uncertain());
+        let Reading { circuit, mode, squares } = self.history.reading(&title, terms, wanted, mode);
+        let ways = marginal(terms, squares);
+        let bits =
+            |way: BitBoard| Bits::from_number(circuit.bits.len(), wires::packed(way, squares));
+        let answer = |place: usize, way: BitBoard| {
+            question.map_or(place, |question| question.holds(way | terms.full).into())
+        };
+        let valid: Vec<_> =
+            ways.keys().enumerate().map(|(place, &way)| (bits(way), answer(place, way))).collect();
+        let board = |(way, chance): (BitBoard, f64)| {
+            let mut board = *self.position.kinds();
+            board.clear(squares - way);
+            view::outcome(&board, squares, chance)
+        };
+        // An answer about several squares does not say which of them is occupied.
+        let decided =
+            if question.is_none() || squares.len() == 1 { squares } else { BitBoard::EMPTY };
+        let outcomes =
+            asked.map_or_else(|| ways.into_iter().map(board).collect(), |asked| asked.outcomes);
+        vec![Readout::new(circuit, mode, view::names(decided), outcomes, valid)]
+    }
+
+    fn board(&self, _viewer: Option<Side>) -> Board {
+        let (terms, kinds) = (&self.position.terms, self.position.kinds());
+        let chances = terms.chances();
+        let piece = |(square, man)| {
+            view::piece(square, man, (!terms.full.has(square)).then(|| chances[square as usize]))
+        };
+        let mut notes = Vec::new();
+        if terms.all().len() > 1 {
+            let layers = ketboard_support::text::counted(terms.layers().count(), "layer");
+            notes.push(format!("{} terms in {layers}", terms.all().len()));
+        }
+        for (side, [gone, present]) in
+            SIDES.map(|side| (side, terms.odds(Question::Present(kinds.of(side, Kind::King)))))
+        {
+            notes.extend(
+                (gone > 0.0 && present > 0.0).then(|| {
+                    format!("{side}'s king is already taken with chance {}", percent(gone))
+                }),
+            );
+        }
+        view::board(kinds.men().map(piece).collect(), notes, self.position.setup.clock)
+    }
+
+    fn terms(&self) -> Vec<Vec<Term>> {
+        let terms = &self.position.terms;
+        let shown = |term: &terms::Term| {
+            Term::new(
+                (term.board - terms.full).into_iter().map(|square| view::spot(square, None)),
+                term.amplitude,
+            )
+        };
+        vec![terms.all().iter().map(shown).collect()]
+    }
+
+    fn fields(&self) -> Map<String, Value> {
+        let (terms, kinds) = (&self.position.terms, self.position.kinds());
+        let term = |term: &terms::Term| json!({"board": format!("{:016x}", term.board.0), "re": term.amplitude.re, "im": term.amplitude.im});
+        object(json!({
+            "kinds": Map::from_iter(kinds.men().map(|(square, man)| (square.to_string(), json!(man.letter())))),
+            "layers": terms.layers().map(|layer| layer.iter().map(term).collect::<Value>()).collect::<Value>(),
+            "castling": kinds.rights_text(),
+            "en_passant": kinds.en_passant.map(|square| square.to_string()),
+            "clock": self.position.setup.clock,
+        }))
+    }
+}
+
+impl SplitChess {
+    fn measurement(&self, question: Question) -> Measurement {
+        let position = &self.position;
+        let read = question.squares() & position.terms.uncertain();
+        let (list, whose) = (view::names(read), |square: chess::Square| {
+            position.kinds().at(square).map_or(String::new(), |man| man.to_string())
+        });
+        let by_answer = |no: &str, yes: &str| [no.to_owned(), yes.to_owned()];
+        let (text, meanings) = match (position.phase, question) {
+            (Phase::Census(side), _) => (
+                format!("The game ends. Has {side} a king?"),
+                [format!("{side}'s king is gone"), format!("{side} has a king")],
+            ),
+            (_, Question::Vacant(_)) => (
+                format!(
+                    "{} {} unoccupied?",
+                    if list.len() == 1 { "Is" } else { "Are" },
+                    list.join(" and ")
+                ),
+                by_answer("No, so the turn is spent", "Yes, so the move is made"),
+            ),
+            (_, Question::Arrives { from, path }) => (
+                format!(
+                    "Is {} on {from}{}?",
+                    whose(from),
+                    if path.is_disjoint(read) { "" } else { ", with a clear path" }
+                ),
+                by_answer("No, so the turn is spent", "Yes, so the capture is tried"),
+            ),
+            (_, Question::Present(_)) => (
+                format!(
+                    "There are too many terms. Is {} on {}?",
+                    read.into_iter().map(whose).collect::<String>(),
+                    list.concat()
+                ),
+                by_answer("It is not there", "It is there"),
+            ),
+        };
+        let outcome = |((answer, chance), meaning): ((bool, f64), String)| Outcome {
+            occupied: list
+                .iter()
+                .filter(|_| list.len() == 1 && question.holds(read | position.terms.full) == answer)
+                .cloned()
+                .collect(),
+            ..Outcome::new(u8::from(answer), chance, meaning)
+        };
+        let outcomes =
+            [false, true].into_iter().zip(position.terms.odds(question)).zip(meanings).map(outcome);
+        Measurement { question: text, outcomes: outcomes.collect() }
+    }
+}

@@ -1,0 +1,116 @@
+//! `ketboard.compare`
+
+use std::path::PathBuf;
+
+use ketboard::{
+    BackendName, Error, Measuring, Terms,
+    compare::{CompareRequest, ComparisonReport, Study, Subject, check_outputs},
+    position::Position,
+};
+use pyo3::prelude::*;
+
+use crate::{
+    caller::{self, Budget, terms},
+    calling::released,
+    report::{Forms, forms},
+    run::parse_program,
+};
+
+
+/// What is compared: a dictionary with the keys of one of these.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+enum Given {
+    Game {
+        game: String,
+        options: Vec<(String, String)>,
+        moves: Vec<String>,
+        next: Option<String>,
+        trace: bool,
+    },
+    Program { program: String },
+    ProgramFile { program_file: PathBuf },
+    Positions { positions: PathBuf },
+    Saved { saved: PathBuf },
+    Fringe { fringe_steps: u16 },
+}
+
+/// The package's `Comparison`.
+#[derive(FromPyObject)]
+pub struct Comparison {
+    subject: Given,
+    backends: Vec<String>,
+    shots: Option<usize>,
+    repeat: Option<u16>,
+    seed: Option<u64>,
+    mode: Option<String>,
+    qubits: Option<Vec<usize>>,
+    calibrate: bool,
+    with_model: bool,
+    budget: Option<Budget>,
+    save: Option<PathBuf>,
+}
+
+impl Comparison {
+    fn report(&self, study: &Study, terms: &Terms) -> Result<Forms, Error> {
+        if let Some(path) = &self.save {
+            study.save(path, &*terms.user)?;
+        }
+        forms(&ComparisonReport::of(study)?)
+    }
+
+    fn request(&self, subject: Subject) -> Result<CompareRequest, Error> {
+        let defaults = CompareRequest::new(subject);
+        let mode = caller::mode(self.mode.as_deref())?;
+        Ok(CompareRequest {
+            shots: self.shots.unwrap_or(defaults.shots),
+            repeat: self.repeat.unwrap_or(defaults.repeat),
+            calibrate: self.calibrate,
+            with_model: self.with_model,
+            measuring: Measuring { seed: self.seed, mode, qubits: self.qubits.clone() },
+            ..defaults
+        })
+    }
+}
+
+#[pyfunction]
+pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
+    let terms = terms(comparison.budget);
+    let save = comparison.save.as_deref();
+    let (forms, study) = released(py, || {
+        let subject = match &comparison.subject {
+            Given::Saved { saved } => {
+                check_outputs([saved.as_path()], save)?;
+                return Ok((comparison.report(&Study::open(saved)?, &terms)?, None));
+            }
+            Given::Game { game, options, moves, next, trace } => {
+                let game = Some(game.clone());
+                let position = Position { game, options: options.clone(), file: None, moves: moves.clone() };
+                match next {
+                    Some(text) => Subject::Move(position, text.clone()),
+                    None if *trace => Subject::Trace(position),
+                    None => Subject::Position(position),
+                }
+            }
+            Given::Program { program } => {
+                Subject::Program("program.qasm".into(), parse_program(program)?.into())
+            }
+            Given::ProgramFile { program_file } => Subject::ProgramFile(program_file.clone()),
+            Given::Positions { positions } => Subject::Positions(positions.clone()),
+            Given::Fringe { fringe_steps } => Subject::Fringe(*fringe_steps),
+        };
+        let request = comparison.request(subject)?;
+        let names = comparison.backends.iter().map(|name| name.parse());
+        let names = names.collect::<Result<Vec<BackendName>, _>>()?;
+        let devices = names.iter().filter_map(BackendName::device_file);
+        check_outputs(request.inputs().into_iter().chain(devices), save)?;
+        let backends = comparison.backends.iter().map(|name| ketboard::open_backend(name, &terms));
+        let study = ketboard::compare::compare(&request, backends.collect::<Result<_, _>>()?, &terms)?;
+        Ok((comparison.report(&study, &terms)?, Some(study)))
+    })?;
+    // Only now is it certain that Ctrl-C has not thrown the report away.
+    if let Some(study) = study {
+        released(py, || study.confirm())?;
+    }
+    Ok(forms)
+}

@@ -1,0 +1,118 @@
+//! What Ctrl-C does, and what a person is told when a command stops early.
+
+use std::sync::{
+    Mutex,
+    atomic::{AtomicBool, Ordering::Relaxed},
+};
+
+use ketboard_support::{files, interrupt};
+use ketboard_workflows::{play::Match, players::stop_bots, session::Session, spending};
+
+use super::{
+    output::{note, shell_word},
+    waiting::held,
+};
+
+static ADVICE: Mutex<Option<Advice>> = Mutex::new(None);
+
+struct Advice {
+    run: String,
+    resume: String,
+    leave: Option<String>,
+}
+
+/// Sets what Ctrl-C does.
+fn on_interrupt(action: fn()) {
+    static ACTION: Mutex<fn()> = Mutex::new(|| {});
+    *held(&ACTION) = action;
+    // Only the first call installs the handler.
+    _ = ctrlc::set_handler(|| {
+        let action = *held(&ACTION);
+        action();
+    });
+}
+
+/// Does some work that Ctrl-C asks to stop, so that it can save what it has.
+pub fn interruptible<T>(work: impl FnOnce() -> T) -> T {
+    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+    on_interrupt(|| INTERRUPTED.store(true, Relaxed));
+    interrupt::watching(|| INTERRUPTED.load(Relaxed), work).0
+}
+
+/// Sets what to say if a run stops early: how to `resume` it, and how to `leave` a queue.
+pub fn if_stopped(run: &str, resume: String, leave: Option<String>) {
+    *held(&ADVICE) = Some(Advice { run: run.to_owned(), resume, leave });
+    // All is on disk before any wait, so there is nothing to save here.
+    on_interrupt(|| {
+        spending::finish_sending();
+        stop_bots();
+        note("\nStopped. Nothing is lost.");
+        advise(true);
+        std::process::exit(1);
+    });
+}
+
+/// Says how to go on with the jobs that are still open, or to cancel them. Returns whether
+/// there was advice to give.
+pub fn advise(even_without_jobs: bool) -> bool {
+    let Some(Advice { run, resume, leave }) = held(&ADVICE).take() else { return false };
+    let open = spending::open_jobs(&run).unwrap_or_default();
+    if even_without_jobs || !open.is_empty() {
+        note(resume);
+    }
+    if !open.is_empty() {
+        if let Some(leave) = leave {
+            note(leave);
+        }
+        let names: Vec<String> = open.iter().map(|name| shell_word(name)).collect();
+        note(format!("To cancel: ketboard jobs cancel {}", names.join(" ")));
+    }
+    true
+}
+
+/// Sees that Ctrl-C stops a game's bots and, if it is being saved, says how to go on with it.
+pub fn watch_game(game: &Match) {
+    let session = game.session();
+    if session.save_path().is_some() {
+        let command = resuming_command(session);
+        let leave = format!("To leave the queue: {command} --backend sim");
+        let run = session.as_record().run.as_deref().unwrap_or_default();
+        if_stopped(run, format!("To go on: {command}"), Some(leave));
+    } else if game.has_processes() {
+        on_interrupt(|| {
+            stop_bots();
+            std::process::exit(1);
+        });
+    }
+}
+
+/// The command that goes on with a game: from its file, or else from its moves.
+pub fn resuming_command(session: &Session) -> String {
+    let record = session.as_record();
+    let mut words = Vec::new();
+    let mut settings: Vec<(&str, String)> = Vec::new();
+    if let Some(path) = session.save_path() {
+        words.extend(["--file".to_owned(), files::name(path)]);
+        settings.extend(record.code_to_name_again());
+    } else {
+        words.push(record.game.clone());
+        for (name, value) in record.options.iter() {
+            words.extend(["-o".to_owned(), format!("{name}={value}")]);
+        }
+        words.extend_from_slice(&record.moves);
+        words.extend(record.pending.as_ref().map(|pending| pending.text_so_far()));
+        settings.extend(record.names());
+        if record.mode != Default::default() {
+            settings.push(("mode", record.mode.to_string()));
+        }
+        if let Some(qubits) = &record.qubits {
+            let list: Vec<String> = qubits.iter().map(usize::to_string).collect();
+            settings.push(("qubits", list.join(",")));
+        }
+    }
+    for (setting, value) in settings {
+        words.extend([format!("--{setting}"), value]);
+    }
+    let quoted: Vec<String> = words.iter().map(|word| shell_word(word)).collect();
+    format!("ketboard play {}", quoted.join(" "))
+}

@@ -1,4 +1,0 @@
-//! The board as a picture: `svg` for pages and notebooks, and `text` for terminals.
-
-mod svg;
-pub(crate) mod text;

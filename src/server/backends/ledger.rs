@@ -1,0 +1,89 @@
+//! Each game's share in a paid backend's jobs. It is on disk before a job is sent, so that a
+//! restart neither buys that job again nor forgets a quota.
+
+use std::{
+    ops::Range,
+    path::{Path, PathBuf},
+};
+
+use ketboard_backends::{Error, Job};
+use ketboard_support::{files, json};
+use ketboard_workflows::{Error as OwnError, Result, seed::digest};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u64 = 1;
+
+/// What one game, or one lesson, may have of a paid backend.
+#[derive(Clone, Copy)]
+pub struct Quota {
+    pub jobs: usize,
+    pub shots: usize,
+}
+
+/// One game's job, as a part of a shared one.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Ticket {
+    pub account: String,
+    pub key: String,
+    pub subject: String,
+    pub shots: usize,
+    /// The shared job's key. There is none once the game has left its queue.
+    pub shared: Option<String>,
+    pub programs: Range<usize>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Stored {
+    format: u64,
+    tickets: Vec<Ticket>,
+}
+
+pub struct Ledger {
+    pub tickets: Vec<Ticket>,
+    path: PathBuf,
+}
+
+pub fn shots_of(job: &Job) -> usize {
+    job.shots * job.programs.len()
+}
+
+impl Ledger {
+    pub fn open(folder: &Path, backend: &str) -> Result<Self> {
+        let path = folder.join(format!("ledger-{}.json", digest(backend)));
+        let stored = match path.exists() {
+            true => json::read_format(&files::read_text_within(&path, 1 << 30)?, "ledger", FORMAT)
+                .map_err(|cause| OwnError::Input(cause).within(files::name(&path)))?,
+            false => Stored::default(),
+        };
+        Ok(Self { tickets: stored.tickets, path })
+    }
+
+    pub fn save(&self) -> Result<(), Error> {
+        files::write_json(&self.path, &Stored { format: FORMAT, tickets: self.tickets.clone() })
+            .map_err(|error| Error::Failed(error.to_string()))
+    }
+
+    /// The shared job that a game's job is part of, and its ticket.
+    pub fn find(&self, key: &str) -> Option<(String, Ticket)> {
+        let mut own = self.tickets.iter().filter(|ticket| ticket.key == key);
+        own.find_map(|ticket| Some((ticket.shared.clone()?, ticket.clone())))
+    }
+
+    /// Refuses unless an account can have all these `jobs` too.
+    pub fn allow<'a>(
+        &self,
+        account: &str,
+        jobs: impl Iterator<Item = &'a Job>,
+        quota: Quota,
+    ) -> Result<(), Error> {
+        let had = self.tickets.iter().filter(|ticket| ticket.account == account);
+        let shots = Vec::from_iter(had.map(|ticket| ticket.shots).chain(jobs.map(shots_of)));
+        if shots.len() > quota.jobs || shots.iter().sum::<usize>() > quota.shots {
+            return Err(Error::Declined(format!(
+                "that would pass the quota of {} paid jobs and {} shots for each game or lesson",
+                quota.jobs, quota.shots
+            )));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,54 @@
+//! All real work runs off the request threads, in lanes, so that slow work never holds up a move.
+
+use std::{
+    sync::{Arc, LazyLock},
+    thread,
+};
+
+use ketboard_workflows::{Error, Result};
+use tokio::sync::Semaphore;
+
+use super::refusal::Reply;
+
+#[derive(Clone, Copy)]
+pub enum Lane {
+    Moves,
+    /// Earlier positions, previews and circuits.
+    Looks,
+    Thinking,
+    Simulation,
+    /// A noisy job, in whichever lane its caller is.
+    Noise,
+    /// Waiting for a provider, which takes no processor.
+    Queue,
+}
+
+static PERMITS: LazyLock<[Arc<Semaphore>; 6]> = LazyLock::new(|| {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let spare = (cores - 1).max(1);
+    // A move spends most of its time waiting for the disk.
+    [8 * cores, cores, spare, spare, spare, Semaphore::MAX_PERMITS]
+        .map(|size| Semaphore::new(size).into())
+});
+
+impl Lane {
+    pub fn for_job(is_paid: bool) -> Self {
+        if is_paid { Self::Queue } else { Self::Simulation }
+    }
+
+    /// For work that is already off the request threads.
+    pub fn run_here<T>(self, work: impl FnOnce() -> T) -> T {
+        let _permit = tokio::runtime::Handle::current().block_on(PERMITS[self as usize].acquire());
+        work()
+    }
+
+    /// Work that has begun is finished, even if whoever asked for it leaves.
+    pub async fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Reply<T> {
+        let permit = PERMITS[self as usize].clone().acquire_owned().await;
+        let done = tokio::task::spawn_blocking(move || (work(), permit).0).await;
+        Ok(done.map_err(|failure| Error::Io(failure.into()))??)
+    }
+}

@@ -1,0 +1,42 @@
+//! Reading and writing files, and naming them in messages.
+
+mod read;
+mod write;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use etcetera::BaseStrategy;
+pub use read::{MOST_BYTES, Unreadable, decode, read_text, read_text_within};
+pub use write::{copy_aside, write_atomically, write_json};
+
+use crate::text::plain;
+
+/// A path as messages show it.
+pub fn name(path: &Path) -> String {
+    if path == Path::new("-") {
+        "standard input".to_owned()
+    } else {
+        plain(&path.to_string_lossy())
+    }
+}
+
+/// [`name`], without the folder.
+pub fn file_name(path: &Path) -> String {
+    name(path.file_name().map_or(path, Path::new))
+}
+
+/// Where ketboard keeps its own files: `KETBOARD_HOME`, or else the platform's folder for data.
+pub fn data_folder() -> io::Result<PathBuf> {
+    if let Some(home) = std::env::var_os("KETBOARD_HOME").filter(|home| !home.is_empty()) {
+        return Ok(home.into());
+    }
+    match etcetera::base_strategy::choose_native_strategy() {
+        Ok(platform) => Ok(platform.data_dir().join("ketboard")),
+        Err(_) => {
+            Err(io::Error::other("there is no home folder to keep data in; set KETBOARD_HOME"))
+        }
+    }
+}

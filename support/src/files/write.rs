@@ -1,0 +1,59 @@
+//! Writes files so that a crash leaves either the old one or the new one, whole.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::name;
+
+/// Writes a file, or replaces it in one step.
+pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
+    replace(path, text).map_err(|error| {
+        io::Error::new(error.kind(), format!("cannot write {}: {}", name(path), cause(&error)))
+    })
+}
+
+/// [`write_atomically`], for one line of JSON.
+pub fn write_json(path: &Path, value: &impl serde::Serialize) -> io::Result<()> {
+    write_atomically(path, &(serde_json::to_string(value).map_err(io::Error::from)? + "\n"))
+}
+
+/// Copies a file that is about to be replaced to a free name beside it, and returns that name.
+pub fn copy_aside(path: &Path) -> io::Result<Option<PathBuf>> {
+    if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
+        return Ok(None);
+    }
+    let aside = (1..)
+        .map(|number| PathBuf::from(format!("{}.{number}.bak", path.display())))
+        .find(|aside| !aside.exists());
+    if let Some(aside) = &aside {
+        fs::copy(path, aside)?;
+    }
+    Ok(aside)
+}
+
+/// The system's words, without the name of our temporary file.
+fn cause(error: &io::Error) -> String {
+    error.to_string().split(" at path ").next().unwrap_or_default().to_owned()
+}
+
+fn replace(path: &Path, text: &str) -> io::Result<()> {
+    // Writing through a link replaces what it points to, not the link.
+    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let existing = fs::metadata(&path).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return fs::write(path, text);
+    }
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let create = |name: &Path| fs::File::create_new(name);
+    let mut file = tempfile::Builder::new().prefix(".ketboard-").make_in(folder, create)?;
+    file.write_all(text.as_bytes())?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,114 @@
+//! The circuits of one position, or of a measurement that a move would make in it.
+
+use std::{num::NonZeroUsize, path::Path};
+
+use ketboard_backends::counts;
+use ketboard_circuits::{Circuit, Device, compile::Mode};
+use ketboard_games::{AnyGame, Board, Readout};
+use ketboard_support::{
+    files,
+    text::{counted, quote},
+};
+
+use super::{Compiler, Tally, decoding};
+use crate::error::{Error, Result, refuse};
+
+/// Which of a position's circuits.
+#[derive(Clone, Debug, Default)]
+pub enum Selection {
+    /// One for each independent part.
+    #[default]
+    All,
+    /// One of those, counted from 1.
+    Part(NonZeroUsize),
+    /// That of the piece that started on this square, in a game whose pieces have names.
+    Piece(String),
+}
+
+/// A position, with the way to compile its circuits.
+pub struct PositionCircuits {
+    game: Box<dyn AnyGame>,
+    /// How they are compiled.
+    pub compiler: Compiler,
+}
+
+/// What some counts say of a position.
+pub struct Decoded {
+    /// Each circuit, with its counts sorted into outcomes.
+    pub circuits: Vec<(Readout, Tally)>,
+    /// The board, with the chances that its pieces have among the valid shots.
+    pub board: Board,
+}
+
+impl PositionCircuits {
+    pub(crate) fn new(game: Box<dyn AnyGame>, compiler: Compiler) -> Self {
+        Self { game, compiler }
+    }
+
+    /// The device that they are compiled for, if any.
+    pub fn device(&self) -> Option<&Device> {
+        self.compiler.device.as_deref()
+    }
+
+    /// The circuits as the rules give them in a mode, before compiling.
+    pub fn sources(&self, selection: &Selection, mode: Mode) -> Result<Vec<Readout>> {
+        match selection {
+            Selection::All => Ok(self.game.readouts(mode)),
+            Selection::Part(part) => {
+                let mut all = self.game.readouts(mode);
+                if part.get() > all.len() {
+                    let circuits = counted(all.len(), "circuit");
+                    return refuse(format!("there is no part {part}: the position has {circuits}"));
+                }
+                Ok(vec![all.swap_remove(part.get() - 1)])
+            }
+            Selection::Piece(name) => match self.game.readout_of(&name.trim().to_lowercase(), mode)
+            {
+                Some(readout) => Ok(vec![readout]),
+                None => refuse(format!(
+                    "no uncertain piece is named `{}`; a name is a starting square",
+                    quote(name)
+                )),
+            },
+        }
+    }
+
+    /// Each circuit compiled by itself, as a backend gets it.
+    pub fn compiled(&self, selection: &Selection) -> Result<Vec<Readout>> {
+        let sources = self.sources(selection, self.compiler.mode)?;
+        sources.into_iter().map(|source| self.compiler.readout(source)).collect()
+    }
+
+    /// The circuits compiled onto separate qubits, so that they can be joined into one program.
+    pub fn side_by_side(&self, selection: &Selection) -> Result<Vec<Readout>> {
+        self.compiler.clone().side_by_side(self.sources(selection, self.compiler.mode)?)
+    }
+
+    /// All the circuits side by side, as one. The first one's bits are the lowest.
+    pub fn joined(&self) -> Result<Circuit> {
+        let parts = self.side_by_side(&Selection::All)?;
+        Ok(Circuit::joined(&parts.iter().map(Readout::circuit).collect::<Vec<_>>()))
+    }
+
+    /// Reads a file of counts that were obtained elsewhere. `saved_circuits` is the file of the
+    /// circuits that gave them, if it was kept.
+    pub fn decode(&self, counts: &Path, saved_circuits: Option<&Path>) -> Result<Decoded> {
+        let mut readouts = self.compiled(&Selection::All)?;
+        if let Some(path) = saved_circuits {
+            decoding::adopt(&files::read_text(path)?, &mut readouts)
+                .map_err(|error| error.within(files::name(path)))?;
+        }
+        let widths: Vec<usize> =
+            readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
+        let all_counts = counts::read(&files::read_text(counts)?, &widths)
+            .map_err(|error| Error::from(error).within(files::name(counts)))?;
+        let mut decoded = Decoded { circuits: Vec::new(), board: self.game.board(None) };
+        for (readout, counts) in readouts.into_iter().zip(&all_counts) {
+            let tally = Tally::of(&readout, counts);
+            let shares = decoding::shares(&tally.outcomes);
+            decoded.board.reweigh(&readout.squares, &readout.outcomes, &shares);
+            decoded.circuits.push((readout, tally));
+        }
+        Ok(decoded)
+    }
+}

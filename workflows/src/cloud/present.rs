@@ -1,0 +1,48 @@
+//! The cloud, in a build that has it.
+
+use ketboard_backends::Limits;
+use ketboard_cloud::{
+    MachineName,
+    journal::{Entry, Journal, Stage},
+};
+pub use ketboard_cloud::{finish_sending, journal::ResumableCommand, open};
+
+use super::LiveJob;
+use crate::error::Result;
+
+/// Takes up the unfinished run that has this key, or else begins one with this seed.
+pub fn begin_command(key: &str, seed: u64) -> Result<Option<ResumableCommand>> {
+    Ok(Some(ResumableCommand::begin(key, seed)?))
+}
+
+/// Makes these limits hold for the rest of a run.
+pub fn keep_limits(run: &str, limits: Limits) -> Result {
+    Ok(Journal::open()?.keep_limits(run, limits)?)
+}
+
+/// The jobs under a key, on any backend, the newest first.
+pub fn live_jobs(key: &str) -> Result<Vec<LiveJob>> {
+    let Some(journal) = Journal::existing()? else { return Ok(Vec::new()) };
+    let mut entries = journal.entries_of(key)?;
+    entries.retain(|entry| entry.state.stage != Stage::Ended);
+    entries.sort_by(|a, b| b.plan.created.total_cmp(&a.plan.created));
+    let live = |entry: Entry| LiveJob {
+        name: entry.name().to_owned(),
+        was_sent: entry.state.stage != Stage::Ready,
+        backend: entry.plan.backend,
+    };
+    Ok(entries.into_iter().map(live).collect())
+}
+
+/// The names of a run's jobs that may yet give results.
+pub fn open_jobs(run: &str) -> Result<Vec<String>> {
+    let Some(journal) = Journal::existing()? else { return Ok(Vec::new()) };
+    let mut entries = journal.entries_in(run)?;
+    entries.retain(|entry| entry.state.is_open());
+    Ok(entries.iter().map(|entry| entry.name().to_owned()).collect())
+}
+
+/// Whether a job on the `other` backend is as good as one on this: it is on the same machine.
+pub fn covers(backend: &str, other: &str) -> bool {
+    MachineName::read(backend).is_ok_and(|name| name.covers(other))
+}

@@ -1,0 +1,226 @@
+//! Which circuits a comparison runs, before any is compiled.
+
+use std::f64::consts::TAU;
+
+use ketboard_backends::sim;
+use ketboard_circuits::{Applied, Bits, Circuit, Kind as Gate, Op, compile::Mode};
+use ketboard_games::{Outcome, Readout, Side};
+use ketboard_support::text::{counted, quote};
+
+use super::study::{Case, Compared, Kind, Point};
+use crate::{
+    error::{Result, refuse},
+    session::Session,
+};
+
+/// Past this, far more shots would be needed than anyone takes.
+const MOST_OUTCOMES: usize = 1 << 16;
+
+pub struct Design {
+    pub(super) subject: Compared,
+    /// One for each case.
+    pub(super) sources: Vec<Readout>,
+    pub(super) mode: Mode,
+}
+
+fn title_of(session: &Session, viewer: Option<Side>) -> String {
+    let game = session.about().name;
+    let moves = session.moves_known_to(viewer);
+    match moves {
+        [] => format!("{game} at the start"),
+        [.., last] if moves.len() > 8 => {
+            format!("{game} after {} moves, the last {last}", moves.len())
+        }
+        _ => format!("{game} after {}", moves.join(" ")),
+    }
+}
+
+impl Design {
+    fn new(title: String, kind: Kind, mode: Mode) -> Self {
+        Self {
+            subject: Compared { title, kind, board: None, cases: Vec::new(), points: Vec::new() },
+            sources: Vec::new(),
+            mode,
+        }
+    }
+
+    /// Adds a point, if it has any circuits. A circuit that an earlier point has is run once.
+    fn add(&mut self, label: String, x: f64, sources: Vec<Readout>) {
+        let mut case_of = |source: Readout| {
+            let same = |known: &Readout| {
+                (&known.circuit, &known.outcomes) == (&source.circuit, &source.outcomes)
+            };
+            self.sources.iter().position(same).unwrap_or_else(|| {
+                let (title, squares, outcomes) =
+                    (source.circuit.title.clone(), source.squares.clone(), source.outcomes.clone());
+                self.subject.cases.push(Case {
+                    title,
+                    repeat: 0,
+                    is_program: source.is_program,
+                    squares,
+                    outcomes,
+                });
+                self.sources.push(source);
+                self.sources.len() - 1
+            })
+        };
+        let cases: Vec<usize> = sources.into_iter().map(&mut case_of).collect();
+        if !cases.is_empty() {
+            self.subject.points.push(Point { label, x, cases });
+        }
+    }
+
+    fn checked(self) -> Result<Self> {
+        if self.sources.is_empty() {
+            refuse("no square is quantum here, so there is no circuit to compare")
+        } else {
+            Ok(self)
+        }
+    }
+
+    /// The circuits of a position or, with `next`, of the first measurement that this move would make.
+    pub fn position(
+        session: &Session,
+        next: Option<&str>,
+        viewer: Option<Side>,
+        mode: Mode,
+    ) -> Result<Self> {
+        let waiting = next.map(|text| session.at_measurement_of(text)).transpose()?;
+        let game = waiting.as_deref().unwrap_or(session.game());
+        let mut design = Self::new(title_of(session, viewer), Kind::Position, mode);
+        design.add("the position".into(), 0.0, game.readouts(mode));
+        design.subject.board = Some(game.board(None));
+        design.checked()
+    }
+
+    pub fn set(title: &str, positions: &[(String, Session)], mode: Mode) -> Result<Self> {
+        let mut design = Self::new(
+            format!("{} from {title}", counted(positions.len(), "position")),
+            Kind::Set,
+            mode,
+        );
+        for (index, (label, session)) in positions.iter().enumerate() {
+            design.add(label.clone(), index as f64, session.game().readouts(mode));
+            if design.subject.points.len() <= index {
+                return refuse(format!(
+                    "no square is quantum in `{}`, so it has no circuit to compare",
+                    quote(label)
+                ));
+            }
+        }
+        design.checked()
+    }
+
+    pub fn trace(session: &Session, mode: Mode) -> Result<Self> {
+        let mut design =
+            Self::new(format!("{}, move by move", title_of(session, None)), Kind::Trace, mode);
+        session.trace(session.moves().len(), |earlier| {
+            let (number, last) =
+                (earlier.moves().len(), earlier.moves().last().map_or("start", String::as_str));
+            design.add(format!("{number}. {last}"), number as f64, earlier.game().readouts(mode));
+            Ok(())
+        })?;
+        design.checked()
+    }
+
+    /// Any program. Its outcomes are its possible bitstrings.
+    pub fn program(title: &str, mut circuit: Circuit, mode: Mode) -> Result<Self> {
+        let mut odds = sim::odds(&circuit)?;
+        odds.retain(|_, chance| *chance > 1e-18);
+        if odds.len() > MOST_OUTCOMES {
+            return refuse(format!(
+                "the program has {} possible bitstrings, more than the limit of {MOST_OUTCOMES} for a comparison",
+                odds.len()
+            ));
+        }
+        circuit.title = title.to_owned();
+        let outcomes =
+            odds.iter().map(|(bits, &chance)| Outcome::new(bits, chance, String::new())).collect();
+        let mut readout =
+            Readout::new(circuit, mode, Vec::new(), outcomes, odds.into_keys().zip(0..));
+        readout.is_program = true;
+        let mut design = Self::new(title.to_owned(), Kind::Program, mode);
+        design.add(title.to_owned(), 0.0, vec![readout]);
+        Ok(design)
+    }
+
+    /// A piece is split, one part's phase is turned, and the parts are merged. A quantum piece
+    /// arrives with chance cos²(phase/2). If the split were a coin flip, it would always be half.
+    pub fn fringe(steps: usize, mode: Mode) -> Result<Self> {
+        if mode == Mode::Compact {
+            return refuse(
+                "nothing interferes in `compact` mode, so a fringe in it would prove nothing",
+            );
+        }
+        let mut design = Self::new(
+            "Is it really quantum? A split, a phase and a merge".into(),
+            Kind::Fringe,
+            mode,
+        );
+        for step in 0..steps {
+            let phase = TAU * step as f64 / steps as f64;
+            design.add(
+                format!("{:.0}°", phase.to_degrees()),
+                phase,
+                vec![interferometer(phase, mode)],
+            );
+        }
+        Ok(design)
+    }
+
+    /// Runs everything this many times, each time in a job of its own.
+    pub fn repeated(mut self, times: usize) -> Self {
+        let (cases, points, sources) =
+            (self.subject.cases.clone(), self.subject.points.clone(), self.sources.clone());
+        for repeat in 1..times {
+            let shifted = |point: &Point| Point {
+                cases: point.cases.iter().map(|case| case + repeat * cases.len()).collect(),
+                ..point.clone()
+            };
+            self.subject.points.extend(points.iter().map(shifted));
+            self.subject.cases.extend(cases.iter().map(|case| Case { repeat, ..case.clone() }));
+            self.sources.extend_from_slice(&sources);
+        }
+        if times > 1 && self.subject.kind.is_single() {
+            self.subject.kind = Kind::Repeats;
+            for (number, point) in (1..).zip(&mut self.subject.points) {
+                (point.label, point.x) = (format!("repeat {number}"), number.into());
+            }
+        }
+        self
+    }
+}
+
+/// The gates of checkers' `c3^b4d4` and `b4d4^c5`, with a phase between. Outcome 0 is arrival.
+fn interferometer(phase: f64, mode: Mode) -> Readout {
+    let mut circuit = Circuit::new(format!("a phase of {:.0}° on d4", phase.to_degrees()));
+    let [c3, b4, d4, c5] = ["c3", "b4", "d4", "c5"].map(|square| circuit.add_qubit(square));
+    circuit.begin_step(1, "c3^b4d4");
+    for (gate, qubits) in [
+        (Gate::X, &[c3][..]),
+        (Gate::Tdg, &[c3]),
+        (Gate::Swap, &[c3, d4]),
+        (Gate::SqrtISwap, &[b4, d4]),
+    ] {
+        circuit.push(Applied::new(gate, qubits));
+    }
+    circuit.begin_step(2, "phase");
+    circuit.push(Applied::new(Gate::P.with(&[phase]), &[d4]));
+    circuit.begin_step(3, "b4d4^c5");
+    circuit.push(Op::Fence(vec![b4, d4]));
+    for (gate, qubits) in
+        [(Gate::SqrtISwapDg, &[b4, d4][..]), (Gate::Swap, &[d4, c5]), (Gate::T, &[c5])]
+    {
+        circuit.push(Applied::new(gate, qubits));
+    }
+    circuit.measure([c5, b4]);
+    let arrives = (phase / 2.0).cos().powi(2);
+    let outcome = |(square, chance): (&str, f64)| {
+        let mut outcome = Outcome::new(square, chance, format!("the piece is on {square}"));
+        outcome.occupied.push(square.into());
+        outcome
+    };
+    let valid = (0..2).map(|bit| (Bits::with_ones(2, [bit]), bit));
+    let outcomes = [("c5", arrives), ("b4", 1.0 - arrives)].map(outcome).to_vec();
+    Readout::new(circuit, mode, vec!["c5".into(), "b4".into()], outcomes, valid)
+}

@@ -1,0 +1,210 @@
+//! A comparison, as the user asks for it.
+
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use ketboard_backends::{Backend, Terms, User, limits};
+use ketboard_circuits::compile::Mode;
+use ketboard_games::Side;
+use ketboard_support::files::{self, file_name};
+
+use super::{
+    Study,
+    collect::{Imported, Sampling},
+    design::Design,
+    positions,
+};
+use crate::{
+    backends::{open_backend, open_device},
+    error::{Result, check_range},
+    position,
+    request::{Measuring, Position, Subject},
+    run::{read_program, with_measurements},
+    seed::Seed,
+    session::Session,
+    spending::{Delivery, ResumeKey, ScopeId, SpendingScope},
+};
+
+/// What is compared when no backend and no counts are given.
+const DEFAULT_BACKENDS: [&str; 2] = ["sim", "noisy:ibm_fez"];
+
+/// What to compare, and how.
+#[derive(Clone, Debug)]
+pub struct CompareRequest {
+    /// The circuits to run.
+    pub subject: Subject,
+    /// Shots of each circuit.
+    pub shots: usize,
+    /// How many times to run everything, in separate jobs.
+    pub repeat: u16,
+    /// Whether to measure readout error in the same job, and mitigate with that.
+    pub calibrate: bool,
+    /// Whether to add each device's noisy twin, and find the noise scale that fits best.
+    pub with_model: bool,
+    /// How to compile.
+    pub measuring: Measuring,
+    /// Counts that were obtained elsewhere, to compare beside the backends.
+    pub imported: ImportedCounts,
+}
+
+/// Counts that were obtained elsewhere.
+#[derive(Clone, Debug, Default)]
+pub struct ImportedCounts {
+    /// Each is compared as a backend named after the file.
+    pub files: Vec<PathBuf>,
+    /// The device that their circuits were compiled for.
+    pub device: Option<String>,
+    /// The file of those circuits, if it was kept.
+    pub circuits: Option<PathBuf>,
+}
+
+impl ImportedCounts {
+    fn read(&self, terms: &Terms) -> Result<Vec<Imported>> {
+        let device = self.device.as_ref().map(|name| open_device(name, terms)).transpose()?;
+        let circuits = self.circuits.as_deref().map(files::read_text).transpose()?;
+        let read = |path: &PathBuf| {
+            Ok(Imported {
+                name: file_name(path),
+                text: files::read_text(path)?,
+                device: device.clone(),
+                circuits: circuits.clone(),
+            })
+        };
+        self.files.iter().map(read).collect()
+    }
+}
+
+impl CompareRequest {
+    /// With every default.
+    pub fn new(subject: Subject) -> Self {
+        Self {
+            subject,
+            shots: 4000,
+            repeat: 1,
+            calibrate: false,
+            with_model: false,
+            measuring: Measuring::default(),
+            imported: ImportedCounts::default(),
+        }
+    }
+
+    /// The files that it reads, which its results must not replace.
+    pub fn inputs(&self) -> Vec<&Path> {
+        let ImportedCounts { files, device, circuits } = &self.imported;
+        let mut inputs: Vec<&Path> = files.iter().map(PathBuf::as_path).collect();
+        inputs.extend(self.subject.file());
+        inputs.extend(device.as_deref().map(Path::new));
+        inputs.extend(circuits.as_deref());
+        inputs
+    }
+
+    fn design(&self, seed: Seed, user: &dyn User) -> Result<Design> {
+        let mode = self.measuring.mode.unwrap_or_default();
+        // Outcomes that the moves lack are measured on `sim`, so all backends get one position.
+        let reach = |position: &Position| {
+            position::open(position, &self.measuring)?.with_seed(seed.0).finish(user)
+        };
+        let of_position = |position, next| {
+            let session = reach(position)?;
+            Design::position(&session, next, None, session.as_record().mode)
+        };
+        let of_program = |name: &str, program| {
+            Design::program(name, with_measurements(program, user)?.circuit().clone(), mode)
+        };
+        match &self.subject {
+            Subject::Position(position) => of_position(position, None),
+            Subject::Move(position, text) => of_position(position, Some(text)),
+            Subject::Trace(position) => {
+                let session = reach(position)?;
+                Design::trace(&session, session.as_record().mode)
+            }
+            Subject::Program(name, program) => of_program(name, program),
+            Subject::ProgramFile(path) => of_program(&file_name(path), &read_program(path)?),
+            Subject::Positions(path) => {
+                Design::set(&file_name(path), &positions::read(path, seed)?, mode)
+            }
+            Subject::Fringe(steps) => {
+                check_range("fringe", *steps, 3..=360)?;
+                Design::fringe((*steps).into(), mode)
+            }
+        }
+    }
+}
+
+/// Runs the same circuits on each backend. With no backends and no counts, it compares `sim` and
+/// `noisy:ibm_fez`.
+pub fn compare(
+    request: &CompareRequest,
+    mut backends: Vec<Box<dyn Backend>>,
+    terms: &Terms,
+) -> Result<Delivery<Study>> {
+    let CompareRequest { subject, shots, repeat, calibrate, with_model, measuring, imported } =
+        request;
+    check_range("shots", *shots, 1..=limits::SHOTS)?;
+    check_range("repeat", *repeat, 1..=1000)?;
+    if !imported.files.is_empty() {
+        check_range("repeat", *repeat, 1..=1)?;
+    } else if backends.is_empty() {
+        for name in DEFAULT_BACKENDS {
+            backends.push(open_backend(name, terms)?);
+        }
+    }
+    let imported = imported.read(terms)?;
+    let paid: Vec<&str> =
+        backends.iter().filter(|backend| backend.is_paid()).map(|backend| backend.name()).collect();
+    let key = ResumeKey::Compare {
+        subject,
+        backends: &paid,
+        shots: *shots,
+        repeat: *repeat,
+        calibrate: *calibrate,
+        measuring,
+    };
+    let scope = SpendingScope::begin(&key, !paid.is_empty(), terms)?;
+    let sampling = Sampling {
+        shots: *shots,
+        seed: scope.seed,
+        scope: scope.id.clone(),
+        max_wait: terms.max_wait,
+        qubits: measuring.qubits.clone(),
+        calibrate: *calibrate,
+        with_model: *with_model,
+    };
+    let design = request.design(scope.seed, &*terms.user)?.repeated((*repeat).into());
+    let mut waiting = |status: &str, elapsed| terms.user.show_status(status, elapsed);
+    let study = design.collect(backends, &imported, &sampling, &mut waiting)?;
+    Ok(scope.deliver(study))
+}
+
+/// A comparison of a game in progress, which nothing will take up again if it is cut short.
+pub struct QuickComparison {
+    /// Who reads the report, which tells them nothing that they must not know.
+    pub viewer: Option<Side>,
+    /// How to compile.
+    pub mode: Mode,
+    /// Shots of each circuit.
+    pub shots: usize,
+    /// Makes simulators repeat themselves.
+    pub seed: Seed,
+}
+
+/// Runs the circuits of a session's position on each backend, passing on the status of any wait.
+pub fn compare_session(
+    session: &Session,
+    &QuickComparison { viewer, mode, shots, seed }: &QuickComparison,
+    backends: Vec<Box<dyn Backend>>,
+    waiting: &mut dyn FnMut(&str, Duration),
+) -> Result<Study> {
+    let sampling = Sampling {
+        shots,
+        seed,
+        scope: ScopeId::fresh(),
+        max_wait: None,
+        qubits: None,
+        calibrate: false,
+        with_model: false,
+    };
+    Design::position(session, None, viewer, mode)?.collect(backends, &[], &sampling, waiting)
+}

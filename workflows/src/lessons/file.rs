@@ -1,0 +1,166 @@
+//! Reads a lesson's TOML, fills in each variant, and checks every step of each.
+
+use std::path::Path;
+
+use ketboard_circuits::{Circuit, qasm};
+use ketboard_games::Options;
+use ketboard_support::{
+    files,
+    text::{Place, plain, quote},
+};
+use serde::Deserialize;
+use toml::{Table, Value};
+
+use super::{
+    experiment,
+    lesson::{Lesson, Step},
+    markdown,
+    position::{self, Position},
+    stamp::Stamp,
+    tasks::{MOST_GATES, Task, choice::Choice, exercise, goal, number},
+};
+use crate::error::{Error, Result, refuse};
+
+const MOST_BYTES: usize = 1 << 20;
+const MOST_STEPS: usize = 100;
+const MOST_VARIANTS: usize = 64;
+const MOST_VALUE_BYTES: usize = 1000;
+/// In a step's `qasm`.
+const MOST_QUBITS: usize = 10;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenLesson {
+    title: String,
+    summary: String,
+    #[serde(default)]
+    variant: Vec<Options>,
+    step: Vec<Table>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct WrittenStep {
+    text: String,
+    position: Option<position::Written>,
+    qasm: Option<String>,
+    #[serde(default)]
+    hint: String,
+    #[serde(default)]
+    explanation: String,
+    #[serde(rename = "move")]
+    goal: Option<goal::Written>,
+    choice: Option<Choice>,
+    number: Option<number::Written>,
+    program: Option<exercise::Written>,
+    experiment: Option<experiment::Written>,
+}
+
+/// A lesson's id is its file's name, in a form that suits an address.
+pub fn open(path: &Path) -> Result<Lesson> {
+    let name = path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let id = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    // Text copied from a web page has no-break spaces, which TOML does not take for spaces.
+    let text = files::read_text_within(path, MOST_BYTES)?.replace('\u{a0}', " ");
+    read(&id, &text).map_err(|error| error.within(files::name(path)))
+}
+
+pub fn read(id: &str, text: &str) -> Result<Lesson> {
+    let WrittenLesson { title, summary, variant: mut variants, step: steps } = toml::from_str(text)
+        .or_else(|error: toml::de::Error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            refuse(Place::of(text, offset).point(&plain(error.message())))
+        })?;
+    if !(1..=MOST_STEPS).contains(&steps.len()) || variants.len() > MOST_VARIANTS {
+        return refuse(format!(
+            "a lesson has 1 to {MOST_STEPS} steps, and at most {MOST_VARIANTS} variants"
+        ));
+    }
+    let varies = !variants.is_empty();
+    variants.resize(variants.len().max(1), Options::default());
+    let variant = |(seed, values): (u64, &Options)| {
+        let step = |(number, written): (usize, &Table)| {
+            checked_step(written, values, Stamp { lesson: id, step: number, seed }).map_err(
+                |error| match varies {
+                    true => error.within(format!("step {number}, variant {}", seed + 1)),
+                    false => error.within(format!("step {number}")),
+                },
+            )
+        };
+        (1..).zip(&steps).map(step).collect()
+    };
+    let variants = (0..).zip(&variants).map(variant).collect::<Result<_>>()?;
+    Ok(Lesson { id: id.to_owned(), title, summary, variants })
+}
+
+/// Replaces each `{{name}}` in every key and text by the variant's value.
+fn filled(value: &Value, values: &Options) -> Result<Value> {
+    let entry = |(key, value): (&String, _)| Ok((fill(key, values)?, filled(value, values)?));
+    Ok(match value {
+        Value::String(text) => Value::String(fill(text, values)?),
+        Value::Array(items) => {
+            Value::Array(items.iter().map(|item| filled(item, values)).collect::<Result<_>>()?)
+        }
+        Value::Table(table) => Value::Table(table.iter().map(entry).collect::<Result<_>>()?),
+        other => other.clone(),
+    })
+}
+
+fn fill(text: &str, values: &Options) -> Result<String> {
+    let mut pieces = text.split("{{");
+    let mut whole = pieces.next().unwrap_or_default().to_owned();
+    for piece in pieces {
+        let Some((name, rest)) = piece.split_once("}}") else {
+            return refuse(format!("`{{{{{}` is never closed", quote(piece)));
+        };
+        match values.get(&name.trim().to_lowercase()) {
+            Some(value) if value.len() <= MOST_VALUE_BYTES => whole.extend([value, rest]),
+            Some(_) => return refuse(format!("a value is over {MOST_VALUE_BYTES} bytes long")),
+            None => return refuse(format!("no [[variant]] value is called `{}`", quote(name))),
+        }
+    }
+    Ok(whole)
+}
+
+fn small_circuit(source: &str) -> Result<Circuit> {
+    match qasm::read_within(source, MOST_GATES) {
+        Ok((circuit, _)) if circuit.qubits.len().max(circuit.bits.len()) <= MOST_QUBITS => {
+            Ok(circuit)
+        }
+        Ok(_) => refuse(format!("`qasm` has more than the limit of {MOST_QUBITS} qubits or bits")),
+        Err(error) => refuse(format!("`qasm`, {error}")),
+    }
+}
+
+fn boxed(task: Result<impl Task + 'static>) -> Result<Box<dyn Task>> {
+    Ok(Box::new(task?))
+}
+
+fn checked_step(written: &Table, values: &Options, stamp: Stamp) -> Result<Step> {
+    let written: WrittenStep = filled(&Value::Table(written.clone()), values)?
+        .try_into()
+        .map_err(|error: toml::de::Error| Error::Input(plain(error.to_string().trim())))?;
+    let position = written.position.map(Position::replay).transpose()?;
+    let circuit = written.qasm.as_deref().map(small_circuit).transpose()?;
+    let (board, circuit) = (position.as_ref(), circuit.as_ref());
+    let tasks = [
+        written.goal.map(|goal| boxed(goal.checked(board))),
+        written.choice.map(|choice| boxed(choice.checked())),
+        written.number.map(|number| boxed(number.checked(board, circuit))),
+        written.program.map(|exercise| boxed(exercise.checked(stamp))),
+        written.experiment.map(|experiment| boxed(experiment.checked(board, circuit))),
+    ];
+    let mut tasks = tasks.into_iter().flatten();
+    let task = tasks.next().transpose()?;
+    if tasks.next().is_some() {
+        return refuse("a step has one task at most; start another [[step]]");
+    }
+    if let Some(task) = &task {
+        let verdict = task.judge(stamp, &task.model(stamp)?);
+        if !verdict.passed {
+            return refuse(format!("the model answer does not pass: {}", verdict.message));
+        }
+    }
+    let WrittenStep { text, qasm, hint, explanation, .. } = written;
+    Ok(Step { html: markdown::html(&text), position, qasm, task, hint, explanation })
+}

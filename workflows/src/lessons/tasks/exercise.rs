@@ -1,0 +1,212 @@
+//! A program to write, which is judged by what it does.
+
+use ketboard_circuits::{
+    Applied, Bits, Circuit, Kind, Op, final_measurements,
+    qasm::{self, Version},
+};
+use ketboard_support::text::{Place, counted, quote, suggestion};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    MOST_GATES, Stamp, Task, Verdict,
+    amplitudes::{State, Trial, compare, image},
+};
+use crate::{
+    error::{Error, Result, refuse},
+    lessons::verdict::Mark,
+};
+
+const MOST_WIRES: usize = 6;
+const MOST_MARKS: usize = 20;
+/// The games' gates that `stdgates.inc` lacks.
+const DEFINED: [Kind; 4] = [Kind::SqrtISwap, Kind::SqrtISwapDg, Kind::ISwap, Kind::ISwapDg];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Written {
+    wires: Vec<String>,
+    /// The gates that the starter already has.
+    #[serde(default)]
+    given: String,
+    solution: String,
+    inputs: Option<Vec<Bits>>,
+    gates: Option<Vec<String>>,
+    most_gates: Option<usize>,
+}
+
+pub struct Exercise {
+    written: Written,
+    /// Each allowed basis state, and what the solution makes of it.
+    expected: Vec<(usize, State)>,
+}
+
+impl Written {
+    pub fn checked(self, stamp: Stamp) -> Result<Exercise> {
+        self.check_names()?;
+        let places = Vec::from_iter(0..self.wires.len());
+        let mut inputs: Vec<usize> = match &self.inputs {
+            None => (0..1 << places.len()).collect(),
+            Some(all) if !all.is_empty() && all.iter().all(|bits| bits.width() == places.len()) => {
+                all.iter().map(|bits| bits.gather(&places)).collect()
+            }
+            Some(_) => return refuse("`inputs` must list bitstrings with a bit for each wire"),
+        };
+        inputs.sort_unstable();
+        inputs.dedup();
+        self.read_part(stamp, "wires", "")?;
+        let solution = self.read_part(stamp, "solution", &self.solution)?;
+        let expected = inputs.into_iter().map(|input| Ok((input, image(&solution, input)?)));
+        let exercise = Exercise { expected: expected.collect::<Result<_>>()?, written: self };
+        let starter = exercise.written.program(stamp, &exercise.written.given);
+        if exercise.judge(stamp, &starter).passed {
+            return refuse("the starter passes as it is, so there is nothing to do");
+        }
+        Ok(exercise)
+    }
+
+    fn check_names(&self) -> Result {
+        if !(1..=MOST_WIRES).contains(&self.wires.len()) {
+            return refuse(format!("a program has 1 to {MOST_WIRES} `wires`"));
+        }
+        let kinds = || Kind::ALL.iter().map(|kind| kind.name());
+        // Qiskit keeps gates and wires under one set of names.
+        let is_free =
+            |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '_') && !is_gate(name);
+        if let Some(name) = self.wires.iter().find(|name| !is_free(name)) {
+            return refuse(format!("a wire cannot be called `{}`", quote(name)));
+        }
+        match self.gates.iter().flatten().find(|name| !is_gate(name)) {
+            Some(name) => refuse(format!(
+                "`gates` lists `{}`, which is not one of {}, with a `c` for each control{}",
+                quote(name),
+                kinds().collect::<Vec<_>>().join(", "),
+                suggestion(name, kinds())
+            )),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads gates from the lesson file. The starter's lines are no part of that, so a fault is
+    /// named without its line.
+    fn read_part(&self, stamp: Stamp, key: &str, gates: &str) -> Result<Circuit> {
+        self.read(&self.program(stamp, gates)).map_err(|Verdict { marks, message, .. }| {
+            let cause = marks.into_iter().next().map_or(message, |mark| mark.message);
+            Error::Input(format!("`{key}`: {cause}"))
+        })
+    }
+
+    /// The starter's heading, and then some gates.
+    fn program(&self, stamp: Stamp, gates: &str) -> String {
+        let mut sample = Circuit::default();
+        let pair = ["a", "b"].map(|name| sample.add_qubit(name));
+        DEFINED.into_iter().for_each(|kind| sample.push(Applied::new(kind, &pair)));
+        let sample = qasm::write(&sample, Version::Three).unwrap_or_default();
+        let definitions = sample.lines().filter(|line| line.starts_with("gate "));
+        let mut lines = vec!["OPENQASM 3.0;".into(), "include \"stdgates.inc\";".into()];
+        lines.push(stamp.to_string());
+        lines.extend(definitions.chain([""]).map(String::from));
+        lines.extend(self.wires.iter().map(|wire| format!("qubit {wire};")));
+        let most = self.most_gates.map(|most| format!(", {most} at most"));
+        let kinds = self.gates.as_ref().map(|kinds| format!(", from: {}", kinds.join(", ")));
+        let [most, kinds] = [most, kinds].map(Option::unwrap_or_default);
+        lines.push(format!("\n// Your gates{most}{kinds}."));
+        lines.extend(gates.trim().lines().map(String::from));
+        lines.join("\n") + "\n"
+    }
+
+    /// A program's gates on the exercise's wires, unless it breaks a rule.
+    fn read(&self, source: &str) -> Result<Circuit, Verdict> {
+        let (read, starts) = qasm::read_within(source, MOST_GATES).map_err(|error| {
+            Verdict::marked(vec![Mark::word(source, &error.place, error.message)])
+        })?;
+        let wire_of = self.wires_of(&read.qubits).map_err(Verdict::fail)?;
+        let mut circuit = Circuit::default();
+        (circuit.qubits, circuit.phase) = (self.wires.clone(), read.phase);
+        let ops = || read.instructions.iter().map(|instruction| &instruction.op);
+        let mut faults = Vec::new();
+        for ((op, is_final), start) in ops().zip(final_measurements(ops())).zip(starts) {
+            match op {
+                Op::Gate(gate) => {
+                    circuit.push(gate.moved(|qubit| wire_of[qubit]));
+                    let fault = self.fault(gate, circuit.instructions.len());
+                    faults.extend(fault.map(|fault| (start, fault)));
+                }
+                Op::Fence(_) | Op::Delay(..) => {}
+                Op::Measure { .. } if is_final => {}
+                _ => faults.push((
+                    start,
+                    "use gates alone: no reset, no `if`, and no measuring before the end".into(),
+                )),
+            }
+        }
+        faults.dedup_by_key(|(start, _)| *start);
+        let mark = |(start, fault)| Mark::word(source, &Place::of(source, start), fault);
+        match faults.into_iter().take(MOST_MARKS).map(mark).collect::<Vec<_>>() {
+            marks if marks.is_empty() => Ok(circuit),
+            marks => Err(Verdict::marked(marks)),
+        }
+    }
+
+    /// The wire that each qubit is: by name or, as in Qiskit's exports, by order if none has one.
+    fn wires_of(&self, qubits: &[String]) -> Result<Vec<usize>, String> {
+        let place = |qubit: &String| self.wires.iter().position(|wire| wire == qubit);
+        match qubits.iter().filter_map(place).collect::<Vec<_>>() {
+            _ if qubits.len() != self.wires.len() => {}
+            named if named.len() == qubits.len() => return Ok(named),
+            named if named.is_empty() => return Ok((0..qubits.len()).collect()),
+            _ => {}
+        }
+        let (declared, wires) = (counted(qubits.len(), "qubit"), self.wires.join(", "));
+        Err(format!("The program declares {declared}, but its wires must be just {wires}."))
+    }
+
+    /// What is wrong with a program's `number`th gate.
+    fn fault(&self, gate: &Applied, number: usize) -> Option<String> {
+        let name = gate.name();
+        if let Some(allowed) = self.gates.as_ref().filter(|allowed| !allowed.contains(&name)) {
+            return Some(format!("`{name}` is not allowed here; use {}", allowed.join(", ")));
+        }
+        let most = self.most_gates.filter(|&most| number > most)?;
+        Some(format!("this is gate {number}, and the limit is {most}"))
+    }
+}
+
+/// Whether it is a gate of the table, after any controls.
+fn is_gate(name: &str) -> bool {
+    let bare = name.trim_start_matches('c');
+    Kind::ALL.iter().any(|kind| kind.name() == bare)
+        || bare.strip_prefix("neg").is_some_and(|rest| rest.len() < 40 && is_gate(rest))
+}
+
+impl Task for Exercise {
+    fn view(&self, stamp: Stamp) -> Value {
+        let Written { wires, inputs, gates, most_gates, .. } = &self.written;
+        json!({
+            "kind": "program", "starter": self.starter(stamp), "wires": wires, "inputs": inputs,
+            "gates": gates, "most_gates": most_gates,
+        })
+    }
+
+    fn judge(&self, _: Stamp, answer: &str) -> Verdict {
+        let circuit = match self.written.read(answer) {
+            Ok(circuit) => circuit,
+            Err(verdict) => return verdict,
+        };
+        let trial = |(input, expected): &(usize, State)| {
+            Ok(Trial::new(*input, expected.clone(), image(&circuit, *input)?))
+        };
+        match self.expected.iter().map(trial).collect::<Result<Vec<_>>>() {
+            Ok(trials) => compare(&trials, &self.written.wires),
+            Err(error) => Verdict::fail(error.to_string()),
+        }
+    }
+
+    fn model(&self, stamp: Stamp) -> Result<String> {
+        Ok(self.written.program(stamp, &self.written.solution))
+    }
+
+    fn starter(&self, stamp: Stamp) -> Option<String> {
+        Some(self.written.program(stamp, &self.written.given))
+    }
+}

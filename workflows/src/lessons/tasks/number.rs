@@ -1,0 +1,133 @@
+//! A number that the game's rules or the simulator work out.
+
+use ketboard_backends::sim;
+use ketboard_circuits::{Bits, Circuit};
+use ketboard_support::text::quote;
+use serde::{Deserialize, Deserializer, de::Error as _};
+use serde_json::{Value, json};
+
+use super::{Stamp, Task, Verdict};
+use crate::{
+    error::{Error, Result, refuse},
+    lessons::position::Position,
+};
+
+/// Two decimal places are enough.
+pub const TOLERANCE: f64 = 0.005;
+
+/// Reads `0.5`, `0,5`, `1/2` or `50%`.
+fn read(text: &str) -> Option<f64> {
+    let text = text.trim().replace(',', ".").replace('−', "-");
+    let (top, bottom) = match text.strip_suffix('%') {
+        Some(top) => (top, "100"),
+        None => text.split_once('/').unwrap_or((&text, "1")),
+    };
+    let number = top.trim().parse::<f64>().ok()? / bottom.trim().parse::<f64>().ok()?;
+    number.is_finite().then_some(number)
+}
+
+/// A number in a lesson file. It may be text, so that it can be a fraction or vary.
+#[derive(Clone, Copy)]
+pub struct Amount(pub f64);
+
+impl<'de> Deserialize<'de> for Amount {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let value = Value::deserialize(deserializer)?;
+        let number = value.as_f64().or_else(|| read(value.as_str()?));
+        let refusal = || D::Error::custom(format!("{} is not a number", quote(&value.to_string())));
+        number.map(Self).ok_or_else(refusal)
+    }
+}
+
+pub fn agree(a: f64, b: f64, tolerance: f64) -> bool {
+    (a - b).abs() <= tolerance + 1e-9
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Written {
+    of: Option<String>,
+    #[serde(default)]
+    after: String,
+    bitstrings: Option<Vec<Bits>>,
+    value: Option<Amount>,
+    tolerance: Option<Amount>,
+}
+
+pub struct Number {
+    value: f64,
+    tolerance: f64,
+}
+
+impl Written {
+    pub fn checked(self, position: Option<&Position>, circuit: Option<&Circuit>) -> Result<Number> {
+        let value = match (self.of, self.bitstrings, self.value) {
+            (Some(name), None, None) => {
+                let Some(position) = position else { return refuse("`of` needs a `position`") };
+                let future = position.after(self.after.split_whitespace());
+                future.and_then(|future| future.quantity(&name)).map_err(Error::Input)?
+            }
+            _ if !self.after.is_empty() => return refuse("`after` goes only with `of`"),
+            (None, Some(bitstrings), None) => {
+                let Some(circuit) = circuit else { return refuse("`bitstrings` needs `qasm`") };
+                chance_of(&bitstrings, circuit)?
+            }
+            (None, None, Some(Amount(value))) => value,
+            _ => return refuse("a number needs just one of `of`, `bitstrings` and `value`"),
+        };
+        match self.tolerance.map_or(TOLERANCE, |amount| amount.0) {
+            ..0.0 => refuse("`tolerance` cannot be negative"),
+            tolerance => Ok(Number { value, tolerance }),
+        }
+    }
+}
+
+fn chance_of(bitstrings: &[Bits], circuit: &Circuit) -> Result<f64> {
+    let width = circuit.bits.len();
+    if let Some(bits) = bitstrings.iter().find(|bits| bits.width() != width) {
+        return refuse(format!("`qasm` gives {width} bits, so not {}", quote(&bits.to_string())));
+    }
+    let wanted = sim::odds(circuit)?.into_iter().filter(|(bits, _)| bitstrings.contains(bits));
+    Ok(wanted.fold(0.0, |sum, (_, chance)| sum + chance))
+}
+
+/// At most four decimal places.
+pub fn rounded(number: f64) -> f64 {
+    (number * 1e4).round() / 1e4
+}
+
+impl Task for Number {
+    fn view(&self, _: Stamp) -> Value {
+        json!({"kind": "number"})
+    }
+
+    fn judge(&self, _: Stamp, answer: &str) -> Verdict {
+        match read(answer) {
+            Some(given) if agree(given, self.value, self.tolerance) => {
+                Verdict::pass(format!("Right: it is {}.", rounded(self.value)))
+            }
+            Some(_) => Verdict::fail(format!("It is not {}.", quote(answer.trim()))),
+            None => Verdict::fail("Type a number, such as 0.5, 1/2 or 50%."),
+        }
+    }
+
+    fn model(&self, _: Stamp) -> Result<String> {
+        let short = Some(rounded(self.value)).filter(|&x| agree(x, self.value, self.tolerance));
+        Ok(short.unwrap_or(self.value).to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_read_as_people_type_them() {
+        for text in ["0.5", " .5 ", "0,5", "1/2", "1 / 2", "50%", "50 %", "5e-1", "−1/-2"] {
+            assert_eq!(read(text), Some(0.5), "{text}");
+        }
+        for text in ["", "half", "1/0", "NaN", "inf", "1/2/3", "%"] {
+            assert_eq!(read(text), None, "{text}");
+        }
+    }
+}

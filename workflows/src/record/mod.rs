@@ -1,0 +1,216 @@
+//! Saved games, format 1. `docs/records.md` describes the fields.
+
+pub(crate) mod move_text;
+
+use ketboard_backends::{BackendName, Origin, Shots};
+use ketboard_circuits::{Bits, compile::Mode};
+use ketboard_games::{
+    Options, Side,
+    agents::{Agent, Kind},
+};
+use ketboard_support::{
+    json,
+    text::{counted, plain},
+};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+
+/// The format that this version writes.
+pub const FORMAT: u64 = 1;
+
+/// A saved game.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(expecting = "a saved game")]
+pub struct Record {
+    /// Always [`FORMAT`].
+    pub format: u64,
+    /// The game's name.
+    pub game: String,
+    /// Its options.
+    #[serde(default)]
+    pub options: Options,
+    /// Canonical, each with its outcomes.
+    pub moves: Vec<String>,
+    /// How each outcome was decided.
+    #[serde(default)]
+    pub measurements: Vec<Measured>,
+    /// What it is played on.
+    #[serde(default)]
+    pub backend: Option<String>,
+    /// How it is compiled.
+    #[serde(default)]
+    pub mode: Mode,
+    /// The only physical qubits to use.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub qubits: Option<Vec<usize>>,
+    /// Who plays.
+    #[serde(default)]
+    pub agents: Agents,
+    /// The game's name in the job journal, which totals its paid jobs under it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub run: Option<String>,
+    /// The move that waits for a measurement.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pending: Option<Pending>,
+    /// Who gave the game away, if a bot did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub forfeit: Option<Forfeit>,
+    /// Fields that someone added, kept when the game is saved again.
+    #[serde(flatten)]
+    pub other: Map<String, Value>,
+}
+
+/// The names of the two agents.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Agents {
+    /// White's.
+    pub white: Option<String>,
+    /// Black's.
+    pub black: Option<String>,
+}
+
+/// A game that a bot lost by crashing, stalling or cheating.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Forfeit {
+    /// The side that lost.
+    pub side: Side,
+    /// What its bot did.
+    pub reason: String,
+}
+
+/// How one outcome was decided.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Measured {
+    /// The number of its move, from 1.
+    #[serde(rename = "move")]
+    pub number: usize,
+    /// As in move text, without the `@`.
+    pub outcome: String,
+    /// There is none if the outcome came with the move's text.
+    pub backend: Option<String>,
+    /// The provider's name for the job.
+    pub job: Option<String>,
+    /// How its circuit was compiled.
+    pub mode: Option<Mode>,
+    /// The shot that decided.
+    pub bitstring: Option<Bits>,
+    /// The invalid shots before the one that decided.
+    pub rejected: usize,
+    /// Whether the backend gave only counts, so that their order was made up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub shuffled: bool,
+    /// Whether another compiler rewrote the circuit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub recompiled: bool,
+    /// The job's shots that the provider marked as spoiled.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spoiled: Option<usize>,
+    /// For a provider's or a bank's shots: when they came.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<String>,
+    /// Likewise, what kind of thing took them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub origin: Option<Origin>,
+}
+
+impl Measured {
+    /// What some shots say of themselves. The `backend` that was asked is credited if they name none.
+    pub fn of(backend: &str, shots: &Shots) -> Self {
+        let source = &shots.source;
+        Self {
+            backend: Some(source.backend.as_deref().unwrap_or(backend).to_owned()),
+            job: source.job.clone(),
+            shuffled: shots.were_shuffled(),
+            recompiled: source.recompiled,
+            spoiled: Some(source.spoiled).filter(|&spoiled| spoiled > 0),
+            date: source.date.clone(),
+            origin: Some(source.origin)
+                .filter(|&origin| source.date.is_some() || origin == Origin::Unverified),
+            ..Self::default()
+        }
+    }
+
+    /// Who decided, with any details.
+    pub fn credit(&self) -> Option<String> {
+        let details = self.details().map_or(String::new(), |details| format!(" ({details})"));
+        Some(plain(self.backend.as_ref()?) + &details)
+    }
+
+    /// All that a sceptic would ask of the deciding shot.
+    pub fn details(&self) -> Option<String> {
+        let details = [
+            self.job.as_ref().map(|job| format!("job {job}")),
+            self.date.as_ref().map(|date| date.replace('T', " ").replace('Z', " UTC")),
+            self.origin
+                .filter(|&origin| origin != Origin::Device)
+                .map(|origin| origin.words().to_owned()),
+            self.recompiled.then(|| "recompiled by the provider".to_owned()),
+            self.spoiled.map(|shots| counted(shots, "spoiled shot")),
+        ];
+        details.into_iter().flatten().reduce(|all, next| all + ", " + &next).map(|all| plain(&all))
+    }
+}
+
+/// A move that waits for a measurement.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Pending {
+    /// The move, with no outcome.
+    #[serde(rename = "move")]
+    pub text: String,
+    /// Those that it has had so far.
+    #[serde(default)]
+    pub outcomes: Vec<String>,
+    /// The key of the job that is to decide it.
+    #[serde(default = "crate::seed::job_key")]
+    pub key: String,
+    /// The invalid shots of earlier jobs for the same measurement.
+    #[serde(default)]
+    pub rejected: usize,
+}
+
+impl Pending {
+    /// The move with its outcomes so far.
+    pub fn text_so_far(&self) -> String {
+        self.outcomes.iter().fold(self.text.clone(), |text, outcome| text + "@" + outcome)
+    }
+}
+
+impl Record {
+    /// Whether text is meant as a record. Move text can also open with a brace, for a comment.
+    pub fn is_meant_by(text: &str) -> bool {
+        let inside = json::opening(text).strip_prefix('{').map(str::trim_start);
+        let Some(key) = inside.and_then(|inside| inside.strip_prefix('"')) else {
+            return inside == Some("");
+        };
+        key.split_once('"').is_none_or(|(_, after)| {
+            after.trim_start().chars().next().is_none_or(|next| next == ':')
+        })
+    }
+
+    /// The agents and the backend that it names, each with the name of its setting.
+    pub fn names(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let names = [
+            ("white", &self.agents.white),
+            ("black", &self.agents.black),
+            ("backend", &self.backend),
+        ];
+        names.into_iter().filter_map(|(setting, name)| Some((setting, name.clone()?)))
+    }
+
+    /// Those of its [`Record::names`] that would run a command or import a package. A record is
+    /// data, so they are never taken from it.
+    pub fn code_to_name_again(&self) -> impl Iterator<Item = (&'static str, String)> {
+        self.names().filter(|(_, name)| {
+            matches!(name.parse(), Ok(Agent { kind: Kind::Command(_), .. }))
+                || name.parse::<BackendName>().is_ok_and(|name| name.imports_package())
+        })
+    }
+
+    /// Reads the text of a saved game, but does not yet replay it.
+    pub fn read(text: &str) -> Result<Self> {
+        json::read_format(text, "saved game", FORMAT).map_err(Error::Input)
+    }
+}

@@ -1,0 +1,221 @@
+//! A small SVG plot: axes, and marks placed by their values.
+
+use ketboard_support::text::markup;
+
+pub const INK: &str = "#1f2430";
+pub const GREY: &str = "#6b7280";
+pub const INVALID: &str = "#c62f2f";
+
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
+pub fn colour(series: usize) -> &'static str {
+    const COLOURS: [&str; 6] = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#8c6d31"];
+    COLOURS[series % COLOURS.len()]
+}
+
+/// Each series has a shape as well as a colour.
+pub fn marker(series: usize, x: f64, y: f64) -> String {
+    const SHAPES: [&str; 4] = [
+        "m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
+        "m-4-4h8v8h-8z",
+        "m0-5.5l5 9h-10z",
+        "m0-5.5l5.5 5.5l-5.5 5.5l-5.5-5.5z",
+    ];
+    format!(
+        r##"<path d="M{x:.1} {y:.1}{}" fill="{}" stroke="#fff" stroke-width="0.8"/>"##,
+        SHAPES[series % SHAPES.len()],
+        colour(series)
+    )
+}
+
+pub fn label(x: f64, y: f64, attributes: &str, text: &str) -> String {
+    format!(r#"<text x="{x:.1}" y="{y:.1}" {attributes}>{}</text>"#, markup(text))
+}
+
+pub fn document(width: f64, height: f64, description: &str, body: &str) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{}" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" font-family="sans-serif" font-size="12" fill="{INK}">{body}</svg>"#,
+        markup(description)
+    )
+}
+
+/// Round values from 0 to the first that reaches `largest`.
+pub fn ticks(largest: f64, least_step: f64) -> Vec<f64> {
+    let rough = (largest.min(1e12) / 6.0).max(least_step);
+    let unit = 10_f64.powf(rough.log10().floor());
+    let step = [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|multiple| multiple * unit)
+        .find(|&step| step >= rough)
+        .unwrap_or(10.0 * unit);
+    (0..=((largest.min(1e12) / step - 1e-9).ceil() as usize).max(1))
+        .map(|index| (index as f64 * step * 1e9).round() / 1e9)
+        .collect()
+}
+
+pub struct Plot {
+    size: [f64; 2],
+    /// The room under the x axis.
+    bottom: f64,
+    x: [f64; 2],
+    y: [f64; 2],
+    body: String,
+}
+
+const LEFT: f64 = 58.0;
+
+impl Plot {
+    /// Empty axes, with x over a range and y from 0 to at least `largest`.
+    pub fn new(size: [f64; 2], bottom: f64, x: [f64; 2], largest: f64, y_title: &str) -> Self {
+        Self::spanning(size, bottom, x, [0.0, largest], y_title)
+    }
+
+    /// [`Plot::new`], with y from at most `least`, which is not above 0.
+    pub fn spanning(
+        size: [f64; 2],
+        bottom: f64,
+        x: [f64; 2],
+        [least, largest]: [f64; 2],
+        y_title: &str,
+    ) -> Self {
+        let mut ticks = ticks(largest, 1e-4);
+        while ticks[0] > least && ticks.len() < 40 {
+            ticks.insert(0, 2.0 * ticks[0] - ticks[1]);
+        }
+        let mut plot =
+            Self { size, bottom, x, y: [ticks[0], ticks[ticks.len() - 1]], body: String::new() };
+        for tick in ticks {
+            plot.line(
+                &[[x[0], tick], [x[1], tick]],
+                if tick == 0.0 { GREY } else { "#e5e7eb" },
+                "",
+            );
+            plot.body += &label(
+                LEFT - 6.0,
+                plot.at([0.0, tick])[1] + 4.0,
+                r#"text-anchor="end""#,
+                &tick.to_string(),
+            );
+        }
+        plot.body += &label(
+            (bottom - size[1]) / 2.0,
+            13.0,
+            r#"text-anchor="middle" transform="rotate(-90)""#,
+            y_title,
+        );
+        plot
+    }
+
+    fn at(&self, [x, y]: [f64; 2]) -> [f64; 2] {
+        let (across, up) =
+            ((x - self.x[0]) / (self.x[1] - self.x[0]), (y - self.y[0]) / (self.y[1] - self.y[0]));
+        [
+            LEFT + across * (self.size[0] - LEFT - 16.0),
+            10.0 + (1.0 - up) * (self.size[1] - self.bottom - 10.0),
+        ]
+    }
+
+    pub fn x_axis(&mut self, title: &str, ticks: impl IntoIterator<Item = (f64, String)>) {
+        for (x, text) in ticks {
+            let [x, y] = self.at([x, self.y[0]]);
+            self.body += &label(x, y + 17.0, r#"text-anchor="middle""#, &text);
+        }
+        self.body += &label(
+            (LEFT + self.size[0]) / 2.0,
+            self.size[1] - 5.0,
+            r#"text-anchor="middle""#,
+            title,
+        );
+    }
+
+    /// A label under a bar, slanted so that long ones fit.
+    pub fn bar_label(&mut self, x: f64, ink: &str, text: &str) {
+        let [x, y] = self.at([x, self.y[0]]);
+        self.body += &label(
+            x + 4.0,
+            y + 12.0,
+            &format!(
+                r#"fill="{ink}" text-anchor="end" transform="rotate(-50 {:.1} {:.1})""#,
+                x + 4.0,
+                y + 12.0
+            ),
+            text,
+        );
+    }
+
+    pub fn line(&mut self, points: &[[f64; 2]], ink: &str, attributes: &str) {
+        let points: Vec<String> = points
+            .iter()
+            .map(|&point| self.at(point))
+            .map(|[x, y]| format!("{x:.1},{y:.1}"))
+            .collect();
+        self.body += &format!(
+            r#"<polyline points="{}" fill="none" stroke="{ink}" {attributes}/>"#,
+            points.join(" ")
+        );
+    }
+
+    pub fn bar(&mut self, x: f64, height: f64, attributes: &str) {
+        let ([left, top], [right, base]) = (self.at([x - 0.36, height]), self.at([x + 0.36, 0.0]));
+        self.body += &format!(
+            r#"<rect x="{left:.1}" y="{top:.1}" width="{:.1}" height="{:.1}" {attributes}/>"#,
+            right - left,
+            base - top
+        );
+    }
+
+    pub fn error_bar(&mut self, x: f64, [low, high]: [f64; 2], ink: &str) {
+        if high.is_nan() {
+            return;
+        }
+        let ([x, low], [_, high]) = (self.at([x, low]), self.at([x, high]));
+        self.body += &format!(
+            r#"<path d="M{:.1} {low:.1}h6m-3 0V{high:.1}m-3 0h6" fill="none" stroke="{ink}"/>"#,
+            x - 3.0
+        );
+    }
+
+    pub fn point(&mut self, series: usize, [x, y]: [f64; 2], interval: [f64; 2], title: &str) {
+        self.error_bar(x, interval, colour(series));
+        let [x, y] = self.at([x, y]);
+        self.body += &format!("<g><title>{}</title>{}</g>", markup(title), marker(series, x, y));
+    }
+
+    /// Names a series, in a list at the top left.
+    pub fn key(&mut self, series: usize, text: &str) {
+        let y = 22.0 + 16.0 * series as f64;
+        self.body += &(marker(series, LEFT + 12.0, y) + &label(LEFT + 22.0, y + 4.0, "", text));
+    }
+
+    pub fn note(&mut self, at: [f64; 2], text: &str) {
+        let [x, y] = self.at(at);
+        self.body += &label(x, y - 6.0, &format!(r#"text-anchor="middle" fill="{GREY}""#), text);
+    }
+
+    pub fn finish(self, description: &str) -> String {
+        document(self.size[0], self.size[1], description, &self.body)
+    }
+}
+
+/// Rows of captioned plots as one picture, on white.
+pub fn sheet(rows: &[Vec<(String, String)>]) -> String {
+    const CAPTION: f64 = 26.0;
+    let size = |svg: &str, name: &str| {
+        let value =
+            svg.split_once(&format!(r#" {name}=""#)).and_then(|(_, rest)| rest.split('"').next());
+        value.and_then(|value| value.parse::<f64>().ok()).unwrap_or_default()
+    };
+    let (mut body, mut width, mut y) =
+        (String::from(r##"<rect width="100%" height="100%" fill="#fff"/>"##), 0.0_f64, 0.0);
+    for row in rows {
+        let mut x = 0.0;
+        for (caption, svg) in row {
+            body += &label(x + LEFT, y + 20.0, r#"font-size="14" font-weight="bold""#, caption);
+            body += &format!(r#"<g transform="translate({x} {})">{svg}</g>"#, y + CAPTION);
+            x += size(svg, "width");
+        }
+        width = width.max(x);
+        y += CAPTION + row.iter().map(|(_, svg)| size(svg, "height")).fold(0.0, f64::max);
+    }
+    let captions: Vec<&str> = rows.iter().flatten().map(|(caption, _)| caption.as_str()).collect();
+    document(width, y, &captions.join("; "), &body) + "\n"
+}

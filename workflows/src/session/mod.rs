@@ -1,0 +1,283 @@
+//! Joins a game to a backend, and keeps its record.
+//!
+//! `moves` applies move text, `measure` asks the backend for the outcomes that the text lacks, and
+//! `agents` asks for a choice. `view` gives each side only what it may know, `inspect` gives the
+//! circuits and the odds, and `storage` opens and saves.
+
+mod agents;
+mod inspect;
+mod measure;
+mod moves;
+mod storage;
+#[cfg(test)]
+mod tests;
+mod view;
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+pub use inspect::{Preview, Stage};
+use ketboard_backends::Backend;
+use ketboard_circuits::compile::Mode;
+use ketboard_games::{About, AnyGame, GameType, Options, Side, Status, Turn, agents::Agent};
+pub use measure::{Decision, Event, unobserved};
+pub use view::View;
+
+use crate::{
+    backends::BackendChain,
+    error::{Error, Result},
+    players::AgentProcess,
+    record::{self, Agents, Record},
+    seed::{Seed, job_key},
+    spending::ScopeId,
+};
+
+/// A game in progress. Its measurements are decided by the bitstrings of a backend.
+///
+/// A session is the referee, and knows everything. Show a player its [`View`].
+pub struct Session {
+    game_type: &'static GameType,
+    record: Record,
+    /// The game after its last complete move.
+    game: Box<dyn AnyGame>,
+    /// Who made each move.
+    movers: Vec<Side>,
+    /// The game in the middle of the pending move.
+    waiting: Option<Box<dyn AnyGame>>,
+    backends: BackendChain,
+    /// The key of a job that the game this is a copy of waits for, and that is not ours to cancel.
+    borrowed_job: Option<String>,
+    /// The processes that [`Session::choose`] has started.
+    processes: Vec<(Agent, AgentProcess)>,
+    /// The scope of its jobs, if it is not to be saved and so has none of its own.
+    scope: Option<ScopeId>,
+    seed: Seed,
+    /// Undos and retries so far. Each one changes the random numbers, so no shot is used twice.
+    attempts: usize,
+    /// The side of the people at the front end, if they take one.
+    audience: Option<Side>,
+    /// Where to save after every move and before every wait.
+    save_path: Option<PathBuf>,
+}
+
+impl Session {
+    /// Starts a game on the built-in simulator.
+    pub fn new<N: AsRef<str>, V: ToString>(
+        game: &str,
+        options: impl IntoIterator<Item = (N, V)>,
+    ) -> Result<Self> {
+        Self::start(game_named(game)?, &options.into_iter().collect())
+    }
+
+    pub(crate) fn start(game_type: &'static GameType, options: &Options) -> Result<Self> {
+        let game = game_type.start(options).map_err(Error::Input)?;
+        let backends = BackendChain::default();
+        let record = Record {
+            format: record::FORMAT,
+            game: game_type.about.name.to_owned(),
+            options: game.options(),
+            backend: Some(backends.main.name().to_owned()),
+            ..Record::default()
+        };
+        Ok(Self {
+            game_type,
+            record,
+            game,
+            movers: Vec::new(),
+            waiting: None,
+            backends,
+            borrowed_job: None,
+            processes: Vec::new(),
+            scope: None,
+            seed: Seed::or_fresh(None),
+            attempts: 0,
+            audience: None,
+            save_path: None,
+        })
+    }
+
+    /// The same game, which saves nowhere and measures on the built-in simulator.
+    pub fn copy(&self) -> Self {
+        Self {
+            record: self.record.clone(),
+            game: self.game.copy(),
+            movers: self.movers.clone(),
+            waiting: self.waiting.as_ref().map(|game| game.copy()),
+            backends: BackendChain::default(),
+            borrowed_job: self.record.pending.as_ref().map(|pending| pending.key.clone()),
+            processes: Vec::new(),
+            scope: None,
+            save_path: None,
+            ..*self
+        }
+    }
+
+    /// Measures on another backend from now on. A job that waits at the old one is cancelled once the
+    /// new one has taken it on.
+    pub fn with_backend(mut self, backend: Box<dyn Backend>) -> Self {
+        let old = self.take_backends();
+        let mut backends = BackendChain::from(backend);
+        if self.own_job().is_some() {
+            backends.left = Some(old.left.unwrap_or(old.main));
+        }
+        self.set_backends(backends);
+        // Spending limits hold for a run, so the game's copies must share it from the start.
+        if self.backends.may_pay() {
+            self.run_name();
+        }
+        self
+    }
+
+    /// Measures on these backends from now on. No job is cancelled.
+    pub fn set_backends(&mut self, backends: BackendChain) {
+        self.record.backend = Some(backends.main.name().to_owned());
+        self.backends = backends;
+    }
+
+    /// Leaves the queue of any job that waits, and measures on this backend and in this mode.
+    pub fn switch_backend(&mut self, backend: Box<dyn Backend>, mode: Mode) -> Result {
+        if self.backends.main.name() != backend.name() || self.record.mode != mode {
+            self.abandon_job();
+            self.set_backends(backend.into());
+            self.record.mode = mode;
+        }
+        self.save_if_asked()
+    }
+
+    /// Takes its backends away, for another game to use.
+    pub(crate) fn take_backends(&mut self) -> BackendChain {
+        std::mem::take(&mut self.backends)
+    }
+
+    pub(crate) fn backends_mut(&mut self) -> &mut BackendChain {
+        &mut self.backends
+    }
+
+    /// The key of the job that waits, if it is ours to cancel.
+    fn own_job(&self) -> Option<String> {
+        let key = self.record.pending.as_ref().map(|pending| pending.key.clone());
+        key.filter(|key| self.borrowed_job.as_ref() != Some(key))
+    }
+
+    fn abandon_job(&mut self) {
+        let Some(key) = self.own_job() else { return };
+        match self.backends.left.take() {
+            Some(mut left) => left.abandon(&key),
+            None => self.backends.main.abandon(&key),
+        }
+    }
+
+    /// The game's name in the job journal. It is given one when it first needs one.
+    pub(crate) fn run_name(&mut self) -> &str {
+        self.record.run.get_or_insert_with(job_key)
+    }
+
+    /// Counts its paid jobs with those of other games.
+    pub(crate) fn share_limits(&mut self, scope: &ScopeId) {
+        self.record.run = self.backends.may_pay().then(|| scope.run());
+    }
+
+    /// Names its jobs after what they measure, so that they are found again with no saved game.
+    pub(crate) fn set_scope(&mut self, scope: ScopeId) {
+        self.scope = Some(scope);
+    }
+
+    /// Makes simulators and agents repeat themselves.
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed: Seed(seed), attempts: 0, ..self }
+    }
+
+    /// The seed with which its [record](Session::record) would go on just as it will.
+    pub fn seed(&self) -> u64 {
+        self.present_seed().0
+    }
+
+    /// The seed that it was given, before any undo or retry.
+    pub fn first_seed(&self) -> u64 {
+        self.seed.0
+    }
+
+    pub(crate) fn present_seed(&self) -> Seed {
+        (0..self.attempts).fold(self.seed, |seed, _| seed.for_game(0))
+    }
+
+    /// Compiles in another mode from now on.
+    pub fn with_mode(mut self, mode: Mode) -> Self {
+        self.record.mode = mode;
+        self
+    }
+
+    /// Compiles onto only these physical qubits from now on.
+    pub fn with_qubits(mut self, qubits: Vec<usize>) -> Self {
+        self.record.qubits = Some(qubits);
+        self
+    }
+
+    /// Notes in the record who plays.
+    pub fn set_agents(&mut self, [white, black]: [String; 2]) {
+        self.record.agents = Agents { white: Some(white), black: Some(black) };
+    }
+
+    /// The name, notation and options of its game.
+    pub fn about(&self) -> &'static About {
+        &self.game_type.about
+    }
+
+    /// The moves so far, each with its outcomes.
+    pub fn moves(&self) -> &[String] {
+        &self.record.moves
+    }
+
+    /// The legal moves.
+    pub fn legal(&self) -> Vec<String> {
+        self.legal_for(false)
+    }
+
+    /// The legal moves of a side that may be limited to `classical` ones.
+    pub fn legal_for(&self, classical: bool) -> Vec<String> {
+        if self.record.forfeit.is_some() { Vec::new() } else { self.game.legal(classical) }
+    }
+
+    /// The side to move.
+    pub fn turn(&self) -> Side {
+        self.game.side()
+    }
+
+    /// The side that a person takes by default.
+    pub fn player(&self) -> Side {
+        self.game.player()
+    }
+
+    /// Whether the game has ended, and how.
+    pub fn status(&self) -> Status {
+        match (self.game.turn(), &self.record.forfeit) {
+            (Turn::Over(status), _) => status,
+            (_, Some(forfeit)) => Status::won_by(!forfeit.side),
+            _ => Status::Ongoing,
+        }
+    }
+
+    /// Whether a move waits for its measurement.
+    pub fn is_waiting(&self) -> bool {
+        self.record.pending.is_some()
+    }
+
+    /// The chance that each square is occupied, in hidden chess as the player knows it. Squares
+    /// that are certainly empty are left out.
+    pub fn squares(&self) -> BTreeMap<String, f64> {
+        self.game.board(None).squares()
+    }
+
+    /// The board as an SVG picture.
+    pub fn svg(&self) -> String {
+        self.game.board(None).svg()
+    }
+
+    /// The true state. Front ends never get it.
+    pub(crate) fn game(&self) -> &dyn AnyGame {
+        &*self.game
+    }
+}
+
+pub(crate) fn game_named(name: &str) -> Result<&'static GameType> {
+    GameType::named(name).map_err(Error::Input)
+}

@@ -1,0 +1,249 @@
+//! Applies move text to a game. Text that is refused changes nothing.
+
+use ketboard_backends::BackendKind;
+use ketboard_games::{AnyGame, Side, Turn};
+use ketboard_support::text::quote;
+
+use super::{Event, Session, unobserved};
+use crate::{
+    error::{Error, Remedy, Result, refuse},
+    record::{Measured, Pending},
+    seed::job_key,
+};
+
+/// The outcomes that a refusal lists.
+const MOST_NAMED: usize = 30;
+
+/// How far text takes a game by itself.
+struct Reading {
+    /// The game after the moves that are complete.
+    game: Box<dyn AnyGame>,
+    moves: Vec<String>,
+    /// Each given outcome, after the count of complete moves before it.
+    outcomes: Vec<(usize, String)>,
+    /// The move that ran out of outcomes, and the game in the middle of it.
+    waiting: Option<(Pending, Box<dyn AnyGame>)>,
+    /// The rest of a chain, to follow that move.
+    rest: Vec<String>,
+}
+
+fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
+    let mut parts = text.trim().split('@');
+    let written = parts.next().unwrap_or_default().trim();
+    let mut chain = game.read_move(written)?.into_iter();
+    let implied = game.implied_outcome(written)?;
+    let typed = parts.map(|outcome| outcome.trim().trim_end_matches(['!', '?', '.', '+', '#']));
+    let mut given = implied.as_deref().into_iter().chain(typed);
+    let mut reading = Reading {
+        game: game.copy(),
+        moves: Vec::new(),
+        outcomes: Vec::new(),
+        waiting: None,
+        rest: Vec::new(),
+    };
+    while let Some(text) = chain.next() {
+        let mut after = reading.game.copy();
+        after.play(&text).map_err(|rule| format!("{text} cannot follow: {rule}"))?;
+        let mut current = Pending { text, outcomes: Vec::new(), key: String::new(), rejected: 0 };
+        while let Some(measurement) = after.measurements().into_iter().next() {
+            let Some(typed) = given.next() else {
+                reading.waiting = Some((Pending { key: job_key(), ..current }, after));
+                reading.rest = chain.collect();
+                return Ok(reading);
+            };
+            let name = after.outcome_name(typed);
+            let names: Vec<String> =
+                measurement.outcomes.into_iter().map(|outcome| outcome.name).collect();
+            let Some(outcome) = names.iter().position(|known| known.eq_ignore_ascii_case(&name))
+            else {
+                return Err(format!(
+                    "the outcome @{} is impossible; this measurement can give @{}{}",
+                    quote(typed),
+                    names[..names.len().min(MOST_NAMED)].join(" or @"),
+                    if names.len() > MOST_NAMED { " or more" } else { "" }
+                ));
+            };
+            after.resolve(outcome);
+            reading.outcomes.push((reading.moves.len(), names[outcome].clone()));
+            current.outcomes.push(names[outcome].clone());
+        }
+        reading.moves.push(current.text_so_far());
+        reading.game = after;
+    }
+    match given.next() {
+        Some(spare) => Err(format!(
+            "the outcome @{} is impossible, because no measurement is left to have it",
+            quote(spare)
+        )),
+        None => Ok(reading),
+    }
+}
+
+pub(super) fn refusal(text: &str) -> impl Fn(String) -> Error {
+    move |rule| Error::Input(format!("cannot play {}: {rule}", quote(text.trim())))
+}
+
+impl Session {
+    /// Plays a move, or a chain of them. Outcomes that the text does not give, as in
+    /// `d4xf6@b4`, are measured on the backend.
+    pub fn play(&mut self, text: &str) -> Result {
+        self.play_observed(text, &mut unobserved).map_err(Error::in_plain_words)
+    }
+
+    /// [`Session::play`], telling an observer what happens. Its errors keep their remedies.
+    pub fn play_observed(
+        &mut self,
+        text: &str,
+        observe: &mut dyn FnMut(Event) -> Result,
+    ) -> Result {
+        let side = self.turn();
+        let mut queue = vec![text.to_owned()];
+        while let Some(text) = queue.pop() {
+            let before = self.moves().len();
+            queue.extend(self.begin(&text)?.into_iter().rev());
+            self.save_if_asked()?;
+            for (index, played) in self.moves().iter().enumerate().skip(before) {
+                let told = self.game.told(played, self.has_secrets());
+                observe(Event::Played(index + 1, side, &told))?;
+            }
+            self.resume_observed(observe)?;
+            // A measurement may end a chain early.
+            if self.turn() != side || queue.last().is_some_and(|next| !self.legal().contains(next))
+            {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Begins one move, saves the game, and leaves any wait for [`Session::resume`]. `sim` measures at
+    /// once, so that a turn of many jobs waits for the disk only once.
+    pub fn start_move(&mut self, text: &str) -> Result {
+        // Only the canonical move is played, so that nobody chooses their own outcome.
+        self.begin(&self.one_move(text)?)?;
+        let mut measured = Ok(());
+        if self.backends.main.kind() == Some(BackendKind::Sim) {
+            let path = self.save_path.take();
+            measured = self.resume_observed(&mut unobserved);
+            self.save_path = path;
+        }
+        self.save_if_asked().and(measured)
+    }
+
+    /// Plays text as far as its own outcomes go, and returns what is left of a chain.
+    pub fn begin(&mut self, text: &str) -> Result<Vec<String>> {
+        if let Some(pending) = &self.record.pending {
+            let cause = format!("{} still waits for its measurement", pending.text);
+            return Err(Error::Input(cause).with_remedy(Remedy::Resume));
+        }
+        if let Some(forfeit) = &self.record.forfeit {
+            return refuse(format!("the game is over, because {} forfeited it", forfeit.side));
+        }
+        let Reading { game, moves, outcomes, waiting, rest } =
+            read(&*self.game, text).map_err(refusal(text))?;
+        let first = self.moves().len() + 1;
+        let given = outcomes.into_iter().map(|(index, outcome)| Measured {
+            number: first + index,
+            outcome,
+            ..Measured::default()
+        });
+        self.record.measurements.extend(given);
+        self.record.moves.extend(moves);
+        self.movers.resize(self.moves().len(), self.turn());
+        self.game = game;
+        if let Some((pending, game)) = waiting {
+            self.record.pending = Some(pending);
+            self.waiting = Some(game);
+        }
+        Ok(rest)
+    }
+
+    /// Whether text is a move that a side limited to classical ones must not make.
+    pub(crate) fn is_quantum_move(&self, text: &str) -> bool {
+        let written = text.split('@').next().unwrap_or_default().trim();
+        let first = self.game.read_move(written).ok().and_then(|chain| chain.into_iter().next());
+        first.is_some_and(|first| !self.game.legal(true).contains(&first))
+    }
+
+    /// The canonical text of one legal move, with no outcome.
+    pub(super) fn one_move(&self, text: &str) -> Result<String> {
+        if text.contains('@') {
+            return refuse("give the move without its outcomes");
+        }
+        match &self.game.read_move(text.trim()).map_err(refusal(text))?[..] {
+            [chosen] => Ok(chosen.clone()),
+            _ => Err(refusal(text)("that is more than one move".into())),
+        }
+    }
+
+    /// The game at the first measurement that a move would leave to the backend.
+    pub(crate) fn at_measurement_of(&self, text: &str) -> Result<Box<dyn AnyGame>> {
+        match read(&*self.game, text).map_err(refusal(text))?.waiting {
+            Some((_, game)) if game.turn() == Turn::Measure => Ok(game),
+            _ => refuse(format!("{} makes no measurement here", quote(text))),
+        }
+    }
+
+    /// Plays moves that carry all their outcomes, calling `visit` after each.
+    pub(super) fn replay(
+        &mut self,
+        moves: &[String],
+        mut visit: impl FnMut(&Self) -> Result,
+    ) -> Result {
+        for (index, text) in moves.iter().enumerate() {
+            let place = |error: Error| error.within(format!("move {}", index + 1));
+            self.begin(text).map_err(place)?;
+            if self.record.pending.is_some() {
+                return refuse(format!("{} lacks the outcome of a measurement", quote(text)))
+                    .map_err(place);
+            }
+            visit(self)?;
+        }
+        Ok(())
+    }
+
+    /// Calls `visit` on the game before its first move, and after each of its first `moves`.
+    pub fn trace(&self, moves: usize, mut visit: impl FnMut(&Self) -> Result) -> Result<Self> {
+        let Some(moves) = self.moves().get(..moves) else {
+            return refuse("the game has fewer moves than that");
+        };
+        let mut earlier = Self::start(self.game_type, &self.record.options)?;
+        visit(&earlier)?;
+        earlier.replay(moves, visit)?;
+        Ok(earlier)
+    }
+
+    /// Takes back the last move, or the one that waits for a measurement. In hidden chess it takes
+    /// back the player's last played move, and all since.
+    pub fn undo(&mut self) -> Result {
+        let last = self.undo_point_of(&[Side::White, Side::Black]).filter(|_| !self.has_secrets());
+        match self.game.undo_point().or(last) {
+            Some(kept) => self.take_back(kept),
+            None => refuse("there is no move to take back"),
+        }
+    }
+
+    /// How many moves to keep so that one of these `sides` makes its last move again.
+    pub fn undo_point_of(&self, sides: &[Side]) -> Option<usize> {
+        match self.game.blind_side() {
+            _ if self.waiting.is_some() && sides.contains(&self.turn()) => Some(self.moves().len()),
+            // A refused try is no move to take back.
+            Some(blind) if sides == [blind] => self.game.undo_point(),
+            _ => self.movers.iter().rposition(|side| sides.contains(side)),
+        }
+    }
+
+    /// Keeps only the first moves.
+    pub fn take_back(&mut self, kept: usize) -> Result {
+        self.game = self.trace(kept, |_| Ok(()))?.game;
+        self.abandon_job();
+        self.record.moves.truncate(kept);
+        self.movers.truncate(kept);
+        self.record.measurements.retain(|measured| measured.number <= kept);
+        self.record.pending = None;
+        self.record.forfeit = None;
+        self.waiting = None;
+        self.attempts += 1;
+        self.save_if_asked()
+    }
+}

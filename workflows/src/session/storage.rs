@@ -1,0 +1,93 @@
+//! Opens and saves games. Opening needs no backend, because a record holds every outcome.
+
+use std::path::{Path, PathBuf};
+
+use ketboard_support::{files, text::quote};
+
+use super::{Session, game_named};
+use crate::{
+    backends::BackendChain,
+    error::{Result, refuse},
+    record::Record,
+};
+
+impl Session {
+    /// Opens a saved game. It measures on the built-in simulator until given another backend,
+    /// whichever one the file names.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::read(&files::read_text(path)?).map_err(|error| error.within(files::name(path)))
+    }
+
+    /// As [`Session::open`], from the text of a saved game.
+    pub fn read(record: &str) -> Result<Self> {
+        let mut session = Self::from_record(Record::read(record)?)?;
+        session.set_backends(BackendChain::default());
+        Ok(session)
+    }
+
+    /// Replays a record. It goes on naming its own backend, which is not opened.
+    pub fn from_record(record: Record) -> Result<Self> {
+        let mut session = Self::start(game_named(&record.game)?, &record.options)?;
+        session.replay(&record.moves, |_| Ok(()))?;
+        if let Some(pending) = &record.pending {
+            session
+                .begin(&pending.text_so_far())
+                .map_err(|error| error.within("the pending move"))?;
+            let Some(own) = &mut session.record.pending else {
+                return refuse(format!(
+                    "the pending move {} has no measurement to wait for",
+                    quote(&pending.text)
+                ));
+            };
+            own.key.clone_from(&pending.key);
+            own.rejected = pending.rejected;
+        }
+        let Record { game, options, moves, measurements, pending, .. } = session.record;
+        // A record written by hand may leave out how its outcomes were decided.
+        let measurements =
+            if record.measurements.is_empty() { measurements } else { record.measurements };
+        session.record = Record { game, options, moves, measurements, pending, ..record };
+        Ok(session)
+    }
+
+    /// What a saved game holds, hidden moves included.
+    pub fn as_record(&self) -> &Record {
+        &self.record
+    }
+
+    /// The text of the saved game.
+    pub fn record(&self) -> Result<String> {
+        Ok(serde_json::to_string_pretty(&self.record).map_err(std::io::Error::from)? + "\n")
+    }
+
+    /// Saves the game. The file is replaced in one step, so it is never half-written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        Ok(files::write_atomically(path.as_ref(), &self.record()?)?)
+    }
+
+    /// Saves the game now, after every move and before every wait, so that no paid job is lost.
+    pub fn keep_saving(&mut self, path: impl AsRef<Path>) -> Result {
+        self.save(&path)?;
+        self.save_path = Some(std::path::absolute(path)?);
+        Ok(())
+    }
+
+    /// Where it is saved after every move and before every wait.
+    pub fn save_path(&self) -> Option<&Path> {
+        self.save_path.as_deref()
+    }
+
+    /// [`Session::keep_saving`], for a game that need not be written until it changes.
+    pub fn set_save_path(&mut self, path: PathBuf) {
+        self.save_path = Some(path);
+    }
+
+    /// Saves the game, if it has a [`Session::save_path`].
+    pub fn save_if_asked(&self) -> Result {
+        match &self.save_path {
+            Some(path) => self.save(path),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The jobs that share limits and are resumed together. The journal and its JSON call them a `run`.
+
+use std::{ops::Deref, path::Path};
+
+use ketboard_backends::Terms;
+
+use super::{ResumeKey, server_scope};
+use crate::{
+    cloud::{self, ResumableCommand},
+    error::Result,
+    seed::{Seed, digest, job_key},
+};
+
+/// Names a spending scope in the journal.
+#[derive(Clone)]
+pub struct ScopeId(String);
+
+impl ScopeId {
+    /// One that nothing will take up again.
+    pub fn fresh() -> Self {
+        Self(job_key())
+    }
+
+    /// That of the server that keeps its games in a folder, so that its budget holds over restarts.
+    pub fn of_server(folder: &Path) -> Result<Self> {
+        Ok(Self(digest(&server_scope(&folder.canonicalize()?))))
+    }
+
+    /// What a job's `run` holds.
+    pub fn run(&self) -> String {
+        self.0.clone()
+    }
+
+    /// The key of this scope's job on a subject.
+    pub(crate) fn job_key(&self, subject: &str) -> String {
+        digest(&format!("{} {subject}", self.0))
+    }
+}
+
+pub(crate) struct SpendingScope {
+    pub id: ScopeId,
+    pub seed: Seed,
+    /// Its entry in the journal, if it may cost money.
+    command: Option<ResumableCommand>,
+}
+
+impl SpendingScope {
+    /// One that is not kept in the journal.
+    pub fn unjournalled(seed: Seed) -> Self {
+        Self { id: ScopeId::fresh(), seed, command: None }
+    }
+
+    /// Takes up the scope that the same call left unfinished, or else begins one.
+    pub fn begin(key: &ResumeKey, may_pay: bool, terms: &Terms) -> Result<Self> {
+        let seed = Seed::or_fresh(key.seed());
+        if !may_pay || terms.dry_run {
+            return Ok(Self::unjournalled(seed));
+        }
+        let folder = std::env::current_dir().ok();
+        let Some(command) = cloud::begin_command(&key.text(folder.as_deref()), seed.0)? else {
+            return Ok(Self::unjournalled(seed));
+        };
+        if command.resumed {
+            terms.user.tell("This command was cut short before, so it takes up the same jobs.");
+        }
+        terms.user.began_paid_run(&command.run);
+        Ok(Self {
+            id: ScopeId(command.run.clone()),
+            seed: Seed(command.seed),
+            command: Some(command),
+        })
+    }
+
+    /// After this, the same call takes new shots.
+    pub fn finish(self) -> Result {
+        if let Some(command) = self.command {
+            command.finish()?;
+        }
+        Ok(())
+    }
+
+    pub fn deliver<T>(self, results: T) -> Delivery<T> {
+        Delivery { results, scope: self }
+    }
+}
+
+/// Results that may have been paid for, which it lets you read.
+///
+/// Until you [`confirm`](Delivery::confirm) that you have them, the same call gets the same shots
+/// back from the journal, and buys none. So print or save them first.
+#[must_use = "until it is confirmed, the same call gets the same shots back"]
+pub struct Delivery<T> {
+    results: T,
+    scope: SpendingScope,
+}
+
+impl<T> Delivery<T> {
+    /// Takes the results. After this, the same call takes new shots.
+    pub fn confirm(self) -> Result<T> {
+        self.scope.finish()?;
+        Ok(self.results)
+    }
+}
+
+impl<T> Deref for Delivery<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.results
+    }
+}
