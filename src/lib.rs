@@ -61,6 +61,10 @@ pub use ketboard_workflows::{
     spending::Delivery,
 };
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct ManualExamples;
+
 /// Experiments and tournaments: many games between agents.
 pub mod arena {
     pub use ketboard_workflows::{

@@ -1,5 +1,5 @@
 # A tag such as v0.1.0 drafts a release, with the command and a wheel for each platform.
-# Only the Linux steps have been run, by hand. See docs/releasing.md.
+# Only the Linux steps have been run, by hand. See docs/maintaining.md.
 name: release
 
 on:
@@ -12,16 +12,7 @@ permissions:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
-    container: rust:1.95-bookworm
-    steps:
-      - uses: actions/checkout@v4
-      - run: git config --global --add safe.directory "$PWD"
-      - uses: actions/setup-node@v4
-        with:
-          node-version: 22
-      - run: rustup component add clippy rustfmt
-      - run: .ci/run
+    uses: ./.github/workflows/ci.yml
 
   build:
     strategy:

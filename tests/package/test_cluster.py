@@ -8,7 +8,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import psutil
 import pytest
 from distributed import Client, LocalCluster
 
@@ -60,7 +59,7 @@ def test_a_worker_that_is_killed_midway_changes_nothing(client, tmp_path):
         while not (playing := list(tmp_path.glob("playing *"))):
             assert not run.done(), run.result()
             time.sleep(0.01)
-        victim = psutil.Process(int(playing[0].name.split()[1])).ppid()
+        victim = int(playing[0].name.split()[1])
         assert victim in workers
         os.kill(victim, signal.SIGKILL)
         (tmp_path / "gate").touch()

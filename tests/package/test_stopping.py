@@ -1,6 +1,5 @@
 """Long calls let other threads run, and stop on Ctrl-C."""
 
-import contextlib
 import signal
 import subprocess
 import sys
@@ -34,6 +33,7 @@ except KeyboardInterrupt:
         "ketboard.experiment('checkers', 10**11)",
         "ketboard.tournament('checkers', ['search:1h', 'random'])",
         "ketboard.compare('graded', 'noisy:ibm_fez', shots=10**5, repeat=1000)",
+        "ketboard.run('qubit[24] q;' + 'h q; t q; cx q[0], q[23]; cx q[7], q[1];' * 9000)",
     ],
 )
 def test_ctrl_c_stops_a_call_that_would_take_hours(call):
@@ -41,19 +41,15 @@ def test_ctrl_c_stops_a_call_that_would_take_hours(call):
     assert subprocess.check_output(words, text=True, timeout=120) == "c3-d4 []\n"
 
 
-def test_a_run_ends_with_a_caller_that_is_killed_and_keeps_its_games(tmp_path, command):
+def test_a_run_whose_caller_is_killed_keeps_its_games(tmp_path, command):
     script = "import ketboard; ketboard.experiment('checkers', 10**11, threads=1, save='run.json')"
     with subprocess.Popen([sys.executable, "-c", script]) as caller:
         while not (tmp_path / "run.json").exists():
             assert caller.poll() is None
             time.sleep(0.05)
-        (child,) = psutil.Process(caller.pid).children()
+        children = psutil.Process(caller.pid).children()
         caller.kill()
-    deadline = time.monotonic() + 60
-    with contextlib.suppress(psutil.NoSuchProcess):
-        while child.status() != psutil.STATUS_ZOMBIE:
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
+    assert children == [], "nothing may be left to play on"
     assert command("experiment", "--load", "run.json")["cells"][0]["games"] > 0
 
 

@@ -86,3 +86,18 @@ fn a_bad_line_gets_an_error_and_changes_nothing() {
     }
     assert_eq!((all.len(), all.last()), (bad.len() + 3, Some(&all[1])));
 }
+
+#[test]
+fn a_circuit_is_compiled_for_the_backends_device() {
+    let requests = [
+        json!({"command": "new", "game": "checkers", "moves": ["c3^b4d4"]}),
+        json!({"command": "circuit"}),
+        json!({"command": "circuit", "device": "ibm_fez"}),
+    ];
+    let typed = requests.map(|request| request.to_string()).join("\n");
+    let ran = Folder::new().typing("engine --backend noisy:iqm_garnet", &typed);
+    let all: Vec<Value> = ran.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let compiled_for = |device| json(&format!("circuit checkers c3^b4d4 --device {device}"));
+    assert_eq!(all[1]["circuits"], compiled_for("iqm_garnet")["circuits"]);
+    assert_eq!(all[2]["circuits"], compiled_for("ibm_fez")["circuits"]);
+}

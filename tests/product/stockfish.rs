@@ -14,7 +14,8 @@ fn stockfish_plays_whole_games_and_beats_random() {
         let cell = &json(&format!("experiment {options} --{side} stockfish:5 --games 4 --seed 1"))
             ["cells"][0];
         assert!(cell[side].as_f64() >= Some(0.75) && cell["stopped"] == 0, "{options}: {cell}");
-        assert!(options.contains("cloud") || cell["engine_failures"] == 0, "{options}: {cell}");
+        // Search stands in for an engine that fails, and beats `random` too.
+        assert_eq!(cell["engine_failures"], 0, "{options}: {cell}");
     }
 }
 
