@@ -57,7 +57,7 @@ fn an_experiment_gives_the_commands_results() {
     let mut series = Series::new("checkers", Pairing::Fixed([random(), random()]), 50);
     series.seed = Some(5);
     let played = series.play(&Terms::default()).unwrap();
-    let ours = Experiment::of(&played).json().unwrap();
+    let ours = Experiment::of(&played).unwrap().json().unwrap();
     assert_eq!(ours["cells"][0]["games"], 50);
     assert_eq!(ours["cells"], json("experiment checkers --games 50 --seed 5")["cells"]);
 }
@@ -76,7 +76,7 @@ fn a_saved_game_is_reached_again() {
     let folder = Folder::new();
     let shown = folder.json("play checkers --white random --black random --seed 2 --save g.json");
     let position = Position { file: Some(folder.path("g.json")), ..Position::default() };
-    let game = reach(&position, &seeded(), None, &Terms::default()).unwrap().confirm().unwrap();
+    let game = reach(&position, &seeded(), None, &Terms::default()).unwrap();
     assert_eq!(game.moves(), strings(&shown["moves"]));
 }
 
