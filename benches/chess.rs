@@ -43,24 +43,12 @@ fn peak_memory() -> String {
         .map_or("?".into(), |size| (size / 1024).to_string())
 }
 
-/// Thirty moves with four measurements, and the exact chances at the end.
-fn worked_example() -> Result<(), Error> {
-    let replay = || {
-        let mut game = start("split-chess", "")?;
-        let moves = include_str!("../tests/fixtures/split-chess-14.txt").split_whitespace();
-        moves.into_iter().try_for_each(|text| game.play(text))?;
-        assert!((game.squares()["e1"] - 0.75).abs() < 1e-12 && game.legal().len() == 347);
-        Ok::<_, Error>(())
-    };
-    let (done, time) = milliseconds(|| (0..100).try_for_each(|_| replay()));
-    println!("Split chess's thirty-move example: {:.2} ms\n", time / 100.0);
-    done
-}
-
 /// Each turn lists the legal moves, plays a random one with its measurements on `sim`, and works out
 /// the new odds.
 fn random_turns(name: &str, options: &str) -> Result<(), Error> {
-    let (mut times, mut rng, mut longest) = (Vec::new(), ChaCha8Rng::seed_from_u64(1), 0);
+    let mut times = Vec::new();
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut longest = 0;
     for seed in 0.. {
         let mut game = start(name, options)?.with_seed(seed);
         while game.status() == Status::Ongoing {
@@ -80,7 +68,8 @@ fn random_turns(name: &str, options: &str) -> Result<(), Error> {
     times.sort_by(f64::total_cmp);
     let [median, high, worst] =
         [0.5, 0.99, 1.0].map(|share| times[((times.len() - 1) as f64 * share) as usize]);
-    let (turns, memory) = (times.len(), peak_memory());
+    let turns = times.len();
+    let memory = peak_memory();
     println!(
         "| `{name} {options}` | {turns} | {longest} | {median:.2} | {high:.1} | {worst:.1} | {memory} |"
     );
@@ -89,7 +78,6 @@ fn random_turns(name: &str, options: &str) -> Result<(), Error> {
 
 fn main() -> Result<(), Error> {
     let wanted = std::env::args().skip(1).find(|word| !word.starts_with('-')).unwrap_or_default();
-    worked_example()?;
     println!("| Game | Turns | Longest game | Median ms | 99% | Worst | Peak MiB so far |");
     let mut settings = SETTINGS.into_iter().filter(|setting| setting.0.contains(&wanted));
     settings.try_for_each(|(name, options)| random_turns(name, options))

@@ -22,7 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         )? {
             game.play(&text)?;
         }
-        let (start, mut gates) = (Instant::now(), 0);
+        let start = Instant::now();
+        let mut gates = 0;
         for _ in 0..REPEATS {
             gates = 0;
             for readout in game.circuits(fez.as_deref())? {

@@ -23,8 +23,10 @@ const PACE: Duration = Duration::from_secs(2);
 
 /// Plays random games until the `end`, and returns each move's milliseconds.
 fn play(server: &Server, game: &str, seed: u64, end: Instant) -> Vec<f64> {
-    let (mut client, mut rng) = (server.client(), ChaCha8Rng::seed_from_u64(seed));
-    let (mut times, mut watcher) = (Vec::new(), server.client());
+    let mut client = server.client();
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let mut times = Vec::new();
+    let mut watcher = server.client();
     let key = |value: &Value| format!("games/{}", value.as_str().unwrap_or_default());
     while Instant::now() < end {
         thread::sleep(PACE.mul_f64(rng.random()));
@@ -66,10 +68,11 @@ fn memory(server: &Server, field: &str) -> String {
 
 fn main() -> std::io::Result<()> {
     let mut numbers = std::env::args().filter_map(|word| word.parse::<u64>().ok());
-    let (games, time) =
-        (numbers.next().unwrap_or(300), Duration::from_secs(numbers.next().unwrap_or(180)));
+    let games = numbers.next().unwrap_or(300);
+    let time = Duration::from_secs(numbers.next().unwrap_or(180));
     let home = tempfile::tempdir()?;
-    let (server, end) = (&Server::start(home.path(), ""), Instant::now() + time);
+    let server = &Server::start(home.path(), "");
+    let end = Instant::now() + time;
     let menu = server.client().ask("menu", Value::Null);
     let names =
         menu["games"].as_array().into_iter().flatten().filter_map(|game| game["name"].as_str());
@@ -85,7 +88,9 @@ fn main() -> std::io::Result<()> {
         }
         for (game, player) in players {
             let own = player.join().expect("every request is answered");
-            [game, "all"].into_iter().for_each(|name| times.entry(name).or_default().extend(&own));
+            for name in [game, "all"] {
+                times.entry(name).or_default().extend(&own);
+            }
         }
     });
     println!("Peak: {}\n\n| Game | Moves | Median ms | 99% | Worst |", memory(server, "VmHWM:"));

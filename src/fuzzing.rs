@@ -59,7 +59,9 @@ pub fn record(input: &[u8]) -> Option<()> {
     Record::is_meant_by(&text);
     let mut session = Record::read(&text).and_then(Session::from_record).ok()?.with_seed(1);
     show(&session);
-    session.as_record().measurements.iter().for_each(|measured| drop(measured.credit()));
+    for measured in session.as_record().measurements.iter() {
+        drop(measured.credit());
+    }
     reopen(&session);
     _ = session.resume();
     session.undo().ok()?;
@@ -70,12 +72,15 @@ pub fn record(input: &[u8]) -> Option<()> {
 /// A line for [`game`], then move text, then typed moves, each on a line that opens with `>`.
 pub fn move_text(input: &[u8]) -> Option<()> {
     let (head, rest) = str::from_utf8(input).ok()?.split_once('\n')?;
-    let ((game_type, options), mut parts) = (game(head)?, rest.split("\n>"));
+    let (game_type, options) = game(head)?;
+    let mut parts = rest.split("\n>");
     let text = parts.next()?;
     let opened =
         GameFile::read(text, Some(game_type.about.name), &options).and_then(GameFile::open).ok()?;
     let mut session = opened.with_seed(1).finish(&*Terms::default().user).ok()?;
-    parts.for_each(|typed| _ = session.play(typed));
+    for typed in parts {
+        _ = session.play(typed);
+    }
     Some(())
 }
 

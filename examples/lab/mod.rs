@@ -15,7 +15,9 @@ struct Asked;
 
 impl User for Asked {
     fn agree(&self, quote: &[(&str, String)]) -> Result<(), BackendError> {
-        quote.iter().for_each(|(name, value)| println!("{name}: {value}"));
+        for (name, value) in quote {
+            println!("{name}: {value}");
+        }
         println!("This may cost money. Type yes to send both jobs.");
         match io::stdin().lines().next() {
             Some(Ok(line)) if line.trim() == "yes" => Ok(()),

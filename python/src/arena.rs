@@ -76,7 +76,8 @@ pub fn play_series(
     is_unwanted: Option<Py<PyAny>>,
 ) -> PyResult<SavedRun> {
     let keep_if_interrupted = is_unwanted.is_none();
-    let bots = BotHost { function_command: Some(function_command), log: Some(Arc::new(write_to_stderr)) };
+    let bots =
+        BotHost { function_command: Some(function_command), log: Some(Arc::new(write_to_stderr)) };
     released_while(py, is_unwanted, || {
         let series = arena::Series { bots, keep_if_interrupted, ..series.translated(backend)? };
         let terms = terms(None);
@@ -130,7 +131,11 @@ impl SavedRun {
 
     fn report(&self, py: Python<'_>, is_tournament: bool) -> PyResult<Forms> {
         released(py, || {
-            if is_tournament { forms(&Tournament::of(&self.0)?) } else { forms(&Experiment::of(&self.0)?) }
+            if is_tournament {
+                forms(&Tournament::of(&self.0)?)
+            } else {
+                forms(&Experiment::of(&self.0)?)
+            }
         })
     }
 }

@@ -16,7 +16,6 @@ use crate::{
     run::parse_program,
 };
 
-
 /// What is compared: a dictionary with the keys of one of these.
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -28,11 +27,21 @@ enum Given {
         next: Option<String>,
         trace: bool,
     },
-    Program { program: String },
-    ProgramFile { program_file: PathBuf },
-    Positions { positions: PathBuf },
-    Saved { saved: PathBuf },
-    Fringe { fringe_steps: u16 },
+    Program {
+        program: String,
+    },
+    ProgramFile {
+        program_file: PathBuf,
+    },
+    Positions {
+        positions: PathBuf,
+    },
+    Saved {
+        saved: PathBuf,
+    },
+    Fringe {
+        fringe_steps: u16,
+    },
 }
 
 /// The package's `Comparison`.
@@ -85,7 +94,8 @@ pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
             }
             Given::Game { game, options, moves, next, trace } => {
                 let game = Some(game.clone());
-                let position = Position { game, options: options.clone(), file: None, moves: moves.clone() };
+                let position =
+                    Position { game, options: options.clone(), file: None, moves: moves.clone() };
                 match next {
                     Some(text) => Subject::Move(position, text.clone()),
                     None if *trace => Subject::Trace(position),
@@ -105,7 +115,8 @@ pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
         let devices = names.iter().filter_map(BackendName::device_file);
         check_outputs(request.inputs().into_iter().chain(devices), save)?;
         let backends = comparison.backends.iter().map(|name| ketboard::open_backend(name, &terms));
-        let study = ketboard::compare::compare(&request, backends.collect::<Result<_, _>>()?, &terms)?;
+        let study =
+            ketboard::compare::compare(&request, backends.collect::<Result<_, _>>()?, &terms)?;
         Ok((comparison.report(&study, &terms)?, Some(study)))
     })?;
     // Only now is it certain that Ctrl-C has not thrown the report away.

@@ -7,8 +7,8 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{
-    caller::{self, Budget, terms},
     batch::Batch,
+    caller::{self, Budget, terms},
     calling::{Shared, released},
     circuit::{fields, readout_fields},
 };
@@ -27,9 +27,11 @@ impl Session {
     }
 }
 
-
 fn with_mode(game: ketboard::Session, mode: Option<Mode>) -> ketboard::Session {
-    match mode { Some(mode) => game.with_mode(mode), None => game }
+    match mode {
+        Some(mode) => game.with_mode(mode),
+        None => game,
+    }
 }
 
 #[pymethods]
@@ -64,9 +66,9 @@ impl Session {
     ) -> PyResult<()> {
         self.0.with(py, |game| {
             let backend = open_backend(backend, &terms(budget))?;
-let mode = caller::mode(mode)?;
-let seed = seed.unwrap_or(game.seed());
-let stand_in = game.copy();
+            let mode = caller::mode(mode)?;
+            let seed = seed.unwrap_or(game.seed());
+            let stand_in = game.copy();
             *game = with_mode(std::mem::replace(game, stand_in), mode)
                 .with_seed(seed)
                 .with_backend(backend);
@@ -151,7 +153,7 @@ let stand_in = game.copy();
         let game = self.in_mode(py, mode)?;
         released(py, move || {
             let circuits = game.position_circuits(None, caller::device(device)?)?;
-Ok(fields(&circuits.joined()?)?.to_string())
+            Ok(fields(&circuits.joined()?)?.to_string())
         })
     }
 
@@ -165,7 +167,12 @@ Ok(fields(&circuits.joined()?)?.to_string())
         let game = self.in_mode(py, mode)?;
         released(py, move || {
             let circuits = game.position_circuits(next, caller::device(device)?)?;
- Ok(circuits.compiled(&Selection::All)?.iter().map(readout_fields).collect::<Result<Value, _>>()?.to_string())
+            Ok(circuits
+                .compiled(&Selection::All)?
+                .iter()
+                .map(readout_fields)
+                .collect::<Result<Value, _>>()?
+                .to_string())
         })
     }
 

@@ -71,7 +71,9 @@ pub fn run(args: Args, out: Output) -> Result {
         let circuits: Vec<_> = tallies.iter().map(entry).collect();
         return out.print_json(&json!({ "circuits": circuits, "squares": board.squares() }));
     }
-    tallies.iter().try_for_each(|(readout, tally)| out.say(describe(readout, tally)))?;
+    for (readout, tally) in &tallies {
+        out.say(describe(readout, tally))?;
+    }
     if tallies.iter().all(|(readout, _)| readout.squares.is_empty()) {
         return Ok(());
     }

@@ -24,7 +24,8 @@ pub fn run(out: Output) -> Result {
             .options
             .iter()
             .map(|spec| vec![spec.name.into(), spec.default.into(), spec.meaning.into()]);
-        let (name, options) = (bold(about.name), text_table("<<<", options));
+        let name = bold(about.name);
+        let options = text_table("<<<", options);
         out.say(format!(
             "{name}: {}\n\nMoves\n{}\nOptions (-o KEY=VALUE) and their defaults\n{options}",
             about.summary,

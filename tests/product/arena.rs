@@ -72,10 +72,8 @@ fn results_do_not_depend_on_threads_or_on_where_each_range_runs() {
         "--games 30 --white mcts:20 --black search:depth=2",
         "--games 30 --backend noisy:iqm_garnet",
     ] {
-        let (run, games) = (
-            "experiment checkers -o size=6 -o level=1,3 --seed 5",
-            agents.split(' ').nth(1).unwrap(),
-        );
+        let run = "experiment checkers -o size=6 -o level=1,3 --seed 5";
+        let games = agents.split(' ').nth(1).unwrap();
         let whole = folder.json(&format!("{run} {agents} --threads 1"));
         assert_eq!(folder.json(&format!("{run} {agents} --threads 7")), whole);
         let rest = format!("{} --first 11", games.parse::<u32>().unwrap() - 11);
@@ -121,7 +119,8 @@ fn a_saved_run_goes_on_with_its_own_seed_and_is_never_saved_over() {
 
 #[test]
 fn parts_are_joined_into_a_file_that_goes_on_as_one_run() {
-    let (folder, run) = (Folder::new(), "experiment checkers -o size=5 --seed 1");
+    let folder = Folder::new();
+    let run = "experiment checkers -o size=5 --seed 1";
     folder.json(&format!("{run} --games 3 --save a.json"));
     folder.json(&format!("{run} --first 3 --games 4 --save b.json"));
     folder.json("experiment --load a.json b.json --save all.json");
@@ -136,8 +135,8 @@ fn parts_are_joined_into_a_file_that_goes_on_as_one_run() {
 #[test]
 fn a_simulator_gives_the_exact_odds_results_and_the_output_says_which_was_used() {
     let run = "experiment checkers -o size=5 -o rows=1 --seed 1 --games";
-    let (exact, simulated) =
-        (json(&format!("{run} 50000")), json(&format!("{run} 1500 --backend sim")));
+    let exact = json(&format!("{run} 50000"));
+    let simulated = json(&format!("{run} 1500 --backend sim"));
     assert_eq!((&exact["outcomes"], &simulated["outcomes"]), (&json!("exact"), &json!("sim")));
     for (name, tolerance) in [("mean_moves", 0.8), ("white", 0.04), ("mean_branching", 0.08)] {
         assert!(
@@ -287,8 +286,8 @@ fn a_stopped_run_reports_only_what_it_can() {
     let stop = |run: &str| {
         folder.write("run.json", "").text(&format!("{run} --games 2 --save run.json"));
         let mut saved: Value = serde_json::from_str(&folder.read("run.json")).unwrap();
-        (saved["accounts"][1]["done"], saved["accounts"][1]["tally"]["results"]) =
-            (json!([]), json!([0, 0, 0]));
+        saved["accounts"][1]["done"] = json!([]);
+        saved["accounts"][1]["tally"]["results"] = json!([0, 0, 0]);
         folder.write("run.json", saved.to_string())
     };
     assert_eq!(

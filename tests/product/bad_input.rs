@@ -108,8 +108,8 @@ fn no_cut_of_a_real_program_panics() {
     for name in ["branch-qiskit3", "cirq2", "device-qiskit3", "random0-qiskit2", "split-qiskit3"] {
         let program = fixture(&format!("qasm/{name}.qasm"));
         let whole = ketboard::qasm::read(&program).unwrap().ops().count();
-let mut most_read = 0;
- for length in 0..=program.len() {
+        let mut most_read = 0;
+        for length in 0..=program.len() {
             let last = program[..length]
                 .lines()
                 .map(str::trim)

@@ -16,7 +16,9 @@ fn left(folder: &Folder) -> u64 {
 fn a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
     let folder = Folder::new();
     let filled = folder.json("bank fill checkers --backend noisy:ibm_fez --circuits 20 --seed 1");
-    let (mut banked, mut all, mut used) = (0.0, 0.0, 0);
+    let mut banked = 0.0;
+    let mut all = 0.0;
+    let mut used = 0;
     for seed in 0..25 {
         let words = format!(
             "play checkers --white random --black random --seed {seed} --backend bank:noisy:ibm_fez --fallback sim"
@@ -24,7 +26,8 @@ fn a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
         for measured in folder.json(&words)["measurements"].as_array().unwrap() {
             all += 1.0;
             if measured["backend"] == "bank:noisy:ibm_fez" {
-                (banked, used) = (banked + 1.0, used + 1 + measured["rejected"].as_u64().unwrap());
+                banked = banked + 1.0;
+                used = used + 1 + measured["rejected"].as_u64().unwrap();
                 assert_eq!(measured["origin"], "simulated");
             }
         }
@@ -52,8 +55,8 @@ fn no_shot_is_used_twice_and_an_empty_bank_leaves_the_game_waiting() {
     folder.text(
         "bank fill checkers -o level=1 --backend sim --circuits 1 --games 1 --shots 1 --seed 1",
     );
-    let (shots, words) =
-        (left(&folder), format!("{CAPTURE} --backend bank:sim --seed 1 --save game.json"));
+    let shots = left(&folder);
+    let words = format!("{CAPTURE} --backend bank:sim --seed 1 --save game.json");
     let outcomes: BTreeSet<String> =
         (0..shots).map(|_| folder.json(&words)["moves"][2].to_string()).collect();
     assert_eq!((outcomes.len(), left(&folder)), (2, 0));

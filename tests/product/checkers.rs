@@ -15,9 +15,12 @@ fn all_426_cases_agree() {
             .unwrap()
             .iter()
             .map(|(name, value)| (name, value.as_str().unwrap()));
-        let (mut game, moves, expect) =
-            (Session::new("checkers", options).unwrap(), strings(&case["moves"]), &case["expect"]);
-        moves.iter().for_each(|text| game.play(text).unwrap());
+        let mut game = Session::new("checkers", options).unwrap();
+        let moves = strings(&case["moves"]);
+        let expect = &case["expect"];
+        for text in moves.iter() {
+            game.play(text).unwrap();
+        }
         let mut legal = strings(&expect["legal"]);
         legal.sort();
         assert_eq!((game.moves(), game.legal()), (&moves[..], legal), "{case}");

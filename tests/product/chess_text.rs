@@ -79,7 +79,9 @@ fn a_bad_fen_is_refused_with_its_cause() {
         ("4k3/8/8/8/8/8/8/4K3 w - e6", "can just have crossed e6"),
         ("4k3/8/8/8/8/8/8/4K3 w - - -1 1", "the clock must be"),
     ] {
-        GAMES.into_iter().for_each(|game| _ = Line::of(game).fen(fen).refuses("", cause));
+        for game in GAMES {
+            _ = Line::of(game).fen(fen).refuses("", cause);
+        }
     }
     Line::of("paired-chess").fen("4k3/8/8/8/8/8/8/4RK2 w").refuses("", "Black is in check");
     Line::of("split-chess").fen("4k3/8/8/8/8/8/8/4RK2 w").then("Rxe8").has("status=white");

@@ -8,8 +8,8 @@ use serde_json::json;
 use crate::common::*;
 
 fn openqasm_accepts(program: &str) -> bool {
-    let (mut cache, policy) =
-        (openqasm::SourceCache::new(), openqasm::parser::FilePolicy::filesystem());
+    let mut cache = openqasm::SourceCache::new();
+    let policy = openqasm::parser::FilePolicy::filesystem();
     let mut parser = openqasm::Parser::new(&mut cache).with_file_policy(policy);
     parser.parse_source::<&str>(program.to_owned(), None);
     parser.done().is_ok_and(|program| program.type_check().is_ok())

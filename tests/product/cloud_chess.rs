@@ -39,7 +39,8 @@ fn pieces_spread_after_their_move() {
 
 #[test]
 fn clouds_collapse_in_order() {
-    let (line, mut next) = (start().then("e2e4 e7e5"), "g1f3".to_owned());
+    let line = start().then("e2e4 e7e5");
+    let mut next = "g1f3".to_owned();
     let outcomes = "miss=0.9996 miss=0.9944 e8=0.7829 a7 b7 c7 d7 e5 f7 g7 h7 b8 miss=0.7904 miss=0.8447 miss=0.9201";
     for outcome in outcomes.split(' ') {
         line.odds(&next, if outcome.contains('=') { outcome } else { "miss=0" });
@@ -148,7 +149,8 @@ fn back_ranks_are_dealt() {
 #[test]
 fn literal_mode_prepares_a_clouds_amplitudes_with_their_phases() {
     let line = start().then("e2e4 e7e5");
-    let (shown, folder) = (line.shown(), Folder::new());
+    let shown = line.shown();
+    let folder = Folder::new();
     for cloud in shown["clouds"].as_array().unwrap() {
         let circuit =
             line.circuit(&format!("--mode literal --piece {}", cloud["name"].as_str().unwrap()));
@@ -186,7 +188,9 @@ fn clouds_that_share_no_square_share_a_job() {
     let jobs = Arc::default();
     let game = Session::new("cloud-chess", [("fen", "7k/ppp5/8/8/8/8/8/7K b")]).unwrap();
     let mut game = game.with_backend(Box::new(Counting(Arc::clone(&jobs))));
-    ["h8g8", "h1g1"].into_iter().for_each(|text| game.play(text).unwrap());
+    for text in ["h8g8", "h1g1"] {
+        game.play(text).unwrap();
+    }
     // The king's cloud reaches the c-file, so its landing could change that pawn's odds.
     assert_eq!(jobs.lock().unwrap().iter().sum::<usize>(), 4);
     assert!(jobs.lock().unwrap().len() <= 2, "{jobs:?}");

@@ -130,7 +130,9 @@ pub fn assert_close(got: &BTreeMap<String, f64>, want: &BTreeMap<String, f64>, c
 pub fn checkers(options: &str, moves: &str) -> Session {
     let options = options.split_whitespace().map(|option| option.split_once('=').unwrap());
     let mut game = Session::new("checkers", options).unwrap().with_seed(1);
-    moves.split_whitespace().for_each(|text| game.play(text).unwrap());
+    for text in moves.split_whitespace() {
+        game.play(text).unwrap();
+    }
     game
 }
 

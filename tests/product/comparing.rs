@@ -25,7 +25,8 @@ fn the_figures_of_known_counts_are_those_worked_by_hand() {
         .write("a.json", r#"{"01": 300, "10": 600, "11": 100}"#)
         .write("b.json", r#"{"01": 500, "10": 500}"#);
     let report = folder.json("compare checkers c3^b4d4 --counts a.json --counts b.json --seed 1");
-    let (first, pair) = (&report["backends"][0], &report["pairs"][0]);
+    let first = &report["backends"][0];
+    let pair = &report["pairs"][0];
     let fidelity = (0.15_f64.sqrt() + 0.3_f64.sqrt()).powi(2);
     let chi_square = 2.0 * (100.0 * 100.0 / 400.0 + 50.0 * 50.0 / 550.0 + 50.0 * 50.0 / 50.0);
     for (got, want) in [
@@ -135,7 +136,8 @@ fn the_model_finds_the_scale_of_counts_from_elsewhere() {
             .text("run sent.qasm --backend noisy:ibm_fez,scale=2.5 --shots 100000 --seed 1 --json"),
     );
     let report = folder.json(&format!("compare {UNEVEN} --counts lab.json --circuits sent.json --device ibm_fez --with-model --seed 1"));
-    let (lab, twin) = (&report["backends"][0], &report["backends"][1]);
+    let lab = &report["backends"][0];
+    let twin = &report["backends"][1];
     let interval = &lab["noise_scale"]["interval"];
     assert!(
         covers(interval, 2.5) && !covers(interval, 2.35) && !covers(interval, 2.65),
@@ -168,8 +170,8 @@ fn the_fringe_shows_interference_and_its_loss() {
 #[test]
 fn the_graded_set_rises_in_gates_and_in_error() {
     let report = json("compare --positions graded --repeat 2 --backend noisy:iqm_garnet --seed 1");
-    let (backend, points) =
-        (&report["backends"][0], report["backends"][0]["points"].as_array().unwrap());
+    let backend = &report["backends"][0];
+    let points = report["backends"][0]["points"].as_array().unwrap();
     assert_eq!((points.len(), backend["jobs"].as_array().unwrap().len()), (22, 2));
     assert!(points[..11].is_sorted_by_key(|point| number(&point["two_qubit_gates"])));
     assert!(number(&points[10]["tvd"]) > 4.0 * number(&points[0]["tvd"]));

@@ -35,7 +35,9 @@ fn start(name: &str, options: &str) -> Session {
 fn take_back(game: &mut Session) {
     let kept = game.moves()[..game.moves().len() - 1].to_vec();
     game.undo().unwrap();
-    kept[game.moves().len()..].iter().for_each(|text| game.play(text).unwrap());
+    for text in kept[game.moves().len()..].iter() {
+        game.play(text).unwrap();
+    }
 }
 
 #[test]
@@ -97,7 +99,9 @@ fn circuits_give_the_rules_odds_in_every_mode_on_every_device() {
 fn move_text_is_unique_and_reads_back() {
     for (seed, (name, options)) in (0..).zip(GAMES) {
         play_out(start(name, options), seed, 25, |mut game| {
-            let (legal, squares, played) = (game.legal(), game.squares(), game.moves().len());
+            let legal = game.legal();
+            let squares = game.squares();
+            let played = game.moves().len();
             assert!(legal.windows(2).all(|pair| pair[0] < pair[1]));
             // A turn of chess has hundreds, so those are sampled.
             for text in legal.iter().step_by(legal.len() / 60 + 1) {

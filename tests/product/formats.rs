@@ -68,7 +68,8 @@ fn answers_are_graded() {
 
 #[test]
 fn a_servers_links_still_work() {
-    let (folder, id) = (Folder::new(), "0123456789ab");
+    let folder = Folder::new();
+    let id = "0123456789ab";
     std::fs::create_dir_all(folder.path("home/served")).unwrap();
     folder.write(&format!("home/served/{id}.json"), stored("checkers.json"));
     folder.write(&format!("home/served/{id}.seats"), stored("game.seats"));

@@ -51,7 +51,8 @@ pub struct Client {
 impl Client {
     /// The status and the body. It is a GET if there is nothing to send.
     pub fn send(&mut self, path: &str, body: &str) -> (u16, String) {
-        let (method, headers) = (if body.is_empty() { "GET" } else { "POST" }, &self.headers);
+        let method = if body.is_empty() { "GET" } else { "POST" };
+        let headers = &self.headers;
         let head = format!(
             "{headers}\r\nContent-Type: application/json\r\nContent-Length: {}",
             body.len()

@@ -15,7 +15,11 @@ type Uses = BTreeMap<String, BTreeSet<String>>;
 
 fn sources(path: &Path) -> Vec<PathBuf> {
     if path.is_dir() {
-        return path.read_dir().unwrap().flat_map(|entry| sources(&entry.unwrap().path())).collect();
+        return path
+            .read_dir()
+            .unwrap()
+            .flat_map(|entry| sources(&entry.unwrap().path()))
+            .collect();
     }
     let name = path.file_name().unwrap().to_str().unwrap();
     if name.ends_with(".rs") && name != "tests.rs" { vec![path.to_owned()] } else { Vec::new() }

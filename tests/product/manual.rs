@@ -16,7 +16,8 @@ fn typed_bitstrings_are_read_until_one_is_valid() {
         &format!("{CAPTURE} --backend manual:ibm_fez"),
         "11\noops\n\n010\n00\r\n10\ng7xe5\n",
     );
-    let (played, measured) = (printed(&ran), printed(&ran)["measurements"][0].clone());
+    let played = printed(&ran);
+    let measured = printed(&ran)["measurements"][0].clone();
     assert_eq!(strings(&played["moves"])[2..], ["d4xf6@d4", "g7xe5"]);
     assert_eq!(
         (&measured["backend"], &measured["rejected"]),

@@ -152,7 +152,8 @@ fn a_seed_repeats_a_run() {
     assert_eq!(counts(1), counts(1));
     assert_ne!(counts(1), counts(2));
     // The odds are sin² and cos² of half the angle.
-    let (counts, chance) = (chances(&counts(1)), (1.123662904020971_f64 / 2.0).sin().powi(2));
+    let counts = chances(&counts(1));
+    let chance = (1.123662904020971_f64 / 2.0).sin().powi(2);
     assert_eq!(counts["101"] + counts["110"], 1e5);
     assert!((counts["101"] / 1e5 - chance).abs() < 0.006);
 }

@@ -18,7 +18,8 @@ fn a_seed_repeats_a_game_and_its_record_replays() {
     assert_eq!(played, json(&format!("play checkers {RANDOM} --seed 1")));
     assert_ne!(played["moves"], json(&format!("play checkers {RANDOM} --seed 2"))["moves"]);
 
-    let (record, shown) = (parsed(folder.read("game.json")), folder.json("show --file game.json"));
+    let record = parsed(folder.read("game.json"));
+    let shown = folder.json("show --file game.json");
     assert_eq!(
         (&record["format"], &record["backend"], &record["agents"]["white"]),
         (&json!(1), &json!("sim"), &json!("random"))
@@ -83,7 +84,8 @@ fn move_text_reads_the_same_however_it_was_kept() {
 
 #[test]
 fn a_real_pdn_game_replays_at_level_0() {
-    let (folder, game) = (Folder::new(), fixture("manchester-1841.pdn"));
+    let folder = Folder::new();
+    let game = fixture("manchester-1841.pdn");
     let shown = folder.write("game.pdn", &game).json("show checkers -o level=0 --file game.pdn");
     let moves = strings(&shown["moves"]);
     assert_eq!((moves.len(), moves[0].as_str(), moves[45].as_str()), (46, "c3-d4", "e3xg1"));

@@ -104,7 +104,8 @@ fn the_page_can_name_no_command_file_provider_or_outcome() {
         client.refused("games", opening(json!({"black": agent})), 400, "does not offer the agent");
     }
     let key = client.begin(json!({"moves": ["c3^b4d4", "f6-e5"]}));
-    let (game, position) = (format!("games/{key}"), json!({"key": key}));
+    let game = format!("games/{key}");
+    let position = json!({"key": key});
     for backend in
         ["ibm:ibm_fez", "manual", "qiskit:aer", &format!("noisy:{file}"), "noisy:ibm_fez,scale=2"]
     {
@@ -341,8 +342,12 @@ fn earlier_positions_are_the_same_in_any_order_and_after_an_undo() {
         });
         assert_eq!(got, want, "{at}");
     };
-    [39, 17, 32, 3].into_iter().for_each(|at| compare(&mut client, &moves, at));
-    (2..40).for_each(|_| _ = client.act(&key, json!({"action": "undo"})));
+    for at in [39, 17, 32, 3] {
+        compare(&mut client, &moves, at);
+    }
+    for _ in (2..40) {
+        _ = client.act(&key, json!({"action": "undo"}));
+    }
     let mut state = client.state(&key);
     for at in 2..20 {
         state = client.act(&key, playing(&text(&state["view"]["gestures"][0][0]), at));
@@ -357,7 +362,8 @@ fn earlier_positions_are_the_same_in_any_order_and_after_an_undo() {
 #[test]
 fn an_ending_has_its_reason() {
     let (_folder, _server, mut client) = serve("");
-    let (stalemate, to_and_fro) = ("7k/8/8/6Q1/8/8/8/K7 w", "g1f3 g8f6 f3g1 f6g8 ".repeat(2));
+    let stalemate = "7k/8/8/6Q1/8/8/8/K7 w";
+    let to_and_fro = "g1f3 g8f6 f3g1 f6g8 ".repeat(2);
     for (game, fen, moves, reason) in [
         ("checkers", "W:Wc3:Bd4", "c3xe5", "the other side has no move"),
         ("split-chess", "7k/8/8/8/8/8/8/K6R w", "h1h8", "the other king is gone"),

@@ -195,7 +195,9 @@ fn a_large_checkpoint_gives_way_to_compact() {
 #[test]
 fn undo_crosses_a_measurement() {
     let mut game = ketboard::Session::new("split-chess", [("terms", 8)]).unwrap();
-    ["b1^a3c3", "e7e5", "c2c3"].into_iter().for_each(|text| game.play(text).unwrap());
+    for text in ["b1^a3c3", "e7e5", "c2c3"] {
+        game.play(text).unwrap();
+    }
     game.undo().unwrap();
     game.play("a3c3^b5").unwrap();
     assert_eq!(game.squares()["b5"], 1.0);

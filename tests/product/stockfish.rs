@@ -36,8 +36,9 @@ fn castling_in_chess_960_is_as_stockfish_has_it() {
         io::Write,
         process::{Command, Stdio},
     };
-    let (mut script, mut ours, mut castlings) =
-        ("setoption name UCI_Chess960 value true\n".to_owned(), Vec::new(), 0);
+    let mut script = "setoption name UCI_Chess960 value true\n".to_owned();
+    let mut ours = Vec::new();
+    let mut castlings = 0;
     for seed in 0..12 {
         let options = [("start", "double960"), ("growth", "0")];
         let game =

@@ -94,7 +94,8 @@ impl Batch {
     /// Fills in the `planes` of each square of each game, and sets `masks` to 1 for each game's legal
     /// actions and to 0 for the rest. Each game is seen by `viewer`, or else by its side to move.
     pub fn observe(&self, viewer: Option<Side>, planes: &mut [f32], masks: &mut [u8]) -> Result {
-        let (count, squares) = (self.games.len(), self.size().pow(2));
+        let count = self.games.len();
+        let squares = self.size().pow(2);
         if (planes.len(), masks.len()) != (count * squares * PLANES, count * self.actions()) {
             return refuse("the planes or the masks have the wrong length");
         }
@@ -106,7 +107,9 @@ impl Batch {
             game.position.observe(viewer.unwrap_or(mover), board);
             mask.fill(0);
             if viewer != Some(!mover) {
-                game.legal.iter().for_each(|&legal| mask[game.position.action(legal)] = 1);
+                for &legal in game.legal.iter() {
+                    mask[game.position.action(legal)] = 1;
+                }
             }
         }
         Ok(())
@@ -124,7 +127,8 @@ impl Batch {
     /// Plays an action in each game, and returns the status that it led to. If any is illegal, none is played.
     pub fn step(&mut self, actions: &[usize]) -> Result<Vec<Status>> {
         if actions.len() != self.games.len() {
-            let (games, given) = (self.games.len(), actions.len());
+            let games = self.games.len();
+            let given = actions.len();
             return refuse(format!("give one action for each of the {games} games, not {given}"));
         }
         let find = |(number, (game, &action)): (usize, (&Lane, &usize))| {

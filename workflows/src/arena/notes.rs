@@ -9,7 +9,8 @@ use super::{SavedRun, tally::Tally};
 pub fn incidents(run: &SavedRun) -> Vec<String> {
     let tallies = || run.results.iter().map(|own| &own.tally);
     let total = |part: fn(&Tally) -> u64| tallies().map(part).fold(0, u64::saturating_add) as usize;
-    let (stopped, forfeits) = (total(|tally| tally.stopped), total(|tally| tally.forfeits));
+    let stopped = total(|tally| tally.stopped);
+    let forfeits = total(|tally| tally.forfeits);
     let mut lines = Vec::new();
     if stopped > 0 {
         lines.push(format!(

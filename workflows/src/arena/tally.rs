@@ -75,7 +75,9 @@ impl Histogram {
 }
 
 fn add_each<T: Copy + std::ops::AddAssign>(sums: &mut [T], parts: impl IntoIterator<Item = T>) {
-    sums.iter_mut().zip(parts).for_each(|(sum, part)| *sum += part);
+    for (sum, part) in sums.iter_mut().zip(parts) {
+        *sum += part;
+    }
 }
 
 impl Tally {
@@ -128,7 +130,9 @@ impl Tally {
     pub fn add(&mut self, other: Self) {
         add_each(&mut self.results, other.results);
         add_each(&mut self.squares, other.squares);
-        self.events.iter_mut().zip(other.events).for_each(|(sums, parts)| add_each(sums, parts));
+        for (sums, parts) in self.events.iter_mut().zip(other.events) {
+            add_each(sums, parts);
+        }
         self.stopped += other.stopped;
         self.moves += other.moves;
         self.choices += other.choices;
@@ -139,9 +143,9 @@ impl Tally {
         while self.lengths.doublings < other.lengths.doublings {
             self.lengths.widen();
         }
-        (0..)
-            .zip(other.lengths.counts)
-            .for_each(|(bin, count)| self.lengths.add(bin << other.lengths.doublings, count));
+        for (bin, count) in (0..).zip(other.lengths.counts) {
+            self.lengths.add(bin << other.lengths.doublings, count);
+        }
     }
 
     /// Whether its figures are small enough to be added up, as those of a real run are.
@@ -185,8 +189,8 @@ impl Tally {
 
     /// The turns of a game are not independent, so this is the margin of a ratio over whole games.
     pub fn branching_margin(&self) -> f64 {
-        let ([moves, choices, both], ratio) =
-            (self.squares.map(|sum| sum as f64), self.branching());
+        let [moves, choices, both] = self.squares.map(|sum| sum as f64);
+        let ratio = self.branching();
         t95(self.games()) * (choices - 2.0 * ratio * both + ratio * ratio * moves).max(0.0).sqrt()
             / self.moves.max(1) as f64
     }

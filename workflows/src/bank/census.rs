@@ -52,7 +52,8 @@ fn sample_game(
     place: [usize; 3],
     effort: &mut usize,
 ) -> Vec<Readout> {
-    let (mut game, mut rng) = (start.copy(), Seed(0).stream(Purpose::Census, place));
+    let mut game = start.copy();
+    let mut rng = Seed(0).stream(Purpose::Census, place);
     let mut measured = Vec::new();
     for _ in 0..MOST_MOVES {
         let Some(chosen) = game.choose(Strategy::RANDOM, &mut rng) else { break };
@@ -79,8 +80,9 @@ impl Census {
     pub fn pair(start: &dyn AnyGame, compiler: &Compiler) -> Result<[Self; 2]> {
         let mut compiled = HashMap::<String, Option<(String, Program, f64)>>::new();
         let mut take = |half: usize| {
-            let (mut census, mut effort, mut sources) =
-                (Self { seen: BTreeMap::new(), measurements: 0, games: 0 }, 0, Vec::new());
+            let mut census = Self { seen: BTreeMap::new(), measurements: 0, games: 0 };
+            let mut effort = 0;
+            let mut sources = Vec::new();
             while census.games < SAMPLE && effort < EFFORT {
                 sources.extend(sample_game(start, compiler, [half, census.games, 0], &mut effort));
                 census.games += 1;

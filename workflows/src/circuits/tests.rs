@@ -41,14 +41,15 @@ fn each_measurements_circuit_gives_its_odds_in_every_mode() {
         ("cloud-chess", "growth=1 player=black"),
         ("hidden-chess", "cap=2 start=double960 prior=Kg,Qc:3"),
     ];
-    let (device, mut counts) = (Device::built_in("ibm_fez"), BTreeMap::new());
+    let device = Device::built_in("ibm_fez");
+    let mut counts = BTreeMap::new();
     let settings = GAMES.iter().map(|row| (row.about.name, "")).chain(others);
     for (seed, (name, options)) in (0..).zip(settings.collect::<Vec<_>>().repeat(3)) {
         let options =
             options.split_whitespace().filter_map(|option| option.split_once('=')).collect();
         let mut game = GameType::named(name).unwrap().start(&options).unwrap();
-        let (mut rng, mut context) =
-            (ChaCha8Rng::seed_from_u64(seed), format!("{name} {options:?}"));
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let mut context = format!("{name} {options:?}");
         let checked: &mut usize = counts.entry(name).or_default();
         let goal = *checked + 40;
         for _ in 0..200 {

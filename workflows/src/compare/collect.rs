@@ -104,7 +104,8 @@ impl Design {
         let repeats = self.sources.len() / self.batch().len();
         let repeated = |repeat| {
             let mut job = first.clone();
-            (job.key, job.seed) = (key(repeat), sampling.seed.for_job([0, index, repeat]));
+            job.key = key(repeat);
+            job.seed = sampling.seed.for_job([0, index, repeat]);
             job.following = repeats - repeat - 1;
             job
         };
@@ -119,7 +120,8 @@ impl Design {
         waiting: &mut dyn FnMut(&str, Duration),
     ) -> Result<Study> {
         // All that can be refused is refused before the first job.
-        let (mut jobs, mut names) = (Vec::new(), Vec::new());
+        let mut jobs = Vec::new();
+        let mut names = Vec::new();
         for (index, backend) in backends.iter_mut().enumerate() {
             let copy = names.iter().filter(|name| *name == backend.name()).count();
             names.push(backend.name().to_owned());
@@ -184,7 +186,8 @@ impl Design {
         index: usize,
         sampling: &Sampling,
     ) -> Result<Option<BackendRun>> {
-        let (original, started) = (&runs[index], now());
+        let original = &runs[index];
+        let started = now();
         let Some(device) = original.device.clone().map(Arc::new) else { return Ok(None) };
         let mut twin = NoisySimulator::new(
             format!("model of {}", original.backend),
@@ -267,12 +270,10 @@ impl Design {
             run.trials.extend(trials);
             run.calibration.extend(probes);
             for same in results.chunk_by(|a, b| a.source.job == b.source.job) {
-                let (id, finished) =
-                    (same[0].source.job.clone(), same[0].source.date.clone().unwrap_or_else(now));
-                let (started, spoiled) = (
-                    finished.as_str().min(started).to_owned(),
-                    same.iter().map(|shots| shots.source.spoiled).sum(),
-                );
+                let id = same[0].source.job.clone();
+                let finished = same[0].source.date.clone().unwrap_or_else(now);
+                let started = finished.as_str().min(started).to_owned();
+                let spoiled = same.iter().map(|shots| shots.source.spoiled).sum();
                 run.jobs.push(JobNote { key: job.key.clone(), id, started, finished, spoiled });
             }
         }
@@ -328,10 +329,13 @@ fn probes(batch: &[Readout], device: &Device) -> Result<Vec<Program>> {
     read.dedup();
     let probe = |value: bool| {
         let mut circuit = Circuit::new(format!("readout calibration: all {}", u8::from(value)));
-        (circuit.qubits, circuit.physical) = (vec![String::new(); device.qubits.len()], true);
-        read.iter()
-            .filter(|_| value)
-            .for_each(|&qubit| circuit.push(Applied::new(Gate::X, &[qubit])));
+        circuit.qubits = vec![String::new(); device.qubits.len()];
+        circuit.physical = true;
+        if value {
+            for &qubit in &read {
+                circuit.push(Applied::new(Gate::X, &[qubit]));
+            }
+        }
         circuit.measure(read.iter().copied());
         Ok(Program::of(&compile::in_place(&circuit, device))?)
     };
@@ -345,7 +349,6 @@ impl BackendRun {
         device: Option<&Device>,
         noise: Option<NoiseOptions>,
     ) -> Self {
-        let (jobs, trials, calibration) = Default::default();
         Self {
             backend: backend.to_owned(),
             origin,
@@ -354,9 +357,9 @@ impl BackendRun {
             device: device.cloned(),
             noise,
             correction: None,
-            jobs,
-            trials,
-            calibration,
+            jobs: Vec::new(),
+            trials: Vec::new(),
+            calibration: Vec::new(),
         }
     }
 

@@ -51,8 +51,9 @@ impl Design {
                 (&known.circuit, &known.outcomes) == (&source.circuit, &source.outcomes)
             };
             self.sources.iter().position(same).unwrap_or_else(|| {
-                let (title, squares, outcomes) =
-                    (source.circuit.title.clone(), source.squares.clone(), source.outcomes.clone());
+                let title = source.circuit.title.clone();
+                let squares = source.squares.clone();
+                let outcomes = source.outcomes.clone();
                 self.subject.cases.push(Case {
                     title,
                     repeat: 0,
@@ -115,8 +116,8 @@ impl Design {
         let mut design =
             Self::new(format!("{}, move by move", title_of(session, None)), Kind::Trace, mode);
         session.trace(session.moves().len(), |earlier| {
-            let (number, last) =
-                (earlier.moves().len(), earlier.moves().last().map_or("start", String::as_str));
+            let number = earlier.moves().len();
+            let last = earlier.moves().last().map_or("start", String::as_str);
             design.add(format!("{number}. {last}"), number as f64, earlier.game().readouts(mode));
             Ok(())
         })?;
@@ -170,8 +171,9 @@ impl Design {
 
     /// Runs everything this many times, each time in a job of its own.
     pub fn repeated(mut self, times: usize) -> Self {
-        let (cases, points, sources) =
-            (self.subject.cases.clone(), self.subject.points.clone(), self.sources.clone());
+        let cases = self.subject.cases.clone();
+        let points = self.subject.points.clone();
+        let sources = self.sources.clone();
         for repeat in 1..times {
             let shifted = |point: &Point| Point {
                 cases: point.cases.iter().map(|case| case + repeat * cases.len()).collect(),
@@ -184,7 +186,8 @@ impl Design {
         if times > 1 && self.subject.kind.is_single() {
             self.subject.kind = Kind::Repeats;
             for (number, point) in (1..).zip(&mut self.subject.points) {
-                (point.label, point.x) = (format!("repeat {number}"), number.into());
+                point.label = format!("repeat {number}");
+                point.x = number.into();
             }
         }
         self

@@ -127,23 +127,22 @@ fn unmixing(trial: &Trial, outcomes: usize) -> Option<Vec<Vec<f64>>> {
 impl Figures {
     pub fn of(trial: &Trial, case: &Case, rng: &mut ChaCha8Rng) -> Self {
         let exact = case.odds();
-        let (shots, outcomes) = (trial.shots(), exact.len());
+        let shots = trial.shots();
+        let outcomes = exact.len();
         let categories: Vec<usize> =
             trial.counts.keys().map(|bits| trial.category(bits, case)).collect();
         let unmixing = unmixing(trial, outcomes);
         let measure = |counts: &[f64]| {
             let mut seen = vec![0.0; outcomes + 1];
-            categories
-                .iter()
-                .zip(counts)
-                .for_each(|(&category, count)| seen[category] += count / shots as f64);
+            for (&category, count) in categories.iter().zip(counts) {
+                seen[category] += count / shots as f64;
+            }
             let corrected = unmixing.as_ref().and_then(|rows| {
                 let mut undone = vec![0.0; outcomes];
                 for (row, count) in rows.iter().zip(counts) {
-                    undone
-                        .iter_mut()
-                        .zip(row)
-                        .for_each(|(sum, weight)| *sum += weight * count / shots as f64);
+                    for (sum, weight) in undone.iter_mut().zip(row) {
+                        *sum += weight * count / shots as f64;
+                    }
                 }
                 undone.push(1.0 - undone.iter().sum::<f64>());
                 // Inverting can give small negative shares, which are cut to 0.
@@ -170,10 +169,8 @@ impl Figures {
                 .map(|count| count as f64)
                 .collect::<Vec<_>>()
         };
-        let (found, again) = (
-            measure(&counts),
-            (0..resamples).map(|_| measure(&drawn(&counts))).collect::<Vec<_>>(),
-        );
+        let found = measure(&counts);
+        let again = (0..resamples).map(|_| measure(&drawn(&counts))).collect::<Vec<_>>();
         let perfect: Vec<f64> = (0..resamples)
             .map(|_| distance(&shares(drawn(&exact).into_iter()).unwrap_or_default(), &exact))
             .collect();
@@ -182,7 +179,8 @@ impl Figures {
             let resampled = again.iter().map(|again| again[place].unwrap_or(1.0)).collect();
             Estimate::new(found[place].unwrap_or_default(), resampled, 3.0 / among)
         };
-        let (all, valid) = (shots as f64, (shots - trial.tally(case)[outcomes]) as f64);
+        let all = shots as f64;
+        let valid = (shots - trial.tally(case)[outcomes]) as f64;
         let value = perfect.iter().sum::<f64>() / resamples as f64;
         Self {
             shots,
@@ -199,9 +197,14 @@ impl Figures {
     fn allowing_for_shot_noise(mut self) -> Self {
         // Every invalid shot counts in full towards the raw distance.
         self.tvd.least = self.invalid.interval()[0];
-        let distances =
-            [&mut self.tvd].into_iter().chain(&mut self.filtered).chain(&mut self.corrected);
-        distances.for_each(|distance| distance.inflation = self.shot_noise.ceiling());
+        let inflation = self.shot_noise.ceiling();
+        self.tvd.inflation = inflation;
+        if let Some(distance) = &mut self.filtered {
+            distance.inflation = inflation;
+        }
+        if let Some(distance) = &mut self.corrected {
+            distance.inflation = inflation;
+        }
         self
     }
 

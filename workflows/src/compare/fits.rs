@@ -39,17 +39,20 @@ pub fn budget(
         ("decay while idle", Some(Source::Idle)),
         ("all", None),
     ];
-    let (exact, mut budget) = (case.odds(), Vec::new());
+    let exact = case.odds();
+    let mut budget = Vec::new();
     for (source, only) in sources {
         let Some(odds) = noise::odds(circuit, device, options, only)? else {
             return Ok(Vec::new());
         };
         let mut shares = vec![0.0; exact.len() + 1];
-        odds.iter().for_each(|(bits, chance)| shares[trial.category(bits, case)] += chance);
-        budget.extend(
-            Some(Expected { source, tvd: distance(&shares, &exact) })
-                .filter(|line| line.tvd > 1e-9 || only.is_none()),
-        );
+        for (bits, chance) in &odds {
+            shares[trial.category(bits, case)] += chance;
+        }
+        let tvd = distance(&shares, &exact);
+        if tvd > 1e-9 || only.is_none() {
+            budget.push(Expected { source, tvd });
+        }
     }
     Ok(budget)
 }
@@ -81,10 +84,9 @@ pub fn noise_scale<'a>(
     let mut programs: BTreeMap<&str, (&Circuit, Counts)> = BTreeMap::new();
     for (trial, circuit) in run.trials.iter().zip(circuits) {
         let (_, counts) = programs.entry(&trial.qasm).or_insert((circuit, Counts::new()));
-        trial
-            .counts
-            .iter()
-            .for_each(|(bits, count)| *counts.entry(bits.clone()).or_default() += count);
+        for (bits, count) in trial.counts.iter() {
+            *counts.entry(bits.clone()).or_default() += count;
+        }
     }
     // The search is over the root of the scale, to be finest where the scale is small.
     let likelihood = |root: f64| {
@@ -143,12 +145,14 @@ pub fn fringe(subject: &Compared, run: &BackendRun) -> Fringe {
         points.clone().map(|(phase, arrived, shots)| basis(phase) * arrived / shots).sum::<f64>()
             / count
     };
-    let (mean, cos, sin) =
-        (project(|_| 1.0).max(1e-12), 2.0 * project(f64::cos), 2.0 * project(f64::sin));
-    let (value, shift) = (cos.hypot(sin) / mean, sin.atan2(cos));
+    let mean = project(|_| 1.0).max(1e-12);
+    let cos = 2.0 * project(f64::cos);
+    let sin = 2.0 * project(f64::sin);
+    let value = cos.hypot(sin) / mean;
+    let shift = sin.atan2(cos);
     let variance = points.clone().map(|(phase, arrived, shots)| {
-        let (slope, share) =
-            ((2.0 * (phase - shift).cos() - value) / mean / count, (arrived + 1.0) / (shots + 2.0));
+        let slope = (2.0 * (phase - shift).cos() - value) / mean / count;
+        let share = (arrived + 1.0) / (shots + 2.0);
         slope * slope * share * (1.0 - share) / shots
     });
     let margin = Z95 * variance.sum::<f64>().sqrt();

@@ -59,15 +59,17 @@ fn tallies(trials: [&Trial; 2], case: &Case) -> [Vec<usize>; 2] {
 
 impl Pair {
     pub fn of(runs: [&BackendRun; 2], cases: &[Case]) -> Self {
-        let (mut tvd, mut chi_square, mut degrees_of_freedom) = (0.0, 0.0, 0);
+        let mut tvd = 0.0;
+        let mut chi_square = 0.0;
+        let mut degrees_of_freedom = 0;
         for (index, case) in cases.iter().enumerate() {
             let [a, b] = tallies(runs.map(|run| &run.trials[index]), case);
             let [first, second] = [&a, &b]
                 .map(|tally| shares(tally.iter().map(|&count| count as f64)).unwrap_or_default());
             let (statistic, degrees) = homogeneity(&a, &b);
             tvd += distance(&first, &second) / cases.len() as f64;
-            (chi_square, degrees_of_freedom) =
-                (chi_square + statistic, degrees_of_freedom + degrees);
+            chi_square = chi_square + statistic;
+            degrees_of_freedom = degrees_of_freedom + degrees;
         }
         let p_value = ChiSquared::new(degrees_of_freedom as f64).ok().map(|law| law.sf(chi_square));
         Self {

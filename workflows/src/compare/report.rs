@@ -117,7 +117,8 @@ impl<'a> ComparisonReport<'a> {
 
 impl<'a> BackendReport<'a> {
     fn of(study: &'a Study, index: usize) -> Result<Self> {
-        let (subject, run) = (&study.subject, &study.runs[index]);
+        let subject = &study.subject;
+        let run = &study.runs[index];
         let circuit = |(place, (trial, case)): (usize, (&'a Trial, &'a Case))| {
             BackendError::if_interrupted()?;
             let circuit = trial.circuit()?;

@@ -183,7 +183,9 @@ impl Trial {
     /// The shots in each [`Trial::category`].
     pub fn tally(&self, case: &Case) -> Vec<usize> {
         let mut tally = vec![0; case.outcomes.len() + 1];
-        self.counts.iter().for_each(|(bits, count)| tally[self.category(bits, case)] += count);
+        for (bits, count) in self.counts.iter() {
+            tally[self.category(bits, case)] += count;
+        }
         tally
     }
 

@@ -67,7 +67,8 @@ impl Stockfish {
             self.process.take().map_or_else(|| Process::start(&self.words, &Errors::Discard), Ok);
         let process = process.map_err(|error| format!("it could not be started again: {error}"))?;
         process.ask("uci", self.time, |line| line == "uciok")?;
-        let (level, shuffled) = (self.level, setup.position.shuffled);
+        let level = self.level;
+        let shuffled = setup.position.shuffled;
         let options = format!(
             "setoption name Skill Level value {level}\nsetoption name UCI_Chess960 value {shuffled}"
         );

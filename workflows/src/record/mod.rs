@@ -141,16 +141,23 @@ impl Measured {
 
     /// All that a sceptic would ask of the deciding shot.
     pub fn details(&self) -> Option<String> {
-        let details = [
-            self.job.as_ref().map(|job| format!("job {job}")),
-            self.date.as_ref().map(|date| date.replace('T', " ").replace('Z', " UTC")),
-            self.origin
-                .filter(|&origin| origin != Origin::Device)
-                .map(|origin| origin.words().to_owned()),
-            self.recompiled.then(|| "recompiled by the provider".to_owned()),
-            self.spoiled.map(|shots| counted(shots, "spoiled shot")),
-        ];
-        details.into_iter().flatten().reduce(|all, next| all + ", " + &next).map(|all| plain(&all))
+        let mut details = Vec::new();
+        if let Some(job) = &self.job {
+            details.push(format!("job {job}"));
+        }
+        if let Some(date) = &self.date {
+            details.push(date.replace('T', " ").replace('Z', " UTC"));
+        }
+        if let Some(origin) = self.origin.filter(|&origin| origin != Origin::Device) {
+            details.push(origin.words().to_owned());
+        }
+        if self.recompiled {
+            details.push("recompiled by the provider".to_owned());
+        }
+        if let Some(shots) = self.spoiled {
+            details.push(counted(shots, "spoiled shot"));
+        }
+        if details.is_empty() { None } else { Some(plain(&details.join(", "))) }
     }
 }
 

@@ -61,7 +61,8 @@ fn is_remark(word: &str) -> bool {
 
 /// The length of a comment or variation that `text` opens with, if it is closed.
 fn bracketed(text: &str) -> Option<usize> {
-    let (mut depth, mut in_comment) = (0, false);
+    let mut depth = 0;
+    let mut in_comment = false;
     for (offset, c) in text.char_indices() {
         match c {
             '{' | '}' => in_comment = c == '{',
@@ -114,7 +115,9 @@ fn only_moves(text: &str) -> bool {
 }
 
 pub(crate) fn read(text: &str) -> Result<MoveText> {
-    let (mut found, mut offset, mut after_bare_number) = (MoveText::default(), 0, false);
+    let mut found = MoveText::default();
+    let mut offset = 0;
+    let mut after_bare_number = false;
     let fail = |offset: usize, cause: &str| refuse(Place::of(text, offset).point(cause));
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
