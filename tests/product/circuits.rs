@@ -95,7 +95,11 @@ fn a_history_on_more_than_64_qubits_runs() {
     assert_eq!(readout.circuit().qubits.len(), 73);
     assert_gives_its_odds(readout, "");
     let error = game.circuits(Device::built_in("iqm_garnet").as_deref()).unwrap_err().to_string();
-    assert!(error.contains("needs 73 qubits") && error.contains("--mode compact"), "{error}");
+    assert!(error.contains("needs 73 qubits") && error.contains("compact mode"), "{error}");
+    let moves = game.moves().join(" ");
+    let position = format!("checkers -o size=16 -o draw=0 -o fen=W:WKb2:BKp16 {moves}");
+    let words = format!("circuit {position} --mode literal --device iqm_garnet");
+    Folder::new().refuses(&words, "--mode compact");
 }
 
 #[test]

@@ -85,12 +85,12 @@ fn a_saved_game_is_reached_again() {
 fn a_view_holds_nothing_of_a_hidden_move() {
     let after = |hidden: &str| {
         let mut game = Session::new("hidden-chess", [("seed", 1)]).unwrap().with_seed(1);
-        game.play("e2e3").unwrap();
+        game.play("h2h3").unwrap();
         game.play(hidden).unwrap();
         game
     };
-    let one = after("a7a6");
-    let other = after("h7h6");
+    let one = after("g8f6");
+    let other = after("g8h6");
     let seen = |game: &Session, side| format!("{:?}", game.view(Some(side)));
     assert_eq!(seen(&one, Side::White), seen(&other, Side::White));
     assert_ne!(seen(&one, Side::Black), seen(&other, Side::Black));

@@ -345,7 +345,7 @@ fn earlier_positions_are_the_same_in_any_order_and_after_an_undo() {
     for at in [39, 17, 32, 3] {
         compare(&mut client, &moves, at);
     }
-    for _ in (2..40) {
+    for _ in 2..40 {
         _ = client.act(&key, json!({"action": "undo"}));
     }
     let mut state = client.state(&key);
