@@ -78,7 +78,9 @@ def play_on(cluster: Any, series: Series) -> SavedRun:
     wanted = -(-series.games // series.seatings)
     earlier, done = _saved_so_far(series.save)
     if series.seed is None:
-        series = dataclasses.replace(series, seed=earlier.seed() if earlier else secrets.randbits(53))
+        series = dataclasses.replace(
+            series, seed=earlier.seed() if earlier else secrets.randbits(53)
+        )
     if sum(map(len, done)) >= wanted or done and done[-1].stop > wanted:
         # There is nothing to play, so this only reads the file, or refuses it.
         return series.play()

@@ -88,7 +88,9 @@ def compare(
     settings = [shots, repeat, seed, mode, qubits]
     would_run = lent.names or calibrate or with_model or any(own is not None for own in settings)
     if "saved" in described and would_run:
-        raise InputError("a saved comparison is only reported on, so it takes no backend or setting")
+        raise InputError(
+            "a saved comparison is only reported on, so it takes no backend or setting"
+        )
     comparison = Comparison(
         subject=described,
         backends=lent.names,

@@ -10,7 +10,18 @@ from ._backends import Budget
 from ._compare import Comparison
 from ._series import Series
 
-__all__ = ["VERSION", "Batch", "Lesson", "SavedRun", "Session", "bridge", "compare", "main", "play_series", "run"]
+__all__ = [
+    "VERSION",
+    "Batch",
+    "Lesson",
+    "SavedRun",
+    "Session",
+    "bridge",
+    "compare",
+    "main",
+    "play_series",
+    "run",
+]
 
 VERSION: str
 

@@ -37,7 +37,9 @@ def program_or_file(circuit: object) -> str | pathlib.Path:
         return circuit
     if isinstance(circuit, str | os.PathLike):
         return pathlib.Path(circuit)
-    raise TypeError(f"a circuit is a Circuit, a QuantumCircuit, OpenQASM or a file; not {circuit!r}")
+    raise TypeError(
+        f"a circuit is a Circuit, a QuantumCircuit, OpenQASM or a file; not {circuit!r}"
+    )
 
 
 def run(
