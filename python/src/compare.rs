@@ -18,8 +18,8 @@ use crate::{
 
 /// What is compared: a dictionary with the keys of one of these.
 #[derive(FromPyObject)]
-#[pyo3(from_item_all)]
 enum Given {
+    #[pyo3(from_item_all)]
     Game {
         game: String,
         options: Vec<(String, String)>,
@@ -27,21 +27,16 @@ enum Given {
         next: Option<String>,
         trace: bool,
     },
-    Program {
-        program: String,
-    },
-    ProgramFile {
-        program_file: PathBuf,
-    },
-    Positions {
-        positions: PathBuf,
-    },
-    Saved {
-        saved: PathBuf,
-    },
-    Fringe {
-        fringe_steps: u16,
-    },
+    #[pyo3(from_item_all)]
+    Program { program: String },
+    #[pyo3(from_item_all)]
+    ProgramFile { program_file: PathBuf },
+    #[pyo3(from_item_all)]
+    Positions { positions: PathBuf },
+    #[pyo3(from_item_all)]
+    Saved { saved: PathBuf },
+    #[pyo3(from_item_all)]
+    Fringe { fringe_steps: u16 },
 }
 
 /// The package's `Comparison`.

@@ -14,6 +14,7 @@ SCRIPT = """
 import os, signal, sys, threading, ketboard, psutil
 signal.signal(signal.SIGINT, signal.default_int_handler)
 game = ketboard.Game("checkers")
+layer = "h q; t q;" + "".join("cx q[%d], q[%d];" % (n, (7 * n + 1) % 24) for n in range(24))
 threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:
     {call}
@@ -33,7 +34,7 @@ except KeyboardInterrupt:
         "ketboard.experiment('checkers', 10**11)",
         "ketboard.tournament('checkers', ['search:1h', 'random'])",
         "ketboard.compare('graded', 'noisy:ibm_fez', shots=10**5, repeat=1000)",
-        "ketboard.run('qubit[24] q;' + 'h q; t q; cx q[0], q[23]; cx q[7], q[1];' * 9000)",
+        "ketboard.run('qubit[24] q;' + layer * 40)",
     ],
 )
 def test_ctrl_c_stops_a_call_that_would_take_hours(call):
