@@ -6,6 +6,7 @@ use smallvec::{SmallVec, smallvec};
 
 /// A basis state or a measured result. As in Qiskit, bit 0 is written rightmost.
 #[derive(Clone, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS), ts(type = "string"))]
 pub struct Bits {
     words: SmallVec<[u64; 2]>,
     width: usize,

@@ -7,8 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Side};
 
+/// A square board, and what may stand on it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Board {
+    /// The number of squares along an edge.
     pub size: usize,
     /// In board order.
     pub pieces: Vec<Piece>,
@@ -18,44 +20,56 @@ pub struct Board {
 
 /// What may stand on a square.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Piece {
+    /// From 0.
     pub file: usize,
+    /// From 0.
     pub rank: usize,
+    /// Whose it is.
     pub side: Side,
     /// Its picture, which a front end colours for its side.
     pub glyph: char,
     /// Tells both its kind and its side, for when there is no colour.
     pub letter: char,
+    /// The probability that it is here.
     pub chance: f64,
+    /// Whether it is drawn as uncertain.
     pub quantum: bool,
     /// What to show in place of its chance, such as the board that it is on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "_typescript", ts(optional))]
     pub mark: Option<String>,
     /// What tells it from others of its letter that may be on its square.
     #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "_typescript", ts(optional))]
     pub name: Option<String>,
 }
 
 /// One way that some uncertain pieces can stand.
 pub struct Term {
+    /// The squares that they occupy.
     pub spots: Vec<Spot>,
+    /// Its amplitude.
     pub amplitude: Complex64,
-    /// That of its one piece, in a game whose pieces have names.
+    /// The name of its one piece, in a game whose pieces have names.
     pub name: Option<String>,
 }
 
 /// An occupied square, with the letter of its piece if that may be of several kinds.
 pub struct Spot {
-    /// Below 256.
+    /// 16 × rank + file, so it is below 256.
     pub index: usize,
     letter: Option<char>,
 }
 
 impl Term {
+    /// A term whose pieces have no names.
     pub fn new(spots: impl IntoIterator<Item = Spot>, amplitude: impl Into<Complex64>) -> Self {
         Self { spots: spots.into_iter().collect(), amplitude: amplitude.into(), name: None }
     }
 
+    /// Whether the piece is on its square in this term.
     pub fn has(&self, piece: &Piece) -> bool {
         let index = Spot::new(piece.file, piece.rank, None).index;
         let is_it =
@@ -65,31 +79,34 @@ impl Term {
 }
 
 impl Spot {
+    /// The file and the rank count from 0.
     pub fn new(file: usize, rank: usize, letter: Option<char>) -> Self {
         Self { index: 16 * rank + file, letter }
     }
 
+    /// The name of the square with this index, such as `b4`.
     pub fn name(index: usize) -> String {
         format!("{}{}", Board::file_name(index % 16), index / 16 + 1)
     }
 }
 
 impl Board {
+    /// The letter of a file: `a` for 0.
     pub fn file_name(file: usize) -> char {
         char::from(b'a' + file as u8)
     }
 
     /// All that may stand on a square.
     pub fn at(&self, file: usize, rank: usize) -> Vec<&Piece> {
-        self.pieces.iter().filter(|piece| (piece.file, piece.rank) == (file, rank)).collect()
+        self.pieces.iter().filter(|piece| piece.file == file && piece.rank == rank).collect()
     }
 
     /// The chance that each square is occupied. Squares that are certainly empty are left out.
     pub fn squares(&self) -> BTreeMap<String, f64> {
         let mut squares = BTreeMap::new();
-        self.pieces
-            .iter()
-            .for_each(|piece| *squares.entry(piece.square()).or_default() += piece.chance);
+        for piece in &self.pieces {
+            *squares.entry(piece.square()).or_default() += piece.chance;
+        }
         squares
     }
 
@@ -98,21 +115,23 @@ impl Board {
     pub fn reweigh(&mut self, squares: &[String], outcomes: &[Outcome], shares: &[f64]) {
         self.notes.clear();
         for piece in &mut self.pieces {
-            let (square, name) =
-                (piece.square(), piece.name.clone().unwrap_or(piece.letter.into()));
+            let square = piece.square();
+            let name = piece.name.clone().unwrap_or(piece.letter.into());
             let holding =
                 || outcomes.iter().zip(shares).filter(|(outcome, _)| outcome.has(&square, &name));
             // Another named piece on the same square is not this circuit's.
             if !squares.contains(&square) || piece.name.is_some() && holding().next().is_none() {
                 continue;
             }
-            (piece.chance, piece.quantum, piece.mark) =
-                (holding().fold(0.0, |sum, (_, share)| sum + share), true, None);
+            piece.chance = holding().fold(0.0, |sum, (_, share)| sum + share);
+            piece.quantum = true;
+            piece.mark = None;
         }
     }
 }
 
 impl Piece {
+    /// The name of its square, such as `b4`.
     pub fn square(&self) -> String {
         format!("{}{}", Board::file_name(self.file), self.rank + 1)
     }

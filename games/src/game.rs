@@ -10,6 +10,7 @@ use super::{Board, ChessSetup, Gesture, OptionSpec, Options, Outcome, Readout, T
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum Side {
     /// Starts on the low ranks.
     White,
@@ -34,6 +35,7 @@ impl fmt::Display for Side {
 /// Whether a game has ended, and how.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum Status {
     /// Play goes on.
     Ongoing,
@@ -149,6 +151,7 @@ pub trait State: Clone + Send {
 
 /// What `games` says of a game.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct About {
     pub name: &'static str,
     pub summary: &'static str,

@@ -4,8 +4,10 @@ use std::fmt::Display;
 
 use serde::Serialize;
 
+/// A kind of move, which says what its squares mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum Tool {
     /// From, to. A move with no squares is a button.
     Move,
@@ -21,6 +23,7 @@ pub enum Tool {
 
 /// The move's text, its tool, and its squares with a space between them.
 #[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Gesture(pub String, pub Tool, pub String);
 
 impl Gesture {
@@ -39,10 +42,7 @@ impl Gesture {
 
     /// The same move by other squares.
     pub fn by<S: Display>(&self, squares: impl IntoIterator<Item = S>) -> Self {
-        Self(
-            self.0.clone(),
-            self.1,
-            Vec::from_iter(squares.into_iter().map(|square| square.to_string())).join(" "),
-        )
+        let squares = Vec::from_iter(squares.into_iter().map(|square| square.to_string()));
+        Self(self.0.clone(), self.1, squares.join(" "))
     }
 }

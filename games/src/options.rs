@@ -6,37 +6,50 @@ use ketboard_support::text::{quote, suggestion};
 use serde::{Deserialize, Deserializer, Serialize, de::Error as _};
 use serde_json::Value;
 
+/// One option that a game offers.
 #[derive(Debug, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct OptionSpec {
+    /// Its name, in lower case.
     pub name: &'static str,
+    /// Its value if it is not set.
     pub default: &'static str,
+    /// What it does, in a sentence.
     pub meaning: &'static str,
     /// All its values, if they are few.
     pub choices: &'static [&'static str],
 }
 
+/// The values of some options, as text.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Options(BTreeMap<String, String>);
 
 impl Options {
+    /// Sets an option. Case in the name, and spaces around the name or value, are ignored.
     pub fn set(&mut self, name: &str, value: impl ToString) {
         self.0.insert(name.trim().to_lowercase(), value.to_string().trim().to_owned());
     }
 
     /// These options and one more, if it has a value.
     pub fn and(mut self, name: &str, value: Option<impl ToString>) -> Self {
-        value.into_iter().for_each(|value| self.set(name, value));
+        if let Some(value) = value {
+            self.set(name, value);
+        }
         self
     }
 
+    /// An option's value, if it is set.
     pub fn get(&self, name: &str) -> Option<&str> {
         self.0.get(name).map(String::as_str)
     }
 
+    /// Each name and value, in the order of the names.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()))
     }
 
+    /// Refuses an option that is not among the `known` ones.
     pub fn check_names(&self, game: &str, known: &[OptionSpec]) -> Result<(), String> {
         let names: Vec<&str> = known.iter().map(|spec| spec.name).collect();
         match self.0.keys().find(|name| !names.contains(&name.as_str())) {
@@ -50,6 +63,7 @@ impl Options {
         }
     }
 
+    /// A whole number within a range.
     pub fn number<N: FromStr + PartialOrd + Display>(
         &self,
         name: &str,
@@ -88,8 +102,13 @@ impl Options {
             self.get(name)
                 .is_some_and(|text| words.iter().any(|word| word.eq_ignore_ascii_case(text)))
         };
-        Ok(says(["1", "yes", "on"])
-            || !says(["0", "no", "off"]) && self.choice(name, &["false", "true"])? == 1)
+        if says(["1", "yes", "on"]) {
+            Ok(true)
+        } else if says(["0", "no", "off"]) {
+            Ok(false)
+        } else {
+            Ok(self.choice(name, &["false", "true"])? == 1)
+        }
     }
 
     /// The place of the option's value among `choices`. The first is the default.
@@ -109,7 +128,9 @@ impl Options {
 impl<N: AsRef<str>, V: ToString> FromIterator<(N, V)> for Options {
     fn from_iter<I: IntoIterator<Item = (N, V)>>(pairs: I) -> Self {
         let mut options = Self::default();
-        pairs.into_iter().for_each(|(name, value)| options.set(name.as_ref(), value));
+        for (name, value) in pairs {
+            options.set(name.as_ref(), value);
+        }
         options
     }
 }

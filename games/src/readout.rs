@@ -10,6 +10,7 @@ use ketboard_circuits::{
 /// One way that a measurement can come out.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Outcome {
     /// As in move text, without the `@`.
     pub name: String,

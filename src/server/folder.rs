@@ -17,8 +17,10 @@ impl Folder {
     /// The one that is named, or else the first in the data folder that no server has.
     pub fn claim(named: Option<&Path>) -> Result<Self> {
         if let Some(path) = named {
-            let taken = || refuse(format!("another server uses {}", files::name(path)));
-            return Self::lock(path.into())?.map_or_else(taken, Ok);
+            return match Self::lock(path.into())? {
+                Some(folder) => Ok(folder),
+                None => refuse(format!("another server uses {}", files::name(path))),
+            };
         }
         let home = files::data_folder()?;
         let mut name = "served".to_owned();

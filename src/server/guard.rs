@@ -12,25 +12,26 @@ use axum::{
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 /// What the server may be called.
-pub struct Names {
+pub struct HostNames {
     /// Whether it listens beyond this machine.
     pub is_open: bool,
     pub given: Vec<String>,
 }
 
-impl Names {
+impl HostNames {
     /// Another site can point its own name at us, but never an address.
     fn has(&self, host: &str) -> bool {
-        let Some(host) = host.parse::<Authority>().ok().filter(|_| !host.contains('@')) else {
+        if host.contains('@') {
             return false;
-        };
+        }
+        let Ok(host) = host.parse::<Authority>() else { return false };
         let name = host.host().trim_matches(['[', ']']);
         match name.parse::<IpAddr>() {
             Ok(address) if self.is_open || address.is_loopback() => true,
-            _ => ["localhost"]
-                .into_iter()
-                .chain(self.given.iter().map(String::as_str))
-                .any(|own| own.eq_ignore_ascii_case(name)),
+            _ => {
+                name.eq_ignore_ascii_case("localhost")
+                    || self.given.iter().any(|own| own.eq_ignore_ascii_case(name))
+            }
         }
     }
 
@@ -42,12 +43,14 @@ impl Names {
         let is_own = |origin: &str| {
             origin.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(host))
         };
-        (!text(header::ORIGIN).is_none_or(is_own))
-            .then_some("requests from other sites are refused")
+        match text(header::ORIGIN) {
+            Some(origin) if !is_own(origin) => Some("requests from other sites are refused"),
+            _ => None,
+        }
     }
 }
 
-pub async fn check(State(names): State<Arc<Names>>, request: Request, next: Next) -> Response {
+pub async fn check(State(names): State<Arc<HostNames>>, request: Request, next: Next) -> Response {
     let mut response = match names.objection(request.headers()) {
         Some(objection) => (StatusCode::FORBIDDEN, objection).into_response(),
         None => next.run(request).await,

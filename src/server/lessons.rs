@@ -5,60 +5,78 @@ use std::sync::Arc;
 use axum::{
     Json, Router,
     extract::{Path, State},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use ketboard_games::Options;
+use ketboard_workflows::lessons::Verdict;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::Value;
 
-use super::{Server, lanes::Lane, refusal::Reply};
+use super::{
+    refusal::Reply,
+    state::{ServerState, SharedState},
+    tasks::{TaskReply, task_result},
+    workload::Workload,
+};
 
-type Shared = State<Arc<Server>>;
 /// A lesson's id, the seed of its variant, and a step's number.
-type Step = Path<(String, u64, usize)>;
+type StepPath = Path<(String, u64, usize)>;
 
-pub fn router() -> Router<Arc<Server>> {
+pub fn router() -> Router<Arc<ServerState>> {
     Router::new()
-        .route("/", get(async |State(server): Shared| Json(json!(server.lessons.list()))))
+        .route("/", get(list))
         .route("/{id}/{seed}", get(view))
         .route("/{id}/{seed}/{step}/judge", post(judge))
         .route("/{id}/{seed}/{step}/run", post(run))
 }
 
-async fn view(State(server): Shared, Path((id, seed)): Path<(String, u64)>) -> Reply {
-    Lane::Looks.run(move || Ok(json!(server.lessons.lesson(&id)?.view(seed)))).await.map(Json)
+async fn list(State(server): SharedState) -> Response {
+    Json(server.lessons.list()).into_response()
+}
+
+async fn view(
+    State(server): SharedState,
+    Path((id, seed)): Path<(String, u64)>,
+) -> Reply<Response> {
+    let work = move || Ok(Json(server.lessons.lesson(&id)?.view(seed)).into_response());
+    Workload::Positions.run(work).await
 }
 
 async fn judge(
-    State(server): Shared,
-    Path((id, seed, step)): Step,
+    State(server): SharedState,
+    Path((id, seed, step)): StepPath,
     Json(answer): Json<String>,
-) -> Reply {
-    let work = move || Ok(json!(server.lessons.lesson(&id)?.judge(step, seed, &answer)?));
-    Lane::Looks.run(work).await.map(Json)
+) -> Reply<Json<Verdict>> {
+    let work = move || server.lessons.lesson(&id)?.judge(step, seed, &answer);
+    Workload::Positions.run(work).await.map(Json)
 }
 
+/// Runs a step's experiment.
 #[derive(Deserialize)]
-struct ExperimentRequest {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ExperimentRequest {
     backend: String,
+    #[cfg_attr(test, ts(type = "Record<string, string | number | boolean>"))]
     controls: Options,
 }
 
 async fn run(
-    State(server): Shared,
-    Path((id, seed, step)): Step,
+    State(server): SharedState,
+    Path((id, seed, step)): StepPath,
     Json(ExperimentRequest { backend, controls }): Json<ExperimentRequest>,
-) -> Reply {
-    let backends = server.hall.backends.clone();
-    backends.check(&backend)?;
-    let own = server.clone();
-    let task = server.tasks.start(Lane::for_job(backends.is_paid(&backend)), move |task| {
-        let lesson = own.lessons.lesson(&id)?;
+) -> Reply<Json<TaskReply<Value>>> {
+    server.backends.check(&backend)?;
+    let workload = Workload::for_job(server.backends.is_paid(&backend));
+    let state = server.clone();
+    let task = server.tasks.start(workload, move |task| {
+        let lesson = state.lessons.lesson(&id)?;
         let experiment = lesson.experiment(step, seed, &controls)?;
         // Students have no accounts, so a class shares each lesson's quota.
-        let mut backend = backends.open(&backend, &format!("lesson {}", lesson.id), &task.leave);
-        let seed = own.hall.next_seed().0;
-        Ok(json!(experiment.run(&mut *backend, seed, &mut |status, _| task.tell(status))?))
+        let account = format!("lesson {}", lesson.id);
+        let mut backend = state.backends.open(&backend, &account, &task.cancel);
+        let seed = state.games.next_seed().0;
+        task_result(experiment.run(&mut *backend, seed, &mut |status, _| task.set_status(status))?)
     })?;
-    task.report().await
+    task.poll().await.map(Json)
 }

@@ -3,29 +3,34 @@
 use std::io::Write;
 
 use axum::{
-    Json,
     http::StatusCode,
     response::{IntoResponse, Response},
 };
 use ketboard_workflows::{Error, Remedy};
-use serde_json::Value;
 
 #[derive(Clone)]
-pub struct Refusal(pub StatusCode, pub String);
+pub struct Refusal {
+    status: StatusCode,
+    pub message: String,
+}
 
-pub type Reply<T = Json<Value>> = Result<T, Refusal>;
+pub type Reply<T> = Result<T, Refusal>;
 
 impl Refusal {
+    fn new(status: StatusCode, message: impl Into<String>) -> Self {
+        Self { status, message: message.into() }
+    }
+
     pub fn missing(what: &str) -> Self {
-        Self(StatusCode::NOT_FOUND, format!("there is no such {what} on this server"))
+        Self::new(StatusCode::NOT_FOUND, format!("there is no such {what} on this server"))
     }
 
     pub fn forbidden(cause: &str) -> Self {
-        Self(StatusCode::FORBIDDEN, cause.into())
+        Self::new(StatusCode::FORBIDDEN, cause)
     }
 
-    pub fn busy(cause: impl Into<String>) -> Self {
-        Self(StatusCode::SERVICE_UNAVAILABLE, cause.into())
+    pub fn busy(cause: &str) -> Self {
+        Self::new(StatusCode::SERVICE_UNAVAILABLE, cause)
     }
 }
 
@@ -35,13 +40,13 @@ impl From<Error> for Refusal {
         let error = error.worded(Remedy::to_string);
         let private = |status, what: &str| {
             _ = writeln!(std::io::stderr(), "error: {error}");
-            Self(status, format!("{what}; the server's terminal says why"))
+            Self::new(status, format!("{what}; the server's terminal says why"))
         };
         // A provider's or the disk's own words may hold addresses and paths.
         match &error {
-            Error::Input(cause) => Self(StatusCode::BAD_REQUEST, cause.clone()),
+            Error::Input(cause) => Self::new(StatusCode::BAD_REQUEST, cause),
             Error::NoValidShot(cause) | Error::Declined(cause) | Error::Unavailable(cause) => {
-                Self(StatusCode::CONFLICT, cause.clone())
+                Self::new(StatusCode::CONFLICT, cause)
             }
             Error::Io(_) => {
                 private(StatusCode::INTERNAL_SERVER_ERROR, "the server could not do that")
@@ -53,6 +58,6 @@ impl From<Error> for Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        (self.0, self.1).into_response()
+        (self.status, self.message).into_response()
     }
 }

@@ -7,29 +7,29 @@ use axum::{
     body::Bytes,
     extract::{Path, Query, State},
     http::header::CONTENT_TYPE,
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
-use ketboard_circuits::{Device, compile::Mode};
-use ketboard_games::{GAMES, GameType, Options};
-use ketboard_workflows::{Result, session::Session};
-use serde::Deserialize;
-use serde_json::{Value, json};
+use ketboard_circuits::compile::Mode;
+use ketboard_workflows::{Result, record::Record};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::{
-    Server,
-    lanes::Lane,
-    limits,
-    look::{
-        Scene,
-        circuits::{self, Choice},
-        lab::Trial,
+    games::{NewGameRequest, StateReply},
+    lessons,
+    menu::Menu,
+    position::{
+        CircuitChoice, DrawnCircuit, LabSettings, ViewedPosition, amplitudes_after, read_program,
     },
-    play::{AGENTS, Opening, Setup, offered, read_record},
-    refusal::Reply,
+    refusal::{Refusal, Reply},
+    setup::{Setup, read_record},
+    state::{ServerState, SharedState},
+    tasks::TaskReply,
+    workload::Workload,
 };
 
-type Shared = State<Arc<Server>>;
-
+/// Each file's path, content type and text.
 const FILES: [(&str, &str, &str); 4] = [
     ("/", "text/html; charset=utf-8", include_str!("../../web/index.html")),
     ("/icon.svg", "image/svg+xml", include_str!("../../web/icon.svg")),
@@ -37,196 +37,250 @@ const FILES: [(&str, &str, &str); 4] = [
     ("/app.css", "text/css; charset=utf-8", include_str!("../../web/dist/app.css")),
 ];
 
-pub fn router() -> Router<Arc<Server>> {
+pub fn router() -> Router<Arc<ServerState>> {
     let api = Router::new()
         .route("/menu", get(menu))
-        .route("/records/{game}", post(load))
-        .route("/games", post(create))
-        .route("/games/{key}", get(state).post(act))
+        .route("/records/{game}", post(load_record))
+        .route("/games", post(create_game))
+        .route("/games/{key}", get(game_state).post(act))
         .route("/games/{key}/join", post(join))
-        .route("/games/{key}/record", get(save))
-        .route("/look", post(look))
-        .route("/programs", post(program))
-        .route("/lab", post(lab))
-        .nest("/lessons", super::lessons::router())
-        .route("/tasks/{id}", get(task).delete(leave));
-    FILES.into_iter().fold(Router::new().nest("/api", api), |router, (path, kind, text)| {
-        router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }))
-    })
+        .route("/games/{key}/record", get(save_record))
+        .route("/look", post(describe_position))
+        .route("/programs", post(describe_program))
+        .route("/lab", post(run_lab))
+        .nest("/lessons", lessons::router())
+        .route("/tasks/{id}", get(poll_task).delete(cancel_task));
+    let mut router = Router::new().nest("/api", api);
+    for (path, kind, text) in FILES {
+        router = router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }));
+    }
+    router
 }
 
-async fn menu(State(server): Shared) -> Reply {
-    let game = |game: &GameType| {
-        let start = Session::new(game.about.name, Options::default().iter())?;
-        let agents = AGENTS.iter().filter(|agent| offered(agent.0, &start).is_some());
-        let mut about = json!(game.about);
-        about["agents"] = json!(Vec::from_iter(agents));
-        about["secret"] = json!(start.blind_side().is_some());
-        Ok(about)
-    };
-    let games = Lane::Moves.run(move || GAMES.iter().map(game).collect::<Result<Value>>()).await?;
-    Ok(Json(json!({
-        "games": games,
-        "backends": server.hall.backends.to_json(),
-        "devices": Vec::from_iter(Device::built_in_names()),
-        "most_shots": limits::SHOTS,
-    })))
+async fn menu(State(server): SharedState) -> Reply<Json<Menu>> {
+    Workload::Moves.run(move || Menu::new(&server.backends)).await.map(Json)
 }
 
-async fn load(Path(game): Path<String>, bytes: Bytes) -> Reply<Json<Setup>> {
-    Lane::Looks.run(move || read_record(&bytes, &game)).await.map(Json)
+async fn load_record(Path(game): Path<String>, bytes: Bytes) -> Reply<Json<Setup>> {
+    Workload::Positions.run(move || read_record(&bytes, &game)).await.map(Json)
 }
 
-async fn create(State(server): Shared, Json(opening): Json<Opening>) -> Reply {
-    Ok(Json(json!({"key": server.hall.create(opening).await?})))
+/// The key that opens one seat of a game.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct SeatKey {
+    key: String,
+}
+
+async fn create_game(
+    State(server): SharedState,
+    Json(game): Json<NewGameRequest>,
+) -> Reply<Json<SeatKey>> {
+    Ok(Json(SeatKey { key: server.games.create(game).await? }))
 }
 
 #[derive(Deserialize)]
-struct Known {
+struct KnownVersion {
     after: Option<u64>,
 }
 
-async fn state(
-    State(server): Shared,
+async fn game_state(
+    State(server): SharedState,
     Path(key): Path<String>,
-    Query(known): Query<Known>,
-) -> Reply {
-    server.hall.visit(&key).await?.state(known.after).await.map(Json)
+    Query(known): Query<KnownVersion>,
+) -> Reply<Json<StateReply>> {
+    server.games.access(&key).await?.state(known.after).await.map(Json)
 }
 
+/// What a seat can do to its game.
 #[derive(Deserialize)]
 #[serde(tag = "action", rename_all = "lowercase")]
-enum Action {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Action {
     Play { r#move: String, at: usize },
     Undo,
     Measure { backend: String, mode: Mode },
 }
 
-async fn act(State(server): Shared, Path(key): Path<String>, Json(action): Json<Action>) -> Reply {
-    let visit = server.hall.visit(&key).await?;
+async fn act(
+    State(server): SharedState,
+    Path(key): Path<String>,
+    Json(action): Json<Action>,
+) -> Reply<Json<StateReply>> {
+    let access = server.games.access(&key).await?;
     match action {
-        Action::Play { r#move, at } => visit.play(r#move, at).await,
-        Action::Undo => visit.undo().await,
-        Action::Measure { backend, mode } => visit.measure_on(backend, mode).await,
-    }?;
-    visit.state(None).await.map(Json)
+        Action::Play { r#move, at } => access.play(r#move, at).await?,
+        Action::Undo => access.undo().await?,
+        Action::Measure { backend, mode } => access.measure_on(backend, mode).await?,
+    }
+    access.state(None).await.map(Json)
 }
 
 /// A body that is left unread closes the connection, and could take the only copy of the key with it.
-async fn join(State(server): Shared, Path(key): Path<String>, _body: Bytes) -> Reply {
-    Ok(Json(json!({"key": server.hall.visit(&key).await?.join().await?})))
+async fn join(
+    State(server): SharedState,
+    Path(key): Path<String>,
+    _body: Bytes,
+) -> Reply<Json<SeatKey>> {
+    Ok(Json(SeatKey { key: server.games.access(&key).await?.join().await? }))
 }
 
 /// The saved game, without what ties it to this server's journal.
-async fn save(State(server): Shared, Path(key): Path<String>) -> Reply {
-    let scene = server.hall.visit(&key).await?.scene(None)?;
-    let mut record = Lane::Moves.run(|| Ok(scene()?.open_session()?.as_record().clone())).await?;
+async fn save_record(State(server): SharedState, Path(key): Path<String>) -> Reply<Json<Record>> {
+    let load = server.games.access(&key).await?.position_loader(None)?;
+    let mut record =
+        Workload::Moves.run(|| Ok(load()?.unless_secret()?.as_record().clone())).await?;
     record.run = None;
     record.pending = None;
     record.measurements.retain(|measured| measured.number <= record.moves.len());
-    Ok(Json(json!(record)))
+    Ok(Json(record))
 }
 
+/// A game on this server, after `at` moves or as it stands, or else any list of moves.
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a game's `key`, or a `game` and its `moves`")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 enum Position {
-    Game { key: String, at: Option<usize> },
+    Game {
+        key: String,
+        #[cfg_attr(test, ts(optional))]
+        at: Option<usize>,
+    },
     Setup(Setup),
 }
 
-type Staging = Box<dyn FnOnce() -> Result<Scene> + Send>;
+type PositionLoader = Box<dyn FnOnce() -> Result<ViewedPosition> + Send>;
 
 impl Position {
-    /// A scene may take a replay, so that is left to the lane that uses it.
-    async fn staging(self, server: &Server) -> Reply<Staging> {
+    /// Loading may replay a whole game, so it is left to the workload that needs the position.
+    async fn loader(self, server: &ServerState) -> Reply<PositionLoader> {
         Ok(match self {
-            Self::Game { key, at } => Box::new(server.hall.visit(&key).await?.scene(at)?),
-            Self::Setup(setup) => Box::new(|| setup.replay().map(Scene::of_setup)),
+            Self::Game { key, at } => {
+                Box::new(server.games.access(&key).await?.position_loader(at)?)
+            }
+            Self::Setup(setup) => Box::new(|| setup.replay().map(ViewedPosition::of_setup)),
         })
     }
 }
 
 #[derive(Deserialize)]
 #[serde(tag = "for", rename_all = "lowercase")]
-enum LookRequest {
+#[cfg_attr(test, derive(ts_rs::TS))]
+enum PositionQuery {
     View,
     Hint,
     Preview { r#move: String },
     Measurements { number: usize },
-    Circuits { choice: Choice },
-    Amplitudes { choice: Choice, part: usize, done: usize },
+    Circuits { choice: CircuitChoice },
+    Amplitudes { choice: CircuitChoice, part: usize, done: usize },
 }
 
+/// Asks one thing about a position.
 #[derive(Deserialize)]
-struct About<T> {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct PositionRequest {
     position: Position,
     #[serde(flatten)]
-    request: T,
+    query: PositionQuery,
 }
 
-async fn look(
-    State(server): Shared,
-    Json(About { position, request }): Json<About<LookRequest>>,
-) -> Reply {
-    let lane = if matches!(request, LookRequest::Hint) { Lane::Thinking } else { Lane::Looks };
-    let staging = position.staging(&server).await?;
-    let work = move || {
-        let scene = staging()?;
-        match request {
-            LookRequest::View => Ok(scene.view()),
-            LookRequest::Hint => scene.hint().map(|chosen| json!(chosen)),
-            LookRequest::Preview { r#move } => scene.preview(&r#move),
-            LookRequest::Measurements { number } => scene.measurements(number),
-            LookRequest::Circuits { choice } => scene.circuits(&choice),
-            LookRequest::Amplitudes { choice, part, done } => scene.amplitudes(&choice, part, done),
-        }
+async fn describe_position(
+    State(server): SharedState,
+    Json(PositionRequest { position, query }): Json<PositionRequest>,
+) -> Reply<Response> {
+    let workload = match query {
+        PositionQuery::Hint => Workload::Agents,
+        _ => Workload::Positions,
     };
-    lane.run(work).await.map(Json)
+    let load = position.loader(&server).await?;
+    let work = move || {
+        let position = load()?;
+        Ok(match query {
+            PositionQuery::View => json(position.view()),
+            PositionQuery::Hint => json(position.hint()?),
+            PositionQuery::Preview { r#move } => json(position.preview(&r#move)?),
+            PositionQuery::Measurements { number } => json(position.measurements(number)?),
+            PositionQuery::Circuits { choice } => json(position.circuits(&choice)?),
+            PositionQuery::Amplitudes { choice, part, done } => {
+                json(position.amplitudes(&choice, part, done)?)
+            }
+        })
+    };
+    workload.run(work).await
 }
 
+/// For a route whose reply has several types.
+fn json(reply: impl Serialize) -> Response {
+    Json(reply).into_response()
+}
+
+/// Asks for a program's diagram or, with `done`, for its state after that many gates.
 #[derive(Deserialize)]
-struct ProgramRequest {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct ProgramRequest {
     qasm: String,
+    #[cfg_attr(test, ts(optional))]
     done: Option<usize>,
 }
 
-async fn program(Json(ProgramRequest { qasm, done }): Json<ProgramRequest>) -> Reply {
-    Lane::Looks.run(move || circuits::program(&qasm, done)).await.map(Json)
+async fn describe_program(
+    Json(ProgramRequest { qasm, done }): Json<ProgramRequest>,
+) -> Reply<Response> {
+    let work = move || {
+        let circuit = read_program(&qasm)?;
+        Ok(match done {
+            Some(done) => json(amplitudes_after(&circuit, done)?),
+            None => json(DrawnCircuit::of(&circuit, None)?),
+        })
+    };
+    Workload::Positions.run(work).await
 }
 
-async fn lab(
-    State(server): Shared,
-    Json(About { position, request: trial }): Json<About<Trial>>,
-) -> Reply {
-    trial.check()?;
-    let backends = server.hall.backends.clone();
-    let is_paid = trial.backends.iter().any(|name| backends.is_paid(name));
+/// Runs the noise lab on a position.
+#[derive(Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LabRequest {
+    position: Position,
+    #[serde(flatten)]
+    settings: LabSettings,
+}
+
+async fn run_lab(
+    State(server): SharedState,
+    Json(LabRequest { position, settings }): Json<LabRequest>,
+) -> Reply<Json<TaskReply<Value>>> {
+    settings.check()?;
+    let backends = server.backends.clone();
+    let is_paid = settings.backends.iter().any(|name| backends.is_paid(name));
     let account = match &position {
-        Position::Game { key, .. } if is_paid => server.hall.visit(key).await?.account()?,
-        _ if is_paid => {
-            return Err(super::refusal::Refusal::forbidden("paid backends are for games"));
-        }
+        Position::Game { key, .. } if is_paid => server.games.access(key).await?.account()?,
+        _ if is_paid => return Err(Refusal::forbidden("paid backends are for games")),
         _ => String::new(),
     };
-    let staging = position.staging(&server).await?;
-    let seed = server.hall.next_seed();
-    let task = server.tasks.start(Lane::for_job(is_paid), move |task| {
-        let open = |name: &String| backends.open_scaled(name, trial.scale, &account, &task.leave);
-        staging()?.compare(
-            &trial,
-            trial.backends.iter().map(open).collect::<Result<_>>()?,
-            seed,
-            task,
-        )
+    let load = position.loader(&server).await?;
+    let seed = server.games.next_seed();
+    let task = server.tasks.start(Workload::for_job(is_paid), move |task| {
+        let position = load()?;
+        let open =
+            |name: &String| backends.open_scaled(name, settings.scale, &account, &task.cancel);
+        let opened = settings.backends.iter().map(open).collect::<Result<_>>()?;
+        position.compare(&settings, opened, seed, task)
     })?;
-    task.report().await
+    task.poll().await.map(Json)
 }
 
-async fn task(State(server): Shared, Path(id): Path<String>) -> Reply {
-    server.tasks.find(&id)?.report().await
+async fn poll_task(
+    State(server): SharedState,
+    Path(id): Path<String>,
+) -> Reply<Json<TaskReply<Value>>> {
+    server.tasks.find(&id)?.poll().await.map(Json)
 }
 
-async fn leave(State(server): Shared, Path(id): Path<String>) -> Reply {
-    server.tasks.find(&id)?.leave.set(true);
-    Ok(Json(json!({})))
+/// The reply is an empty object.
+async fn cancel_task(
+    State(server): SharedState,
+    Path(id): Path<String>,
+) -> Reply<Json<Map<String, Value>>> {
+    server.tasks.find(&id)?.cancel.request();
+    Ok(Json(Map::new()))
 }

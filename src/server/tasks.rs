@@ -1,4 +1,4 @@
-//! Experiments, which may outlast a request. The page asks after each until it has its result.
+//! Experiments, which may outlast a request. The page polls each until it has its result.
 
 use std::{
     collections::VecDeque,
@@ -6,50 +6,66 @@ use std::{
     time::Duration,
 };
 
-use axum::Json;
 use ketboard_workflows::{Error, Result, seed::job_key};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 use tokio::{sync::watch, time::timeout};
 
 use super::{
-    backends::LeaveSignal,
-    lanes::Lane,
-    limits, locked,
+    backends::CancelFlag,
+    limits,
+    lock::locked,
     refusal::{Refusal, Reply},
+    workload::Workload,
 };
 
+/// The answer to a poll.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum TaskReply<T> {
+    Waiting { task: String, status: String },
+    Done { result: T },
+}
+
 #[derive(Clone)]
-enum Stage {
+enum TaskState {
     Waiting(String),
     Done(Reply<Value>),
 }
 
+impl TaskState {
+    fn is_done(&self) -> bool {
+        matches!(self, Self::Done(_))
+    }
+}
+
 pub struct Task {
     id: String,
-    pub leave: LeaveSignal,
-    stage: watch::Sender<Stage>,
+    pub cancel: CancelFlag,
+    state: watch::Sender<TaskState>,
 }
 
 impl Task {
-    pub fn tell(&self, status: &str) {
-        self.stage.send_replace(Stage::Waiting(status.into()));
-    }
-
-    fn is_done(&self) -> bool {
-        matches!(*self.stage.borrow(), Stage::Done(_))
+    pub fn set_status(&self, status: &str) {
+        self.state.send_replace(TaskState::Waiting(status.into()));
     }
 
     /// Its result, or after a moment its status.
-    pub async fn report(&self) -> Reply {
-        let mut stages = self.stage.subscribe();
-        _ = timeout(Duration::from_secs(1), stages.wait_for(|now| matches!(now, Stage::Done(_))))
-            .await;
-        let stage = self.stage.borrow().clone();
-        Ok(Json(match stage {
-            Stage::Waiting(status) => json!({"task": self.id, "status": status}),
-            Stage::Done(result) => json!({"result": result?}),
-        }))
+    pub async fn poll(&self) -> Reply<TaskReply<Value>> {
+        let mut states = self.state.subscribe();
+        _ = timeout(Duration::from_secs(1), states.wait_for(TaskState::is_done)).await;
+        let state = self.state.borrow().clone();
+        Ok(match state {
+            TaskState::Waiting(status) => TaskReply::Waiting { task: self.id.clone(), status },
+            TaskState::Done(result) => TaskReply::Done { result: result? },
+        })
     }
+}
+
+/// A result as a task keeps it, whatever its type.
+pub fn task_result(result: impl Serialize) -> Result<Value> {
+    Ok(serde_json::to_value(result).map_err(std::io::Error::from)?)
 }
 
 #[derive(Default)]
@@ -58,40 +74,36 @@ pub struct Tasks(Mutex<VecDeque<Arc<Task>>>);
 impl Tasks {
     pub fn start(
         &self,
-        lane: Lane,
+        workload: Workload,
         work: impl FnOnce(&Task) -> Result<Value> + Send + 'static,
     ) -> Reply<Arc<Task>> {
         let mut tasks = locked(&self.0);
         if tasks.len() >= limits::TASKS {
-            let oldest = tasks.iter().position(|task| task.is_done());
-            tasks.remove(
-                oldest.ok_or(Refusal::busy("too many experiments are running; try again soon"))?,
-            );
+            let Some(oldest) = tasks.iter().position(|task| task.state.borrow().is_done()) else {
+                return Err(Refusal::busy("too many experiments are running; try again soon"));
+            };
+            tasks.remove(oldest);
         }
-        let stage = watch::Sender::new(Stage::Waiting("running".into()));
-        let task = Arc::new(Task { id: job_key(), leave: LeaveSignal::default(), stage });
+        let state = watch::Sender::new(TaskState::Waiting("running".into()));
+        let task = Arc::new(Task { id: job_key(), cancel: CancelFlag::default(), state });
         tasks.push_back(task.clone());
-        let (worker, reporter) = (task.clone(), task.clone());
+        let running = task.clone();
+        let unless_cancelled = move || {
+            if running.cancel.take() {
+                return Err(Error::Declined("you have left the queue".into()));
+            }
+            work(&running)
+        };
+        let finished = task.clone();
         tokio::spawn(async move {
-            let result = lane
-                .run(move || {
-                    if worker.leave.set(false) {
-                        Err(Error::Declined("you have left the queue".into()))
-                    } else {
-                        work(&worker)
-                    }
-                })
-                .await;
-            reporter.stage.send_replace(Stage::Done(result));
+            let result = workload.run(unless_cancelled).await;
+            finished.state.send_replace(TaskState::Done(result));
         });
         Ok(task)
     }
 
     pub fn find(&self, id: &str) -> Reply<Arc<Task>> {
-        locked(&self.0)
-            .iter()
-            .find(|task| task.id == id)
-            .cloned()
-            .ok_or(Refusal::missing("experiment"))
+        let found = locked(&self.0).iter().find(|task| task.id == id).cloned();
+        found.ok_or(Refusal::missing("experiment"))
     }
 }

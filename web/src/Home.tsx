@@ -6,7 +6,7 @@ import { Picture } from "./board/Grid";
 import { begin } from "./game/NewGame";
 import { useRecent } from "./game/recent";
 import { SCENARIOS } from "./game/scenarios";
-import type { About, View } from "./types";
+import type { MenuGame, PositionRequest, PositionView } from "./types";
 import { Problem, useTitle } from "./ui/controls";
 import { capital, gameTitle } from "./words";
 
@@ -20,11 +20,11 @@ const SAMPLES: Record<string, string> = {
   "hidden-chess": "e2e4 e7e5 a2a3 f8c5",
 };
 
-function Cover({ about: { name, summary } }: { about: About }): VNode {
-  const { value } = useAnswer<View>("look", {
+function Cover({ about: { name, summary } }: { about: MenuGame }): VNode {
+  const { value } = useAnswer<PositionView>("look", {
     position: { game: name, moves: SAMPLES[name]?.split(" ") },
     for: "view",
-  });
+  } satisfies PositionRequest);
   return (
     <a class={`card cover ${value?.blind ? "guessed" : ""}`} href={`#/new/${name}`}>
       <div aria-hidden="true">

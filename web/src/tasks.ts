@@ -4,8 +4,9 @@ import { useEffect, useRef, useState } from "preact/hooks";
 
 import { ask, reason } from "./api";
 import { keep, recall } from "./stored";
+import type { TaskReply } from "./types";
 
-type Report = { result: unknown } | { task: string; status: string };
+type Reply = TaskReply<unknown>;
 
 interface Standing<T> {
   result?: T;
@@ -27,7 +28,7 @@ const waiting = () => recall<Record<string, string | undefined>>("tasks", {});
 const leave = (id?: string) =>
   void (id && ask(`tasks/${id}`, undefined, { method: "DELETE" }).catch(() => undefined));
 
-async function follow(name: string, first: Promise<Report>): Promise<void> {
+async function follow(name: string, first: Promise<Reply>): Promise<void> {
   const latest = {};
   const isLatest = () => runs.get(name)?.latest === latest;
   const tell = (standing: Standing<unknown>, id?: string) => {
@@ -37,12 +38,12 @@ async function follow(name: string, first: Promise<Report>): Promise<void> {
   };
   tell({ result: runs.get(name)?.result, status: "running" });
   try {
-    let report = await first;
-    for (; "task" in report; report = await ask<Report>(`tasks/${report.task}`)) {
-      if (!isLatest()) return leave(report.task);
-      tell({ result: runs.get(name)?.result, status: report.status }, report.task);
+    let reply = await first;
+    for (; "task" in reply; reply = await ask<Reply>(`tasks/${reply.task}`)) {
+      if (!isLatest()) return leave(reply.task);
+      tell({ result: runs.get(name)?.result, status: reply.status }, reply.task);
     }
-    if (isLatest()) tell(report);
+    if (isLatest()) tell(reply);
   } catch (error) {
     if (isLatest()) tell({ error: reason(error) });
   }
@@ -51,7 +52,7 @@ async function follow(name: string, first: Promise<Report>): Promise<void> {
 /** Starting another of the same name leaves the last. */
 export function start(name: string, path: string, body: unknown): void {
   leave(waiting()[name]);
-  void follow(name, ask<Report>(path, body));
+  void follow(name, ask<Reply>(path, body));
 }
 
 export function useTask<T>(name: string, onResult?: (result: T) => void): Task<T> {
@@ -59,7 +60,7 @@ export function useTask<T>(name: string, onResult?: (result: T) => void): Task<T
   useEffect(() => {
     const [listener, id] = [() => redraw((count) => count + 1), waiting()[name]];
     changes.addEventListener(name, listener);
-    if (id && !runs.has(name)) void follow(name, ask<Report>(`tasks/${id}`));
+    if (id && !runs.has(name)) void follow(name, ask<Reply>(`tasks/${id}`));
     return () => changes.removeEventListener(name, listener);
   }, [name]);
   const standing = (runs.get(name) ?? {}) as Standing<T>;

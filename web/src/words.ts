@@ -1,6 +1,6 @@
 /** Numbers and names as people read them. */
 
-import type { Piece } from "./types";
+import type { DrawnPiece } from "./types";
 
 /** Never rounds a possibility to 0% or a doubt to 100%. */
 export function percent(chance: number): string {
@@ -44,7 +44,7 @@ export const KINDS: Record<string, string> = {
   K: "king",
 };
 
-export function kindOf({ glyph, letter }: Pick<Piece, "glyph" | "letter">): string {
+export function kindOf({ glyph, letter }: Pick<DrawnPiece, "glyph" | "letter">): string {
   if (glyph === "●") return "man";
   if (glyph === "♛" && letter.toUpperCase() !== "Q") return "crowned man";
   return KINDS[letter.toUpperCase()] ?? "piece";

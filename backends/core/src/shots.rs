@@ -42,6 +42,7 @@ pub struct Source {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum Origin {
     /// A simulator.
     Simulated,

@@ -36,6 +36,7 @@ use crate::{Circuit, Device, Op};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum Mode {
     /// The rules' own gates, move by move.
     Literal,

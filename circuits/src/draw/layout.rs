@@ -10,6 +10,7 @@ use crate::{Applied, Circuit, Duration, Instruction, Kind, Op, gate::fraction_of
 /// What an operation shows on one wire.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "kind", content = "with", rename_all = "lowercase")]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum Mark {
     /// A name, and its angles if it has any.
     Gate(String, String),
@@ -24,6 +25,7 @@ pub enum Mark {
 
 /// One operation: its marks, by row.
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Item {
     /// How many gates have acted once it has, if it is a gate.
     gate: Option<usize>,
@@ -49,6 +51,7 @@ pub fn marks(column: &Column) -> impl Iterator<Item = &(usize, Mark)> {
 
 /// Columns under one caption.
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Group {
     pub caption: String,
     pub columns: Vec<Column>,
@@ -64,6 +67,7 @@ pub struct Run<'a> {
 
 /// A circuit in rows and columns. As JSON, it lets a front end paint the circuit itself.
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Layout {
     pub(super) title: String,
     pub(super) wires: Vec<String>,

@@ -8,7 +8,7 @@ use std::{
 
 use ketboard_backends::{Error, Job};
 use ketboard_support::{files, json};
-use ketboard_workflows::{Error as OwnError, Result, seed::digest};
+use ketboard_workflows::{Error as WorkflowError, Result, seed::digest};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u64 = 1;
@@ -22,7 +22,7 @@ pub struct Quota {
 
 /// One game's job, as a part of a shared one.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Ticket {
+pub struct LedgerEntry {
     pub account: String,
     pub key: String,
     pub subject: String,
@@ -35,11 +35,12 @@ pub struct Ticket {
 #[derive(Default, Serialize, Deserialize)]
 struct Stored {
     format: u64,
-    tickets: Vec<Ticket>,
+    #[serde(rename = "tickets")]
+    entries: Vec<LedgerEntry>,
 }
 
 pub struct Ledger {
-    pub tickets: Vec<Ticket>,
+    pub entries: Vec<LedgerEntry>,
     path: PathBuf,
 }
 
@@ -50,23 +51,24 @@ pub fn shots_of(job: &Job) -> usize {
 impl Ledger {
     pub fn open(folder: &Path, backend: &str) -> Result<Self> {
         let path = folder.join(format!("ledger-{}.json", digest(backend)));
-        let stored = match path.exists() {
-            true => json::read_format(&files::read_text_within(&path, 1 << 30)?, "ledger", FORMAT)
-                .map_err(|cause| OwnError::Input(cause).within(files::name(&path)))?,
-            false => Stored::default(),
+        let stored = if path.exists() {
+            json::read_format(&files::read_text_within(&path, 1 << 30)?, "ledger", FORMAT)
+                .map_err(|cause| WorkflowError::Input(cause).within(files::name(&path)))?
+        } else {
+            Stored::default()
         };
-        Ok(Self { tickets: stored.tickets, path })
+        Ok(Self { entries: stored.entries, path })
     }
 
     pub fn save(&self) -> Result<(), Error> {
-        files::write_json(&self.path, &Stored { format: FORMAT, tickets: self.tickets.clone() })
+        files::write_json(&self.path, &Stored { format: FORMAT, entries: self.entries.clone() })
             .map_err(|error| Error::Failed(error.to_string()))
     }
 
-    /// The shared job that a game's job is part of, and its ticket.
-    pub fn find(&self, key: &str) -> Option<(String, Ticket)> {
-        let mut own = self.tickets.iter().filter(|ticket| ticket.key == key);
-        own.find_map(|ticket| Some((ticket.shared.clone()?, ticket.clone())))
+    /// The shared job that a game's job is part of, and its entry.
+    pub fn find(&self, key: &str) -> Option<(String, LedgerEntry)> {
+        let mut own = self.entries.iter().filter(|entry| entry.key == key);
+        own.find_map(|entry| Some((entry.shared.clone()?, entry.clone())))
     }
 
     /// Refuses unless an account can have all these `jobs` too.
@@ -76,8 +78,8 @@ impl Ledger {
         jobs: impl Iterator<Item = &'a Job>,
         quota: Quota,
     ) -> Result<(), Error> {
-        let had = self.tickets.iter().filter(|ticket| ticket.account == account);
-        let shots = Vec::from_iter(had.map(|ticket| ticket.shots).chain(jobs.map(shots_of)));
+        let had = self.entries.iter().filter(|entry| entry.account == account);
+        let shots = Vec::from_iter(had.map(|entry| entry.shots).chain(jobs.map(shots_of)));
         if shots.len() > quota.jobs || shots.iter().sum::<usize>() > quota.shots {
             return Err(Error::Declined(format!(
                 "that would pass the quota of {} paid jobs and {} shots for each game or lesson",

@@ -1,27 +1,28 @@
 //! The backends on offer. The page picks from this list, and can never name another.
 //!
-//! A free one is `bounded` in its work. A paid one is a `pool` that all games share, and `ledger`
+//! A free one is `limited` in its work. A paid one is `shared` by all games, and its `ledger`
 //! remembers who has had what.
 
-mod bounded;
 mod ledger;
-mod pool;
+mod limited;
+mod shared;
 
 use std::{path::Path, sync::Arc};
 
-use bounded::Bounded;
 use ketboard_backends::{Backend, BackendKind, BackendName, Terms};
 use ketboard_circuits::Device;
 use ketboard_support::text::quote;
 use ketboard_workflows::{Result, refuse};
 pub use ledger::Quota;
-pub use pool::LeaveSignal;
-use pool::{Pool, PoolClient};
-use serde_json::{Value, json};
+use limited::LimitedBackend;
+pub use shared::CancelFlag;
+use shared::{SharedBackend, SharedBackendClient};
+
+use super::limits;
 
 pub struct Backends {
     free: Vec<String>,
-    paid: Vec<Arc<Pool>>,
+    paid: Vec<Arc<SharedBackend>>,
     terms: Terms,
 }
 
@@ -40,27 +41,28 @@ impl Backends {
             terms,
         };
         for backend in added {
-            match backend.name() {
-                name if all.offers(name) => {}
-                _ if backend.is_paid() => {
-                    all.paid.push(Arc::new(Pool::open(backend, quota, folder)?))
-                }
-                name => all.free.push(name.into()),
+            if all.offers(backend.name()) {
+                continue;
+            }
+            if backend.is_paid() {
+                all.paid.push(Arc::new(SharedBackend::open(backend, quota, folder)?));
+            } else {
+                all.free.push(backend.name().into());
             }
         }
         Ok(all)
     }
 
-    fn pool(&self, name: &str) -> Option<&Arc<Pool>> {
-        self.paid.iter().find(|pool| pool.name == name)
+    fn shared(&self, name: &str) -> Option<&Arc<SharedBackend>> {
+        self.paid.iter().find(|shared| shared.name == name)
     }
 
     pub fn is_paid(&self, name: &str) -> bool {
-        self.pool(name).is_some()
+        self.shared(name).is_some()
     }
 
     fn offers(&self, name: &str) -> bool {
-        self.is_paid(name) || self.free.iter().any(|own| own == name)
+        self.names().any(|own| own == name)
     }
 
     pub fn check(&self, name: &str) -> Result {
@@ -72,10 +74,14 @@ impl Backends {
     }
 
     /// Its paid jobs count against the `account`'s quota. One that is not on offer refuses every job.
-    pub fn open(&self, name: &str, account: &str, leave: &LeaveSignal) -> Box<dyn Backend> {
-        match self.pool(name) {
-            Some(pool) => Box::new(PoolClient::new(pool.clone(), account, leave.clone())),
-            None => Box::new(Bounded::new(name, self.offers(name).then(|| self.terms.clone()))),
+    pub fn open(&self, name: &str, account: &str, cancel: &CancelFlag) -> Box<dyn Backend> {
+        match self.shared(name) {
+            Some(shared) => {
+                Box::new(SharedBackendClient::new(shared.clone(), account, cancel.clone()))
+            }
+            None => {
+                Box::new(LimitedBackend::new(name, self.offers(name).then(|| self.terms.clone())))
+            }
         }
     }
 
@@ -85,25 +91,26 @@ impl Backends {
         name: &str,
         scale: f64,
         account: &str,
-        leave: &LeaveSignal,
+        cancel: &CancelFlag,
     ) -> Result<Box<dyn Backend>> {
         self.check(name)?;
-        if !(0.0..=super::limits::NOISE_SCALE).contains(&scale) {
-            return refuse(format!(
-                "the noise scale must be from 0 to {}",
-                super::limits::NOISE_SCALE
-            ));
+        if !(0.0..=limits::NOISE_SCALE).contains(&scale) {
+            return refuse(format!("the noise scale must be from 0 to {}", limits::NOISE_SCALE));
         }
         let parsed: BackendName = name.parse()?;
         let has_own_scale = parsed.device_and_settings().1.contains("scale=");
         if parsed.kind() != BackendKind::Noisy || has_own_scale || scale == 1.0 {
-            return Ok(self.open(name, account, leave));
+            return Ok(self.open(name, account, cancel));
         }
-        Ok(Box::new(Bounded::new(&format!("{name},scale={scale}"), Some(self.terms.clone()))))
+        Ok(Box::new(LimitedBackend::new(
+            &format!("{name},scale={scale}"),
+            Some(self.terms.clone()),
+        )))
     }
 
-    pub fn to_json(&self) -> Value {
-        let names = self.free.iter().chain(self.paid.iter().map(|pool| &pool.name));
-        names.map(|name| json!({"name": name, "paid": self.is_paid(name)})).collect()
+    /// The free ones come first.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let paid = self.paid.iter().map(|shared| &shared.name);
+        self.free.iter().chain(paid).map(String::as_str)
     }
 }

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import type { Piece } from "../types";
+import type { DrawnPiece } from "../types";
 import { kindOf } from "../words";
 import { type Arrow, Arrows } from "./Arrows";
 import { Figure } from "./Figure";
@@ -14,7 +14,7 @@ import { describe, Occupants } from "./Occupants";
 import { animate, type Motion } from "./motion";
 
 interface Props {
-  pieces: Piece[];
+  pieces: DrawnPiece[];
   geometry: Geometry;
   hand: Hand;
   /** A class, and the squares that have it. */

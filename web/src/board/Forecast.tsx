@@ -2,19 +2,19 @@
 
 import type { VNode } from "preact";
 
-import type { Board, Preview } from "../types";
+import type { DrawnBoard, MovePreview } from "../types";
 import { Bars } from "../ui/figures";
 import { degrees, percent } from "../words";
 import type { Gesture } from "./hand";
 
-function occupancy({ pieces }: Board, square: string): number {
+function occupancy({ pieces }: DrawnBoard, square: string): number {
   return pieces.reduce((sum, piece) => sum + (piece.square === square ? piece.chance : 0), 0);
 }
 
 /** The new chance of each square that the move names, or whose chance it changes. Clouds are left out. */
 export function changes(
-  before: Board,
-  after: Board,
+  before: DrawnBoard,
+  after: DrawnBoard,
   gesture: Gesture,
 ): [square: string, chance: number][] {
   const loose = [...before.pieces, ...after.pieces]
@@ -32,8 +32,8 @@ export function Forecast({
   before,
   gesture,
 }: {
-  preview: Preview;
-  before: Board;
+  preview: MovePreview;
+  before: DrawnBoard;
   gesture: Gesture;
 }): VNode {
   const [first, ...later] = preview.questions;

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 
-import type { Piece, Side } from "../types";
+import type { DrawnPiece, Side } from "../types";
 import { Geometry } from "./geometry";
 import { Occupants } from "./Occupants";
 
@@ -10,7 +10,7 @@ export function shade(square: string): string {
   return (square.charCodeAt(0) + Number(square.slice(1))) % 2 ? "light" : "dark";
 }
 
-export function on(square: string, pieces: Piece[]): Piece[] {
+export function on(square: string, pieces: DrawnPiece[]): DrawnPiece[] {
   return pieces.filter((piece) => piece.square === square);
 }
 
@@ -21,7 +21,7 @@ export function Picture({
   bottom = "white",
 }: {
   size: number;
-  pieces: Piece[];
+  pieces: DrawnPiece[];
   label: string;
   bottom?: Side;
 }): VNode {

@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 
-import type { Piece } from "../types";
+import type { DrawnPiece } from "../types";
 import { Dial } from "../ui/figures";
 import { degrees, kindOf, percent } from "../words";
 import { Figure } from "./Figure";
@@ -10,8 +10,8 @@ import { Figure } from "./Figure";
 /** A cloud's fainter squares get only their heat. */
 const LEAST_DRAWN = 0.04;
 
-export function describe(pieces: Piece[], withPhase: boolean): string {
-  const one = (piece: Piece) => {
+export function describe(pieces: DrawnPiece[], withPhase: boolean): string {
+  const one = (piece: DrawnPiece) => {
     const board = piece.mark ? ` on board ${piece.mark}` : "";
     const chance = piece.quantum && !piece.mark ? ` ${percent(piece.chance)}` : "";
     const phase = withPhase && piece.phase !== undefined ? ` at ${degrees(piece.phase)}` : "";
@@ -25,7 +25,7 @@ function Ghost({
   place,
   hasDial,
 }: {
-  piece: Piece;
+  piece: DrawnPiece;
   place: string;
   hasDial: boolean;
 }): VNode {
@@ -50,7 +50,7 @@ export function Occupants({
   pieces,
   hasDials,
 }: {
-  pieces: Piece[];
+  pieces: DrawnPiece[];
   hasDials: boolean;
 }): VNode | null {
   const [first] = pieces;

@@ -2,14 +2,14 @@
 
 import type { VNode } from "preact";
 
-import type { Fields, Piece } from "../types";
+import type { DrawnPiece, GameFields } from "../types";
 import { capital, KINDS, percent } from "../words";
 import { describe } from "./Occupants";
 
 interface Props {
   square: string;
-  pieces: Piece[];
-  card?: NonNullable<Fields["cards"]>[string];
+  pieces: DrawnPiece[];
+  card?: NonNullable<GameFields["cards"]>[string];
 }
 
 export function SquareCard({ square, pieces, card }: Props): VNode {

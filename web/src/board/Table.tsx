@@ -5,7 +5,15 @@ import { useMemo, useState } from "preact/hooks";
 
 import { useAnswer } from "../api";
 import { usePreferences } from "../stored";
-import type { Piece, Position, Preview, Side, Tool, View } from "../types";
+import type {
+  DrawnPiece,
+  MovePreview,
+  Position,
+  PositionRequest,
+  PositionView,
+  Side,
+  Tool,
+} from "../types";
 import { Segments } from "../ui/controls";
 import { capital, KINDS, percent, squaresIn } from "../words";
 import type { Arrow } from "./Arrows";
@@ -27,7 +35,7 @@ export interface Lit {
 }
 
 interface Props {
-  view: View;
+  view: PositionView;
   position: Position;
   bottom: Side;
   lit: Lit;
@@ -38,7 +46,7 @@ interface Props {
   motion?: Motion;
 }
 
-const NONE: View["gestures"] = [];
+const NONE: PositionView["gestures"] = [];
 
 /** What to do next, by how many squares have been touched. */
 const PROMPTS: Record<Tool, string[]> = {
@@ -78,7 +86,7 @@ function Offer({
   );
 }
 
-function alerts({ board, fields, player }: View): Record<string, string> {
+function alerts({ board, fields, player }: PositionView): Record<string, string> {
   const level = (side: Side) =>
     fields.alerts?.[side] ?? (fields.report?.check && side === player ? "check" : "none");
   const kings = board.pieces.filter((piece) => piece.glyph === "♚" && level(piece.side) !== "none");
@@ -111,9 +119,9 @@ export function Table({
   const gesture = hand.gestures.find(
     (own) => own.move === planned && own.squares[0] === hand.path[0],
   );
-  const answer = useAnswer<Preview>(
+  const answer = useAnswer<MovePreview>(
     gesture && !view.secret ? "look" : null,
-    { position, for: "preview", move: planned },
+    gesture && ({ position, for: "preview", move: gesture.move } satisfies PositionRequest),
     stamp,
     60,
   );
@@ -124,7 +132,8 @@ export function Table({
       : [];
   const bonds = Object.entries(studied[0]?.given ?? {});
   const alone = lit.piece ?? (studied[0] && identity(studied[0]));
-  const isShown = (piece: Piece) => !lit.piece || !piece.quantum || identity(piece) === lit.piece;
+  const isShown = (piece: DrawnPiece) =>
+    !lit.piece || !piece.quantum || identity(piece) === lit.piece;
 
   const forecast = gesture && preview?.board ? changes(view.board, preview.board, gesture) : bonds;
   const warnings = alerts(view);

@@ -2,7 +2,7 @@
 
 import { useMemo, useState } from "preact/hooks";
 
-import type { Tool, View } from "../types";
+import type { PositionView, Tool } from "../types";
 import type { Arrow } from "./Arrows";
 
 const TOOLS: Tool[] = ["move", "split", "merge", "pair", "collapse"];
@@ -41,7 +41,7 @@ export function arrowsOf({ tool, squares }: Omit<Gesture, "move">, kind: Arrow["
 }
 
 export function useHand(
-  listed: View["gestures"],
+  listed: PositionView["gestures"],
   position: string,
   confirms: boolean,
   play: (move: string) => void,

@@ -1,6 +1,6 @@
 /** Slides pieces from where they were. Which pieces those are is read from the boards before and after. */
 
-import type { Piece, View } from "../types";
+import type { DrawnPiece, PositionView } from "../types";
 import { squaresIn } from "../words";
 import type { Geometry } from "./geometry";
 
@@ -12,11 +12,11 @@ export interface Motion {
 }
 
 /** The square where a cloud or a hidden piece began, which is its name. */
-export function identity(piece: Piece): string | undefined {
+export function identity(piece: DrawnPiece): string | undefined {
   return piece.name?.slice(-2);
 }
 
-function hiddenMotion(before: View | undefined, now: View): Motion {
+function hiddenMotion(before: PositionView | undefined, now: PositionView): Motion {
   const moved = now.fields.report?.moved;
   const slides = now.board.pieces.flatMap((piece): Motion["slides"] => {
     const name = identity(piece);
@@ -32,11 +32,14 @@ function hiddenMotion(before: View | undefined, now: View): Motion {
   return { slides, isGuess: true };
 }
 
-export function motionBetween(before: View | undefined, now: View): Motion | undefined {
+export function motionBetween(
+  before: PositionView | undefined,
+  now: PositionView,
+): Motion | undefined {
   const [text, side] = [now.moves.at(-1), now.movers.at(-1)];
   if (!text || !before) return undefined;
   if (now.blind && side !== now.player) return hiddenMotion(before, now);
-  const weight = ({ board }: View, square: string) =>
+  const weight = ({ board }: PositionView, square: string) =>
     board.pieces.reduce(
       (sum, piece) => sum + (piece.square === square && piece.side === side ? piece.chance : 0),
       0,

@@ -5,13 +5,19 @@ import { useState } from "preact/hooks";
 
 import { useAnswer } from "../api";
 import type { Lit } from "../board/Table";
-import type { Drawn, Terms } from "../types";
+import type { CircuitState, DrawnCircuit, PositionRequest, ProgramRequest } from "../types";
 import { CopyButton, download, Scroll } from "../ui/controls";
 import { Dial } from "../ui/figures";
 import { complex, counted, percent } from "../words";
 import { Diagram } from "./Diagram";
 
-function Amplitudes({ state: { terms, count }, wires }: { state: Terms; wires: string[] }): VNode {
+function Amplitudes({
+  state: { terms, count },
+  wires,
+}: {
+  state: CircuitState;
+  wires: string[];
+}): VNode {
   return (
     <Scroll label="Amplitudes">
       <table class="amplitudes">
@@ -53,9 +59,9 @@ function Amplitudes({ state: { terms, count }, wires }: { state: Terms; wires: s
 }
 
 interface Props {
-  circuit: Drawn;
+  circuit: DrawnCircuit;
   /** Where to ask for its amplitudes, given how many gates have acted. */
-  source: [path: string, body: object] | null;
+  source: [path: string, body: (done: number) => PositionRequest | ProgramRequest] | null;
   /** Whether to show them before any step is taken. */
   isOpen: boolean;
   lit: Lit;
@@ -69,7 +75,7 @@ export function Circuit({ circuit, source, isOpen, lit, onLight }: Props): VNode
   const done = isStepped ? step.done : diagram.gates;
   const go = (to: number) => setStep({ qasm, done: Math.max(0, Math.min(diagram.gates, to)) });
   const isAsked = source && (isOpen || isStepped);
-  const state = useAnswer<Terms>(isAsked ? source[0] : null, { ...source?.[1], done }, qasm, 30);
+  const state = useAnswer<CircuitState>(isAsked ? source[0] : null, source?.[1](done), qasm, 30);
   return (
     <figure class="circuit">
       <figcaption>

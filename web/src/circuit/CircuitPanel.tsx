@@ -6,7 +6,7 @@ import { useContext } from "preact/hooks";
 import { MenuContext, useAnswer } from "../api";
 import type { Lit } from "../board/Table";
 import { useStored } from "../stored";
-import type { Drawn, Position } from "../types";
+import type { CircuitChoice, DrawnCircuit, Position, PositionRequest } from "../types";
 import { Problem, Segments, Select } from "../ui/controls";
 import { capital } from "../words";
 import { Circuit } from "./Circuit";
@@ -33,10 +33,10 @@ interface Props {
   onLight: (lit: Lit) => void;
 }
 
-const latestMove = ({ diagram }: Drawn) =>
+const latestMove = ({ diagram }: DrawnCircuit) =>
   Math.max(0, ...diagram.groups.map((group) => parseInt(group.caption) || 0));
 
-function legend(style: Style, circuits: Drawn[]): string {
+function legend(style: Style, circuits: DrawnCircuit[]): string {
   if (!circuits.length) return "Nothing is uncertain here, so there are no gates.";
   const hasHistory = circuits.some((circuit) => latestMove(circuit) > 0);
   if (hasHistory || style === "compact") return STYLES[style];
@@ -56,13 +56,13 @@ export function CircuitPanel({
     style: "literal",
     device: devices[0] ?? "",
   });
-  const choice = {
+  const choice: CircuitChoice = {
     ...subject,
     ...(style === "device" ? { mode: "faithful", device } : { mode: style }),
   };
-  const { value, error, isFresh } = useAnswer<Drawn[]>(
+  const { value, error, isFresh } = useAnswer<DrawnCircuit[]>(
     "look",
-    { position, for: "circuits", choice },
+    { position, for: "circuits", choice } satisfies PositionRequest,
     stamp,
   );
   const parts = [...(value ?? []).entries()]
@@ -103,7 +103,11 @@ export function CircuitPanel({
         <Circuit
           key={place}
           circuit={circuit}
-          source={isFresh ? ["look", { position, for: "amplitudes", choice, part }] : null}
+          source={
+            isFresh
+              ? ["look", (done) => ({ position, for: "amplitudes", choice, part, done })]
+              : null
+          }
           isOpen={place === 0}
           lit={lit}
           onLight={onLight}

@@ -6,7 +6,7 @@ import { useContext, useEffect } from "preact/hooks";
 import { MenuContext } from "../api";
 import { useStored } from "../stored";
 import { start, type Task, useTask } from "../tasks";
-import type { CircuitReport, Comparison, Mode, Position } from "../types";
+import type { CircuitReport, LabRequest, LabResult, Mode, Position } from "../types";
 import { Check, download, ModeSelect, Problem, Scroll, Select } from "../ui/controls";
 import { capital, percent } from "../words";
 
@@ -94,7 +94,7 @@ function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
   );
 }
 
-function Report({ comparison: { report, html } }: { comparison: Comparison }): VNode {
+function Report({ comparison: { report, html } }: { comparison: LabResult }): VNode {
   const range = ([low, high]: [number, number]) => (
     <small class="quiet">{`${low.toFixed(3)} to ${high.toFixed(3)}`}</small>
   );
@@ -170,10 +170,10 @@ export function Lab({
     position,
     backends,
     shots: Number(settings.shots),
-  });
+  } satisfies LabRequest);
   // A paid run has a name of its own, so that no move of a slider leaves its queue.
   const name = `lab ${"key" in position ? position.key : ""} ${isPaid ? "paid" : "free"}`;
-  const task = useTask<Comparison>(name);
+  const task = useTask<LabResult>(name);
   const canRun = isQuantum && backends.length > 0;
   // Simulators follow the controls. What costs money waits for the button.
   useEffect(() => {

@@ -3,9 +3,9 @@
 import type { VNode } from "preact";
 
 import { Picture } from "../board/Grid";
-import type { Side, View } from "../types";
+import type { PositionView, Side } from "../types";
 
-export function Boards({ view: { board }, bottom }: { view: View; bottom: Side }): VNode {
+export function Boards({ view: { board }, bottom }: { view: PositionView; bottom: Side }): VNode {
   const draw = (name: string) => {
     const pieces = board.pieces.filter(({ mark }) => !mark || mark.startsWith(name));
     const ghosts = pieces.filter(({ mark }) => mark).map(({ square }) => square);

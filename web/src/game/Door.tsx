@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 
 import { ask, reason } from "../api";
+import type { SeatKey } from "../types";
 import { Problem } from "../ui/controls";
 import { capital, gameTitle } from "../words";
 import { Game } from "./Game";
@@ -26,7 +27,7 @@ export function Door({ gameKey, scenario }: { gameKey: string; scenario: string 
     );
   }
   const join = () =>
-    void ask<{ key: string }>(`games/${gameKey}/join`, {}).then(
+    void ask<SeatKey>(`games/${gameKey}/join`, {}).then(
       ({ key }) => location.replace(`#/game/${key}`),
       (error) => setError(reason(error)),
     );

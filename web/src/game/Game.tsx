@@ -6,7 +6,7 @@ import { useEffect, useState } from "preact/hooks";
 import { ask, reason, useAnswer } from "../api";
 import { type Lit, Table } from "../board/Table";
 import { usePreferences } from "../stored";
-import type { Side, State, View } from "../types";
+import type { Action, GameState, PositionRequest, PositionView, Side } from "../types";
 import { Check, download, Problem, useTitle } from "../ui/controls";
 import { capital, gameTitle } from "../words";
 import { Guide, placeIn } from "./Guide";
@@ -21,13 +21,13 @@ import { useMotion } from "./useMotion";
 
 interface Props {
   gameKey: string;
-  state: State;
+  state: GameState;
   scenario?: Scenario;
-  act: (action: object) => void;
+  act: (action: Action) => void;
   problem?: string;
 }
 
-function standing({ view: { status, ending, turn, pending }, sides, agents }: State): string {
+function standing({ view: { status, ending, turn, pending }, sides, agents }: GameState): string {
   if (status !== "ongoing")
     return `${status === "draw" ? "The game is drawn" : `${capital(status)} wins`}: ${ending}`;
   if (pending) return "Measuring";
@@ -35,7 +35,7 @@ function standing({ view: { status, ending, turn, pending }, sides, agents }: St
   return sides.length === 1 && sides[0] === turn ? "Your move" : `${capital(turn)} to move`;
 }
 
-function lastMove({ told, movers }: View): string {
+function lastMove({ told, movers }: PositionView): string {
   return told ? `${capital(movers.at(-1) ?? "")} played ${told.replace(/(@[^@,]+){3,}/, "")}.` : "";
 }
 
@@ -48,9 +48,9 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const [aside, setAside] = useState<{ version: number; hint?: string; error?: string }>();
   const { view: live, sides, version } = state;
   const isEarlier = earlier !== undefined && earlier < live.moves.length;
-  const past = useAnswer<View>(
+  const past = useAnswer<PositionView>(
     isEarlier ? "look" : null,
-    { position: { key, at: earlier }, for: "view" },
+    { position: { key, at: earlier }, for: "view" } satisfies PositionRequest,
     `${live.moves[(earlier ?? 0) - 1]} ${live.status}`,
   );
   const view = past.value && past.value.moves.length < live.moves.length ? past.value : live;
@@ -86,8 +86,8 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const play = (move: string) => act({ action: "play", move, at: live.moves.length });
   const fail = (error: unknown) => setAside({ version, error: reason(error) });
   const askHint = () =>
-    void ask<string>("look", { position, for: "hint" }).then(
-      (hint) => setAside({ version, hint }),
+    void ask<string | null>("look", { position, for: "hint" } satisfies PositionRequest).then(
+      (hint) => setAside({ version, hint: hint ?? undefined }),
       fail,
     );
   const save = () =>
@@ -123,7 +123,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
               {(["white", "black"] as const)
                 .map(
                   (side) =>
-                    `${capital(side)}: ${sides.includes(side) ? "you" : state.agents[side].replace("human", "a guest")}`,
+                    `${capital(side)}: ${sides.includes(side) ? "you" : (state.agents[side] ?? "human").replace("human", "a guest")}`,
                 )
                 .join(" · ")}{" "}
               · on {state.backend}

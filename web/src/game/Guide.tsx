@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
-import type { View } from "../types";
+import type { PositionView } from "../types";
 import type { Scenario } from "./scenarios";
 
 /** How far a game has followed its script. It has no place there once it has strayed. */
-export function placeIn({ script }: Scenario, { moves }: View): number | undefined {
+export function placeIn({ script }: Scenario, { moves }: PositionView): number | undefined {
   const isFaithful = moves.every(
     (text, index) => index >= script.length || text.split("@")[0] === script[index]?.[0],
   );
@@ -18,7 +18,7 @@ export function Guide({
   play,
 }: {
   scenario: Scenario;
-  view: View;
+  view: PositionView;
   play: (move: string) => void;
 }): VNode {
   const place = placeIn(scenario, view);

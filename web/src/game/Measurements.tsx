@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 
 import { useAnswer } from "../api";
-import type { Measurement, Position } from "../types";
+import type { MeasurementView, Position, PositionRequest } from "../types";
 import { Bars } from "../ui/figures";
 import { capital, counted } from "../words";
 
@@ -27,7 +27,7 @@ function Story({
   measurement,
   onCircuit,
 }: {
-  measurement: Measurement;
+  measurement: MeasurementView;
   onCircuit: () => void;
 }): VNode {
   const { outcomes, outcome, credit, rejected, bitstring, bits, mode } = measurement;
@@ -58,7 +58,7 @@ function Story({
 }
 
 /** A long meaning waits among the odds below. */
-function verdict({ outcomes, outcome }: Measurement): string {
+function verdict({ outcomes, outcome }: MeasurementView): string {
   const chosen = outcomes[outcome ?? -1];
   if (!chosen) return "Not decided yet.";
   return chosen.meaning.length > 40 ? `@${chosen.name}` : `${capital(chosen.meaning)}.`;
@@ -72,9 +72,9 @@ interface Props {
 }
 
 export function Measurements({ position, number, text, onCircuit }: Props): VNode | null {
-  const { value } = useAnswer<Measurement[]>(
+  const { value } = useAnswer<MeasurementView[]>(
     "look",
-    { position, for: "measurements", number },
+    { position, for: "measurements", number } satisfies PositionRequest,
     text,
   );
   if (!value?.length) return null;

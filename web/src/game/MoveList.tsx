@@ -2,11 +2,11 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 
 import type { Lit } from "../board/Table";
-import type { View } from "../types";
+import type { PositionView } from "../types";
 import { squaresIn } from "../words";
 
 interface Props {
-  view: View;
+  view: PositionView;
   at: number;
   onGo: (at: number) => void;
   lit: Lit;

@@ -5,7 +5,7 @@ import { useContext, useState } from "preact/hooks";
 
 import { ask, MenuContext, reason } from "../api";
 import { keep, useStored } from "../stored";
-import type { About, Mode, Options, OptionSpec, Setup } from "../types";
+import type { MenuGame, Mode, NewGameRequest, Options, OptionSpec, SeatKey, Setup } from "../types";
 import { BackendSelect, Dialog, ModeSelect, Problem, Select } from "../ui/controls";
 import { capital, counted, gameTitle } from "../words";
 import { Prior } from "./Prior";
@@ -19,8 +19,11 @@ interface Settings {
   mode: Mode;
 }
 
-export async function begin(setup: Setup, players: object, query = ""): Promise<void> {
-  const { key } = await ask<{ key: string }>("games", { ...setup, backend: "sim", ...players });
+type Players = Pick<NewGameRequest, "white" | "black"> & Partial<NewGameRequest>;
+
+export async function begin(setup: Setup, players: Players, query = ""): Promise<void> {
+  const request: NewGameRequest = { ...setup, backend: "sim", ...players };
+  const { key } = await ask<SeatKey>("games", request);
   location.hash = `#/game/${key}${query}`;
 }
 
@@ -64,7 +67,7 @@ export function NewGame({
   linked,
   onClose,
 }: {
-  about: About;
+  about: MenuGame;
   linked?: Setup;
   onClose: () => void;
 }): VNode {

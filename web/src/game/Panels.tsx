@@ -6,14 +6,14 @@ import { useEffect, useState } from "preact/hooks";
 import type { Lit } from "../board/Table";
 import { CircuitPanel, type Subject } from "../circuit/CircuitPanel";
 import { Lab } from "../circuit/Lab";
-import type { Position, Side, View } from "../types";
+import type { Position, PositionView, Side } from "../types";
 import { Segments } from "../ui/controls";
 import { Boards } from "./Boards";
 import { Measurements } from "./Measurements";
 import { Cards } from "./Pieces";
 
 interface Props {
-  view: View;
+  view: PositionView;
   position: Position;
   bottom: Side;
   lit: Lit;
@@ -21,7 +21,7 @@ interface Props {
 }
 
 /** The number and text of the move whose measurements are news: the one that waits, or one of the last two. */
-function measured({ moves, pending, secret }: View): [number, string] | undefined {
+function measured({ moves, pending, secret }: PositionView): [number, string] | undefined {
   const all = pending ? [...moves, `${pending}@`] : moves;
   const index = all.findLastIndex((text) => text.includes("@"));
   return secret || index < 0 || index < all.length - 2 ? undefined : [index + 1, all[index] ?? ""];

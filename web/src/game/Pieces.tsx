@@ -5,7 +5,7 @@ import type { VNode } from "preact";
 import { Figure } from "../board/Figure";
 import type { Lit } from "../board/Table";
 import { usePreferences } from "../stored";
-import type { Side, View } from "../types";
+import type { PositionView, Side } from "../types";
 import { Check, Select } from "../ui/controls";
 import { Bars } from "../ui/figures";
 import { counted, KINDS } from "../words";
@@ -28,7 +28,7 @@ function Spoils({ label, kinds, side }: { label: string; kinds: string[]; side: 
   );
 }
 
-export function Tally({ view: { fields, player, blind } }: { view: View }): VNode {
+export function Tally({ view: { fields, player, blind } }: { view: PositionView }): VNode {
   const { uncertain, bits = 0, taken = [], lost = [], lead = 0, method, report } = fields;
   const figure = (name: string, value: string | number | undefined) =>
     value !== undefined &&
@@ -60,7 +60,7 @@ export function Cards({
   onLight,
   onCircuit,
 }: {
-  view: View;
+  view: PositionView;
   onLight: (lit: Lit) => void;
   onCircuit: (piece: string) => void;
 }): VNode {

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 
 import { useAnswer } from "../api";
 import { Figure } from "../board/Figure";
-import type { Options, Preview } from "../types";
+import type { MovePreview, Options, PositionRequest } from "../types";
 import { Problem, Scroll } from "../ui/controls";
 import { capital, KINDS, percent } from "../words";
 
@@ -25,9 +25,9 @@ export function Prior({
     .split(",")
     .map((entry) => entry.trim())
     .filter((entry) => entry && entry !== "even");
-  const { value, error } = useAnswer<Preview>(
+  const { value, error } = useAnswer<MovePreview>(
     "look",
-    { position: { game, options }, for: "preview", move: "deal" },
+    { position: { game, options }, for: "preview", move: "deal" } satisfies PositionRequest,
     "",
     100,
   );

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
-import type { Job, State } from "../types";
+import type { Action, GameState, JobStatus } from "../types";
 import { BackendSelect, ModeSelect, Problem } from "../ui/controls";
 import { capital } from "../words";
 
@@ -25,9 +25,9 @@ export function Queue({
   job,
   act,
 }: {
-  state: State;
-  job: Job;
-  act: (action: object) => void;
+  state: GameState;
+  job: JobStatus;
+  act: (action: Action) => void;
 }): VNode {
   const [backend, setBackend] = useState("sim");
   const [mode, setMode] = useState(state.mode);

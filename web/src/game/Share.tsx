@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 
-import type { State, View } from "../types";
+import type { GameState, PositionView } from "../types";
 import { CopyButton, Dialog } from "../ui/controls";
 import { capital } from "../words";
 
@@ -19,7 +19,7 @@ export function Link({ label, path }: { label: string; path: string }): VNode {
   );
 }
 
-export function Invitations({ state }: { state: State }): VNode {
+export function Invitations({ state }: { state: GameState }): VNode {
   return (
     <>
       {state.invitations.map(({ side, key }) => (
@@ -39,8 +39,8 @@ export function Share({
   path,
   onClose,
 }: {
-  state: State;
-  view: View;
+  state: GameState;
+  view: PositionView;
   path: string;
   onClose: () => void;
 }): VNode {

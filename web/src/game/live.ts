@@ -3,15 +3,15 @@
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
 import { ask, reason, Refusal } from "../api";
-import type { Invitation, State } from "../types";
+import type { Action, GameState, StateReply } from "../types";
 
 export interface Live {
-  state?: State | Invitation;
+  state?: StateReply;
   /** Why there is no news. */
   trouble?: string;
   /** Why the last action was refused. */
   refusal?: string;
-  act: (action: object) => void;
+  act: (action: Action) => void;
 }
 
 const pause = (time: number) => new Promise((done) => setTimeout(done, time));
@@ -23,11 +23,11 @@ function whenVisible(): Promise<unknown> {
 }
 
 export function useLive(key: string): Live {
-  const [state, setState] = useState<State | Invitation>();
+  const [state, setState] = useState<StateReply>();
   const [trouble, setTrouble] = useState<string>();
   const [refusal, setRefusal] = useState<string>();
   const version = useRef<number | undefined>(undefined);
-  const accept = useCallback((next: State | Invitation) => {
+  const accept = useCallback((next: StateReply) => {
     if (next.version === version.current) return;
     version.current = next.version;
     setState(next);
@@ -39,7 +39,7 @@ export function useLive(key: string): Live {
       for (let isLost = true; !leaving.signal.aborted;) {
         const known = version.current;
         try {
-          const next = await ask<State | Invitation>(
+          const next = await ask<StateReply>(
             `games/${key}${isLost ? "" : `?after=${known}`}`,
             undefined,
             { signal: leaving.signal },
@@ -64,9 +64,9 @@ export function useLive(key: string): Live {
   }, [key, accept]);
 
   const act = useCallback(
-    (action: object) => {
+    (action: Action) => {
       setRefusal(undefined);
-      ask<State>(`games/${key}`, action).then(
+      ask<GameState>(`games/${key}`, action).then(
         (next) => next.version > (version.current ?? 0) && accept(next),
         (error) => setRefusal(reason(error)),
       );

@@ -3,12 +3,12 @@ import { useMemo, useRef } from "preact/hooks";
 import { useAnswer } from "../api";
 import { type Motion, motionBetween } from "../board/motion";
 import { usePreferences } from "../stored";
-import type { View } from "../types";
+import type { PositionRequest, PositionView } from "../types";
 
 /** The slides that lead to a view from the one a move before, if that was the last on show. */
-export function useMotion(key: string, view: View): Motion | undefined {
+export function useMotion(key: string, view: PositionView): Motion | undefined {
   const [{ replay }] = usePreferences();
-  const seen = useRef<{ before?: View; now: View }>({ now: view });
+  const seen = useRef<{ before?: PositionView; now: PositionView }>({ now: view });
   const [last, at] = [seen.current.now, view.moves.length];
   if (last.moves.length !== at) {
     seen.current = { before: last.moves.length === at - 1 ? last : undefined, now: view };
@@ -21,10 +21,10 @@ export function useMotion(key: string, view: View): Motion | undefined {
     view.blind &&
     at > 0 &&
     view.movers.at(-1) !== view.player;
-  const fetched = useAnswer<View>(isWanted ? "look" : null, {
+  const fetched = useAnswer<PositionView>(isWanted ? "look" : null, {
     position: { key, at: at - 1 },
     for: "view",
-  });
+  } satisfies PositionRequest);
   const before = seen.current.before ?? (fetched.isFresh ? fetched.value : undefined);
   return useMemo(() => {
     const motion = motionBetween(before, now);

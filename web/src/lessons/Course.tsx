@@ -4,7 +4,7 @@ import { useAnswer } from "../api";
 import { Problem, useTitle } from "../ui/controls";
 import { counted } from "../words";
 import { ownSeed, useProgress } from "./progress";
-import type { Listing } from "./types";
+import type { Listing } from "../types";
 
 function Tile({
   lesson: { id, title, summary, steps },

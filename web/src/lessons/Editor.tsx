@@ -2,7 +2,7 @@
 
 import type { VNode } from "preact";
 
-import type { Fault } from "./types";
+import type { Fault } from "../types";
 
 function Line({ text, faults }: { text: string; faults: Fault[] }): VNode {
   const [first] = faults;

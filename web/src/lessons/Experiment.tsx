@@ -8,9 +8,15 @@ import { originWords, Progress } from "../circuit/Lab";
 import { useTask } from "../tasks";
 import { BackendSelect, Check, Problem, Scroll } from "../ui/controls";
 import { Program } from "./Program";
-import type { Control, Finding } from "./types";
+import type { ControlView, ExperimentReport, ExperimentRequest } from "../types";
 
-function Gauge({ figure, top }: { figure: Finding["figures"][number]; top: number }): VNode {
+function Gauge({
+  figure,
+  top,
+}: {
+  figure: ExperimentReport["figures"][number];
+  top: number;
+}): VNode {
   const { label, value, error, reference, reference_label } = figure;
   const place = (x: number) => `${Math.max(0, (100 * x) / top)}%`;
   return (
@@ -41,7 +47,7 @@ function Gauge({ figure, top }: { figure: Finding["figures"][number]; top: numbe
 function Result({
   finding: { backend, origin, figures, table, conclusion, circuits, passed },
 }: {
-  finding: Finding;
+  finding: ExperimentReport;
 }): VNode {
   const top =
     1.15 *
@@ -92,7 +98,7 @@ function Result({
 
 interface Props {
   path: string;
-  controls: Control[];
+  controls: ControlView[];
   suggested: string;
   onResult: (answer: string) => void;
 }
@@ -105,8 +111,8 @@ export function Experiment({ path, controls, suggested, onResult }: Props): VNod
   const [values, setValues] = useState<Record<string, string | number | boolean>>(
     Object.fromEntries(controls.map(({ name, value }) => [name, value])),
   );
-  const task = useTask<Finding>(path, ({ answer }) => onResult(answer));
-  const draw = (control: Control) => {
+  const task = useTask<ExperimentReport>(path, ({ answer }) => onResult(answer));
+  const draw = (control: ControlView) => {
     const { name, label } = control;
     const set = (value: string | boolean) => setValues({ ...values, [name]: value });
     return control.kind === "switch" ? (
@@ -132,7 +138,7 @@ export function Experiment({ path, controls, suggested, onResult }: Props): VNod
         class="row"
         onSubmit={(event) => (
           event.preventDefault(),
-          task.start(path, { backend, controls: values })
+          task.start(path, { backend, controls: values } satisfies ExperimentRequest)
         )}
       >
         <BackendSelect label="Backend" value={backend} onChange={setBackend} />

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 
-import type { Ket, Verdict } from "./types";
+import type { KetTerm, Verdict } from "../types";
 
-function spelt(ket: Ket): string {
-  const term = ({ bits, text }: Ket[number]) =>
+function spelt(ket: KetTerm[]): string {
+  const term = ({ bits, text }: KetTerm) =>
     `${text === "1" ? "" : /.[-+−]/.test(text) ? `(${text})` : text}|${bits}⟩`;
   return ket.map(term).join(" + ");
 }

@@ -6,9 +6,9 @@ import { useStored } from "../stored";
 import { download, Problem, useTitle } from "../ui/controls";
 import { useProgress } from "./progress";
 import { StepView } from "./StepView";
-import type { Lesson } from "./types";
+import type { LessonView } from "../types";
 
-function Steps({ lesson, path, seed }: { lesson: Lesson; path: string; seed: number }): VNode {
+function Steps({ lesson, path, seed }: { lesson: LessonView; path: string; seed: number }): VNode {
   const [{ drafts, answers, passed, isComplete }, record] = useProgress(lesson.id, seed);
   const [{ name }, setStudent] = useStored("student", { name: "" });
   const { steps, title } = lesson;
@@ -92,7 +92,7 @@ function Steps({ lesson, path, seed }: { lesson: Lesson; path: string; seed: num
 
 export function LessonPage({ id, seed }: { id: string; seed: number }): VNode {
   const path = `lessons/${id}/${seed}`;
-  const { value, error } = useAnswer<Lesson>(path);
+  const { value, error } = useAnswer<LessonView>(path);
   if (value) return <Steps lesson={value} path={path} seed={seed} />;
   return (
     <main class="narrow">

@@ -7,7 +7,14 @@ import { ask, reason, useAnswer } from "../api";
 import { type Lit, Table } from "../board/Table";
 import { CircuitPanel } from "../circuit/CircuitPanel";
 import { usePreferences } from "../stored";
-import type { Preview, Setup, View } from "../types";
+import type {
+  MovePreview,
+  PositionRequest,
+  PositionView,
+  Setup,
+  StepView as Step,
+  Verdict,
+} from "../types";
 import { Check, download, Problem } from "../ui/controls";
 import { Bars } from "../ui/figures";
 import { counted } from "../words";
@@ -15,7 +22,6 @@ import { Editor } from "./Editor";
 import { Experiment } from "./Experiment";
 import { Judgement } from "./Judgement";
 import { Program } from "./Program";
-import type { Step, Verdict } from "./types";
 
 interface Props {
   path: string;
@@ -40,12 +46,14 @@ function Example({
   onLight: (lit: Lit) => void;
 }): VNode | null {
   const [played, setPlayed] = useState<string>();
-  const { value: view } = useAnswer<View>("look", { position: setup, for: "view" });
-  const after = useAnswer<Preview>(played ? "look" : null, {
+  const { value: view } = useAnswer<PositionView>("look", {
     position: setup,
-    for: "preview",
-    move: played,
-  });
+    for: "view",
+  } satisfies PositionRequest);
+  const after = useAnswer<MovePreview>(
+    played ? "look" : null,
+    played && ({ position: setup, for: "preview", move: played } satisfies PositionRequest),
+  );
   const [{ phases }, prefer] = usePreferences();
   if (!view) return null;
   const asked = after.isFresh ? after.value?.questions[0] : undefined;

@@ -3,7 +3,6 @@
 use ketboard_backends::draws::multinomial;
 use ketboard_circuits::Bits;
 use rand_chacha::ChaCha8Rng;
-use serde::{Serialize, ser::SerializeMap};
 
 use super::study::{Case, Trial};
 
@@ -238,19 +237,5 @@ impl Figures {
             ("tvd_filtered", self.filtered.as_ref()),
             ("tvd_corrected", self.corrected.as_ref()),
         ]
-    }
-}
-
-impl Serialize for Figures {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("shots", &self.shots)?;
-        for (name, estimate) in self.named() {
-            map.serialize_entry(name, &estimate.map(|estimate| estimate.value))?;
-            map.serialize_entry(&format!("{name}_interval"), &estimate.map(Estimate::interval))?;
-        }
-        map.serialize_entry("shot_noise", &self.shot_noise.value)?;
-        map.serialize_entry("shot_noise_95", &self.shot_noise.ceiling())?;
-        map.end()
     }
 }

@@ -18,6 +18,7 @@ use crate::{error::Result, report::statistics::Z95};
 
 /// The raw distance that the noise model expects from one source alone, or from `all`.
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Expected {
     pub source: &'static str,
     pub tvd: f64,
@@ -58,6 +59,7 @@ pub fn budget(
 }
 
 #[derive(Clone, Copy, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Fit {
     pub value: f64,
     /// At 95%.
@@ -126,6 +128,7 @@ pub fn noise_scale<'a>(
 
 /// The least-squares curve `mean + cos·cos φ + sin·sin φ` through the raw shares that arrived.
 #[derive(Clone, Copy, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Fringe {
     pub mean: f64,
     pub cos: f64,

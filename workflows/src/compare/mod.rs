@@ -7,6 +7,7 @@
 mod collect;
 mod design;
 mod figures;
+mod figures_json;
 mod fits;
 mod pairs;
 mod positions;

@@ -11,6 +11,7 @@ use super::{
 };
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Pair {
     pub backends: [String; 2],
     /// The mean over the circuits.

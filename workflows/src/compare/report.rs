@@ -19,6 +19,7 @@ use crate::{
 
 /// How far each backend is from the exact odds, and from the others.
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct ComparisonReport<'a> {
     #[serde(skip)]
     pub(super) study: &'a Study,
@@ -31,6 +32,7 @@ pub struct ComparisonReport<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct BackendReport<'a> {
     #[serde(skip)]
     pub run: &'a BackendRun,
@@ -42,18 +44,23 @@ pub struct BackendReport<'a> {
     pub figures: Figures,
     correction: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "_typescript", ts(optional))]
     twin_of: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "_typescript", ts(optional))]
     pub noise_scale: Option<Fit>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "_typescript", ts(optional))]
     pub fringe: Option<Fringe>,
     jobs: &'a [JobNote],
     pub circuits: Vec<CircuitReport<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "_typescript", ts(as = "Option<_>", optional))]
     pub points: Vec<PointReport<'a>>,
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct CircuitReport<'a> {
     #[serde(skip)]
     pub circuit: Circuit,
@@ -70,6 +77,7 @@ pub struct CircuitReport<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct PointReport<'a> {
     pub label: &'a str,
     pub x: f64,

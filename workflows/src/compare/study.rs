@@ -100,6 +100,7 @@ pub struct BackendRun {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct JobNote {
     pub key: String,
     pub id: Option<String>,

@@ -12,12 +12,15 @@ use serde::Deserialize;
 use toml::{Table, Value};
 
 use super::{
-    experiment,
+    experiment::WrittenExperiment,
     lesson::{Lesson, Step},
     markdown,
-    position::{self, Position},
-    stamp::Stamp,
-    tasks::{MOST_GATES, Task, choice::Choice, exercise, goal, number},
+    position::{StepPosition, WrittenPosition},
+    task_id::TaskId,
+    tasks::{
+        MOST_GATES, Task, choice::Choice, exercise::WrittenExercise, goal::WrittenGoal,
+        number::WrittenNumber,
+    },
 };
 use crate::error::{Error, Result, refuse};
 
@@ -42,18 +45,18 @@ struct WrittenLesson {
 #[serde(deny_unknown_fields)]
 struct WrittenStep {
     text: String,
-    position: Option<position::Written>,
+    position: Option<WrittenPosition>,
     qasm: Option<String>,
     #[serde(default)]
     hint: String,
     #[serde(default)]
     explanation: String,
     #[serde(rename = "move")]
-    goal: Option<goal::Written>,
+    goal: Option<WrittenGoal>,
     choice: Option<Choice>,
-    number: Option<number::Written>,
-    program: Option<exercise::Written>,
-    experiment: Option<experiment::Written>,
+    number: Option<WrittenNumber>,
+    program: Option<WrittenExercise>,
+    experiment: Option<WrittenExperiment>,
 }
 
 /// A lesson's id is its file's name, in a form that suits an address.
@@ -77,15 +80,18 @@ pub fn read(id: &str, text: &str) -> Result<Lesson> {
         ));
     }
     let varies = !variants.is_empty();
-    variants.resize(variants.len().max(1), Options::default());
+    if !varies {
+        variants.push(Options::default());
+    }
     let variant = |(seed, values): (u64, &Options)| {
         let step = |(number, written): (usize, &Table)| {
-            checked_step(written, values, Stamp { lesson: id, step: number, seed }).map_err(
-                |error| match varies {
-                    true => error.within(format!("step {number}, variant {}", seed + 1)),
-                    false => error.within(format!("step {number}")),
-                },
-            )
+            let place = if varies {
+                format!("step {number}, variant {}", seed + 1)
+            } else {
+                format!("step {number}")
+            };
+            let task_id = TaskId { lesson: id, step: number, seed };
+            checked_step(written, values, task_id).map_err(|error| error.within(place))
         };
         (1..).zip(&steps).map(step).collect()
     };
@@ -136,18 +142,19 @@ fn boxed(task: Result<impl Task + 'static>) -> Result<Box<dyn Task>> {
     Ok(Box::new(task?))
 }
 
-fn checked_step(written: &Table, values: &Options, stamp: Stamp) -> Result<Step> {
+fn checked_step(written: &Table, values: &Options, task_id: TaskId) -> Result<Step> {
     let written: WrittenStep = filled(&Value::Table(written.clone()), values)?
         .try_into()
         .map_err(|error: toml::de::Error| Error::Input(plain(error.to_string().trim())))?;
-    let position = written.position.map(Position::replay).transpose()?;
+    let position = written.position.map(StepPosition::replay).transpose()?;
     let circuit = written.qasm.as_deref().map(small_circuit).transpose()?;
-    let (board, circuit) = (position.as_ref(), circuit.as_ref());
+    let board = position.as_ref();
+    let circuit = circuit.as_ref();
     let tasks = [
         written.goal.map(|goal| boxed(goal.checked(board))),
         written.choice.map(|choice| boxed(choice.checked())),
         written.number.map(|number| boxed(number.checked(board, circuit))),
-        written.program.map(|exercise| boxed(exercise.checked(stamp))),
+        written.program.map(|exercise| boxed(exercise.checked(task_id))),
         written.experiment.map(|experiment| boxed(experiment.checked(board, circuit))),
     ];
     let mut tasks = tasks.into_iter().flatten();
@@ -156,7 +163,7 @@ fn checked_step(written: &Table, values: &Options, stamp: Stamp) -> Result<Step>
         return refuse("a step has one task at most; start another [[step]]");
     }
     if let Some(task) = &task {
-        let verdict = task.judge(stamp, &task.model(stamp)?);
+        let verdict = task.judge(task_id, &task.model(task_id)?);
         if !verdict.passed {
             return refuse(format!("the model answer does not pass: {}", verdict.message));
         }

@@ -6,7 +6,7 @@ use anstyle::Style;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::Verdict;
+use super::verdict::Verdict;
 use crate::{
     error::Result,
     report::{Report, csv},

@@ -1,57 +1,19 @@
 //! Grades what students hand in: downloaded answers, or one program.
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use ketboard_backends::{Error as BackendError, User};
 use ketboard_support::{files, json, text::quote};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::{Grade, Grades, lesson::Lesson, stamp::Stamp};
-use crate::error::{Error, Result, refuse};
+use super::{
+    answers::Answers,
+    grades::{Grade, Grades},
+    lesson::Lesson,
+    task_id::TaskId,
+};
+use crate::error::{Result, refuse};
 
-const FORMAT: u32 = 1;
 const MOST_BYTES: usize = 1 << 20;
-
-/// `{"format": 1, "lesson": "split", "seed": 1, "student": "Ada", "answers": {"2": "c3^b4d4"}}`
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Answers {
-    format: u32,
-    lesson: String,
-    seed: u64,
-    #[serde(default)]
-    student: String,
-    /// Text, by step number. Whoever edits the file may leave the quotes off a number.
-    answers: BTreeMap<usize, Value>,
-}
-
-impl Answers {
-    pub(super) fn new(lesson: &str, seed: u64) -> Self {
-        let (student, answers) = Default::default();
-        Self { format: FORMAT, lesson: lesson.to_owned(), seed, student, answers }
-    }
-
-    pub(super) fn with(mut self, answers: impl IntoIterator<Item = (usize, String)>) -> Self {
-        self.answers.extend(answers.into_iter().map(|(step, text)| (step, text.into())));
-        self
-    }
-
-    fn read(text: &str) -> Result<Self> {
-        let answers: Self = json::read(text, "file of answers").map_err(Error::Input)?;
-        match answers.format {
-            FORMAT => Ok(answers),
-            other => refuse(format!("it has format {other}, and this version reads {FORMAT}")),
-        }
-    }
-
-    fn text(&self, step: usize) -> Option<String> {
-        let answer = self.answers.get(&step).filter(|answer| !answer.is_null())?;
-        Some(answer.as_str().map_or_else(|| answer.to_string(), String::from))
-    }
-}
 
 /// A lesson, and the seed and step that the teacher has set, if any.
 pub struct Assignment<'a> {
@@ -78,14 +40,16 @@ impl Assignment<'_> {
     fn starters(&self, seed: u64) -> impl Iterator<Item = (usize, String)> {
         let tasks = self.lesson.tasks(seed);
         tasks
-            .filter(|(stamp, _)| self.step.is_none_or(|step| step == stamp.step))
-            .filter_map(|(stamp, task)| Some((stamp.step, task.starter(stamp)?)))
+            .filter(|(task_id, _)| self.step.is_none_or(|step| step == task_id.step))
+            .filter_map(|(task_id, task)| Some((task_id.step, task.starter(task_id)?)))
     }
 
     /// The starter of its first program step.
     pub fn starter(&self, seed: u64) -> Result<String> {
-        let first = self.starters(seed).next();
-        first.map_or_else(|| self.no_program(), |(_, starter)| Ok(starter))
+        match self.starters(seed).next() {
+            Some((_, starter)) => Ok(starter),
+            None => self.no_program(),
+        }
     }
 
     fn no_program<T>(&self) -> Result<T> {
@@ -111,18 +75,21 @@ impl Assignment<'_> {
     fn fill_in(&self, grade: &mut Grade, path: &Path, user: &dyn User) -> Result {
         let text = files::read_text_within(path, MOST_BYTES)?;
         let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
-        let (answers, steps) = match is_json || json::opening(&text).starts_with('{') {
-            _ if text.trim().is_empty() => return refuse("the file is empty"),
-            true => (Answers::read(&text)?, self.steps()?),
-            false => {
-                let Stamp { lesson, step, seed } = self.stamp_of(&text, user)?;
-                (Answers::new(lesson, seed).with([(step, text.clone())]), vec![step])
-            }
+        if text.trim().is_empty() {
+            return refuse("the file is empty");
+        }
+        let (answers, steps) = if is_json || json::opening(&text).starts_with('{') {
+            (Answers::read(&text)?, self.steps()?)
+        } else {
+            let TaskId { lesson, step, seed } = self.task_of(&text, user)?;
+            (Answers::new(lesson, seed).with([(step, text.clone())]), vec![step])
         };
         let Answers { lesson, seed, student, .. } = &answers;
-        (grade.student, grade.seed) = (quote(student.trim()), Some(*seed));
+        grade.student = quote(student.trim());
+        grade.seed = Some(*seed);
         if lesson.trim().to_lowercase() != self.lesson.id {
-            let (theirs, ours) = (quote(lesson), &self.lesson.id);
+            let theirs = quote(lesson);
+            let ours = &self.lesson.id;
             return refuse(format!("it answers the lesson `{theirs}`, not `{ours}`"));
         }
         if let Some(set) = self.seed.filter(|set| set != seed) {
@@ -143,11 +110,11 @@ impl Assignment<'_> {
     }
 
     /// What a program answers: what its comment says, or else what the teacher has set.
-    fn stamp_of<'a>(&'a self, program: &'a str, user: &dyn User) -> Result<Stamp<'a>> {
-        if let Some(stamp) = Stamp::find(program) {
-            return match self.step.filter(|&set| set != stamp.step) {
-                Some(set) => refuse(format!("it answers step {}, not {set}", stamp.step)),
-                None => Ok(stamp),
+    fn task_of<'a>(&'a self, program: &'a str, user: &dyn User) -> Result<TaskId<'a>> {
+        if let Some(task_id) = TaskId::find(program) {
+            return match self.step.filter(|&set| set != task_id.step) {
+                Some(set) => refuse(format!("it answers step {}, not {set}", task_id.step)),
+                None => Ok(task_id),
             };
         }
         let lacks = "it lacks its starter's `// ketboard lesson` comment, so";
@@ -159,8 +126,11 @@ impl Assignment<'_> {
                 return refuse(format!("{lacks} {setting} must name one of {steps:?}"));
             }
         };
-        match self.seed.or((self.lesson.variants.len() == 1).then_some(0)) {
-            Some(seed) => Ok(Stamp { lesson: &self.lesson.id, step, seed }),
+        match self.seed {
+            Some(seed) => Ok(TaskId { lesson: &self.lesson.id, step, seed }),
+            None if self.lesson.variants.len() == 1 => {
+                Ok(TaskId { lesson: &self.lesson.id, step, seed: 0 })
+            }
             None => {
                 let setting = user.setting_name("seed");
                 refuse(format!("{lacks} {setting} must say which variant it answers"))

@@ -2,14 +2,13 @@
 
 use ketboard_games::Options;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{
+    answers::Answers,
     experiment::Experiment,
-    grading::Answers,
-    position::Position,
-    stamp::Stamp,
-    tasks::{MOST_ANSWER_BYTES, Task},
+    position::StepPosition,
+    task_id::TaskId,
+    tasks::{MOST_ANSWER_BYTES, Task, TaskView},
     verdict::Verdict,
 };
 use crate::error::{Result, refuse};
@@ -28,7 +27,7 @@ pub struct Lesson {
 
 pub(super) struct Step {
     pub html: String,
-    pub position: Option<Position>,
+    pub position: Option<StepPosition>,
     pub qasm: Option<String>,
     pub task: Option<Box<dyn Task>>,
     /// Follows the verdict on a wrong answer.
@@ -39,6 +38,7 @@ pub(super) struct Step {
 
 /// `{"id": "split", "title": "Split", "summary": "…", "steps": 4}`
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Listing<'a> {
     id: &'a str,
     title: &'a str,
@@ -58,6 +58,7 @@ pub struct Listing<'a> {
 ///
 /// `position`, `qasm` and `task` may be null. `docs/lessons.md` has the shapes of tasks.
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct LessonView<'a> {
     id: &'a str,
     title: &'a str,
@@ -68,12 +69,13 @@ pub struct LessonView<'a> {
 }
 
 #[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 struct StepView<'a> {
     number: usize,
     html: &'a str,
-    position: Option<&'a Position>,
+    position: Option<&'a StepPosition>,
     qasm: Option<&'a str>,
-    task: Option<Value>,
+    task: Option<TaskView>,
 }
 
 impl Lesson {
@@ -82,35 +84,35 @@ impl Lesson {
         Listing { id, title, summary, steps: self.steps(0).count() }
     }
 
-    fn steps(&self, seed: u64) -> impl Iterator<Item = (Stamp<'_>, &Step)> {
+    fn steps(&self, seed: u64) -> impl Iterator<Item = (TaskId<'_>, &Step)> {
         let steps = &self.variants[(seed % self.variants.len() as u64) as usize];
-        (1..).map(move |step| Stamp { lesson: &self.id, step, seed }).zip(steps)
+        (1..).map(move |step| TaskId { lesson: &self.id, step, seed }).zip(steps)
     }
 
-    pub(super) fn tasks(&self, seed: u64) -> impl Iterator<Item = (Stamp<'_>, &dyn Task)> {
-        self.steps(seed).filter_map(|(stamp, step)| Some((stamp, step.task.as_deref()?)))
+    pub(super) fn tasks(&self, seed: u64) -> impl Iterator<Item = (TaskId<'_>, &dyn Task)> {
+        self.steps(seed).filter_map(|(task_id, step)| Some((task_id, step.task.as_deref()?)))
     }
 
-    fn task(&self, number: usize, seed: u64) -> Result<(Stamp<'_>, &Step, &dyn Task)> {
-        match self.steps(seed).find(|(stamp, _)| stamp.step == number) {
-            Some((stamp, step @ Step { task: Some(task), .. })) => Ok((stamp, step, &**task)),
+    fn task(&self, number: usize, seed: u64) -> Result<(TaskId<'_>, &Step, &dyn Task)> {
+        match self.steps(seed).find(|(task_id, _)| task_id.step == number) {
+            Some((task_id, step @ Step { task: Some(task), .. })) => Ok((task_id, step, &**task)),
             _ => refuse(format!("the lesson `{}` has no task at step {number}", self.id)),
         }
     }
 
     /// The numbers of the steps that have a task.
     pub fn graded_steps(&self) -> Vec<usize> {
-        self.tasks(0).map(|(stamp, _)| stamp.step).collect()
+        self.tasks(0).map(|(task_id, _)| task_id.step).collect()
     }
 
     /// The variant that a seed chooses, with no answers.
     pub fn view(&self, seed: u64) -> LessonView<'_> {
-        let steps = self.steps(seed).map(|(stamp, step)| StepView {
-            number: stamp.step,
+        let steps = self.steps(seed).map(|(task_id, step)| StepView {
+            number: task_id.step,
             html: &step.html,
             position: step.position.as_ref(),
             qasm: step.qasm.as_deref(),
-            task: step.task.as_ref().map(|task| task.view(stamp)),
+            task: step.task.as_ref().map(|task| task.view(task_id)),
         });
         let Self { id, title, summary, .. } = self;
         LessonView {
@@ -125,12 +127,12 @@ impl Lesson {
 
     /// Any answer gets a verdict. It is an error only if the step has no task.
     pub fn judge(&self, step: usize, seed: u64, answer: &str) -> Result<Verdict> {
-        let (stamp, step, task) = self.task(step, seed)?;
+        let (task_id, step, task) = self.task(step, seed)?;
         if answer.len() > MOST_ANSWER_BYTES {
             let most = MOST_ANSWER_BYTES >> 10;
             return Ok(Verdict::fail(format!("The answer is over the limit of {most} KiB.")));
         }
-        let mut verdict = task.judge(stamp, answer.trim_start_matches('\u{feff}'));
+        let mut verdict = task.judge(task_id, answer.trim_start_matches('\u{feff}'));
         let remark = if verdict.passed { &step.explanation } else { &step.hint };
         verdict.remark = remark.trim().to_owned();
         Ok(verdict)
@@ -139,14 +141,15 @@ impl Lesson {
     /// A step's experiment, with the controls as the student has set them.
     pub fn experiment(&self, step: usize, seed: u64, controls: &Options) -> Result<Experiment> {
         match self.task(step, seed)?.2.experiment() {
-            Some(setup) => setup.with(controls),
+            Some(setup) => Experiment::new(setup, controls),
             None => refuse(format!("step {step} of `{}` is not an experiment", self.id)),
         }
     }
 
     /// A file of model answers.
     pub fn key(&self, seed: u64) -> Result<Answers> {
-        let models = self.tasks(seed).map(|(stamp, task)| Ok((stamp.step, task.model(stamp)?)));
+        let models =
+            self.tasks(seed).map(|(task_id, task)| Ok((task_id.step, task.model(task_id)?)));
         Ok(Answers::new(&self.id, seed).with(models.collect::<Result<Vec<_>>>()?))
     }
 }

@@ -48,7 +48,8 @@ impl Library {
         for path in paths {
             let lesson = file::open(&path)?;
             if self.lesson(&lesson.id).is_ok() {
-                let (name, id) = (files::name(&path), lesson.id);
+                let name = files::name(&path);
+                let id = lesson.id;
                 return refuse(format!(
                     "{name}: there is a lesson `{id}` already; rename the file"
                 ));
@@ -91,6 +92,7 @@ fn is_lesson_file(path: &Path) -> bool {
 }
 
 fn unknown(id: &str, known: Vec<&str>) -> Error {
-    let (all, hint) = (known.join(", "), suggestion(id, known));
+    let all = known.join(", ");
+    let hint = suggestion(id, known);
     Error::Input(format!("there is no lesson `{}` (there are: {all}){hint}", quote(id)))
 }

@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenPosition {
     game: String,
     #[serde(default)]
     options: Options,
@@ -24,7 +24,8 @@ pub struct Written {
 }
 
 #[derive(Clone, Serialize)]
-pub struct Position {
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct StepPosition {
     game: &'static str,
     options: Options,
     /// Canonical, with all their outcomes.
@@ -33,8 +34,8 @@ pub struct Position {
     pub state: Arc<dyn AnyGame>,
 }
 
-impl Position {
-    pub fn replay(Written { game, options, moves }: Written) -> Result<Self> {
+impl StepPosition {
+    pub fn replay(WrittenPosition { game, options, moves }: WrittenPosition) -> Result<Self> {
         let mut session = Session::new(&game, options.iter())?;
         for text in moves.split_whitespace() {
             if session.at_measurement_of(text).is_ok() {
@@ -42,17 +43,20 @@ impl Position {
             }
             session.play(text)?;
         }
-        let (game, moves) = (session.about().name, session.moves().to_vec());
+
         Ok(Self {
-            game,
+            game: session.about().name,
             options: session.game().options(),
-            moves,
+            moves: session.moves().to_vec(),
             state: session.game().copy().into(),
         })
     }
 
     /// The game after more moves. The last may leave a measurement waiting.
-    pub fn after<'a>(&self, moves: impl IntoIterator<Item = &'a str>) -> Result<Future, String> {
+    pub fn after<'a>(
+        &self,
+        moves: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Continuation, String> {
         let mut game = self.state.copy();
         for text in moves {
             let cannot = |rule: String| format!("{} cannot be played: {rule}", quote(text));
@@ -70,14 +74,14 @@ impl Position {
                 game.resolve(outcome.ok_or_else(|| cannot("that outcome is impossible".into()))?);
             }
         }
-        Ok(Future(game))
+        Ok(Continuation(game))
     }
 }
 
 /// A game that has been played on from a step's position.
-pub struct Future(Box<dyn AnyGame>);
+pub struct Continuation(Box<dyn AnyGame>);
 
-impl Future {
+impl Continuation {
     /// The chance of `@b4` in the waiting measurement; or else the chance of a square such as `b4`,
     /// a field of `show --json` such as `bits`, or the chance of a term such as `d4+a5`.
     pub fn quantity(&self, name: &str) -> Result<f64, String> {

@@ -3,6 +3,8 @@
 use ketboard_support::text::Place;
 use serde::Serialize;
 
+/// Whether an answer passes, and why.
+///
 /// ```json
 /// {"passed": false, "message": "…", "remark": "…",
 ///  "marks": [{"line": 9, "column": 1, "length": 8, "message": "…"}],
@@ -14,18 +16,24 @@ use serde::Serialize;
 ///
 /// All text is plain. `failing` may be null.
 #[derive(Debug, Default, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Verdict {
+    /// Whether the answer is right.
     pub passed: bool,
+    /// What is right or wrong with it.
     pub message: String,
     /// The lesson's hint after a wrong answer, or its explanation after a right one.
     pub remark: String,
-    pub marks: Vec<Mark>,
-    pub failing: Option<Box<Failing>>,
+    /// The faults in a program.
+    pub marks: Vec<Fault>,
+    /// An input on which a program goes wrong.
+    pub failing: Option<Box<FailingInput>>,
 }
 
 /// A fault in a program. It counts characters, from 1, and stays within one line.
 #[derive(Debug, PartialEq, Eq, Serialize)]
-pub struct Mark {
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct Fault {
     pub line: usize,
     pub column: usize,
     pub length: usize,
@@ -34,15 +42,18 @@ pub struct Mark {
 
 /// An input on which a program goes wrong. The first wire is the rightmost bit.
 #[derive(Debug, Serialize)]
-pub struct Failing {
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct FailingInput {
     pub wires: Vec<String>,
-    pub input: Vec<Term>,
-    pub expected: Vec<Term>,
-    pub obtained: Vec<Term>,
+    pub input: Vec<KetTerm>,
+    pub expected: Vec<KetTerm>,
+    pub obtained: Vec<KetTerm>,
 }
 
+/// One basis state and its amplitude.
 #[derive(Debug, Serialize)]
-pub struct Term {
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct KetTerm {
     pub bits: String,
     pub re: f64,
     pub im: f64,
@@ -51,17 +62,19 @@ pub struct Term {
 }
 
 impl Verdict {
+    /// The verdict on a right answer.
     pub fn pass(message: impl Into<String>) -> Self {
         Self { passed: true, ..Self::fail(message) }
     }
 
+    /// The verdict on a wrong answer.
     pub fn fail(message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }
     }
 
     /// Fails for the first of some marks.
-    pub fn marked(marks: Vec<Mark>) -> Self {
-        let first = marks.first().map(|Mark { line, column, message, .. }| {
+    pub fn marked(marks: Vec<Fault>) -> Self {
+        let first = marks.first().map(|Fault { line, column, message, .. }| {
             format!(
                 "Line {line}, column {column}: {message}{}",
                 if message.ends_with('?') { "" } else { "." }
@@ -71,7 +84,7 @@ impl Verdict {
     }
 }
 
-impl Mark {
+impl Fault {
     /// Marks the word that starts at a place, or else one character.
     pub fn word(source: &str, place: &Place, message: String) -> Self {
         let &Place { line, column, .. } = place;

@@ -64,6 +64,7 @@ pub struct Record {
 
 /// The names of the two agents.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Agents {
     /// White's.
     pub white: Option<String>,

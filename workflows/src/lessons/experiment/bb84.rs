@@ -3,12 +3,14 @@
 //! The three random choices are qubits in |+⟩ that only ever act as controls, so reading them at
 //! the end is the same as tossing coins at the start. No device has to measure mid-circuit.
 
+use ketboard_backends::counts::Counts;
 use ketboard_circuits::{Applied, Bits, Circuit, Kind, Op};
 use ketboard_support::format::percent;
 
 use super::{
-    Control, Counts, Protocol, Settings,
-    report::{Analysis, Figure, Table},
+    controls::{Control, Settings},
+    protocol::Protocol,
+    report::{Analysis, Figure, ResultTable},
 };
 use crate::report::statistics::share_interval;
 
@@ -78,12 +80,12 @@ impl Protocol for Bb84 {
 
         let row = |[alice, bob]: [usize; 2]| {
             let has_bases = |bits: &Bits| bits.gather(&[ALICE_BASIS, BOB_BASIS]) == alice + 2 * bob;
-            let wrong = rounds(&|bits| has_bases(bits) && differs(bits, SIGNAL));
-            let (all, wrong) = (rounds(&has_bases).to_string(), wrong.to_string());
+            let wrong = rounds(&|bits| has_bases(bits) && differs(bits, SIGNAL)).to_string();
+            let all = rounds(&has_bases).to_string();
             let fate = if alice == bob { "kept" } else { "dropped" };
             [["Z", "X"][alice], ["Z", "X"][bob], &all, &wrong, fate].map(String::from).to_vec()
         };
-        let table = Table {
+        let table = ResultTable {
             columns: &["Alice's basis", "Bob's basis", "Rounds", "Bits that differ", "Sifting"],
             rows: [[0, 0], [1, 1], [0, 1], [1, 0]].map(row).to_vec(),
         };

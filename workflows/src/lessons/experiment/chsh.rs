@@ -2,11 +2,13 @@
 //!
 //! Angles are on the Bloch sphere, from Z towards X, where |00⟩ + |11⟩ has E(a, b) = cos(a − b).
 
+use ketboard_backends::counts::Counts;
 use ketboard_circuits::{Applied, Circuit, Kind, Op};
 
 use super::{
-    Control, Counts, Protocol, Settings,
-    report::{Analysis, Figure, Table},
+    controls::{Control, Settings},
+    protocol::Protocol,
+    report::{Analysis, Figure, ResultTable},
 };
 
 const CLASSICAL_LIMIT: f64 = 2.0;
@@ -16,8 +18,8 @@ const ALICE: usize = 0;
 const BOB: usize = 1;
 
 /// Alice's and Bob's angles in degrees, and the sign of their correlation in S.
-fn terms(settings: Settings) -> [(i64, i64, f64); 4] {
-    let theta = i64::from(settings.angle);
+fn angle_pairs(settings: Settings) -> [(i64, i64, f64); 4] {
+    let theta = settings.angle as i64;
     [(0, theta, 1.0), (0, -theta, 1.0), (90, theta, 1.0), (90, -theta, -1.0)]
 }
 
@@ -57,22 +59,29 @@ impl Protocol for Chsh {
             circuit.measure_all();
             circuit
         };
-        terms(settings).map(circuit).to_vec()
+        angle_pairs(settings).map(circuit).to_vec()
     }
 
     fn analyse(&self, settings: Settings, counts: &[Counts]) -> Analysis {
-        let (mut s, mut variance, mut rows) = (0.0, 0.0, Vec::new());
-        for ((a, b, sign), counts) in terms(settings).into_iter().zip(counts) {
+        let mut s = 0.0;
+        let mut variance = 0.0;
+        let mut rows = Vec::new();
+        for ((a, b, sign), counts) in angle_pairs(settings).into_iter().zip(counts) {
             let shots: usize = counts.values().sum();
             let alike = counts.iter().filter(|(bits, _)| bits.get(ALICE) == bits.get(BOB));
             let same: usize = alike.map(|(_, count)| count).sum();
-            let (n, correlation) = (shots as f64, 2.0 * same as f64 / shots as f64 - 1.0);
+            let n = shots as f64;
+            let correlation = 2.0 * same as f64 / n - 1.0;
             s += sign * correlation;
             // Shots that all agree have no spread, but do not make the mean certain.
             variance += (1.0 - correlation * correlation).max(1.0 / n) / n;
-            let cells = [format!("{a}°"), format!("{b}°"), same.to_string()];
-            let more = [(shots - same).to_string(), format!("{correlation:+.3}")];
-            rows.push(cells.into_iter().chain(more).collect());
+            rows.push(vec![
+                format!("{a}°"),
+                format!("{b}°"),
+                same.to_string(),
+                (shots - same).to_string(),
+                format!("{correlation:+.3}"),
+            ]);
         }
         let error = variance.sqrt();
         let excess = (s - CLASSICAL_LIMIT) / error;
@@ -92,7 +101,7 @@ impl Protocol for Chsh {
         };
         Analysis {
             figures: vec![figure],
-            table: Table { columns: &["Alice", "Bob", "Same", "Different", "E"], rows },
+            table: ResultTable { columns: &["Alice", "Bob", "Same", "Different", "E"], rows },
             conclusion: format!("S = {s:.3} ± {error:.3}, which is {meaning}."),
             finding,
         }

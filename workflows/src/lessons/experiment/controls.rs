@@ -3,27 +3,29 @@
 use std::ops::RangeInclusive;
 
 use ketboard_games::Options;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 const SHOTS: RangeInclusive<usize> = 20..=10_000;
 /// In degrees.
-const ANGLE: RangeInclusive<u32> = 0..=90;
+const ANGLE: RangeInclusive<usize> = 0..=90;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Settings {
     pub shots: usize,
     pub eavesdropper: bool,
-    pub angle: u32,
+    pub angle: usize,
 }
 
 impl Settings {
     pub const USUAL: Self = Self { shots: 1000, eavesdropper: false, angle: 45 };
 
     pub fn with(self, controls: &Options) -> Result<Self, String> {
-        let switched = controls.get("eavesdropper").map(|_| controls.flag("eavesdropper"));
         Ok(Self {
             shots: controls.number("shots", self.shots, SHOTS)?,
-            eavesdropper: switched.transpose()?.unwrap_or(self.eavesdropper),
+            eavesdropper: match controls.get("eavesdropper") {
+                Some(_) => controls.flag("eavesdropper")?,
+                None => self.eavesdropper,
+            },
             angle: controls.number("angle", self.angle, ANGLE)?,
         })
     }
@@ -36,26 +38,51 @@ pub enum Control {
     Angle,
 }
 
+/// A control as a student is shown it.
+#[derive(Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct ControlView {
+    name: &'static str,
+    label: &'static str,
+    #[serde(flatten)]
+    input: ControlInput,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+enum ControlInput {
+    Switch { value: bool },
+    Number { value: usize, min: usize, max: usize },
+}
+
 impl Control {
     pub fn name(self) -> &'static str {
-        ["shots", "eavesdropper", "angle"][self as usize]
+        match self {
+            Self::Shots => "shots",
+            Self::Eavesdropper => "eavesdropper",
+            Self::Angle => "angle",
+        }
     }
 
-    pub fn view(self, start: Settings) -> Value {
-        let name = self.name();
+    fn label(self) -> &'static str {
         match self {
-            Self::Shots => json!({
-                "name": name, "label": "Shots of each circuit", "kind": "number",
-                "value": start.shots, "min": SHOTS.start(), "max": SHOTS.end(),
-            }),
-            Self::Eavesdropper => json!({
-                "name": name, "label": "Eve listens in", "kind": "switch",
-                "value": start.eavesdropper,
-            }),
-            Self::Angle => json!({
-                "name": name, "label": "Bob's angle θ, in degrees", "kind": "number",
-                "value": start.angle, "min": ANGLE.start(), "max": ANGLE.end(),
-            }),
+            Self::Shots => "Shots of each circuit",
+            Self::Eavesdropper => "Eve listens in",
+            Self::Angle => "Bob's angle θ, in degrees",
         }
+    }
+
+    pub fn view(self, start: Settings) -> ControlView {
+        let input = match self {
+            Self::Shots => {
+                ControlInput::Number { value: start.shots, min: *SHOTS.start(), max: *SHOTS.end() }
+            }
+            Self::Eavesdropper => ControlInput::Switch { value: start.eavesdropper },
+            Self::Angle => {
+                ControlInput::Number { value: start.angle, min: *ANGLE.start(), max: *ANGLE.end() }
+            }
+        };
+        ControlView { name: self.name(), label: self.label(), input }
     }
 }

@@ -1,170 +1,18 @@
 //! Circuits that run on a backend, and what their counts show.
 //!
-//! A step's [`Setup`] and the student's controls make an [`Experiment`]. Its [`Protocol`] writes the
-//! circuits, and reads the counts.
+//! A step's [`ExperimentSetup`] and the student's `controls` make an [`Experiment`]. Its `protocol`
+//! writes the circuits, and reads the counts.
 
 mod bb84;
 mod chsh;
 mod controls;
+mod protocol;
 mod report;
+mod running;
 mod sample;
 mod setup;
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
-
-use ketboard_backends::{Backend, Job, Program, Shots, limits};
-use ketboard_circuits::{Bits, Circuit, Device};
-use ketboard_games::Options;
-use ketboard_support::text::quote;
-use serde::{Deserialize, Serialize};
-
-use self::{
-    controls::{Control, Settings},
-    report::Analysis,
-};
-pub use self::{
-    report::ExperimentReport,
-    setup::{Setup, Written},
-};
-use crate::{
-    circuits::Compiler,
-    error::{Error, Result, refuse},
-    seed::job_key,
-};
-
-type Counts = BTreeMap<Bits, usize>;
-
-trait Protocol: Send + Sync {
-    fn controls(&self) -> &'static [Control];
-
-    /// The words for what its counts may show, each with what a student is told to aim for.
-    fn findings(&self) -> &'static [(&'static str, &'static str)];
-
-    fn circuits(&self, settings: Settings) -> Vec<Circuit>;
-
-    /// Each circuit's counts have that circuit's bits, and at least one shot.
-    fn analyse(&self, settings: Settings, counts: &[Counts]) -> Analysis;
-}
-
-/// The protocols that bring their own circuits.
-fn protocol_named(name: &str) -> Result<Arc<dyn Protocol>> {
-    match name {
-        "bb84" => Ok(Arc::new(bb84::Bb84)),
-        "chsh" => Ok(Arc::new(chsh::Chsh)),
-        _ => refuse(format!("there is no protocol `{}` (there are: bb84, chsh)", quote(name))),
-    }
-}
-
-/// The answer to an experiment: enough to draw its conclusion again.
-#[derive(Serialize, Deserialize)]
-struct Evidence {
-    backend: String,
-    controls: Options,
-    counts: Vec<Counts>,
-}
-
-/// A protocol with its controls set, ready to run.
-pub struct Experiment {
-    setup: Setup,
-    controls: Options,
-    settings: Settings,
-}
-
-impl Experiment {
-    /// Its one job, compiled for a backend's device. The seed is for simulators.
-    fn job(&self, device: Option<Arc<Device>>, seed: u64) -> Result<Job> {
-        let circuits = self.setup.protocol.circuits(self.settings);
-        let compiler = Compiler::default().for_device(device.as_ref());
-        let program = |circuit: &Circuit| {
-            Ok(Program::of(compiler.program(circuit)?.as_ref().unwrap_or(circuit))?)
-        };
-        let programs = circuits.iter().map(program).collect::<Result<_>>()?;
-        let mut job = Job::new(job_key(), programs, self.settings.shots, seed);
-        job.title = circuits.into_iter().next().unwrap_or_default().title;
-        job.device = device;
-        Ok(job)
-    }
-
-    /// Runs the job on a backend, and waits for it, passing on its status.
-    pub fn run(
-        &self,
-        backend: &mut dyn Backend,
-        seed: u64,
-        waiting: &mut dyn FnMut(&str, Duration),
-    ) -> Result<ExperimentReport> {
-        let job = self.job(backend.device()?, seed)?;
-        let shots = job.finish(backend, None, waiting)?;
-        self.report(backend.name(), &shots)
-    }
-
-    /// What the shots of its job show.
-    fn report(&self, backend: &str, shots: &[Shots]) -> Result<ExperimentReport> {
-        let source = shots.first().map(|shots| shots.source.clone()).unwrap_or_default();
-        let evidence = Evidence {
-            backend: source.backend.unwrap_or_else(|| backend.to_owned()),
-            controls: self.controls.clone(),
-            counts: shots.iter().map(Shots::counts).collect(),
-        };
-        let analysis = self
-            .analyse(&evidence.counts)
-            .map_err(|cause| Error::Backend(format!("{backend} returned no result: {cause}")))?;
-        let circuits = self.setup.protocol.circuits(self.settings);
-        let qasm = |circuit| Ok(Program::of(circuit)?.qasm().to_owned());
-        Ok(ExperimentReport {
-            answer: serde_json::to_string(&evidence).map_err(std::io::Error::from)?,
-            backend: evidence.backend,
-            origin: source.origin,
-            circuits: circuits.iter().map(qasm).collect::<Result<_>>()?,
-            passed: self.shortfall(&analysis).is_none(),
-            analysis,
-        })
-    }
-
-    fn analyse(&self, counts: &[Counts]) -> Result<Analysis, &'static str> {
-        let circuits = self.setup.protocol.circuits(self.settings);
-        let fits = |(circuit, counts): (&Circuit, &Counts)| {
-            let shots = counts.values().fold(0, |sum: usize, &count| sum.saturating_add(count));
-            (1..=limits::SHOTS).contains(&shots)
-                && counts.keys().all(|bits| bits.width() == circuit.bits.len())
-        };
-        if counts.len() != circuits.len() || !circuits.iter().zip(counts).all(fits) {
-            return Err("the counts do not fit the circuits");
-        }
-        Ok(self.setup.protocol.analyse(self.settings, counts))
-    }
-
-    /// What the step still asks for, if anything.
-    fn shortfall(&self, analysis: &Analysis) -> Option<String> {
-        let Setup { required, goal, .. } = &self.setup;
-        if self.settings.with(required).ok() != Some(self.settings) {
-            let wanted = required.iter().map(|(name, value)| format!("{name} set to {value}"));
-            return Some(format!("Run it with {}.", wanted.collect::<Vec<_>>().join(" and ")));
-        }
-        let (_, aim) = goal.filter(|(finding, _)| *finding != analysis.finding)?;
-        Some(format!("This step asks for {aim}."))
-    }
-}
-
-/// Runs `bb84` or `chsh` on a backend, and returns a report for people to read.
-///
-/// The controls are `shots`, `eavesdropper` and, for `chsh`, Bob's `angle` in degrees. The seed
-/// makes a simulator repeat itself.
-///
-/// ```
-/// # use ketboard_workflows::{backends::open_backend, lessons::run_protocol};
-/// let mut backend = open_backend("sim", &Default::default())?;
-/// let report = run_protocol("chsh", [("shots", 1000)], &mut *backend, 1)?;
-/// assert!(report.contains("above the classical limit"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-pub fn run_protocol<N: AsRef<str>, V: ToString>(
-    protocol: &str,
-    controls: impl IntoIterator<Item = (N, V)>,
-    backend: &mut dyn Backend,
-    seed: u64,
-) -> Result<String> {
-    let setup = Setup::free(protocol_named(protocol)?);
-    let experiment = setup.with(&controls.into_iter().collect())?;
-    let report = experiment.run(backend, seed, &mut |_, _| {}).map_err(Error::in_plain_words)?;
-    Ok(report.to_string())
-}
+pub use controls::ControlView;
+pub use report::ExperimentReport;
+pub use running::{Experiment, run_protocol};
+pub use setup::{ExperimentSetup, WrittenExperiment};

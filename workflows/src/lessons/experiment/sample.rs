@@ -2,18 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_backends::sim;
+use ketboard_backends::{counts::Counts, sim};
 use ketboard_circuits::{Bits, Circuit};
 use ketboard_support::format::percent;
 
 use super::{
-    Control, Counts, Protocol, Settings,
-    report::{Analysis, Figure, Table},
+    controls::{Control, Settings},
+    protocol::Protocol,
+    report::{Analysis, Figure, ResultTable},
 };
 use crate::{
     circuits::Compiler,
     error::{Result, refuse},
-    lessons::position::Position,
+    lessons::position::StepPosition,
 };
 
 const MOST_BITS: usize = 10;
@@ -36,13 +37,15 @@ impl Sample {
         Ok(Self { valid: valid.collect(), circuit })
     }
 
-    pub fn of_position(position: &Position) -> Result<Self> {
+    pub fn of_position(position: &StepPosition) -> Result<Self> {
         let [readout] = &Compiler::default().readouts(&*position.state)?[..] else {
             return refuse("an experiment's position must have just one circuit");
         };
         let mut sample = Self::of_circuit(readout.circuit().clone())?;
         for (bits, (name, _)) in &mut sample.valid {
-            readout.decode(bits).into_iter().for_each(|outcome| name.clone_from(&outcome.name));
+            if let Some(outcome) = readout.decode(bits) {
+                name.clone_from(&outcome.name);
+            }
         }
         Ok(sample)
     }
@@ -93,7 +96,8 @@ impl Protocol for Sample {
                 ),
             ),
         };
-        let table = Table { columns: &["Bitstring", "Outcome", "Exact chance", "Shots"], rows };
+        let table =
+            ResultTable { columns: &["Bitstring", "Outcome", "Exact chance", "Shots"], rows };
         Analysis { figures, table, conclusion, finding }
     }
 }

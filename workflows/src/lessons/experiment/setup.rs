@@ -1,23 +1,36 @@
-//! An experiment as a step's task.
+//! An experiment as a lesson's file sets it up.
 
 use std::sync::Arc;
 
-use ketboard_backends::Terms;
 use ketboard_circuits::{Circuit, Device};
 use ketboard_games::Options;
 use ketboard_support::text::{quote, suggestion};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use super::{Control, Evidence, Experiment, Protocol, Settings, protocol_named, sample::Sample};
+use super::{
+    bb84::Bb84,
+    chsh::Chsh,
+    controls::{ControlView, Settings},
+    protocol::Protocol,
+    sample::Sample,
+};
 use crate::{
     error::{Error, Result, refuse},
-    lessons::{position::Position, stamp::Stamp, tasks::Task, verdict::Verdict},
+    lessons::position::StepPosition,
 };
+
+/// The protocols that bring their own circuits.
+pub fn protocol_named(name: &str) -> Result<Arc<dyn Protocol>> {
+    match name {
+        "bb84" => Ok(Arc::new(Bb84)),
+        "chsh" => Ok(Arc::new(Chsh)),
+        _ => refuse(format!("there is no protocol `{}` (there are: bb84, chsh)", quote(name))),
+    }
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenExperiment {
     protocol: Option<String>,
     backend: Option<String>,
     #[serde(default)]
@@ -31,21 +44,25 @@ pub struct Written {
 }
 
 #[derive(Clone)]
-pub struct Setup {
+pub struct ExperimentSetup {
     pub(super) protocol: Arc<dyn Protocol>,
     /// The simulator that suits it. A student may choose another backend.
-    backend: String,
+    pub backend: String,
     start: Settings,
     /// Controls that a run must have to pass.
     pub(super) required: Options,
-    solution: Options,
+    pub solution: Options,
     /// The finding that it must have.
     pub(super) goal: Option<(&'static str, &'static str)>,
 }
 
-impl Written {
-    pub fn checked(self, position: Option<&Position>, circuit: Option<&Circuit>) -> Result<Setup> {
-        let mut setup = Setup::free(match (&self.protocol, circuit, position) {
+impl WrittenExperiment {
+    pub fn checked(
+        self,
+        position: Option<&StepPosition>,
+        circuit: Option<&Circuit>,
+    ) -> Result<ExperimentSetup> {
+        let mut setup = ExperimentSetup::free(match (&self.protocol, circuit, position) {
             (Some(name), ..) => protocol_named(name)?,
             (None, Some(circuit), _) => Arc::new(Sample::of_circuit(circuit.clone())?),
             (None, None, Some(position)) => Arc::new(Sample::of_position(position)?),
@@ -69,62 +86,40 @@ impl Written {
             };
             setup.goal = Some(finding);
         }
-        setup.start = setup.with(&self.start)?.settings;
+        setup.start = setup.settings(&self.start)?;
         setup.solution = self.solution.iter().chain(self.required.iter()).collect();
-        Ok(Setup { required: self.required, ..setup })
+        Ok(ExperimentSetup { required: self.required, ..setup })
     }
 }
 
-impl Setup {
+impl ExperimentSetup {
     /// One that any run passes.
     pub(super) fn free(protocol: Arc<dyn Protocol>) -> Self {
-        let (required, solution, goal) = Default::default();
-        Self { protocol, backend: "sim".into(), start: Settings::USUAL, required, solution, goal }
+        Self {
+            protocol,
+            backend: "sim".into(),
+            start: Settings::USUAL,
+            required: Options::default(),
+            solution: Options::default(),
+            goal: None,
+        }
     }
 
-    pub fn with(&self, controls: &Options) -> Result<Experiment> {
+    /// Its settings at the start, changed by some controls.
+    pub(super) fn settings(&self, controls: &Options) -> Result<Settings> {
         let known: Vec<&str> = self.protocol.controls().iter().map(|own| own.name()).collect();
         if let Some((name, _)) = controls.iter().find(|(name, _)| !known.contains(name)) {
-            let (all, hint) = (known.join(", "), suggestion(name, known));
+            let all = known.join(", ");
+            let hint = suggestion(name, known);
             return refuse(format!(
                 "there is no control `{}` (there are: {all}){hint}",
                 quote(name)
             ));
         }
-        let settings = self.start.with(controls).map_err(Error::Input)?;
-        Ok(Experiment { setup: self.clone(), controls: controls.clone(), settings })
+        self.start.with(controls).map_err(Error::Input)
     }
 
-    fn verdict(&self, answer: &str) -> Option<Verdict> {
-        let Evidence { controls, counts, .. } = serde_json::from_str(answer).ok()?;
-        let experiment = self.with(&controls).ok()?;
-        let analysis = experiment.analyse(&counts).ok()?;
-        Some(match experiment.shortfall(&analysis) {
-            Some(shortfall) => Verdict::fail(format!("{} {shortfall}", analysis.conclusion)),
-            None => Verdict::pass(analysis.conclusion),
-        })
-    }
-}
-
-impl Task for Setup {
-    fn view(&self, _: Stamp) -> Value {
-        let view = |control: &Control| control.view(self.start);
-        let controls: Vec<Value> = self.protocol.controls().iter().map(view).collect();
-        json!({"kind": "experiment", "backend": self.backend, "controls": controls})
-    }
-
-    fn judge(&self, _: Stamp, answer: &str) -> Verdict {
-        self.verdict(answer)
-            .unwrap_or_else(|| Verdict::fail("This is not a result of the step's experiment."))
-    }
-
-    fn model(&self, _: Stamp) -> Result<String> {
-        let mut simulator = crate::backends::open_backend(&self.backend, &Terms::default())?;
-        // The run that passed when the lesson was checked.
-        Ok(self.with(&self.solution)?.run(&mut *simulator, 0, &mut |_, _| {})?.answer)
-    }
-
-    fn experiment(&self) -> Option<&Setup> {
-        Some(self)
+    pub fn control_views(&self) -> Vec<ControlView> {
+        self.protocol.controls().iter().map(|control| control.view(self.start)).collect()
     }
 }

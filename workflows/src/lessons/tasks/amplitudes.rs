@@ -9,7 +9,7 @@ use num_complex::Complex64;
 
 use crate::{
     error::Result,
-    lessons::verdict::{Failing, Term, Verdict},
+    lessons::verdict::{FailingInput, KetTerm, Verdict},
 };
 
 /// The distance between two states that still counts as none. It allows π typed as 3.1416.
@@ -24,7 +24,8 @@ pub fn image(circuit: &Circuit, input: usize) -> Result<State> {
     let mut prepared = circuit.with_instructions(Vec::new());
     // The simulator leaves out idle wires, so each gets a gate.
     for &wire in &wires {
-        prepared.push(Applied::new([Kind::Id, Kind::X][input >> wire & 1], &[wire]));
+        let kind = if input >> wire & 1 == 1 { Kind::X } else { Kind::Id };
+        prepared.push(Applied::new(kind, &[wire]));
     }
     prepared.instructions.extend_from_slice(&circuit.instructions);
     let mut state = vec![Complex64::ZERO; 1 << wires.len()];
@@ -35,13 +36,13 @@ pub fn image(circuit: &Circuit, input: usize) -> Result<State> {
 }
 
 /// An input, what it should become, and what it became.
-pub struct Trial {
+pub struct TestCase {
     input: State,
     expected: State,
     obtained: State,
 }
 
-impl Trial {
+impl TestCase {
     pub fn new(basis_state: usize, expected: State, obtained: State) -> Self {
         let input = (0..expected.len()).map(|index| f64::from(index == basis_state).into());
         Self { input: input.collect(), expected, obtained }
@@ -85,20 +86,20 @@ impl Trial {
             ket(&expected),
             ket(&obtained)
         );
-        let failing = Failing { wires: wires.to_vec(), input, expected, obtained };
+        let failing = FailingInput { wires: wires.to_vec(), input, expected, obtained };
         Verdict { failing: Some(failing.into()), ..Verdict::fail(message) }
     }
 }
 
-/// Passes if one global phase serves all the trials.
-pub fn compare(trials: &[Trial], wires: &[String]) -> Verdict {
-    if let Some(trial) = trials.iter().find(|trial| !trial.has_right_odds()) {
-        return trial.failure(wires, "The odds are wrong.");
+/// Passes if one global phase serves all the cases.
+pub fn compare(cases: &[TestCase], wires: &[String]) -> Verdict {
+    if let Some(case) = cases.iter().find(|case| !case.has_right_odds()) {
+        return case.failure(wires, "The odds are wrong.");
     }
-    if let Some(trial) = trials.iter().find(|trial| !trial.agrees()) {
-        return trial.failure(wires, "The odds are right, but a phase is wrong.");
+    if let Some(case) = cases.iter().find(|case| !case.agrees()) {
+        return case.failure(wires, "The odds are right, but a phase is wrong.");
     }
-    let mut pairs = trials.iter().skip(1).map(|trial| trials[0].superposed(trial));
+    let mut pairs = cases.iter().skip(1).map(|case| cases[0].superposed(case));
     match pairs.find(|pair| !pair.agrees()) {
         Some(pair) => {
             pair.failure(wires, "Each input is right alone, but the phase between two is wrong.")
@@ -107,8 +108,8 @@ pub fn compare(trials: &[Trial], wires: &[String]) -> Verdict {
     }
 }
 
-fn terms(state: &State, width: usize) -> Vec<Term> {
-    let term = |(index, &number): (u64, &Complex64)| Term {
+fn terms(state: &State, width: usize) -> Vec<KetTerm> {
+    let term = |(index, &number): (u64, &Complex64)| KetTerm {
         bits: Bits::from_number(width, index).to_string(),
         re: number.re,
         im: number.im,
@@ -118,11 +119,16 @@ fn terms(state: &State, width: usize) -> Vec<Term> {
 }
 
 /// A state on one line.
-fn ket(terms: &[Term]) -> String {
+fn ket(terms: &[KetTerm]) -> String {
     const MOST_SHOWN: usize = 8;
-    let shown = terms.iter().take(MOST_SHOWN).map(|Term { bits, text, .. }| match text.as_str() {
-        "1" => format!("|{bits}⟩"),
-        _ => format!("({text})|{bits}⟩"),
-    });
-    shown.chain((terms.len() > MOST_SHOWN).then(|| "…".into())).collect::<Vec<_>>().join(" + ")
+    let shown =
+        terms.iter().take(MOST_SHOWN).map(|KetTerm { bits, text, .. }| match text.as_str() {
+            "1" => format!("|{bits}⟩"),
+            _ => format!("({text})|{bits}⟩"),
+        });
+    let mut parts: Vec<String> = shown.collect();
+    if terms.len() > MOST_SHOWN {
+        parts.push("…".into());
+    }
+    parts.join(" + ")
 }

@@ -1,11 +1,11 @@
 //! One right option among wrong ones.
 
 use serde::Deserialize;
-use serde_json::{Value, json};
 
-use super::{Stamp, Task, Verdict};
+use super::task::{Task, TaskView};
 use crate::{
     error::{Result, refuse},
+    lessons::{task_id::TaskId, verdict::Verdict},
     seed::digest,
 };
 
@@ -33,12 +33,12 @@ impl Choice {
 }
 
 impl Task for Choice {
-    fn view(&self, stamp: Stamp) -> Value {
-        json!({"kind": "choice", "options": self.options(stamp.seed)})
+    fn view(&self, task_id: TaskId) -> TaskView {
+        TaskView::Choice { options: self.options(task_id.seed).into_iter().cloned().collect() }
     }
 
-    fn judge(&self, stamp: Stamp, answer: &str) -> Verdict {
-        let options = self.options(stamp.seed);
+    fn judge(&self, task_id: TaskId, answer: &str) -> Verdict {
+        let options = self.options(task_id.seed);
         match answer.trim().parse().ok().and_then(|index: usize| options.get(index)) {
             Some(&option) if *option == self.right => Verdict::pass("Right."),
             Some(_) => Verdict::fail("Not that one."),
@@ -46,8 +46,8 @@ impl Task for Choice {
         }
     }
 
-    fn model(&self, stamp: Stamp) -> Result<String> {
-        let before = self.options(stamp.seed).into_iter().take_while(|&own| *own != self.right);
+    fn model(&self, task_id: TaskId) -> Result<String> {
+        let before = self.options(task_id.seed).into_iter().take_while(|&own| *own != self.right);
         Ok(before.count().to_string())
     }
 }

@@ -6,15 +6,17 @@ use ketboard_circuits::{
 };
 use ketboard_support::text::{Place, counted, quote, suggestion};
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::{
-    MOST_GATES, Stamp, Task, Verdict,
-    amplitudes::{State, Trial, compare, image},
+    amplitudes::{State, TestCase, compare, image},
+    task::{MOST_GATES, Task, TaskView},
 };
 use crate::{
     error::{Error, Result, refuse},
-    lessons::verdict::Mark,
+    lessons::{
+        task_id::TaskId,
+        verdict::{Fault, Verdict},
+    },
 };
 
 const MOST_WIRES: usize = 6;
@@ -24,7 +26,7 @@ const DEFINED: [Kind; 4] = [Kind::SqrtISwap, Kind::SqrtISwapDg, Kind::ISwap, Kin
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenExercise {
     wires: Vec<String>,
     /// The gates that the starter already has.
     #[serde(default)]
@@ -36,13 +38,13 @@ pub struct Written {
 }
 
 pub struct Exercise {
-    written: Written,
+    written: WrittenExercise,
     /// Each allowed basis state, and what the solution makes of it.
     expected: Vec<(usize, State)>,
 }
 
-impl Written {
-    pub fn checked(self, stamp: Stamp) -> Result<Exercise> {
+impl WrittenExercise {
+    pub fn checked(self, task_id: TaskId) -> Result<Exercise> {
         self.check_names()?;
         let places = Vec::from_iter(0..self.wires.len());
         let mut inputs: Vec<usize> = match &self.inputs {
@@ -54,12 +56,12 @@ impl Written {
         };
         inputs.sort_unstable();
         inputs.dedup();
-        self.read_part(stamp, "wires", "")?;
-        let solution = self.read_part(stamp, "solution", &self.solution)?;
+        self.read_part(task_id, "wires", "")?;
+        let solution = self.read_part(task_id, "solution", &self.solution)?;
         let expected = inputs.into_iter().map(|input| Ok((input, image(&solution, input)?)));
         let exercise = Exercise { expected: expected.collect::<Result<_>>()?, written: self };
-        let starter = exercise.written.program(stamp, &exercise.written.given);
-        if exercise.judge(stamp, &starter).passed {
+        let starter = exercise.written.program(task_id, &exercise.written.given);
+        if exercise.judge(task_id, &starter).passed {
             return refuse("the starter passes as it is, so there is nothing to do");
         }
         Ok(exercise)
@@ -89,28 +91,34 @@ impl Written {
 
     /// Reads gates from the lesson file. The starter's lines are no part of that, so a fault is
     /// named without its line.
-    fn read_part(&self, stamp: Stamp, key: &str, gates: &str) -> Result<Circuit> {
-        self.read(&self.program(stamp, gates)).map_err(|Verdict { marks, message, .. }| {
+    fn read_part(&self, task_id: TaskId, key: &str, gates: &str) -> Result<Circuit> {
+        self.read(&self.program(task_id, gates)).map_err(|Verdict { marks, message, .. }| {
             let cause = marks.into_iter().next().map_or(message, |mark| mark.message);
             Error::Input(format!("`{key}`: {cause}"))
         })
     }
 
     /// The starter's heading, and then some gates.
-    fn program(&self, stamp: Stamp, gates: &str) -> String {
+    fn program(&self, task_id: TaskId, gates: &str) -> String {
         let mut sample = Circuit::default();
         let pair = ["a", "b"].map(|name| sample.add_qubit(name));
-        DEFINED.into_iter().for_each(|kind| sample.push(Applied::new(kind, &pair)));
+        for kind in DEFINED {
+            sample.push(Applied::new(kind, &pair));
+        }
         let sample = qasm::write(&sample, Version::Three).unwrap_or_default();
         let definitions = sample.lines().filter(|line| line.starts_with("gate "));
         let mut lines = vec!["OPENQASM 3.0;".into(), "include \"stdgates.inc\";".into()];
-        lines.push(stamp.to_string());
+        lines.push(task_id.to_string());
         lines.extend(definitions.chain([""]).map(String::from));
         lines.extend(self.wires.iter().map(|wire| format!("qubit {wire};")));
-        let most = self.most_gates.map(|most| format!(", {most} at most"));
-        let kinds = self.gates.as_ref().map(|kinds| format!(", from: {}", kinds.join(", ")));
-        let [most, kinds] = [most, kinds].map(Option::unwrap_or_default);
-        lines.push(format!("\n// Your gates{most}{kinds}."));
+        let mut prompt = "\n// Your gates".to_owned();
+        if let Some(most) = self.most_gates {
+            prompt += &format!(", {most} at most");
+        }
+        if let Some(kinds) = &self.gates {
+            prompt += &format!(", from: {}", kinds.join(", "));
+        }
+        lines.push(prompt + ".");
         lines.extend(gates.trim().lines().map(String::from));
         lines.join("\n") + "\n"
     }
@@ -118,19 +126,21 @@ impl Written {
     /// A program's gates on the exercise's wires, unless it breaks a rule.
     fn read(&self, source: &str) -> Result<Circuit, Verdict> {
         let (read, starts) = qasm::read_within(source, MOST_GATES).map_err(|error| {
-            Verdict::marked(vec![Mark::word(source, &error.place, error.message)])
+            Verdict::marked(vec![Fault::word(source, &error.place, error.message)])
         })?;
         let wire_of = self.wires_of(&read.qubits).map_err(Verdict::fail)?;
         let mut circuit = Circuit::default();
-        (circuit.qubits, circuit.phase) = (self.wires.clone(), read.phase);
+        circuit.qubits = self.wires.clone();
+        circuit.phase = read.phase;
         let ops = || read.instructions.iter().map(|instruction| &instruction.op);
         let mut faults = Vec::new();
         for ((op, is_final), start) in ops().zip(final_measurements(ops())).zip(starts) {
             match op {
                 Op::Gate(gate) => {
                     circuit.push(gate.moved(|qubit| wire_of[qubit]));
-                    let fault = self.fault(gate, circuit.instructions.len());
-                    faults.extend(fault.map(|fault| (start, fault)));
+                    if let Some(fault) = self.fault(gate, circuit.instructions.len()) {
+                        faults.push((start, fault));
+                    }
                 }
                 Op::Fence(_) | Op::Delay(..) => {}
                 Op::Measure { .. } if is_final => {}
@@ -141,23 +151,27 @@ impl Written {
             }
         }
         faults.dedup_by_key(|(start, _)| *start);
-        let mark = |(start, fault)| Mark::word(source, &Place::of(source, start), fault);
-        match faults.into_iter().take(MOST_MARKS).map(mark).collect::<Vec<_>>() {
-            marks if marks.is_empty() => Ok(circuit),
-            marks => Err(Verdict::marked(marks)),
+        let mark = |(start, fault)| Fault::word(source, &Place::of(source, start), fault);
+        if faults.is_empty() {
+            return Ok(circuit);
         }
+        Err(Verdict::marked(faults.into_iter().take(MOST_MARKS).map(mark).collect()))
     }
 
     /// The wire that each qubit is: by name or, as in Qiskit's exports, by order if none has one.
     fn wires_of(&self, qubits: &[String]) -> Result<Vec<usize>, String> {
         let place = |qubit: &String| self.wires.iter().position(|wire| wire == qubit);
-        match qubits.iter().filter_map(place).collect::<Vec<_>>() {
-            _ if qubits.len() != self.wires.len() => {}
-            named if named.len() == qubits.len() => return Ok(named),
-            named if named.is_empty() => return Ok((0..qubits.len()).collect()),
-            _ => {}
+        if qubits.len() == self.wires.len() {
+            let named: Vec<usize> = qubits.iter().filter_map(place).collect();
+            if named.len() == qubits.len() {
+                return Ok(named);
+            }
+            if named.is_empty() {
+                return Ok((0..qubits.len()).collect());
+            }
         }
-        let (declared, wires) = (counted(qubits.len(), "qubit"), self.wires.join(", "));
+        let declared = counted(qubits.len(), "qubit");
+        let wires = self.wires.join(", ");
         Err(format!("The program declares {declared}, but its wires must be just {wires}."))
     }
 
@@ -180,33 +194,36 @@ fn is_gate(name: &str) -> bool {
 }
 
 impl Task for Exercise {
-    fn view(&self, stamp: Stamp) -> Value {
-        let Written { wires, inputs, gates, most_gates, .. } = &self.written;
-        json!({
-            "kind": "program", "starter": self.starter(stamp), "wires": wires, "inputs": inputs,
-            "gates": gates, "most_gates": most_gates,
-        })
+    fn view(&self, task_id: TaskId) -> TaskView {
+        let written = &self.written;
+        TaskView::Program {
+            starter: written.program(task_id, &written.given),
+            wires: written.wires.clone(),
+            inputs: written.inputs.clone(),
+            gates: written.gates.clone(),
+            most_gates: written.most_gates,
+        }
     }
 
-    fn judge(&self, _: Stamp, answer: &str) -> Verdict {
+    fn judge(&self, _: TaskId, answer: &str) -> Verdict {
         let circuit = match self.written.read(answer) {
             Ok(circuit) => circuit,
             Err(verdict) => return verdict,
         };
-        let trial = |(input, expected): &(usize, State)| {
-            Ok(Trial::new(*input, expected.clone(), image(&circuit, *input)?))
+        let case = |(input, expected): &(usize, State)| {
+            Ok(TestCase::new(*input, expected.clone(), image(&circuit, *input)?))
         };
-        match self.expected.iter().map(trial).collect::<Result<Vec<_>>>() {
-            Ok(trials) => compare(&trials, &self.written.wires),
+        match self.expected.iter().map(case).collect::<Result<Vec<_>>>() {
+            Ok(cases) => compare(&cases, &self.written.wires),
             Err(error) => Verdict::fail(error.to_string()),
         }
     }
 
-    fn model(&self, stamp: Stamp) -> Result<String> {
-        Ok(self.written.program(stamp, &self.written.solution))
+    fn model(&self, task_id: TaskId) -> Result<String> {
+        Ok(self.written.program(task_id, &self.written.solution))
     }
 
-    fn starter(&self, stamp: Stamp) -> Option<String> {
-        Some(self.written.program(stamp, &self.written.given))
+    fn starter(&self, task_id: TaskId) -> Option<String> {
+        Some(self.written.program(task_id, &self.written.given))
     }
 }

@@ -4,30 +4,29 @@ use std::collections::BTreeMap;
 
 use ketboard_support::text::quote;
 use serde::Deserialize;
-use serde_json::{Value, json};
 
 use super::{
-    Stamp, Task, Verdict,
     number::{Amount, TOLERANCE, agree, rounded},
+    task::{Task, TaskView},
 };
 use crate::{
     error::{Result, refuse},
-    lessons::position::Position,
+    lessons::{position::StepPosition, task_id::TaskId, verdict::Verdict},
 };
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenGoal {
     goal: BTreeMap<String, Amount>,
 }
 
 pub struct Goal {
-    position: Position,
+    position: StepPosition,
     wanted: BTreeMap<String, Amount>,
 }
 
-impl Written {
-    pub fn checked(self, position: Option<&Position>) -> Result<Goal> {
+impl WrittenGoal {
+    pub fn checked(self, position: Option<&StepPosition>) -> Result<Goal> {
         match position {
             Some(_) if self.goal.is_empty() => refuse("the move's `goal` is empty"),
             Some(position) => Ok(Goal { position: position.clone(), wanted: self.goal }),
@@ -38,21 +37,25 @@ impl Written {
 
 impl Goal {
     fn reached_by(&self, text: &str) -> Result<(), String> {
-        let (future, text) = (self.position.after([text])?, quote(text));
-        self.wanted.iter().try_for_each(|(name, &Amount(wanted))| {
-            let got = future.quantity(name).map_err(|cause| format!("After {text}, {cause}"))?;
-            let miss = || format!("After {text}, {name} is at {}, not {wanted}", rounded(got));
-            agree(got, wanted, TOLERANCE).then_some(()).ok_or_else(miss)
-        })
+        let continuation = self.position.after([text])?;
+        let text = quote(text);
+        for (name, &Amount(wanted)) in &self.wanted {
+            let got =
+                continuation.quantity(name).map_err(|cause| format!("After {text}, {cause}"))?;
+            if !agree(got, wanted, TOLERANCE) {
+                return Err(format!("After {text}, {name} is at {}, not {wanted}", rounded(got)));
+            }
+        }
+        Ok(())
     }
 }
 
 impl Task for Goal {
-    fn view(&self, _: Stamp) -> Value {
-        json!({"kind": "move"})
+    fn view(&self, _: TaskId) -> TaskView {
+        TaskView::Move
     }
 
-    fn judge(&self, _: Stamp, answer: &str) -> Verdict {
+    fn judge(&self, _: TaskId, answer: &str) -> Verdict {
         // The move is judged by its odds, not by how a measurement happened to come out.
         match self.reached_by(answer.split('@').next().unwrap_or_default().trim()) {
             Ok(()) => Verdict::pass("That move does it."),
@@ -60,7 +63,7 @@ impl Task for Goal {
         }
     }
 
-    fn model(&self, _: Stamp) -> Result<String> {
+    fn model(&self, _: TaskId) -> Result<String> {
         let mut miss = "There is no legal move".to_owned();
         for text in self.position.state.legal(false) {
             match self.reached_by(&text) {

@@ -4,12 +4,12 @@ use ketboard_backends::sim;
 use ketboard_circuits::{Bits, Circuit};
 use ketboard_support::text::quote;
 use serde::{Deserialize, Deserializer, de::Error as _};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{Stamp, Task, Verdict};
+use super::task::{Task, TaskView};
 use crate::{
     error::{Error, Result, refuse},
-    lessons::position::Position,
+    lessons::{position::StepPosition, task_id::TaskId, verdict::Verdict},
 };
 
 /// Two decimal places are enough.
@@ -45,7 +45,7 @@ pub fn agree(a: f64, b: f64, tolerance: f64) -> bool {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Written {
+pub struct WrittenNumber {
     of: Option<String>,
     #[serde(default)]
     after: String,
@@ -59,13 +59,19 @@ pub struct Number {
     tolerance: f64,
 }
 
-impl Written {
-    pub fn checked(self, position: Option<&Position>, circuit: Option<&Circuit>) -> Result<Number> {
+impl WrittenNumber {
+    pub fn checked(
+        self,
+        position: Option<&StepPosition>,
+        circuit: Option<&Circuit>,
+    ) -> Result<Number> {
         let value = match (self.of, self.bitstrings, self.value) {
             (Some(name), None, None) => {
                 let Some(position) = position else { return refuse("`of` needs a `position`") };
-                let future = position.after(self.after.split_whitespace());
-                future.and_then(|future| future.quantity(&name)).map_err(Error::Input)?
+                let continuation = position.after(self.after.split_whitespace());
+                continuation
+                    .and_then(|continuation| continuation.quantity(&name))
+                    .map_err(Error::Input)?
             }
             _ if !self.after.is_empty() => return refuse("`after` goes only with `of`"),
             (None, Some(bitstrings), None) => {
@@ -97,11 +103,11 @@ pub fn rounded(number: f64) -> f64 {
 }
 
 impl Task for Number {
-    fn view(&self, _: Stamp) -> Value {
-        json!({"kind": "number"})
+    fn view(&self, _: TaskId) -> TaskView {
+        TaskView::Number
     }
 
-    fn judge(&self, _: Stamp, answer: &str) -> Verdict {
+    fn judge(&self, _: TaskId, answer: &str) -> Verdict {
         match read(answer) {
             Some(given) if agree(given, self.value, self.tolerance) => {
                 Verdict::pass(format!("Right: it is {}.", rounded(self.value)))
@@ -111,9 +117,10 @@ impl Task for Number {
         }
     }
 
-    fn model(&self, _: Stamp) -> Result<String> {
-        let short = Some(rounded(self.value)).filter(|&x| agree(x, self.value, self.tolerance));
-        Ok(short.unwrap_or(self.value).to_string())
+    fn model(&self, _: TaskId) -> Result<String> {
+        let short = rounded(self.value);
+        let answer = if agree(short, self.value, self.tolerance) { short } else { self.value };
+        Ok(answer.to_string())
     }
 }
 

@@ -10,23 +10,36 @@ use ketboard_workflows::{
     report::Report,
     seed::Seed,
 };
-use serde::Deserialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Scene, circuits::check_size};
-use crate::server::{limits, tasks::Task};
+use super::{circuits::check_size, viewed::ViewedPosition};
+use crate::server::{
+    limits,
+    tasks::{Task, task_result},
+};
 
 #[derive(Deserialize)]
-pub struct Trial {
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LabSettings {
     pub backends: Vec<String>,
     shots: usize,
     /// Multiplies the errors of the noisy simulators.
     pub scale: f64,
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     mode: Mode,
 }
 
-impl Trial {
+/// A comparison's figures, and its report as a page.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct LabResult<'a> {
+    report: ComparisonReport<'a>,
+    html: String,
+}
+
+impl LabSettings {
     pub fn check(&self) -> Result {
         if !(1..=limits::LAB_BACKENDS).contains(&self.backends.len()) {
             refuse(format!("choose from 1 to {} backends", limits::LAB_BACKENDS))
@@ -38,25 +51,26 @@ impl Trial {
     }
 }
 
-impl Scene {
-    /// The report's figures, and the report itself as a page.
+impl ViewedPosition {
+    /// Returns a [`LabResult`].
     pub fn compare(
         &self,
-        trial: &Trial,
+        settings: &LabSettings,
         backends: Vec<Box<dyn Backend>>,
         seed: Seed,
         task: &Task,
     ) -> Result<Value> {
-        for source in
-            self.session.position_circuits(None, None)?.sources(&Selection::All, trial.mode)?
-        {
+        let circuits = self.session.position_circuits(None, None)?;
+        for source in circuits.sources(&Selection::All, settings.mode)? {
             check_size(&source.circuit)?;
         }
         let viewer = self.is_secret.then_some(self.viewer);
-        let request = QuickComparison { viewer, mode: trial.mode, shots: trial.shots, seed };
-        let study =
-            compare_session(&self.session, &request, backends, &mut |status, _| task.tell(status))?;
+        let request = QuickComparison { viewer, mode: settings.mode, shots: settings.shots, seed };
+        let study = compare_session(&self.session, &request, backends, &mut |status, _| {
+            task.set_status(status)
+        })?;
         let report = ComparisonReport::of(&study)?;
-        Ok(json!({"report": report, "html": report.html()}))
+        let html = report.html().unwrap_or_default();
+        task_result(LabResult { report, html })
     }
 }

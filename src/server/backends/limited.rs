@@ -6,9 +6,9 @@ use ketboard_backends::{Backend, BackendKind, Error, Job, NoiseOptions, Progress
 use ketboard_circuits::Device;
 use ketboard_workflows::backends::open_backend;
 
-use crate::server::{lanes::Lane, limits};
+use crate::server::{limits, workload::Workload};
 
-pub struct Bounded {
+pub struct LimitedBackend {
     name: String,
     /// There are none if the server does not offer it.
     terms: Option<Terms>,
@@ -16,7 +16,7 @@ pub struct Bounded {
     inner: Option<Box<dyn Backend>>,
 }
 
-impl Bounded {
+impl LimitedBackend {
     pub fn new(name: &str, terms: Option<Terms>) -> Self {
         Self { name: name.into(), terms, inner: None }
     }
@@ -42,7 +42,7 @@ fn noisy_work(job: &Job) -> f64 {
     })
 }
 
-impl Backend for Bounded {
+impl Backend for LimitedBackend {
     fn name(&self) -> &str {
         &self.name
     }
@@ -68,8 +68,11 @@ impl Backend for Bounded {
             )));
         }
         let inner = self.inner()?;
-        let progress =
-            if is_dense { Lane::Noise.run_here(|| inner.advance(job)) } else { inner.advance(job) };
+        let progress = if is_dense {
+            Workload::Noise.run_here(|| inner.advance(job))
+        } else {
+            inner.advance(job)
+        };
         // These are the server's limits, and not the visitor's mistakes.
         progress.map_err(|error| match error {
             Error::Refused(cause) | Error::Unavailable(cause) => Error::Declined(cause),

@@ -23,8 +23,12 @@ pub fn secret() -> String {
 }
 
 impl Seat {
-    pub fn new(sides: Vec<Side>, is_invitation: bool) -> Self {
-        Self { secret: secret(), sides, is_invitation }
+    pub fn new(sides: Vec<Side>) -> Self {
+        Self { secret: secret(), sides, is_invitation: false }
+    }
+
+    pub fn invitation(side: Side) -> Self {
+        Self { is_invitation: true, ..Self::new(vec![side]) }
     }
 
     /// Takes as long for a near miss as for any other.
@@ -44,7 +48,7 @@ pub struct Seats {
 impl Seats {
     /// These, and one for watchers.
     pub fn new(mut seats: Vec<Seat>) -> Self {
-        seats.push(Seat::new(Vec::new(), false));
+        seats.push(Seat::new(Vec::new()));
         Self { format: FORMAT, seats }
     }
 

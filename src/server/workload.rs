@@ -1,4 +1,5 @@
-//! All real work runs off the request threads, in lanes, so that slow work never holds up a move.
+//! All real work runs off the request threads. Each kind has its own limit on how much runs at once,
+//! so that slow work never holds up a move.
 
 use std::{
     sync::{Arc, LazyLock},
@@ -11,18 +12,20 @@ use tokio::sync::Semaphore;
 use super::refusal::Reply;
 
 #[derive(Clone, Copy)]
-pub enum Lane {
+pub enum Workload {
     Moves,
     /// Earlier positions, previews and circuits.
-    Looks,
-    Thinking,
+    Positions,
+    /// Agents' moves, and hints.
+    Agents,
     Simulation,
-    /// A noisy job, in whichever lane its caller is.
+    /// A noisy job, within whichever workload asks for it.
     Noise,
     /// Waiting for a provider, which takes no processor.
-    Queue,
+    Provider,
 }
 
+/// In the order of [`Workload`]'s variants.
 static PERMITS: LazyLock<[Arc<Semaphore>; 6]> = LazyLock::new(|| {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let spare = (cores - 1).max(1);
@@ -31,9 +34,9 @@ static PERMITS: LazyLock<[Arc<Semaphore>; 6]> = LazyLock::new(|| {
         .map(|size| Semaphore::new(size).into())
 });
 
-impl Lane {
+impl Workload {
     pub fn for_job(is_paid: bool) -> Self {
-        if is_paid { Self::Queue } else { Self::Simulation }
+        if is_paid { Self::Provider } else { Self::Simulation }
     }
 
     /// For work that is already off the request threads.
@@ -48,7 +51,11 @@ impl Lane {
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Reply<T> {
         let permit = PERMITS[self as usize].clone().acquire_owned().await;
-        let done = tokio::task::spawn_blocking(move || (work(), permit).0).await;
+        let done = tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            work()
+        })
+        .await;
         Ok(done.map_err(|failure| Error::Io(failure.into()))??)
     }
 }

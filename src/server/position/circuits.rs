@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use ketboard_backends::sim;
 use ketboard_circuits::{
-    Circuit, Device, Op,
+    Bits, Circuit, Device, Op,
     compile::Mode,
     draw::Layout,
     qasm::{self, Version},
@@ -16,10 +16,10 @@ use ketboard_workflows::{
     circuits::{Compiler, Selection},
     refuse,
 };
-use serde::Deserialize;
-use serde_json::{Value, json};
+use num_complex::Complex64;
+use serde::{Deserialize, Serialize};
 
-use super::Scene;
+use super::viewed::ViewedPosition;
 use crate::server::limits;
 
 const MOST_TERMS: usize = 1 << 12;
@@ -27,8 +27,11 @@ const TERMS_SHOWN: usize = 32;
 
 /// Which of a position's circuits.
 #[derive(Deserialize)]
-pub struct Choice {
+#[cfg_attr(test, derive(ts_rs::TS))]
+#[cfg_attr(test, ts(optional_fields))]
+pub struct CircuitChoice {
     #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
     mode: Mode,
     /// A built-in one.
     device: Option<String>,
@@ -36,6 +39,42 @@ pub struct Choice {
     measurement: Option<(usize, usize)>,
     /// In a game whose pieces have names.
     piece: Option<String>,
+}
+
+/// A circuit's diagram, its OpenQASM and its size.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct DrawnCircuit {
+    diagram: Layout,
+    qasm: String,
+    qubits: usize,
+    depth: usize,
+    two_qubit_gates: usize,
+    /// Only a circuit that is compiled for a device has one.
+    error_free_chance: Option<f64>,
+    /// Only a position's circuit has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(test, ts(optional))]
+    mode: Option<Mode>,
+}
+
+/// The state partway through a circuit.
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct CircuitState {
+    /// The likeliest terms.
+    terms: Vec<Amplitude>,
+    /// How many terms there are in all.
+    count: usize,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+struct Amplitude {
+    /// The wires of the diagram that are 1 in this term.
+    ones: Vec<usize>,
+    re: f64,
+    im: f64,
 }
 
 pub fn check_size(circuit: &Circuit) -> Result {
@@ -48,25 +87,31 @@ pub fn check_size(circuit: &Circuit) -> Result {
     }
 }
 
-fn drawn(circuit: &Circuit, device: Option<&Device>) -> Result<Value> {
-    let text =
-        |version| qasm::write(circuit, version).map_err(|error| Error::Input(error.to_string()));
-    Ok(json!({
-        "diagram": Layout::of(circuit),
-        "qasm": text(Version::Three)?,
-        "qubits": circuit.active_qubits().len(),
-        "depth": circuit.depth(),
-        "two_qubit_gates": circuit.two_qubit_gates(),
-        "error_free_chance": device.map(|device| device.error_free_chance(circuit)),
-    }))
+impl DrawnCircuit {
+    pub fn of(circuit: &Circuit, device: Option<&Device>) -> Result<Self> {
+        let qasm = qasm::write(circuit, Version::Three)
+            .map_err(|error| Error::Input(error.to_string()))?;
+        Ok(Self {
+            diagram: Layout::of(circuit),
+            qasm,
+            qubits: circuit.active_qubits().len(),
+            depth: circuit.depth(),
+            two_qubit_gates: circuit.two_qubit_gates(),
+            error_free_chance: device.map(|device| device.error_free_chance(circuit)),
+            mode: None,
+        })
+    }
 }
 
 /// The state after some of a circuit's gates, on the wires of its diagram.
-fn amplitudes(circuit: &Circuit, done: usize) -> Result<Value> {
-    let (whole, mut begun) = (circuit.active_qubits(), circuit.with_instructions(Vec::new()));
+pub fn amplitudes_after(circuit: &Circuit, done: usize) -> Result<CircuitState> {
+    let wires = circuit.active_qubits();
+    let mut begun = circuit.with_instructions(Vec::new());
     for instruction in &circuit.instructions {
+        if begun.instructions.len() == done {
+            break;
+        }
         match instruction.op {
-            _ if begun.instructions.len() == done => break,
             Op::Gate(_) => begun.instructions.push(instruction.clone()),
             Op::Fence(_) | Op::Delay(..) => {}
             _ => return refuse("after a measurement or a reset there is no one state to show"),
@@ -78,15 +123,16 @@ fn amplitudes(circuit: &Circuit, done: usize) -> Result<Value> {
     };
     let mut terms = Vec::from_iter(terms);
     terms.sort_by_key(|(_, amplitude)| (-amplitude.norm_sqr() * 1e9).round() as i64);
-    let term = |(bits, amplitude): &(ketboard_circuits::Bits, num_complex::Complex64)| {
+    let term = |(bits, amplitude): &(Bits, Complex64)| {
         let is_one = |qubit| active.binary_search(qubit).is_ok_and(|place| bits.get(place));
         let ones =
-            whole.iter().enumerate().filter(|(_, qubit)| is_one(qubit)).map(|(wire, _)| wire);
-        json!({"ones": Vec::from_iter(ones), "re": amplitude.re, "im": amplitude.im})
+            wires.iter().enumerate().filter(|(_, qubit)| is_one(qubit)).map(|(wire, _)| wire);
+        Amplitude { ones: ones.collect(), re: amplitude.re, im: amplitude.im }
     };
-    Ok(
-        json!({"terms": terms.iter().take(TERMS_SHOWN).map(term).collect::<Value>(), "count": terms.len()}),
-    )
+    Ok(CircuitState {
+        terms: terms.iter().take(TERMS_SHOWN).map(term).collect(),
+        count: terms.len(),
+    })
 }
 
 fn check_width(circuit: &Circuit) -> Result {
@@ -99,32 +145,30 @@ fn check_width(circuit: &Circuit) -> Result {
     }
 }
 
-/// Someone's own program, drawn, or with `done` its state after that many gates.
-pub fn program(text: &str, done: Option<usize>) -> Result<Value> {
+/// Reads someone's own program, within the server's limits.
+pub fn read_program(text: &str) -> Result<Circuit> {
     let (circuit, _) =
         qasm::read_within(text, 10 * limits::GATES).map_err(|error| Error::Input(error.message))?;
-    check_size(&circuit).and(check_width(&circuit))?;
-    done.map_or_else(|| drawn(&circuit, None), |done| amplitudes(&circuit, done))
+    check_size(&circuit)?;
+    check_width(&circuit)?;
+    Ok(circuit)
 }
 
-impl Choice {
+impl CircuitChoice {
     fn compiler(&self) -> Result<Compiler> {
-        let device = |name: &String| {
-            Device::built_in(name).map_or_else(
-                || refuse(format!("there is no built-in device `{}`", quote(name))),
-                Ok,
-            )
-        };
-        Ok(Compiler {
-            mode: self.mode,
-            device: self.device.as_ref().map(device).transpose()?,
-            qubits: None,
-        })
+        let mut compiler = Compiler { mode: self.mode, device: None, qubits: None };
+        if let Some(name) = &self.device {
+            let Some(device) = Device::built_in(name) else {
+                return refuse(format!("there is no built-in device `{}`", quote(name)));
+            };
+            compiler.device = Some(device);
+        }
+        Ok(compiler)
     }
 }
 
-impl Scene {
-    fn sources(&self, choice: &Choice) -> Result<Vec<Readout>> {
+impl ViewedPosition {
+    fn sources(&self, choice: &CircuitChoice) -> Result<Vec<Readout>> {
         let mode = choice.mode;
         let sources = if let Some((number, which)) = choice.measurement {
             let Some(stage) = self.stages(number)?.into_iter().nth(which) else {
@@ -142,23 +186,29 @@ impl Scene {
                 None => circuits.sources(&Selection::All, mode)?,
             }
         };
-        sources.iter().try_for_each(|source| check_size(&source.circuit))?;
+        for source in &sources {
+            check_size(&source.circuit)?;
+        }
         Ok(sources)
     }
 
-    pub fn circuits(&self, choice: &Choice) -> Result<Value> {
+    pub fn circuits(&self, choice: &CircuitChoice) -> Result<Vec<DrawnCircuit>> {
         let compiler = choice.compiler()?;
         let describe = |source: Readout| {
             let readout = compiler.readout(source)?;
             check_size(&readout.circuit)?;
-            let mut fields = drawn(&readout.circuit, compiler.device.as_deref())?;
-            fields["mode"] = json!(readout.mode);
-            Ok(fields)
+            let drawn = DrawnCircuit::of(&readout.circuit, compiler.device.as_deref())?;
+            Ok(DrawnCircuit { mode: Some(readout.mode), ..drawn })
         };
         self.sources(choice)?.into_iter().map(describe).collect()
     }
 
-    pub fn amplitudes(&self, choice: &Choice, part: usize, done: usize) -> Result<Value> {
+    pub fn amplitudes(
+        &self,
+        choice: &CircuitChoice,
+        part: usize,
+        done: usize,
+    ) -> Result<CircuitState> {
         let Some(source) = self.sources(choice)?.into_iter().nth(part) else {
             return refuse("there is no such circuit");
         };
@@ -167,6 +217,6 @@ impl Scene {
         if choice.mode != Mode::Literal || choice.device.is_some() {
             check_width(&circuit)?;
         }
-        amplitudes(&circuit, done)
+        amplitudes_after(&circuit, done)
     }
 }

@@ -3,19 +3,19 @@
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp<'a> {
+pub struct TaskId<'a> {
     pub lesson: &'a str,
     pub step: usize,
     pub seed: u64,
 }
 
-impl fmt::Display for Stamp<'_> {
+impl fmt::Display for TaskId<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "// ketboard lesson {} step {} seed {}", self.lesson, self.step, self.seed)
     }
 }
 
-impl<'a> Stamp<'a> {
+impl<'a> TaskId<'a> {
     /// The first one in a program.
     pub fn find(program: &'a str) -> Option<Self> {
         program.lines().find_map(|line| {

@@ -1,0 +1,13 @@
+//! Games in progress. The `store` finds a `live` game by the key of one of its `seats`, and gives
+//! that seat's `access` to it. Requests read a game from its latest `snapshot`.
+
+mod access;
+mod live;
+mod new_game;
+mod seats;
+mod snapshot;
+mod store;
+
+pub use access::StateReply;
+pub use new_game::NewGameRequest;
+pub use store::GameStore;

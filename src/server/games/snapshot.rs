@@ -1,0 +1,64 @@
+//! A copy of a game after its latest change, which anyone can read without waiting.
+
+use std::{
+    sync::{Arc, Mutex},
+    time::{SystemTime, UNIX_EPOCH},
+};
+
+use ketboard_games::Side;
+use ketboard_workflows::session::Session;
+use serde::Serialize;
+
+use crate::server::lock::locked;
+
+/// What has become of the measurement that a move waits for.
+#[derive(Clone, Serialize)]
+#[serde(tag = "stage", rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum JobStatus {
+    Starting,
+    /// Since a time in milliseconds, on the server's clock.
+    Waiting {
+        status: String,
+        since: u64,
+    },
+    Stuck {
+        reason: String,
+    },
+}
+
+#[derive(Clone)]
+pub struct Snapshot {
+    /// The time in milliseconds, so that it goes on rising after a restart.
+    pub version: u64,
+    session: Arc<Mutex<Session>>,
+    pub job: JobStatus,
+    /// The side that asks to take a move back.
+    pub takeback: Option<Side>,
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |time| time.as_millis() as u64)
+}
+
+impl Snapshot {
+    pub fn of(session: &Session) -> Self {
+        // Odds that are worked out on demand are worked out before the copy, and so only once.
+        session.squares();
+        Self {
+            version: now(),
+            session: Mutex::new(session.copy()).into(),
+            job: JobStatus::Starting,
+            takeback: None,
+        }
+    }
+
+    pub fn read<T>(&self, reader: impl FnOnce(&Session) -> T) -> T {
+        reader(&locked(&self.session))
+    }
+
+    pub fn session(&self) -> Session {
+        self.read(Session::copy)
+    }
+}

@@ -1,0 +1,21 @@
+//! What can be seen of a position: its `view`, a move's `preview`, its `circuits`, how its
+//! `measurements` came out, and the noise `lab`. All of them start from a [`ViewedPosition`].
+
+mod circuits;
+#[cfg(test)]
+mod game_fields;
+mod lab;
+mod measurements;
+mod preview;
+mod replay;
+mod view;
+mod viewed;
+
+pub use circuits::{CircuitChoice, DrawnCircuit, amplitudes_after, read_program};
+pub use lab::LabSettings;
+pub use view::PositionView;
+pub use viewed::ViewedPosition;
+#[cfg(test)]
+pub use {
+    circuits::CircuitState, lab::LabResult, measurements::MeasurementView, preview::MovePreview,
+};

@@ -1,0 +1,82 @@
+//! A position that the page gives by its moves, held to the server's limits.
+
+use ketboard_backends::Terms;
+use ketboard_games::Options;
+use ketboard_workflows::{
+    Result,
+    position::GameFile,
+    record::{self, Measured, Record},
+    refuse,
+    session::Session,
+};
+use serde::{Deserialize, Serialize};
+
+use super::limits;
+
+/// A position, by the moves that lead to it.
+#[derive(Clone, Serialize, Deserialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Setup {
+    game: String,
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    options: Options,
+    #[serde(default)]
+    #[cfg_attr(test, ts(as = "Option<_>", optional))]
+    moves: Vec<String>,
+    /// As in a saved game. The page only passes them on.
+    #[serde(default)]
+    #[cfg_attr(test, ts(type = "unknown[]", optional))]
+    measurements: Vec<Measured>,
+}
+
+fn check_size(options: &Options, moves: usize) -> Result {
+    for (name, most) in limits::OPTIONS {
+        let value = options.get(name).and_then(|text| text.parse::<f64>().ok());
+        if value.is_some_and(|value| value > most as f64) {
+            return refuse(format!("on this server the option `{name}` can be at most {most}"));
+        }
+    }
+    if moves > limits::MOVES {
+        return refuse(format!(
+            "the game has more than this server's limit of {} moves",
+            limits::MOVES
+        ));
+    }
+    Ok(())
+}
+
+impl Setup {
+    /// All of a record that says where the game stands, and nothing that says what to run.
+    fn of(record: &Record) -> Self {
+        let Record { game, options, moves, mut measurements, .. } = record.clone();
+        measurements.retain(|measured| measured.number <= moves.len());
+        Self { game, options, moves, measurements }
+    }
+
+    pub fn replay(self) -> Result<Session> {
+        let Self { game, options, moves, measurements } = self;
+        check_size(&options, moves.len())?;
+        Session::from_record(Record {
+            format: record::FORMAT,
+            game,
+            options,
+            moves,
+            measurements,
+            ..Record::default()
+        })
+    }
+}
+
+/// Reads a saved game, or move text of the named `game`. Outcomes that it lacks are measured on `sim`.
+pub fn read_record(bytes: &[u8], game: &str) -> Result<Setup> {
+    let text = ketboard_support::files::decode(bytes).or_else(refuse)?;
+    if text.trim().is_empty() {
+        return refuse("it is empty");
+    }
+    let file = GameFile::read(&text, Some(game), &Options::default())?;
+    let (options, moves) = file.size();
+    check_size(options, moves)?;
+    let session = file.open()?.finish(&*Terms::default().user)?;
+    Ok(Setup::of(session.as_record()))
+}
