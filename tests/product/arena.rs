@@ -245,6 +245,17 @@ fn reports_come_in_each_form() {
 }
 
 #[test]
+fn an_agents_name_stays_text_in_a_report() {
+    let folder = Folder::new();
+    // The bot stops at once, so its name is in the notes on forfeits too.
+    for run in ["experiment checkers --white", "tournament checkers --agent random"] {
+        folder.text(&format!("{run} cmd:true\u{a0}<img>& --games 2 --out a.html --out a.svg"));
+        assert!(folder.read("a.html").contains("cmd:true &lt;img&gt;&amp;"), "{run}");
+        assert!(!folder.read("a.html").contains("<img") && !folder.read("a.svg").contains("<img"));
+    }
+}
+
+#[test]
 fn bad_runs_are_refused_before_any_game() {
     for (words, cause) in [
         ("experiment checkers -o size=5,99", "from 4 to 16"),

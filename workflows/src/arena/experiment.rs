@@ -4,63 +4,24 @@ use ketboard_support::{
     format::{Rows, text_table},
     text::plain,
 };
+use maud::html;
 use serde_json::{Value, json};
 
 use super::{
-    SavedRun,
+    figures::Figure,
     notes::{heading, incidents, notes},
-    saved_run::CellResults,
+    saved_run::{CellResults, SavedRun},
     schedule::Cell,
     sweep_plots,
     tally::Tally,
 };
 use crate::{
     error::{Result, refuse},
-    report::{
-        Report, csv, page, plot,
-        statistics::{score, share_interval},
-    },
+    report::{Report, csv, page, plot},
     session::game_named,
 };
 
 const READING: &str = "Each ±, range and error bar is a 95% confidence interval. Branching is the mean number of legal moves.";
-
-/// A value with its 95% interval.
-pub type Figure = (f64, [f64; 2]);
-
-impl Tally {
-    /// Each figure by its name in JSON.
-    pub(super) fn figures(&self) -> [(&'static str, Figure); 6] {
-        let about = |value: f64, margin: f64| (value, [(value - margin).max(0.0), value + margin]);
-        let games = self.games().max(1);
-        let [white, black, draws] = self.results.map(|count| {
-            (count as f64 / games as f64, share_interval(count as usize, games as usize))
-        });
-        [
-            ("mean_moves", about(self.mean_moves(), self.moves_margin())),
-            ("mean_branching", about(self.branching(), self.branching_margin())),
-            ("white", white),
-            ("black", black),
-            ("draws", draws),
-            ("white_score", score(self.results)),
-        ]
-    }
-
-    /// For each kind of move, how many a game had from White, Black, its winner and its loser.
-    fn event_rates(
-        &self,
-        names: &'static [&'static str],
-    ) -> impl Iterator<Item = (&'static str, [Option<f64>; 4])> {
-        let games = [self.games(), self.results[0] + self.results[1]];
-        let rate = move |row: usize, kind: usize| {
-            (games[row / 2] > 0).then(|| self.events[row][kind] as f64 / games[row / 2] as f64)
-        };
-        names
-            .iter()
-            .enumerate()
-            .map(move |(kind, &name)| (name, [0, 1, 2, 3].map(|row| rate(row, kind))))
-    }
-}
 
 const ROLES: [&str; 4] = ["white", "black", "winner", "loser"];
 
@@ -85,7 +46,8 @@ impl Experiment {
     }
 
     fn summary(&self) -> String {
-        let (schedule, [white, black]) = (&self.run.schedule, &self.run.schedule.cells[0].agents);
+        let schedule = &self.run.schedule;
+        let [white, black] = &schedule.cells[0].agents;
         plain(&format!(
             "White is {white} and Black is {black}. {} Seed {}.",
             schedule.outcomes(),
@@ -130,19 +92,20 @@ impl Experiment {
 
     /// Nothing, if no game had a move of any kind that is counted.
     fn kinds(&self) -> Option<Rows> {
+        if self
+            .cells()
+            .all(|(_, tally)| tally.events.as_flattened().iter().all(|&count| count == 0))
+        {
+            return None;
+        }
         let rate = |rate: Option<f64>| rate.map_or("-".into(), |rate| format!("{rate:.2}"));
-        self.cells()
-            .any(|(_, tally)| tally.events.as_flattened().iter().any(|&count| count > 0))
-            .then(|| {
-                self.rows(self.events.iter().map(ToString::to_string).collect(), |tally| {
-                    tally
-                        .event_rates(self.events)
-                        .map(|(_, [.., winner, loser])| {
-                            format!("{} / {}", rate(winner), rate(loser))
-                        })
-                        .collect()
-                })
-            })
+        let header = self.events.iter().map(ToString::to_string).collect();
+        Some(self.rows(header, |tally| {
+            let rates = tally.event_rates(self.events);
+            rates
+                .map(|(_, [.., winner, loser])| format!("{} / {}", rate(winner), rate(loser)))
+                .collect()
+        }))
     }
 }
 
@@ -166,8 +129,8 @@ impl Report for Experiment {
         let cell = |((cell, tally), own): ((&Cell, &Tally), &CellResults)| {
             let mut fields = json!({"options": cell.options, "games": tally.games(), "moves": tally.moves, "stdev_moves": tally.stdev_moves()});
             for (name, (value, interval)) in tally.figures() {
-                (fields[name], fields[format!("{name}_interval")]) =
-                    (json!(value), json!(interval));
+                fields[name] = json!(value);
+                fields[format!("{name}_interval")] = json!(interval);
             }
             let rates = |(name, rates): (&str, [Option<f64>; 4])| {
                 (name.replace(' ', "_"), ROLES.into_iter().zip(rates).collect::<Value>())
@@ -175,15 +138,15 @@ impl Report for Experiment {
             fields["events"] = tally.event_rates(self.events).map(rates).collect();
             fields["ranges"] =
                 own.done.iter().map(|games| json!([games.start, games.end])).collect();
-            (fields["stopped"], fields["rejected_shots"]) =
-                (json!(tally.stopped), json!(tally.rejected_shots));
+            fields["stopped"] = json!(tally.stopped);
+            fields["rejected_shots"] = json!(tally.rejected_shots);
             fields["engine_failures"] = json!(tally.engine_failures);
-            (fields["forfeits"], fields["first_forfeits"]) =
-                (json!(tally.forfeits), json!(tally.first_forfeits));
+            fields["forfeits"] = json!(tally.forfeits);
+            fields["first_forfeits"] = json!(tally.first_forfeits);
             fields
         };
-        let (mut report, [white, black]) =
-            (Value::from(heading(&self.run)), &self.run.schedule.cells[0].agents);
+        let [white, black] = &self.run.schedule.cells[0].agents;
+        let mut report = Value::from(heading(&self.run));
         report["agents"] = json!({"white": white, "black": black});
         report["cells"] = self.cells().zip(&self.run.results).map(cell).collect();
         Ok(report)
@@ -211,7 +174,9 @@ impl Report for Experiment {
             }
             add("stdev_moves", &tally.stdev_moves());
             for (name, figure) in tally.figures() {
-                csv::figure(name, Some(figure)).iter().for_each(|(name, cell)| add(name, cell));
+                for (name, cell) in csv::figure(name, Some(figure)) {
+                    add(&name, &cell);
+                }
             }
             for (name, rates) in tally.event_rates(self.events) {
                 for (role, rate) in ROLES.iter().zip(rates) {
@@ -232,15 +197,27 @@ impl Report for Experiment {
 
     fn html(&self) -> Option<String> {
         let title = self.run.schedule.title();
-        let mut body = page::tag("h1", "", &title) + &page::tag("p", "finding", &self.summary());
-        body.extend(incidents(&self.run).iter().map(|line| page::tag("p", "banner", line)));
-        body.extend(sweep_plots::plots(&self.run).iter().map(|row| {
-            page::row("", row.iter().map(|(caption, svg)| page::figure(caption, "", svg)))
-        }));
-        body += &(page::tag("h2", "", "Results")
-            + &page::table("", self.results())
-            + &page::tag("p", "note", READING));
-        body.extend(self.kinds().map(|rows| page::tag("h2", "", KINDS) + &page::table("", rows)));
-        Some(page::page(&title, &body))
+        let body = html! {
+            h1 { (title) }
+            p.finding { (self.summary()) }
+            @for line in incidents(&self.run) {
+                p.banner { (line) }
+            }
+            @for row in sweep_plots::plots(&self.run) {
+                div.row {
+                    @for plot in row {
+                        (page::figure(&plot.caption, "", plot.svg))
+                    }
+                }
+            }
+            h2 { "Results" }
+            (page::table(self.results()))
+            p.note { (READING) }
+            @if let Some(rows) = self.kinds() {
+                h2 { (KINDS) }
+                (page::table(rows))
+            }
+        };
+        Some(page::page(&title, body))
     }
 }

@@ -7,6 +7,7 @@
 
 mod batch;
 mod experiment;
+mod figures;
 mod notes;
 mod referee;
 mod relay;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{SavedRun, experiment::Figure, tally::Tally};
-use crate::report::plot::{self, INK, Plot};
+use super::{figures::Figure, saved_run::SavedRun, tally::Tally};
+use crate::report::plot::{self, Captioned, INK, Plot};
 
 const SIZE: [f64; 2] = [490.0, 290.0];
 /// More rows of plots than this would say less than the table does.
@@ -17,8 +17,9 @@ const PLOTTED: [(usize, &str, &str); 4] = [
     (5, "White's score", "points a game"),
 ];
 
-fn one_cell(tally: &Tally) -> Vec<(String, String)> {
-    let (counts, width) = (&tally.lengths.counts, f64::from(1_u32 << tally.lengths.doublings));
+fn one_cell(tally: &Tally) -> Vec<Captioned> {
+    let counts = &tally.lengths.counts;
+    let width = f64::from(1_u32 << tally.lengths.doublings);
     let shares: Vec<f64> =
         counts.iter().map(|&count| count as f64 / tally.games().max(1) as f64).collect();
     let ticks = plot::ticks(counts.len() as f64 * width, 1.0);
@@ -32,7 +33,9 @@ fn one_cell(tally: &Tally) -> Vec<(String, String)> {
     );
     lengths.x_axis("moves", ticks.iter().map(|tick| (tick / width, tick.to_string())));
     let fill = format!(r#"fill="{}""#, plot::colour(0));
-    (0..).zip(shares).for_each(|(bin, share)| lengths.bar(f64::from(bin) + 0.5, share, &fill));
+    for (bin, share) in (0..).zip(shares) {
+        lengths.bar(f64::from(bin) + 0.5, share, &fill);
+    }
 
     let mut results = Plot::new(SIZE, 40.0, [-0.5, 2.5], 1.0, "share of games");
     results.x_axis(
@@ -44,13 +47,13 @@ fn one_cell(tally: &Tally) -> Vec<(String, String)> {
         results.error_bar(place.into(), *interval, INK);
     }
     [("Length", lengths), ("Results", results)]
-        .map(|(caption, plot)| (caption.to_owned(), plot.finish(caption)))
-        .to_vec()
+        .map(|(caption, plot)| Captioned { caption: caption.to_owned(), svg: plot.finish(caption) })
+        .into()
 }
 
 /// Rows of plots, each with its caption. The option with the most values runs along the x axis,
 /// the next makes the lines, and any others get plots of their own.
-pub fn plots(run: &SavedRun) -> Vec<Vec<(String, String)>> {
+pub fn plots(run: &SavedRun) -> Vec<Vec<Captioned>> {
     let mut swept = run.schedule.swept();
     swept.sort_by_key(|(_, values)| std::cmp::Reverse(values.len()));
     let Some(((across, values), rest)) = swept.split_first() else {
@@ -67,15 +70,15 @@ pub fn plots(run: &SavedRun) -> Vec<Vec<(String, String)>> {
     };
     let rest: Vec<_> =
         rest.iter().filter(|(name, _)| pairs(name).len() > values.len()).cloned().collect();
-    let (lines, others) = rest
-        .split_at(rest.first().map_or(0, |(_, values)| usize::from(values.len() <= MOST_SERIES)));
+    let has_lines = rest.first().is_some_and(|(_, values)| values.len() <= MOST_SERIES);
+    let (lines, others) = rest.split_at(if has_lines { 1 } else { 0 });
     let numbers = values
         .iter()
         .map(|value| value.parse().ok().filter(|number: &f64| number.abs() < 1e12))
         .collect::<Option<Vec<f64>>>();
     let places = numbers.unwrap_or_else(|| (0..values.len()).map(|place| place as f64).collect());
-    let (least, most) =
-        places.iter().fold((f64::MAX, f64::MIN), |(least, most), &x| (least.min(x), most.max(x)));
+    let least = places.iter().copied().fold(f64::MAX, f64::min);
+    let most = places.iter().copied().fold(f64::MIN, f64::max);
     let margin = (most - least).max(1e-6) / 20.0;
 
     // For each panel and each line in it, the points.
@@ -90,8 +93,10 @@ pub fn plots(run: &SavedRun) -> Vec<Vec<(String, String)>> {
                 .join(" ")
         };
         let place = values.iter().position(|&value| Some(value) == cell.options.get(across));
-        entry(entry(&mut panels, label(others)), label(lines))
-            .extend(place.map(|place| (places[place], &own.tally)));
+        let points = entry(entry(&mut panels, label(others)), label(lines));
+        if let Some(place) = place {
+            points.push((places[place], &own.tally));
+        }
     }
     let draw = |(panel, lines): &(String, Lines), (figure, caption, axis): (usize, &str, &str)| {
         let of = |tally: &Tally| -> Figure { tally.figures()[figure].1 };
@@ -120,7 +125,7 @@ pub fn plots(run: &SavedRun) -> Vec<Vec<(String, String)>> {
         let caption =
             if panel.is_empty() { caption.to_owned() } else { format!("{caption}, {panel}") };
         let svg = plot.finish(&caption);
-        (caption, svg)
+        Captioned { caption, svg }
     };
     panels.truncate(MOST_PANELS);
     match &panels[..] {

@@ -5,6 +5,7 @@ use ketboard_support::{
     format::{Rows, headed, text_table},
     text::{plain, quote},
 };
+use maud::html;
 use serde_json::{Value, json};
 use skillratings::{
     Outcomes,
@@ -12,14 +13,14 @@ use skillratings::{
 };
 
 use super::{
-    SavedRun,
     notes::{heading, incidents, notes},
+    saved_run::SavedRun,
 };
 use crate::{
     error::{Error, Result, refuse},
     report::{
         Report, csv, page,
-        plot::{self, Plot},
+        plot::{self, Captioned, Plot},
         statistics::{Z95, holm, score, sign_test},
     },
     seed::{Purpose, Seed},
@@ -30,7 +31,7 @@ const MOST_RATED: u64 = 2_000_000;
 const READING: &str = "A rating is TrueSkill's μ, around a mean of 25, with 1.96 σ as its 95% interval. A score gives 1 for a win and a half for a draw. In the cross table each row has its score against each column, and its wins-draws-losses. A * marks a pair that differs by the sign test, at 5% over all pairs (Holm).";
 
 /// Two agents' games against each other, in both colours.
-struct Encounter {
+struct HeadToHead {
     agents: [usize; 2],
     /// The first one's wins and losses, and the draws.
     results: [u64; 3],
@@ -43,11 +44,11 @@ pub struct Tournament<'a> {
     run: &'a SavedRun,
     /// Each with its rating, the best first.
     agents: Vec<(&'a Agent, TrueSkillRating)>,
-    encounters: Vec<Encounter>,
+    head_to_heads: Vec<HeadToHead>,
 }
 
-fn encounters(run: &SavedRun, agents: &[&Agent]) -> Vec<Encounter> {
-    let encounter = |pair @ [a, b]: [usize; 2]| {
+fn head_to_heads(run: &SavedRun, agents: &[&Agent]) -> Vec<HeadToHead> {
+    let head_to_head = |pair @ [a, b]: [usize; 2]| {
         let mut results = [0; 3];
         for (cell, own) in run.schedule.cells.iter().zip(&run.results) {
             let [white, black, draws] = own.tally.results;
@@ -56,53 +57,60 @@ fn encounters(run: &SavedRun, agents: &[&Agent]) -> Vec<Encounter> {
                 seats if seats == [agents[b], agents[a]] => [black, white, draws],
                 _ => continue,
             };
-            results.iter_mut().zip(first_agents).for_each(|(sum, part)| *sum += part);
+            for (sum, part) in results.iter_mut().zip(first_agents) {
+                *sum += part;
+            }
         }
-        Encounter {
+        HeadToHead {
             agents: pair,
             results,
             p: sign_test(results[0], results[1]),
             significant: false,
         }
     };
-    let mut all: Vec<Encounter> = (0..agents.len())
+    let mut all: Vec<HeadToHead> = (0..agents.len())
         .flat_map(|a| (a + 1..agents.len()).map(move |b| [a, b]))
-        .map(encounter)
+        .map(head_to_head)
         .collect();
-    let verdicts = holm(&all.iter().map(|encounter| encounter.p).collect::<Vec<_>>());
-    all.iter_mut().zip(verdicts).for_each(|(encounter, verdict)| encounter.significant = verdict);
+    let verdicts = holm(&all.iter().map(|head_to_head| head_to_head.p).collect::<Vec<_>>());
+    for (head_to_head, verdict) in all.iter_mut().zip(verdicts) {
+        head_to_head.significant = verdict;
+    }
     all
 }
 
 /// TrueSkill depends on the order of the games, so they are rated in one that the seed shuffles.
-fn ratings(agents: usize, encounters: &[Encounter], seed: Seed) -> Vec<TrueSkillRating> {
-    let mut left: Vec<f64> = encounters
+fn ratings(agents: usize, head_to_heads: &[HeadToHead], seed: Seed) -> Vec<TrueSkillRating> {
+    let mut left: Vec<f64> = head_to_heads
         .iter()
-        .flat_map(|encounter| encounter.results)
+        .flat_map(|head_to_head| head_to_head.results)
         .map(|count| count as f64)
         .collect();
-    let (games, draws) = (left.iter().sum::<f64>(), left.iter().skip(2).step_by(3).sum::<f64>());
+    let games: f64 = left.iter().sum();
+    let draws: f64 = left.iter().skip(2).step_by(3).sum();
     // Agents do not learn, so their skill has no drift.
     let config = TrueSkillConfig {
         draw_probability: (draws / games.max(1.0)).clamp(0.001, 0.95),
         dynamics_factor: 0.0,
         ..TrueSkillConfig::new()
     };
-    let (mut ratings, mut rng) =
-        (vec![TrueSkillRating::new(); agents], seed.stream(Purpose::Resampling, [0; 3]));
+    let mut ratings = vec![TrueSkillRating::new(); agents];
+    let mut rng = seed.stream(Purpose::Resampling, [0; 3]);
     for _ in 0..(games as u64).min(MOST_RATED) {
         let place = draw(&left, &mut rng);
         left[place] -= 1.0;
-        let ([a, b], outcome) = (
-            encounters[place / 3].agents,
-            [Outcomes::WIN, Outcomes::LOSS, Outcomes::DRAW][place % 3],
-        );
-        (ratings[a], ratings[b]) = trueskill(&ratings[a], &ratings[b], &outcome, &config);
+        let [a, b] = head_to_heads[place / 3].agents;
+        let outcome = [Outcomes::WIN, Outcomes::LOSS, Outcomes::DRAW][place % 3];
+        let (first, second) = trueskill(&ratings[a], &ratings[b], &outcome, &config);
+        ratings[a] = first;
+        ratings[b] = second;
     }
     // Only differences mean anything. The level is wherever the first few games happened to leave it.
     let shift = TrueSkillRating::new().rating
         - ratings.iter().map(|each| each.rating).sum::<f64>() / agents as f64;
-    ratings.iter_mut().for_each(|each| each.rating += shift);
+    for each in &mut ratings {
+        each.rating += shift;
+    }
     ratings
 }
 
@@ -128,26 +136,30 @@ impl<'a> Tournament<'a> {
             let cause = "this tournament was stopped before all had played alike";
             return Err(Error::of_setting(cause, "save", "goes on with it"));
         }
-        let rated = ratings(entrants.len(), &encounters(run, &entrants), Seed(run.schedule.seed));
+        let rated =
+            ratings(entrants.len(), &head_to_heads(run, &entrants), Seed(run.schedule.seed));
         let mut agents: Vec<_> = entrants.into_iter().zip(rated).collect();
         agents.sort_by(|a, b| b.1.rating.total_cmp(&a.1.rating));
         Ok(Self {
             run,
-            encounters: encounters(run, &agents.iter().map(|agent| agent.0).collect::<Vec<_>>()),
+            head_to_heads: head_to_heads(
+                run,
+                &agents.iter().map(|agent| agent.0).collect::<Vec<_>>(),
+            ),
             agents,
         })
     }
 
     /// An agent's wins, losses and draws against another, and whether the two differ.
     fn against(&self, own: usize, other: usize) -> Option<([u64; 3], bool)> {
-        let encounter = self
-            .encounters
+        let head_to_head = self
+            .head_to_heads
             .iter()
-            .find(|encounter| encounter.agents == [own.min(other), own.max(other)])?;
-        let [wins, losses, draws] = encounter.results;
+            .find(|head_to_head| head_to_head.agents == [own.min(other), own.max(other)])?;
+        let [wins, losses, draws] = head_to_head.results;
         Some((
-            if own < other { encounter.results } else { [losses, wins, draws] },
-            encounter.significant,
+            if own < other { head_to_head.results } else { [losses, wins, draws] },
+            head_to_head.significant,
         ))
     }
 
@@ -157,7 +169,8 @@ impl<'a> Tournament<'a> {
     }
 
     fn summary(&self) -> String {
-        let games = self.encounters.first().map_or(0, |encounter| encounter.results.iter().sum());
+        let games =
+            self.head_to_heads.first().map_or(0, |head_to_head| head_to_head.results.iter().sum());
         format!(
             "Each pair played {games} games, half in each colour. {} Seed {}.",
             self.run.schedule.outcomes(),
@@ -182,10 +195,9 @@ impl<'a> Tournament<'a> {
         headed(&header, self.agents.iter().enumerate().map(row))
     }
 
-    fn plots(&self) -> Vec<Vec<(String, String)>> {
-        let (count, ends) = (self.agents.len() as f64, || {
-            self.agents.iter().flat_map(|(_, rating)| interval(rating))
-        });
+    fn ratings_plot(&self) -> Captioned {
+        let count = self.agents.len() as f64;
+        let ends = || self.agents.iter().flat_map(|(_, rating)| interval(rating));
         let size = [(130.0 + 70.0 * count).max(360.0), 340.0];
         let mut plot = Plot::spanning(
             size,
@@ -207,7 +219,7 @@ impl<'a> Tournament<'a> {
                 &agent.to_string().chars().take(22).collect::<String>(),
             );
         }
-        vec![vec![("Ratings".to_owned(), plot.finish("Ratings, with 95% intervals"))]]
+        Captioned { caption: "Ratings".to_owned(), svg: plot.finish("Ratings, with 95% intervals") }
     }
 
     fn cross_table(&self) -> Rows {
@@ -237,10 +249,8 @@ impl<'a> Tournament<'a> {
 impl Report for Tournament<'_> {
     fn text(&self, _width: usize) -> String {
         let notes = notes(self.run, READING);
-        let (standings, crossed) = (
-            text_table("><>>>>>", self.standings()),
-            text_table(&"<".repeat(self.agents.len() + 1), self.cross_table()),
-        );
+        let standings = text_table("><>>>>>", self.standings());
+        let crossed = text_table(&"<".repeat(self.agents.len() + 1), self.cross_table());
         format!(
             "{}\n{}\n\n{standings}\n{crossed}\n{notes}",
             self.run.schedule.title(),
@@ -258,8 +268,9 @@ impl Report for Tournament<'_> {
             ] {
                 fields[name] = json!(count);
             }
-            (fields["score"], fields["score_interval"]) =
-                (json!(score(results).0), json!(score(results).1));
+            let (score, interval) = score(results);
+            fields["score"] = json!(score);
+            fields["score_interval"] = json!(interval);
             fields
         };
         let rated = |(place, (agent, rating)): (usize, &(&Agent, TrueSkillRating))| {
@@ -268,17 +279,17 @@ impl Report for Tournament<'_> {
                 self.total(place),
             )
         };
-        let paired = |Encounter { agents, results, p, significant }: &Encounter| {
+        let paired = |HeadToHead { agents, results, p, significant }: &HeadToHead| {
             scored(
                 json!({"agents": agents.map(|place| self.agents[place].0), "p_value": p, "significant": significant}),
                 *results,
             )
         };
-        let (mut report, tallies) =
-            (Value::from(heading(self.run)), || self.run.results.iter().map(|own| &own.tally));
+        let tallies = || self.run.results.iter().map(|own| &own.tally);
+        let mut report = Value::from(heading(self.run));
         report["options"] = json!(self.run.schedule.cells[0].options);
         report["ratings"] = self.agents.iter().enumerate().map(rated).collect();
-        report["pairs"] = self.encounters.iter().map(paired).collect();
+        report["pairs"] = self.head_to_heads.iter().map(paired).collect();
         report["stopped"] = json!(tallies().map(|tally| tally.stopped).sum::<u64>());
         report["engine_failures"] =
             json!(tallies().map(|tally| tally.engine_failures).sum::<u64>());
@@ -319,22 +330,26 @@ impl Report for Tournament<'_> {
     }
 
     fn svg(&self) -> Option<String> {
-        Some(plot::sheet(&self.plots()))
+        Some(plot::sheet(&[vec![self.ratings_plot()]]))
     }
 
     fn html(&self) -> Option<String> {
         let title = format!("A tournament of {}", self.run.schedule.title());
-        let mut body = page::tag("h1", "", &title) + &page::tag("p", "finding", &self.summary());
-        body.extend(incidents(self.run).iter().map(|line| page::tag("p", "banner", line)));
-        let plots = self
-            .plots()
-            .concat()
-            .into_iter()
-            .map(|(caption, svg)| page::figure(&caption, "", &svg));
-        body += &page::row("", plots.chain([page::table("", self.standings())]));
-        body += &(page::tag("h2", "", "Cross table")
-            + &page::table("", self.cross_table())
-            + &page::tag("p", "note", READING));
-        Some(page::page(&title, &body))
+        let plot = self.ratings_plot();
+        let body = html! {
+            h1 { (title) }
+            p.finding { (self.summary()) }
+            @for line in incidents(self.run) {
+                p.banner { (line) }
+            }
+            div.row {
+                (page::figure(&plot.caption, "", plot.svg))
+                (page::table(self.standings()))
+            }
+            h2 { "Cross table" }
+            (page::table(self.cross_table()))
+            p.note { (READING) }
+        };
+        Some(page::page(&title, body))
     }
 }

@@ -1,6 +1,7 @@
-//! A small SVG plot: axes, and marks placed by their values.
+//! A small SVG plot: axes, and marks placed by their values. All text passes through `markup`.
 
 use ketboard_support::text::markup;
+use maud::Render;
 
 pub const INK: &str = "#1f2430";
 pub const GREY: &str = "#6b7280";
@@ -31,11 +32,33 @@ pub fn label(x: f64, y: f64, attributes: &str, text: &str) -> String {
     format!(r#"<text x="{x:.1}" y="{y:.1}" {attributes}>{}</text>"#, markup(text))
 }
 
-pub fn document(width: f64, height: f64, description: &str, body: &str) -> String {
-    format!(
+/// A whole picture, whose text has been escaped.
+pub struct Svg {
+    width: f64,
+    height: f64,
+    source: String,
+}
+
+impl Render for Svg {
+    fn render_to(&self, page: &mut String) {
+        page.push_str(&self.source);
+    }
+}
+
+/// A plot, and what it shows.
+pub struct Captioned {
+    pub caption: String,
+    pub svg: Svg,
+}
+
+pub fn document(width: f64, height: f64, description: &str, body: &str) -> Svg {
+    let width = width.round_ties_even();
+    let height = height.round_ties_even();
+    let source = format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="{}" width="{width:.0}" height="{height:.0}" viewBox="0 0 {width:.0} {height:.0}" font-family="sans-serif" font-size="12" fill="{INK}">{body}</svg>"#,
         markup(description)
-    )
+    );
+    Svg { width, height, source }
 }
 
 /// Round values from 0 to the first that reaches `largest`.
@@ -106,8 +129,8 @@ impl Plot {
     }
 
     fn at(&self, [x, y]: [f64; 2]) -> [f64; 2] {
-        let (across, up) =
-            ((x - self.x[0]) / (self.x[1] - self.x[0]), (y - self.y[0]) / (self.y[1] - self.y[0]));
+        let across = (x - self.x[0]) / (self.x[1] - self.x[0]);
+        let up = (y - self.y[0]) / (self.y[1] - self.y[0]);
         [
             LEFT + across * (self.size[0] - LEFT - 16.0),
             10.0 + (1.0 - up) * (self.size[1] - self.bottom - 10.0),
@@ -155,7 +178,8 @@ impl Plot {
     }
 
     pub fn bar(&mut self, x: f64, height: f64, attributes: &str) {
-        let ([left, top], [right, base]) = (self.at([x - 0.36, height]), self.at([x + 0.36, 0.0]));
+        let [left, top] = self.at([x - 0.36, height]);
+        let [right, base] = self.at([x + 0.36, 0.0]);
         self.body += &format!(
             r#"<rect x="{left:.1}" y="{top:.1}" width="{:.1}" height="{:.1}" {attributes}/>"#,
             right - left,
@@ -167,7 +191,8 @@ impl Plot {
         if high.is_nan() {
             return;
         }
-        let ([x, low], [_, high]) = (self.at([x, low]), self.at([x, high]));
+        let [_, high] = self.at([x, high]);
+        let [x, low] = self.at([x, low]);
         self.body += &format!(
             r#"<path d="M{:.1} {low:.1}h6m-3 0V{high:.1}m-3 0h6" fill="none" stroke="{ink}"/>"#,
             x - 3.0
@@ -191,31 +216,27 @@ impl Plot {
         self.body += &label(x, y - 6.0, &format!(r#"text-anchor="middle" fill="{GREY}""#), text);
     }
 
-    pub fn finish(self, description: &str) -> String {
+    pub fn finish(self, description: &str) -> Svg {
         document(self.size[0], self.size[1], description, &self.body)
     }
 }
 
 /// Rows of captioned plots as one picture, on white.
-pub fn sheet(rows: &[Vec<(String, String)>]) -> String {
+pub fn sheet(rows: &[Vec<Captioned>]) -> String {
     const CAPTION: f64 = 26.0;
-    let size = |svg: &str, name: &str| {
-        let value =
-            svg.split_once(&format!(r#" {name}=""#)).and_then(|(_, rest)| rest.split('"').next());
-        value.and_then(|value| value.parse::<f64>().ok()).unwrap_or_default()
-    };
-    let (mut body, mut width, mut y) =
-        (String::from(r##"<rect width="100%" height="100%" fill="#fff"/>"##), 0.0_f64, 0.0);
+    let mut body = String::from(r##"<rect width="100%" height="100%" fill="#fff"/>"##);
+    let mut width = 0.0_f64;
+    let mut y = 0.0;
     for row in rows {
         let mut x = 0.0;
-        for (caption, svg) in row {
+        for Captioned { caption, svg } in row {
             body += &label(x + LEFT, y + 20.0, r#"font-size="14" font-weight="bold""#, caption);
-            body += &format!(r#"<g transform="translate({x} {})">{svg}</g>"#, y + CAPTION);
-            x += size(svg, "width");
+            body += &format!(r#"<g transform="translate({x} {})">{}</g>"#, y + CAPTION, svg.source);
+            x += svg.width;
         }
         width = width.max(x);
-        y += CAPTION + row.iter().map(|(_, svg)| size(svg, "height")).fold(0.0, f64::max);
+        y += CAPTION + row.iter().map(|plot| plot.svg.height).fold(0.0, f64::max);
     }
-    let captions: Vec<&str> = rows.iter().flatten().map(|(caption, _)| caption.as_str()).collect();
-    document(width, y, &captions.join("; "), &body) + "\n"
+    let captions: Vec<&str> = rows.iter().flatten().map(|plot| plot.caption.as_str()).collect();
+    document(width, y, &captions.join("; "), &body).source + "\n"
 }

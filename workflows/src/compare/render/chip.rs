@@ -2,10 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use ketboard_circuits::{Circuit, Device};
-use ketboard_support::text::quote;
+use ketboard_circuits::{Circuit, Coupling, Device};
+use ketboard_support::text::{markup, quote};
 
-use crate::report::plot::{self, INVALID, colour, label};
+use crate::report::plot::{self, INVALID, Svg, colour, label};
 
 const WIDTH: f64 = 410.0;
 const MARGIN: f64 = 24.0;
@@ -24,7 +24,7 @@ fn places(device: &Device) -> Vec<[f64; 2]> {
     places.iter().map(|place| [0, 1].map(|axis| (place[axis] - least[axis]) / span)).collect()
 }
 
-pub fn chip(device: &Device, circuit: &Circuit, series: usize) -> String {
+pub fn chip(device: &Device, circuit: &Circuit, series: usize) -> Svg {
     let side = (device.qubits.len() as f64).sqrt().mul_add(22.0, 100.0).min(WIDTH - 2.0 * MARGIN);
     let places: Vec<[f64; 2]> =
         places(device).into_iter().map(|place| place.map(|part| MARGIN + part * side)).collect();
@@ -45,7 +45,7 @@ pub fn chip(device: &Device, circuit: &Circuit, series: usize) -> String {
         .iter()
         .map(|coupling| link(coupling.qubits, if coupling.is_broken() { &broken } else { faint }))
         .collect();
-    let used = |coupling: &&ketboard_circuits::Coupling| {
+    let used = |coupling: &&Coupling| {
         circuit
             .gates()
             .any(|gate| coupling.qubits.iter().all(|&end| gate.qubits().any(|qubit| qubit == end)))
@@ -54,17 +54,21 @@ pub fn chip(device: &Device, circuit: &Circuit, series: usize) -> String {
     body.extend(device.couplings.iter().filter(used).map(|coupling| link(coupling.qubits, &bold)));
     let active = circuit.active_qubits();
     for (qubit, &[x, y]) in places.iter().enumerate() {
-        let (radius, ink) = if active.contains(&qubit) {
-            (11, colour(series))
+        let is_active = active.contains(&qubit);
+        let radius = if is_active { 11 } else { 3 };
+        let ink = if is_active {
+            colour(series)
+        } else if device.qubits[qubit].is_broken() {
+            INVALID
         } else {
-            (3, if device.qubits[qubit].is_broken() { INVALID } else { "#9ca3af" })
+            "#9ca3af"
         };
         let name = quote(circuit.qubits.get(qubit).map_or("", String::as_str));
         body += &format!(
             r#"<circle cx="{x:.1}" cy="{y:.1}" r="{radius}" fill="{ink}"><title>{qubit} {}</title></circle>"#,
-            ketboard_support::text::markup(&name)
+            markup(&name)
         );
-        if radius > 3 {
+        if is_active {
             body += &label(
                 x,
                 y + 3.5,

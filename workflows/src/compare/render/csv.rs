@@ -1,20 +1,22 @@
 //! A report as CSV: a row for each backend and circuit.
 
 use crate::{
-    compare::ComparisonReport,
+    compare::report::ComparisonReport,
     error::Result,
     report::csv::{figure, inert, write},
 };
 
 pub fn csv(report: &ComparisonReport) -> Result<String> {
-    let (subject, mut rows) = (&report.study.subject, Vec::new());
+    let subject = &report.study.subject;
+    let mut rows = Vec::new();
     for backend in &report.backends {
         for (point, case) in subject
             .points
             .iter()
             .flat_map(|point| point.cases.iter().map(move |&case| (point, case)))
         {
-            let (circuit, figures) = (&backend.circuits[case], &backend.circuits[case].figures);
+            let circuit = &backend.circuits[case];
+            let figures = &circuit.figures;
             let named = [
                 ("backend", inert(&backend.run.backend)),
                 ("origin", backend.run.provenance()),

@@ -1,15 +1,20 @@
 //! A comparison's page.
 
 use ketboard_backends::Origin;
-use ketboard_circuits::draw;
-use ketboard_support::{format::headed, text::markup};
+use ketboard_circuits::{Circuit, draw};
+use ketboard_games::Board;
+use ketboard_support::format::headed;
+use maud::{Markup, PreEscaped, html};
 
 use super::{chip::chip, plots, tables};
 use crate::{
     circuits::decoding::shares,
-    compare::{ComparisonReport, report::BackendReport, study::Kind},
+    compare::{
+        report::{BackendReport, ComparisonReport},
+        study::Kind,
+    },
     report::{
-        page::{figure, page, row, table, tag},
+        page::{figure, page, styled_table, table},
         plot,
         statistics::share_interval,
     },
@@ -18,194 +23,212 @@ use crate::{
 /// Larger circuits are listed but not drawn.
 const MOST_DRAWN: usize = 600;
 
-fn legend(report: &ComparisonReport) -> String {
-    let entry = |(series, backend): (usize, &BackendReport)| {
-        let swatch = plot::document(14.0, 12.0, "", &plot::marker(series, 7.0, 6.0));
-        format!(
-            "<span>{swatch} {} ({})</span>\n",
-            markup(&backend.run.backend),
-            backend.run.provenance()
-        )
-    };
-    format!(
-        "<p class=\"legend\">{}</p>\n",
-        report.backends.iter().enumerate().map(entry).collect::<String>()
-    )
-}
-
-fn boards(report: &ComparisonReport) -> String {
+pub fn html(report: &ComparisonReport) -> String {
     let subject = &report.study.subject;
-    let decides = subject.cases.iter().any(|case| !case.squares.is_empty());
-    let Some(board) = subject.board.as_ref().filter(|_| decides) else { return String::new() };
-    let drawn = |shares: &dyn Fn(usize) -> Vec<f64>| {
-        let mut board = board.clone();
-        // The other clouds were not measured.
-        let outcomes = || subject.cases.iter().flat_map(|case| &case.outcomes);
-        board.pieces.retain(|piece| {
-            !piece.quantum
-                || piece
-                    .name
-                    .as_ref()
-                    .is_none_or(|name| outcomes().any(|outcome| outcome.pieces.contains(name)))
-        });
-        for (place, case) in subject.cases.iter().enumerate() {
-            board.reweigh(&case.squares, &case.outcomes, &shares(place));
+    let body = html! {
+        h1 { (subject.title) }
+        @if report.study.runs.iter().all(|run| run.origin == Origin::Simulated) {
+            p.banner { "Every shot in this report is simulated. None comes from a real processor." }
         }
-        board.svg()
+        @for line in tables::findings(report) {
+            p.finding { (line) }
+        }
+        (overview(report))
+        (styled_table(Some("summary"), tables::summary(report)))
+        p.note {
+            (tables::READING)
+            @if subject.cases.len() > 1 {
+                " Each figure is the mean over " (subject.cases.len()) " circuits."
+            }
+        }
+        p.note { (tables::sources(report).join(" ")) }
+        @if subject.kind.is_single() {
+            (boards(report))
+            @for (index, case) in subject.cases.iter().enumerate() {
+                h2 { (case.title) }
+                (histograms(report, index))
+                (circuits(report, index))
+            }
+        } @else if subject.kind == Kind::Fringe {
+            @let sample = subject.points[1].cases[0];
+            h2 { "The circuit, with " (subject.cases[sample].title) }
+            (circuits(report, sample))
+        }
+        @if !report.pairs.is_empty() {
+            h2 { "Backend against backend" }
+            (table(tables::pairs(report)))
+        }
+        (provenance(report))
     };
-    let measured = report.backends.iter().map(|backend| {
-        let run = backend.run;
-        let board = drawn(&|case| shares(&run.trials[case].tally(&subject.cases[case])));
-        figure(&run.backend, run.origin.words(), &board)
-    });
-    let exact = figure("Exact", "by the rules", &drawn(&|case| subject.cases[case].odds()));
-    let note = "Each measured board gives the share of all shots that were valid and had a piece on the square.";
-    tag("h2", "", "The board")
-        + &tag("p", "note", note)
-        + &row("boards", [exact].into_iter().chain(measured))
+    page(&subject.title, body)
 }
 
-fn histograms(report: &ComparisonReport, index: usize) -> String {
+/// One plot over all the circuits, unless each is shown by itself.
+fn overview(report: &ComparisonReport) -> Markup {
+    let plot = match report.study.subject.kind {
+        Kind::Fringe => figure(
+            "The fringe",
+            "the dotted curve is exact, and the solid ones are fits",
+            plots::fringe(report),
+        ),
+        Kind::Set => {
+            figure("Error against two-qubit gates", "with 95% intervals", plots::errors(report))
+        }
+        Kind::Trace => figure(
+            "Error move by move",
+            "the mean over the circuits of each position that has any",
+            plots::errors(report),
+        ),
+        Kind::Repeats => {
+            figure("Error in each repeat", "with 95% intervals", plots::errors(report))
+        }
+        Kind::Position | Kind::Program => return Markup::default(),
+    };
+    html! {
+        (plot)
+        p.legend {
+            @for (series, backend) in report.backends.iter().enumerate() {
+                span {
+                    (plot::document(14.0, 12.0, "", &plot::marker(series, 7.0, 6.0)))
+                    " " (backend.run.backend) " (" (backend.run.provenance()) ")"
+                }
+                // The line can break only here.
+                " "
+            }
+        }
+    }
+}
+
+/// The board if each circuit's outcomes have these `shares`.
+fn weighed_board(
+    report: &ComparisonReport,
+    board: &Board,
+    shares: impl Fn(usize) -> Vec<f64>,
+) -> Markup {
+    let cases = &report.study.subject.cases;
+    let is_measured = |name: &String| {
+        cases.iter().flat_map(|case| &case.outcomes).any(|outcome| outcome.pieces.contains(name))
+    };
+    let mut board = board.clone();
+    // The other clouds were not measured.
+    board.pieces.retain(|piece| !piece.quantum || piece.name.as_ref().is_none_or(is_measured));
+    for (index, case) in cases.iter().enumerate() {
+        board.reweigh(&case.squares, &case.outcomes, &shares(index));
+    }
+    PreEscaped(board.svg())
+}
+
+fn boards(report: &ComparisonReport) -> Markup {
+    let cases = &report.study.subject.cases;
+    let Some(board) = &report.study.subject.board else { return Markup::default() };
+    if cases.iter().all(|case| case.squares.is_empty()) {
+        return Markup::default();
+    }
+    let exact = weighed_board(report, board, |index| cases[index].odds());
+    html! {
+        h2 { "The board" }
+        p.note {
+            "Each measured board gives the share of all shots that were valid and had a piece on "
+            "the square."
+        }
+        div.row.boards {
+            (figure("Exact", "by the rules", exact))
+            @for run in &report.study.runs {
+                @let measured = |index: usize| shares(&run.trials[index].tally(&cases[index]));
+                (figure(&run.backend, run.origin.words(), weighed_board(report, board, measured)))
+            }
+        }
+    }
+}
+
+fn histograms(report: &ComparisonReport, index: usize) -> Markup {
     let case = &report.study.subject.cases[index];
-    let tops = report.study.runs.iter().flat_map(|run| {
-        run.trials[index]
-            .tally(case)
-            .into_iter()
-            .map(|count| share_interval(count, run.trials[index].shots())[1])
-    });
-    let largest = tops.chain(case.odds()).fold(0.0, f64::max);
-    let figures = report.backends.iter().enumerate().map(|(series, backend)| {
-        let aside = format!("raw {}", tables::estimate(Some(&backend.circuits[index].figures.tvd)));
-        figure(
-            &backend.run.backend,
-            &aside,
-            &plots::histogram(case, &backend.run.trials[index], series, largest),
-        )
-    });
-    let note = "Dashes mark the exact odds and whiskers 95% intervals. Bitstrings marked ✗ are invalid. Of many outcomes, the likeliest are shown.";
-    tag("p", "note", note) + &row("", figures)
+    let mut largest = case.odds().into_iter().fold(0.0, f64::max);
+    for run in &report.study.runs {
+        let trial = &run.trials[index];
+        for count in trial.tally(case) {
+            largest = largest.max(share_interval(count, trial.shots())[1]);
+        }
+    }
+    html! {
+        p.note {
+            "Dashes mark the exact odds and whiskers 95% intervals. Bitstrings marked ✗ are "
+            "invalid. Of many outcomes, the likeliest are shown."
+        }
+        div.row {
+            @for (series, backend) in report.backends.iter().enumerate() {
+                @let distance = tables::estimate(Some(&backend.circuits[index].figures.tvd));
+                @let plot = plots::histogram(case, &backend.run.trials[index], series, largest);
+                (figure(&backend.run.backend, &format!("raw {distance}"), plot))
+            }
+        }
+    }
+}
+
+fn diagram(circuit: &Circuit) -> Markup {
+    let mut untitled = circuit.clone();
+    untitled.title.clear();
+    PreEscaped(draw::svg([&untitled], 1030))
 }
 
 /// One circuit as each backend ran it. A twin ran its original's, so it is left out.
-fn circuits(report: &ComparisonReport, index: usize) -> String {
-    let mut html = String::new();
-    for (series, backend) in
-        report.backends.iter().enumerate().filter(|(_, backend)| backend.run.twin_of.is_none())
-    {
-        let (run, own) = (backend.run, &backend.circuits[index]);
-        html += &tag("h3", "", &tables::size(backend, index));
-        if own.circuit.ops().count() <= MOST_DRAWN {
-            let mut untitled = own.circuit.clone();
-            untitled.title.clear();
-            html += &format!("<figure>{}</figure>\n", draw::svg([&untitled], 1030));
+fn circuits(report: &ComparisonReport, index: usize) -> Markup {
+    html! {
+        @for (series, backend) in report.backends.iter().enumerate() {
+            @if backend.run.twin_of.is_none() {
+                (circuit_on(backend, series, index))
+            }
         }
-        if let Some(device) = run.device.as_ref().filter(|device| device.fits(&own.circuit)) {
-            let place = figure(
-                &format!("Its place on {}", device.name),
-                "red dashes are broken",
-                &chip(device, &own.circuit, series),
-            );
-            let budget = plots::budget(&own.budget, own.figures.tvd.value, series);
-            let budget = (!own.budget.is_empty()).then(|| {
-                figure("Error budget", "the model's raw distance from each source alone", &budget)
-            });
-            html += &row("", [place].into_iter().chain(budget));
-        }
-        let program: Vec<String> = run.trials[index].qasm.lines().map(markup).collect();
-        html += &format!(
-            "<details><summary>The OpenQASM</summary><pre>{}</pre></details>\n",
-            program.join("\n")
-        );
     }
-    html
 }
 
-fn provenance(report: &ComparisonReport) -> String {
-    let line = |backend: &BackendReport| {
-        let run = backend.run;
-        let calibration = run
-            .device
-            .as_ref()
-            .map_or("-".into(), |device| format!("{}, {}", device.name, device.date));
+fn circuit_on(backend: &BackendReport, series: usize, index: usize) -> Markup {
+    let own = &backend.circuits[index];
+    let device = backend.run.device.as_ref().filter(|device| device.fits(&own.circuit));
+    html! {
+        h3 { (tables::size(backend, index)) }
+        @if own.circuit.ops().count() <= MOST_DRAWN {
+            figure { (diagram(&own.circuit)) }
+        }
+        @if let Some(device) = device {
+            div.row {
+                @let caption = format!("Its place on {}", device.name);
+                (figure(&caption, "red dashes are broken", chip(device, &own.circuit, series)))
+                @if !own.budget.is_empty() {
+                    @let plot = plots::budget(&own.budget, own.figures.tvd.value, series);
+                    (figure("Error budget", "the model's raw distance from each source alone", plot))
+                }
+            }
+        }
+        details {
+            summary { "The OpenQASM" }
+            pre { (backend.run.trials[index].qasm.trim_end()) }
+        }
+    }
+}
+
+fn provenance(report: &ComparisonReport) -> Markup {
+    let study = report.study;
+    let rows = study.runs.iter().map(|run| {
+        let calibration = match &run.device {
+            Some(device) => format!("{}, {}", device.name, device.date),
+            None => "-".into(),
+        };
+        let started = run.jobs.first().map_or("-", |job| &job.started);
         let ids: Vec<&str> = run.jobs.iter().map(|job| job.id.as_deref().unwrap_or("-")).collect();
-        vec![
-            run.backend.clone(),
-            calibration,
-            run.jobs.first().map_or("-".into(), |job| job.started.clone()),
-            ids.join(" "),
-        ]
-    };
-    let header = ["backend", "calibration", "started", "jobs"];
-    let mut sources: Vec<String> = report
-        .study
-        .runs
-        .iter()
-        .flat_map(|run| &run.device)
-        .map(|device| format!("{}: {}.", device.name, device.source))
-        .collect();
+        vec![run.backend.clone(), calibration, started.to_owned(), ids.join(" ")]
+    });
+    let devices = study.runs.iter().flat_map(|run| &run.device);
+    let mut sources: Vec<String> =
+        devices.map(|device| format!("{}: {}.", device.name, device.source)).collect();
     sources.sort();
     sources.dedup();
-    sources.push(format!(
-        "Seed {}, {} mode, ketboard {}.",
-        report.study.seed, report.study.mode, report.study.version
-    ));
-    let notes: String = sources.iter().map(|line| tag("p", "note", line)).collect();
-    tag("h2", "", "Where the figures come from")
-        + &table("", headed(&header, report.backends.iter().map(line)))
-        + &notes
-}
-
-pub fn html(report: &ComparisonReport) -> String {
-    let subject = &report.study.subject;
-    let mut body = tag("h1", "", &subject.title);
-    if report.study.runs.iter().all(|run| run.origin == Origin::Simulated) {
-        body += &tag(
-            "p",
-            "banner",
-            "Every shot in this report is simulated. None comes from a real processor.",
-        );
-    }
-    body.extend(tables::findings(report).iter().map(|line| tag("p", "finding", line)));
-    let keyed = |caption: &str, aside: &str, svg: fn(&ComparisonReport) -> String| {
-        figure(caption, aside, &svg(report)) + &legend(report)
-    };
-    body += &match subject.kind {
-        Kind::Fringe => keyed(
-            "The fringe",
-            "the dotted curve is exact, and the solid ones are fits",
-            plots::fringe,
-        ),
-        Kind::Set => keyed("Error against two-qubit gates", "with 95% intervals", plots::errors),
-        Kind::Trace => keyed(
-            "Error move by move",
-            "the mean over the circuits of each position that has any",
-            plots::errors,
-        ),
-        Kind::Repeats => keyed("Error in each repeat", "with 95% intervals", plots::errors),
-        Kind::Position | Kind::Program => String::new(),
-    };
-    body += &table("summary", tables::summary(report));
-    let means = if subject.cases.len() > 1 {
-        format!(" Each figure is the mean over {} circuits.", subject.cases.len())
-    } else {
-        String::new()
-    };
-    body += &tag("p", "note", &(tables::READING.to_owned() + &means));
-    body += &tag("p", "note", &tables::sources(report).join(" "));
-    if subject.kind.is_single() {
-        body += &boards(report);
-        for (index, case) in subject.cases.iter().enumerate() {
-            body += &(tag("h2", "", &case.title)
-                + &histograms(report, index)
-                + &circuits(report, index));
+    html! {
+        h2 { "Where the figures come from" }
+        (table(headed(&["backend", "calibration", "started", "jobs"], rows)))
+        @for source in sources {
+            p.note { (source) }
         }
-    } else if subject.kind == Kind::Fringe {
-        let sample = subject.points[1].cases[0];
-        body += &(tag("h2", "", &format!("The circuit, with {}", subject.cases[sample].title))
-            + &circuits(report, sample));
+        p.note { "Seed " (study.seed) ", " (study.mode) " mode, ketboard " (study.version) "." }
     }
-    if !report.pairs.is_empty() {
-        body += &(tag("h2", "", "Backend against backend") + &table("", tables::pairs(report)));
-    }
-    page(&subject.title, &(body + &provenance(report)))
 }

@@ -9,7 +9,7 @@ mod text;
 
 use serde_json::Value;
 
-use super::ComparisonReport;
+use super::report::ComparisonReport;
 use crate::{error::Result, report::Report};
 
 impl Report for ComparisonReport<'_> {

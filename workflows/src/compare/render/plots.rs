@@ -6,13 +6,12 @@ use ketboard_support::text::quote;
 
 use crate::{
     compare::{
-        ComparisonReport,
         fits::Expected,
-        report::PointReport,
+        report::{ComparisonReport, PointReport},
         study::{Case, Kind, Trial},
     },
     report::{
-        plot::{self, GREY, INK, INVALID, Plot, colour, label},
+        plot::{self, GREY, INK, INVALID, Plot, Svg, colour, label},
         statistics::share_interval,
     },
 };
@@ -23,8 +22,10 @@ const MOST_VALID_BARS: usize = 24;
 const MOST_INVALID_BARS: usize = 6;
 
 /// The shares of the likeliest outcomes and of the commonest invalid bitstrings, up to `largest`.
-pub fn histogram(case: &Case, trial: &Trial, series: usize, largest: f64) -> String {
-    let (tally, shown, shots) = (trial.tally(case), case.likeliest(MOST_VALID_BARS), trial.shots());
+pub fn histogram(case: &Case, trial: &Trial, series: usize, largest: f64) -> Svg {
+    let tally = trial.tally(case);
+    let shown = case.likeliest(MOST_VALID_BARS);
+    let shots = trial.shots();
     let mut bars: Vec<_> = shown
         .iter()
         .map(|&index| {
@@ -41,10 +42,13 @@ pub fn histogram(case: &Case, trial: &Trial, series: usize, largest: f64) -> Str
             .take(MOST_INVALID_BARS)
             .map(|(bits, count)| (format!("✗ {bits}"), **count, None)),
     );
-    bars.extend((rest > 0).then(|| ("✗ others".to_owned(), rest, None)));
+    if rest > 0 {
+        bars.push(("✗ others".to_owned(), rest, None));
+    }
 
     let longest = bars.iter().map(|bar| quote(&bar.0).chars().count()).max().unwrap_or(0) as f64;
-    let (bottom, count) = (22.0 + 6.0 * longest, bars.len() as f64);
+    let bottom = 22.0 + 6.0 * longest;
+    let count = bars.len() as f64;
     let mut plot = Plot::new(
         [90.0 + (34.0 * count).clamp(170.0, 800.0), 210.0 + bottom],
         bottom,
@@ -53,25 +57,24 @@ pub fn histogram(case: &Case, trial: &Trial, series: usize, largest: f64) -> Str
         "share of shots",
     );
     for (x, (name, seen, exact)) in (0..).map(f64::from).zip(bars) {
-        let paint = exact.map_or(format!(r##"fill="#fbdcdc" stroke="{INVALID}""##), |_| {
+        let paint = if exact.is_some() {
             format!(r#"fill="{}" fill-opacity="0.75""#, colour(series))
-        });
+        } else {
+            format!(r##"fill="#fbdcdc" stroke="{INVALID}""##)
+        };
         plot.bar(x, (seen as f64 / shots as f64).min(largest), &paint);
         plot.error_bar(x, share_interval(seen, shots).map(|end| end.min(largest)), INK);
-        plot.bar_label(x, exact.map_or(INVALID, |_| INK), &quote(&name));
-        exact.into_iter().for_each(|exact| {
-            plot.line(
-                &[[x - 0.46, exact], [x + 0.46, exact]],
-                INK,
-                r#"stroke-width="1.6" stroke-dasharray="4 2""#,
-            )
-        });
+        plot.bar_label(x, if exact.is_some() { INK } else { INVALID }, &quote(&name));
+        if let Some(exact) = exact {
+            let dashes = r#"stroke-width="1.6" stroke-dasharray="4 2""#;
+            plot.line(&[[x - 0.46, exact], [x + 0.46, exact]], INK, dashes);
+        }
     }
     plot.finish("A histogram of the shots")
 }
 
 /// A bar for each source of error, and one for what the shots showed.
-pub fn budget(lines: &[Expected], measured: f64, series: usize) -> String {
+pub fn budget(lines: &[Expected], measured: f64, series: usize) -> Svg {
     let named = lines.iter().map(|line| {
         (if line.source == "all" { "all together" } else { line.source }, line.tvd, "#9ca3af")
     });
@@ -92,7 +95,7 @@ pub fn budget(lines: &[Expected], measured: f64, series: usize) -> String {
 }
 
 /// The raw distance against two-qubit gates for a set, or else against moves or repeats.
-pub fn errors(report: &ComparisonReport) -> String {
+pub fn errors(report: &ComparisonReport) -> Svg {
     let kind = report.study.subject.kind;
     let in_order = kind != Kind::Set;
     let points = || report.backends.iter().flat_map(|backend| &backend.points);
@@ -136,7 +139,7 @@ pub fn errors(report: &ComparisonReport) -> String {
     plot.finish("The raw distance from the exact odds")
 }
 
-pub fn fringe(report: &ComparisonReport) -> String {
+pub fn fringe(report: &ComparisonReport) -> Svg {
     let subject = &report.study.subject;
     let mut plot =
         Plot::new(WIDE, 42.0, [-0.05, TAU], 1.0, "share of shots in which the piece arrives");

@@ -5,7 +5,11 @@ use ketboard_support::{
     text::counted,
 };
 
-use crate::compare::{ComparisonReport, figures::Estimate, fits::Fit, report::BackendReport};
+use crate::compare::{
+    figures::Estimate,
+    fits::Fit,
+    report::{BackendReport, ComparisonReport},
+};
 
 pub const READING: &str = "Distances are total variation distances from the exact odds: 0 is perfect and 1 is wholly wrong. \
     The raw distance counts invalid shots as errors. A perfect machine would show about the shot noise. \
@@ -28,18 +32,19 @@ fn fit(Fit { value, interval: [low, high] }: Fit, digits: usize) -> String {
 /// How large one of a backend's circuits was.
 pub fn size(backend: &BackendReport, circuit: usize) -> String {
     let own = &backend.circuits[circuit];
-    let (qubits, gates) =
-        (counted(own.qubits, "qubit"), counted(own.two_qubit_gates, "two-qubit gate"));
+    let qubits = counted(own.qubits, "qubit");
+    let gates = counted(own.two_qubit_gates, "two-qubit gate");
     format!("On {}: {qubits}, {gates}", backend.run.backend)
 }
 
 pub fn summary(report: &ComparisonReport) -> Rows {
     let line = |backend: &BackendReport| {
-        let (run, figures) = (backend.run, &backend.figures);
+        let run = backend.run;
+        let figures = &backend.figures;
         let [invalid, tvd, fidelity, filtered, corrected] =
             figures.named().map(|(_, figure)| estimate(figure));
-        let (shots, shot_noise) =
-            (figures.shots.to_string(), format!("{:.3}", figures.shot_noise.value));
+        let shots = figures.shots.to_string();
+        let shot_noise = format!("{:.3}", figures.shot_noise.value);
         row([
             &run.backend,
             &run.provenance(),
@@ -68,9 +73,11 @@ pub fn summary(report: &ComparisonReport) -> Rows {
 
 pub fn pairs(report: &ComparisonReport) -> Rows {
     let lines = report.pairs.iter().map(|pair| {
-        let p = pair
-            .p_value
-            .map_or("-".into(), |p| if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") });
+        let p = match pair.p_value {
+            None => "-".into(),
+            Some(p) if p < 0.001 => "<0.001".into(),
+            Some(p) => format!("{p:.3}"),
+        };
         let test = format!("{:.1} ({})", pair.chi_square, pair.degrees_of_freedom);
         row([
             &pair.backends[0],
@@ -95,9 +102,10 @@ pub fn findings(report: &ComparisonReport) -> Vec<String> {
     }
     for (index, backend) in report.backends.iter().enumerate() {
         let name = &backend.run.backend;
-        lines.extend(backend.fringe.map(|fringe| {
-            format!("{name}: visibility {}. Coin flips would give 0.", fit(fringe.visibility, 3))
-        }));
+        if let Some(fringe) = backend.fringe {
+            let visibility = fit(fringe.visibility, 3);
+            lines.push(format!("{name}: visibility {visibility}. Coin flips would give 0."));
+        }
         let lacks_budget = backend.run.device.is_some()
             && backend.circuits.iter().any(|circuit| circuit.budget.is_empty());
         if lacks_budget && report.study.subject.kind.is_single() && backend.run.twin_of.is_none() {
@@ -119,7 +127,8 @@ pub fn findings(report: &ComparisonReport) -> Vec<String> {
 /// Where each correction comes from, and which figures are approximate.
 pub fn sources(report: &ComparisonReport) -> Vec<String> {
     let line = |backend: &BackendReport| {
-        let (run, device) = (backend.run, backend.run.device.as_ref()?);
+        let run = backend.run;
+        let device = run.device.as_ref()?;
         let approximate = if device.approximate {
             format!(" The profile of {} is approximate.", device.name)
         } else {

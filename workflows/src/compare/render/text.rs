@@ -6,7 +6,7 @@ use ketboard_support::{
 };
 
 use super::tables;
-use crate::compare::{ComparisonReport, study::Kind};
+use crate::compare::{report::ComparisonReport, study::Kind};
 
 const MOST_OUTCOMES: usize = 16;
 
@@ -39,10 +39,9 @@ fn outcomes(report: &ComparisonReport, index: usize) -> String {
         text += &format!("  {}\n", plain(&tables::size(backend, index)));
         let lines: Vec<String> =
             own.budget.iter().map(|line| format!("{} {:.4}", line.source, line.tvd)).collect();
-        text.extend(
-            (!lines.is_empty())
-                .then(|| format!("    the model's error budget: {}\n", lines.join(", "))),
-        );
+        if !lines.is_empty() {
+            text += &format!("    the model's error budget: {}\n", lines.join(", "));
+        }
     }
     text
 }
