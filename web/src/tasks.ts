@@ -58,7 +58,8 @@ export function start(name: string, path: string, body: unknown): void {
 export function useTask<T>(name: string, onResult?: (result: T) => void): Task<T> {
   const [, redraw] = useState(0);
   useEffect(() => {
-    const [listener, id] = [() => redraw((count) => count + 1), waiting()[name]];
+    const listener = () => redraw((count) => count + 1);
+    const id = waiting()[name];
     changes.addEventListener(name, listener);
     if (id && !runs.has(name)) void follow(name, ask<Reply>(`tasks/${id}`));
     return () => changes.removeEventListener(name, listener);

@@ -46,7 +46,8 @@ export const test = base.extend<{ server: Server; expectedErrors: RegExp[] }>({
   // A browser logs each refused request, so a test that provokes one says so here.
   expectedErrors: [
     async ({ context, server }, use) => {
-      const [errors, expected]: [string[], RegExp[]] = [[], []];
+      const errors = [];
+      const expected = [];
       context.on("console", (message) => message.type() === "error" && errors.push(message.text()));
       context.on("weberror", (error) => errors.push(String(error.error())));
       context.on(
@@ -83,10 +84,8 @@ export async function drag(page: Page, from: string, to: string) {
 /** Clicks squares, with a tool if the first word names one, and waits for the move. */
 export async function play(page: Page, ...gestures: string[]) {
   for (const gesture of gestures) {
-    const [count, [, tool, squares]] = [
-      await moves(page).count(),
-      /^([A-Z]\w+)? ?(.*)/.exec(gesture)!,
-    ];
+    const count = await moves(page).count();
+    const [, tool, squares] = /^([A-Z]\w+)? ?(.*)/.exec(gesture)!;
     if (tool) await button(page, tool).click();
     await click(page, squares);
     await expect(moves(page).nth(count)).toBeAttached();
@@ -117,7 +116,8 @@ export async function downloaded(page: Page, name: string): Promise<string> {
 
 /** Runs axe, and checks that a phone needs no sideways scrolling. With SCREENSHOTS set to a folder, it keeps pictures there. */
 export async function inspect(page: Page, name: string) {
-  const [size, folder] = [page.viewportSize()!, process.env.SCREENSHOTS];
+  const size = page.viewportSize()!;
+  const folder = process.env.SCREENSHOTS;
   const { violations } = await new AxeBuilder({ page }).analyze();
   expect(
     violations.map(

@@ -85,7 +85,8 @@ test("step, undo, hint, flip, save, load and link", async ({ page }) => {
   await expect(page.locator(".arrows .hint").first()).toBeVisible();
   await button(page, "Flip").click();
   await expect(page.locator("[data-square]").first()).toHaveAttribute("data-square", "h1");
-  const [saved, played] = [await downloaded(page, "Save"), await moves(page).allTextContents()];
+  const saved = await downloaded(page, "Save");
+  const played = await moves(page).allTextContents();
   const shown = JSON.parse(
     String(execFileSync(KETBOARD, ["show", "--file", "-", "--json"], { input: saved })),
   );
@@ -151,10 +152,8 @@ test("a move, a square and a gate light each other, and gates are stepped throug
   await page.emulateMedia({ colorScheme: "dark" });
   await begin(page, "checkers");
   await play(page, "Split c3 b4 d4", "h6 g5", "b4 a5");
-  const [gates, amplitudes] = [
-    page.locator(".diagram .item"),
-    page.locator(".amplitudes tbody tr"),
-  ];
+  const gates = page.locator(".diagram .item");
+  const amplitudes = page.locator(".amplitudes tbody tr");
   await expect(amplitudes).toHaveText([/d4 0.5 − 0.5i50%/, /a5 −0.5 \+ 0.5i50%/]);
   await moves(page).nth(2).hover();
   await expect(page.locator(".diagram .item.lit")).toHaveText(["iSWAPiSWAP"]);
@@ -238,7 +237,8 @@ test("an experiment in a queue survives another tab and a reload, and can be lef
 }) => {
   expectedErrors.push(/status of 409/);
   // This stands in for a provider's queue; tests/python has the server's side.
-  let [runs, hasLeft] = [0, false];
+  let runs = 0;
+  let hasLeft = false;
   const queued = { json: { task: "1", status: "place 4 in the queue" } };
   await page.route("**/run", (route) => (runs++, route.fulfill(queued)));
   await page.route("**/tasks/1", async (route) => {

@@ -11,11 +11,10 @@ export interface Arrow {
 
 export function Arrows({ arrows, geometry }: { arrows: Arrow[]; geometry: Geometry }): VNode {
   const draw = ({ from, to, kind }: Arrow, index: number) => {
-    const [[x, y], [toX, toY]] = [geometry.place(from), geometry.place(to)];
-    const [tip, angle] = [
-      Math.hypot(toX - x, toY - y) - 0.22,
-      (Math.atan2(toY - y, toX - x) * 180) / Math.PI,
-    ];
+    const [x, y] = geometry.place(from);
+    const [toX, toY] = geometry.place(to);
+    const tip = Math.hypot(toX - x, toY - y) - 0.22;
+    const angle = (Math.atan2(toY - y, toX - x) * 180) / Math.PI;
     return (
       <g key={index} class={kind} transform={`translate(${x + 0.5} ${y + 0.5}) rotate(${angle})`}>
         <path class="shaft" d={`M0.32 0H${kind === "bond" ? tip - 0.1 : tip - 0.24}`} />

@@ -57,7 +57,8 @@ export function Board({
 
   const follow = ({ clientX, clientY }: PointerEvent) => {
     const { left = 0, top = 0, width = 1 } = board.current?.getBoundingClientRect() ?? {};
-    const [x, y] = [clientX - left, clientY - top];
+    const x = clientX - left;
+    const y = clientY - top;
     carried.current?.style.setProperty("translate", `calc(${x}px - 50%) calc(${y}px - 50%)`);
     return geometry.squareAt(Math.floor((x / width) * size), Math.floor((y / width) * size));
   };
@@ -80,7 +81,8 @@ export function Board({
     setDragged(undefined);
   };
   const up = (event: PointerEvent) => {
-    const [square, pressed] = [follow(event), press.current];
+    const square = follow(event);
+    const pressed = press.current;
     drop();
     if (!pressed || !square) return;
     if (square === pressed.square ? pressed.isPutOff : hand.targets.has(square)) {
@@ -88,7 +90,8 @@ export function Board({
     }
   };
   const key = (event: KeyboardEvent) => {
-    const [[column, row], step] = [geometry.place(entry), STEPS[event.key]];
+    const [column, row] = geometry.place(entry);
+    const step = STEPS[event.key];
     if (event.key === "Escape") hand.clear();
     if (!step) return;
     event.preventDefault();
@@ -97,11 +100,9 @@ export function Board({
   };
 
   const draw = (square: string) => {
-    const [own, [column, row], tool] = [
-      on(square, pieces),
-      geometry.place(square),
-      hand.targets.get(square),
-    ];
+    const own = on(square, pieces);
+    const [column, row] = geometry.place(square);
+    const tool = hand.targets.get(square);
     const classes = Object.keys(marks).filter((name) => marks[name]?.includes(square));
     const isHeld = hand.path.includes(square);
     classes.push(

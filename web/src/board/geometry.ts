@@ -17,11 +17,9 @@ export class Geometry {
   }
 
   place(square: string): [column: number, row: number] {
-    const [file, rank, last] = [
-      square.charCodeAt(0) - 97,
-      Number(square.slice(1)) - 1,
-      this.size - 1,
-    ];
+    const file = square.charCodeAt(0) - 97;
+    const rank = Number(square.slice(1)) - 1;
+    const last = this.size - 1;
     return this.bottom === "white" ? [file, last - rank] : [last - file, rank];
   }
 

@@ -35,7 +35,8 @@ export function arrowsOf({ tool, squares }: Omit<Gesture, "move">, kind: Arrow["
     tool
   ].split(" ");
   return legs.flatMap((leg) => {
-    const [from, to] = [squares[Number(leg[0])], squares[Number(leg[1])]];
+    const from = squares[Number(leg[0])];
+    const to = squares[Number(leg[1])];
     return from && to ? [{ from, to, kind }] : [];
   });
 }
@@ -103,7 +104,8 @@ export function useHand(
 
   const targets = new Map<string, Tool>();
   for (const { squares, tool: own } of path.length && !offered.length ? starting(path) : []) {
-    const [next, known] = [squares[path.length], targets.get(squares[path.length] ?? "")];
+    const next = squares[path.length];
+    const known = targets.get(squares[path.length] ?? "");
     // Once a quantum tool is chosen, only its own squares are lit.
     if (!next || (own !== tool && tool !== "move")) continue;
     if (!known || (known !== tool && (own === tool || TOOLS.indexOf(own) < TOOLS.indexOf(known))))

@@ -36,7 +36,8 @@ export function motionBetween(
   before: PositionView | undefined,
   now: PositionView,
 ): Motion | undefined {
-  const [text, side] = [now.moves.at(-1), now.movers.at(-1)];
+  const text = now.moves.at(-1);
+  const side = now.movers.at(-1);
   if (!text || !before) return undefined;
   if (now.blind && side !== now.player) return hiddenMotion(before, now);
   const weight = ({ board }: PositionView, square: string) =>
@@ -61,11 +62,9 @@ export function animate(
 ): () => void {
   const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
   const running = (isCalm ? [] : slides).flatMap(([from, to]) => {
-    const [[x, y], [toX, toY], side] = [
-      geometry.place(from),
-      geometry.place(to),
-      board.clientWidth / geometry.size,
-    ];
+    const [x, y] = geometry.place(from);
+    const [toX, toY] = geometry.place(to);
+    const side = board.clientWidth / geometry.size;
     const frames = [
       {
         translate: `${(x - toX) * side}px ${(y - toY) * side}px`,

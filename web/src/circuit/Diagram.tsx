@@ -74,7 +74,8 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
   const { wires, groups } = layout;
   // The newest gate, or the one that is stepped to, stays in sight.
   useLayoutEffect(() => {
-    const [outer, gate] = [frame.current, frame.current?.querySelector(".current")];
+    const outer = frame.current;
+    const gate = frame.current?.querySelector(".current");
     if (outer && gate)
       outer.scrollLeft +=
         gate.getBoundingClientRect().right -
@@ -90,10 +91,12 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
   const height = TOP + wires.length * ROW;
   let left = 4;
   const drawGroup = ({ caption, columns }: Layout["groups"][number], index: number) => {
-    const [start, move] = [left, parseInt(caption) || undefined];
+    const start = left;
+    const move = parseInt(caption) || undefined;
     const drawItem = ({ gate, marks }: Item, x: number, width: number) => {
       const rows = marks.map(([row]) => row);
-      const [top, bottom] = [y(Math.min(...rows)), y(Math.max(...rows))];
+      const top = y(Math.min(...rows));
+      const bottom = y(Math.max(...rows));
       const isLit = lit.move && hasMoves ? lit.move === move : rows.some(isLitWire);
       const state = gate === null ? "" : gate === done ? "current" : gate > done ? "later" : "";
       return (

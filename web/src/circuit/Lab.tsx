@@ -45,10 +45,8 @@ function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
   const [first] = runs;
   if (!first) return null;
   const all = Object.entries(first.odds).sort((a, b) => b[1] - a[1]);
-  const [shown, seen] = [
-    [["invalid", 0] as const, ...all.slice(0, MOST_OUTCOMES)],
-    runs.map(shares),
-  ];
+  const shown = [["invalid", 0] as const, ...all.slice(0, MOST_OUTCOMES)];
+  const seen = runs.map(shares);
   const top = Math.max(
     ...shown.flatMap(([name, odds]) => [odds, ...seen.map((own) => own.get(name) ?? 0)]),
   );
@@ -164,7 +162,8 @@ export function Lab({
   };
   const [settings, change] = useStored("lab", defaults);
   const chosen = menu.backends.filter(({ name }) => settings.backends.includes(name));
-  const [isPaid, backends] = [chosen.some(({ paid }) => paid), chosen.map(({ name }) => name)];
+  const isPaid = chosen.some(({ paid }) => paid);
+  const backends = chosen.map(({ name }) => name);
   const request = JSON.stringify({
     ...settings,
     position,

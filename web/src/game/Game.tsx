@@ -57,7 +57,9 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const position = { key, at: view.moves.length };
   const motion = useMotion(key, view);
 
-  const [title, path, now] = [gameTitle(live.game), location.hash.slice(2), standing(state)];
+  const title = gameTitle(live.game);
+  const path = location.hash.slice(2);
+  const now = standing(state);
   useTitle(title);
   useEffect(
     () =>

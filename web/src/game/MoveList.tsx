@@ -39,7 +39,8 @@ export function MoveList({ view: { moves, movers }, at, onGo, lit, onLight }: Pr
     <div class="moves">
       <ol ref={list} aria-label="Moves">
         {moves.map((text, index) => {
-          const [move, squares] = [index + 1, squaresIn(text)];
+          const move = index + 1;
+          const squares = squaresIn(text);
           const isLit = lit.move
             ? lit.move === move
             : squares.some((square) => lit.squares?.includes(square));

@@ -88,7 +88,8 @@ export function NewGame({
   // Another server at this address may have offered more.
   const known = (name: string, fallback: string) =>
     ["human", "guest", ...agents].includes(name) ? name : fallback;
-  const [first, other] = [known(stored.first, "human"), known(stored.second, second)];
+  const first = known(stored.first, "human");
+  const other = known(stored.second, second);
   const backend = menu.backends.some(({ name }) => name === stored.backend)
     ? stored.backend
     : "sim";

@@ -52,7 +52,9 @@ export function Queue({
           {job.stage === "stuck" && (
             <button
               type="button"
-              onClick={() => act({ action: "measure", backend: state.backend, mode: state.mode })}
+              onClick={() =>
+                act({ action: "measure", backend: state.backend ?? "sim", mode: state.mode })
+              }
             >
               Try again
             </button>

@@ -9,7 +9,8 @@ import type { PositionRequest, PositionView } from "../types";
 export function useMotion(key: string, view: PositionView): Motion | undefined {
   const [{ replay }] = usePreferences();
   const seen = useRef<{ before?: PositionView; now: PositionView }>({ now: view });
-  const [last, at] = [seen.current.now, view.moves.length];
+  const last = seen.current.now;
+  const at = view.moves.length;
   if (last.moves.length !== at) {
     seen.current = { before: last.moves.length === at - 1 ? last : undefined, now: view };
   }

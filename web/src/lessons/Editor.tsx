@@ -7,7 +7,8 @@ import type { Fault } from "../types";
 function Line({ text, faults }: { text: string; faults: Fault[] }): VNode {
   const [first] = faults;
   if (!first) return <div>{text || " "}</div>;
-  const [characters, start] = [[...text], first.column - 1];
+  const characters = [...text];
+  const start = first.column - 1;
   return (
     <div class="faulty">
       {characters.slice(0, start).join("")}

@@ -129,7 +129,8 @@ export function Dialog({
   onClose: () => void;
   children: ComponentChildren;
 }): VNode {
-  const [dialog, id] = [useRef<HTMLDialogElement>(null), useId()];
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
   useEffect(() => dialog.current?.showModal(), [dialog]);
   return (
     <dialog ref={dialog} aria-labelledby={id} onClose={onClose}>

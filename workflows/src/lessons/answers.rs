@@ -49,7 +49,10 @@ impl Answers {
     }
 
     pub(super) fn text(&self, step: usize) -> Option<String> {
-        let answer = self.answers.get(&step).filter(|answer| !answer.is_null())?;
-        Some(answer.as_str().map_or_else(|| answer.to_string(), String::from))
+        match self.answers.get(&step)? {
+            Value::Null => None,
+            Value::String(text) => Some(text.clone()),
+            other => Some(other.to_string()),
+        }
     }
 }

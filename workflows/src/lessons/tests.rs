@@ -22,7 +22,8 @@ fn as_iswap(limits: &str, gates: &str) -> Verdict {
 }
 
 fn run(id: &str, step: usize, backend: &str, controls: Value) -> Value {
-    let (lesson, controls) = (built_in(id), serde_json::from_value(controls).unwrap());
+    let lesson = built_in(id);
+    let controls = serde_json::from_value(controls).unwrap();
     let mut backend = crate::backends::open_backend(backend, &Terms::default()).unwrap();
     let report = lesson
         .experiment(step, 1, &controls)

@@ -17,7 +17,8 @@ pub fn t95(samples: u64) -> f64 {
 
 /// Wilson's 95% interval for a share.
 pub fn share_interval(count: usize, shots: usize) -> [f64; 2] {
-    let (share, weight) = (count as f64 / shots as f64, Z95 * Z95 / shots as f64);
+    let share = count as f64 / shots as f64;
+    let weight = Z95 * Z95 / shots as f64;
     let reach = (weight * share * (1.0 - share) + weight * weight / 4.0).sqrt();
     [-reach, reach].map(|reach| ((share + weight / 2.0 + reach) / (1.0 + weight)).clamp(0.0, 1.0))
 }
@@ -26,8 +27,8 @@ pub fn share_interval(count: usize, shots: usize) -> [f64; 2] {
 /// do for a share, the interval adds two wins and two losses, so that a clean sweep has one too.
 pub fn score(results: [u64; 3]) -> (f64, [f64; 2]) {
     let [wins, losses, draws] = results.map(|count| count as f64);
-    let (games, mean) =
-        (wins + losses + draws + 4.0, (wins + 2.0 + draws / 2.0) / (wins + losses + draws + 4.0));
+    let games = wins + losses + draws + 4.0;
+    let mean = (wins + 2.0 + draws / 2.0) / games;
     let margin = Z95 * (((wins + 2.0 + draws / 4.0) / games - mean * mean) / games).sqrt();
     let score = if games > 4.0 { (wins + draws / 2.0) / (games - 4.0) } else { 0.5 };
     (score, [(mean - margin).clamp(0.0, score), (mean + margin).clamp(score, 1.0)])
@@ -46,7 +47,9 @@ pub fn holm(chances: &[f64]) -> Vec<bool> {
     let passes =
         |&(rank, &test): &(usize, &usize)| chances[test] * (chances.len() - rank) as f64 <= 0.05;
     let mut verdicts = vec![false; chances.len()];
-    order.iter().enumerate().take_while(passes).for_each(|(_, &test)| verdicts[test] = true);
+    for (_, &test) in order.iter().enumerate().take_while(passes) {
+        verdicts[test] = true;
+    }
     verdicts
 }
 
