@@ -32,7 +32,7 @@ async function answer(page: Page, task, text: string) {
   await button(page, "Check").click();
 }
 
-for (const id of readdirSync("../lessons").map((name) => name.replace(".toml", ""))) {
+for (const id of readdirSync("../workflows/lessons").map((name) => name.replace(".toml", ""))) {
   test(`the lesson ${id}`, async ({ page, server }) => {
     const { answers } = JSON.parse(check(id, "--key", "--seed", "5"));
     const { steps } = await (await page.request.get(`api/lessons/${id}/5`)).json();
