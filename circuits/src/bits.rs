@@ -20,7 +20,9 @@ impl Bits {
     /// `width` bits, set at the given places.
     pub fn with_ones(width: usize, ones: impl IntoIterator<Item = usize>) -> Self {
         let mut bits = Self::zeros(width);
-        ones.into_iter().for_each(|index| bits.set(index, true));
+        for index in ones {
+            bits.set(index, true);
+        }
         bits
     }
 

@@ -83,10 +83,11 @@ impl Circuit {
 
     /// Each register's name in the OpenQASM that we write, and its bits.
     pub fn named_registers(&self) -> Vec<(String, Range<usize>)> {
+        if self.bits.is_empty() {
+            return Vec::new();
+        }
         if self.registers.len() < 2 {
-            return Vec::from_iter(
-                (!self.bits.is_empty()).then(|| ("c".to_owned(), 0..self.bits.len())),
-            );
+            return vec![("c".to_owned(), 0..self.bits.len())];
         }
         let ends = self.registers.iter().scan(0, |end, size| {
             *end += size;
@@ -124,7 +125,9 @@ impl Circuit {
         for op in
             self.ops().filter(|op| matches!(op, Op::Gate(_) | Op::Measure { .. } | Op::Reset(_)))
         {
-            op.qubits().into_iter().for_each(|qubit| active[qubit] = true);
+            for qubit in op.qubits() {
+                active[qubit] = true;
+            }
         }
         (0..active.len()).filter(|&qubit| active[qubit]).collect()
     }
@@ -149,7 +152,9 @@ impl Circuit {
         }
         let active = self.active_qubits();
         let mut index = vec![None; self.qubits.len()];
-        active.iter().enumerate().for_each(|(new, &old)| index[old] = Some(new));
+        for (new, &old) in active.iter().enumerate() {
+            index[old] = Some(new);
+        }
         let mut circuit = self.with_instructions(narrowed(&self.instructions, &index));
         circuit.qubits = active.iter().map(|&qubit| self.qubits[qubit].clone()).collect();
         circuit.physical = false;
@@ -166,7 +171,8 @@ impl Circuit {
             Self::new(format!("{}, side by side", counted(parts.len(), "independent circuit")));
         for part in parts {
             let qubits = if part.physical { 0 } else { whole.qubits.len() };
-            let (bits, steps) = (whole.bits.len(), whole.steps.len());
+            let bits = whole.bits.len();
+            let steps = whole.steps.len();
             whole.instructions.extend(part.instructions.iter().map(|instruction| Instruction {
                 op: match instruction.op.moved(&|qubit| qubit + qubits) {
                     Op::Measure { qubit, bit } => Op::Measure { qubit, bit: bit + bits },
@@ -208,7 +214,9 @@ impl Circuit {
                 .into_iter()
                 .map(|qubit| reached[qubit])
                 .fold(step.unwrap_or(usize::MAX), usize::max);
-            op.qubits().into_iter().for_each(|qubit| reached[qubit] = latest);
+            for qubit in op.qubits() {
+                reached[qubit] = latest;
+            }
             *step = (latest < usize::MAX).then_some(latest);
         }
         self.instructions.sort_by_key(|instruction| instruction.step.unwrap_or(usize::MAX));
@@ -232,7 +240,9 @@ impl Circuit {
             let qubits = op.qubits();
             let depth = qubits.iter().map(|&qubit| reached[qubit]).max().unwrap_or(0)
                 + usize::from(!matches!(op, Op::Fence(_)));
-            qubits.into_iter().for_each(|qubit| reached[qubit] = depth);
+            for qubit in qubits {
+                reached[qubit] = depth;
+            }
         }
         reached.into_iter().max().unwrap_or(0)
     }

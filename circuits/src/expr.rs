@@ -234,7 +234,8 @@ fn binary(operator: &str, left: Value, right: Value) -> Value {
         (Value::Whole(a), Value::Whole(b)) => Some((a, b)),
         _ => None,
     };
-    let (x, y) = (left.real(), right.real());
+    let x = left.real();
+    let y = right.real();
     let order = wholes.map_or(x.partial_cmp(&y), |(a, b)| Some(a.cmp(&b)));
     // Exact while both sides and the result are whole, and in doubles otherwise.
     let exact = |on_wholes: fn(i128, i128) -> Option<i128>, otherwise: f64| {

@@ -30,12 +30,11 @@ impl Labels {
             .enumerate()
             .filter(|(_, label)| !label.is_empty())
             .collect();
-        let grouping = circuit
-            .instructions
-            .iter()
-            .filter(|_| !circuit.steps.is_empty())
-            .map(|instruction| instruction.step)
-            .collect();
+        let grouping = if circuit.steps.is_empty() {
+            Vec::new()
+        } else {
+            circuit.instructions.iter().map(|instruction| instruction.step).collect()
+        };
         Self {
             title: circuit.title.clone(),
             bits: circuit.bits.clone(),
@@ -47,15 +46,15 @@ impl Labels {
 
     /// Puts them back on the circuit that was read from its OpenQASM 3.
     pub fn restore(&self, mut circuit: Circuit) -> Circuit {
-        circuit.qubits.iter_mut().enumerate().for_each(|(qubit, label)| {
-            *label = self.qubits.get(&qubit).cloned().unwrap_or_default()
-        });
-        circuit.bits.iter_mut().zip(&self.bits).for_each(|(label, own)| label.clone_from(own));
-        circuit
-            .instructions
-            .iter_mut()
-            .zip(&self.grouping)
-            .for_each(|(instruction, &step)| instruction.step = step);
+        for (qubit, label) in circuit.qubits.iter_mut().enumerate() {
+            *label = self.qubits.get(&qubit).cloned().unwrap_or_default();
+        }
+        for (label, own) in circuit.bits.iter_mut().zip(&self.bits) {
+            label.clone_from(own);
+        }
+        for (instruction, &step) in circuit.instructions.iter_mut().zip(&self.grouping) {
+            instruction.step = step;
+        }
         circuit.steps.clone_from(&self.steps);
         circuit.title.clone_from(&self.title);
         circuit

@@ -202,7 +202,8 @@ impl Branch {
         &self,
         mut rewrite: impl FnMut(&[Instruction]) -> Vec<Instruction>,
     ) -> Op {
-        let (then, otherwise) = (rewrite(&self.then), rewrite(&self.otherwise));
+        let then = rewrite(&self.then);
+        let otherwise = rewrite(&self.otherwise);
         Op::If(Box::new(Self { condition: self.condition.clone(), then, otherwise }))
     }
 }
@@ -219,8 +220,9 @@ impl Instruction {
 pub fn final_measurements<'a>(
     ops: impl IntoIterator<Item = &'a Op, IntoIter: DoubleEndedIterator>,
 ) -> Vec<bool> {
-    let (mut busy_qubits, mut busy_bits, mut marks) =
-        (FxHashSet::default(), FxHashSet::default(), Vec::new());
+    let mut busy_qubits = FxHashSet::default();
+    let mut busy_bits = FxHashSet::default();
+    let mut marks = Vec::new();
     for op in ops.into_iter().rev() {
         let is_free = |qubit, bit| !busy_qubits.contains(qubit) && !busy_bits.contains(bit);
         marks.push(matches!(op, Op::Measure { qubit, bit } if is_free(qubit, bit)));

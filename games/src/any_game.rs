@@ -82,7 +82,8 @@ impl<G: Game> AnyGame for G {
     }
 
     fn spellings(&self, classical: bool) -> Vec<String> {
-        let (mut moves, mut texts) = (Vec::new(), self.legal(classical));
+        let mut moves = Vec::new();
+        let mut texts = self.legal(classical);
         moves_for(self.state(), classical, &mut moves);
         texts.extend(moves.into_iter().filter_map(|legal| self.other_spelling(legal)));
         texts.sort_unstable();

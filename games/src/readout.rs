@@ -66,7 +66,8 @@ impl Readout {
         outcomes: Vec<Outcome>,
         valid: impl IntoIterator<Item = (Bits, usize)>,
     ) -> Self {
-        let (savings, valid) = (Savings::default(), valid.into_iter().collect());
+        let savings = Savings::default();
+        let valid = valid.into_iter().collect();
         Self { circuit, mode, savings, is_program: false, squares, outcomes, valid }
     }
 

@@ -42,12 +42,14 @@ pub fn read(text: &str, widths: &[usize]) -> Result<Vec<Counts>> {
                     "there are {circuits} circuits, so give a list of counts or run them side by side: {error}"
                 ))
             };
-            let (whole, mut start) = (counts(joined, widths.iter().sum()).map_err(hint)?, 0);
+            let whole = counts(joined, widths.iter().sum()).map_err(hint)?;
+            let mut start = 0;
             let part = |&width: &usize| {
-                let (places, mut part) = (Vec::from_iter(start..start + width), Counts::new());
-                whole.iter().for_each(|(bits, count)| {
-                    *part.entry(bits.select(&places)).or_default() += count
-                });
+                let places = Vec::from_iter(start..start + width);
+                let mut part = Counts::new();
+                for (bits, count) in whole.iter() {
+                    *part.entry(bits.select(&places)).or_default() += count;
+                }
                 start += width;
                 part
             };
@@ -114,7 +116,9 @@ impl<'de> Visitor<'de> for Fields {
 /// Rows of a spreadsheet, or lines such as `01: 512`. Titles may come first, and a header may
 /// say which columns hold the bitstrings and the counts.
 fn lines(text: &str) -> Result<Table> {
-    let (mut table, mut offset, mut columns) = (Table::new(), 0, None);
+    let mut table = Table::new();
+    let mut offset = 0;
+    let mut columns = None;
     for line in text.split_inclusive('\n') {
         let separators = [',', ';', ':', '|', '\t'];
         let separators = if line.contains(separators) { &separators[..] } else { &[' ', '\u{a0}'] };
@@ -154,7 +158,8 @@ fn lines(text: &str) -> Result<Table> {
 }
 
 fn counts(table: &Table, width: usize) -> Result<Counts> {
-    let (mut counts, mut total) = (Counts::new(), 0.0);
+    let mut counts = Counts::new();
+    let mut total = 0.0;
     for (key, count) in table {
         let bits = bitstring(key.trim(), width)?;
         let whole =
@@ -193,7 +198,8 @@ pub(crate) fn bitstring(text: &str, width: usize) -> Result<Bits> {
         .parse()
         .map_err(|error| Error::Refused(format!("{error}")))?;
     if bits.width() != width {
-        let (text, has) = (quote(text), counted(bits.width(), "bit"));
+        let text = quote(text);
+        let has = counted(bits.width(), "bit");
         return refuse(format!(
             "`{text}` has {has}, but the circuit measures {width}; were leading zeros lost, or was it another circuit or mode?"
         ));

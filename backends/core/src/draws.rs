@@ -42,6 +42,8 @@ pub(crate) fn sorted_darts(count: usize, length: f64, rng: &mut ChaCha8Rng) -> V
         })
         .collect();
     darts.pop();
-    darts.iter_mut().for_each(|dart| *dart = *dart / reach * length);
+    for dart in darts.iter_mut() {
+        *dart = *dart / reach * length;
+    }
     darts
 }

@@ -47,7 +47,8 @@ impl Backend for Manual {
 
 /// The next line, or all the lines of a pasted table. There is none at the end of input.
 fn entry() -> io::Result<Option<String>> {
-    let (mut bytes, mut input) = (Vec::new(), io::stdin().lock().take(files::MOST_BYTES as u64));
+    let mut bytes = Vec::new();
+    let mut input = io::stdin().lock().take(files::MOST_BYTES as u64);
     let mut open = 0;
     loop {
         let start = bytes.len();
@@ -76,9 +77,10 @@ fn pasted(text: &str, width: usize, seed: u64) -> Result<Shots, Error> {
 }
 
 fn ask(program: &Program, job: &Job) -> io::Result<Shots> {
-    let (width, mut out) = (program.circuit().bits.len(), io::stderr());
-    let (bits, end) =
-        (counted(width, "bit"), if job.decides { "" } else { " End with an empty line." });
+    let width = program.circuit().bits.len();
+    let mut out = io::stderr();
+    let bits = counted(width, "bit");
+    let end = if job.decides { "" } else { " End with an empty line." };
     writeln!(
         out,
         "\n{}\nRun this. Type each result as {bits}, with c[0] rightmost, or paste the counts.{end}",

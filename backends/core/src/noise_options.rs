@@ -92,7 +92,8 @@ impl FromStr for NoiseOptions {
                 "relaxation" => options.relaxation = choice(name, value, &SWITCH)?,
                 "idle" => options.idle = choice(name, value, &SWITCH)?,
                 "readout" => {
-                    let (on, off) = (ReadoutError::Symmetric, ReadoutError::Off);
+                    let on = ReadoutError::Symmetric;
+                    let off = ReadoutError::Off;
                     options.readout = choice(
                         name,
                         value,

@@ -126,7 +126,9 @@ impl Shots {
     /// How often each bitstring came.
     pub fn counts(&self) -> BTreeMap<Bits, usize> {
         let mut tally = vec![0; self.distinct.len()];
-        self.order.iter().for_each(|&index| tally[index as usize] += 1);
+        for &index in &self.order {
+            tally[index as usize] += 1;
+        }
         let mut counts = BTreeMap::new();
         for (bits, count) in self.distinct.iter().zip(tally).filter(|(_, count)| *count > 0) {
             *counts.entry(bits.clone()).or_default() += count;
@@ -137,7 +139,8 @@ impl Shots {
 
 impl FromIterator<Bits> for Shots {
     fn from_iter<I: IntoIterator<Item = Bits>>(shots: I) -> Self {
-        let (mut seen, mut distinct) = (FxHashMap::default(), Vec::new());
+        let mut seen = FxHashMap::default();
+        let mut distinct = Vec::new();
         let index = |bits: Bits| {
             *seen.entry(bits).or_insert_with_key(|bits| {
                 distinct.push(bits.clone());

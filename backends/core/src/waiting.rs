@@ -35,7 +35,9 @@ impl Queue {
             match backend.advance(job)? {
                 Progress::Done(shots) if shots.len() == job.programs.len() => self.done.push(shots),
                 Progress::Done(shots) => {
-                    let (name, got, sent) = (backend.name(), shots.len(), job.programs.len());
+                    let name = backend.name();
+                    let got = shots.len();
+                    let sent = job.programs.len();
                     return Err(Error::Failed(format!(
                         "{name} returned results for {got} programs, not {sent}"
                     )));

@@ -61,7 +61,9 @@ impl<'a> Chip<'a> {
     /// Couplings from a qubit to each other one, or [`FAR`].
     pub fn distances(&self, from: usize) -> &[u16] {
         self.distances[from].get_or_init(|| {
-            let (mut distances, mut queue, mut next) = (vec![FAR; self.links.len()], vec![from], 0);
+            let mut distances = vec![FAR; self.links.len()];
+            let mut queue = vec![from];
+            let mut next = 0;
             distances[from] = 0;
             while let Some(&qubit) = queue.get(next) {
                 next += 1;
@@ -78,12 +80,15 @@ impl<'a> Chip<'a> {
 
     /// The largest set of connected qubits.
     pub fn mainland(&self) -> Vec<usize> {
-        let (mut rest, mut largest) = (self.qubits.clone(), Vec::new());
+        let mut rest = self.qubits.clone();
+        let mut largest = Vec::new();
         while rest.len() > largest.len() {
             let distances = self.distances(rest[0]);
-            let island: Vec<usize>;
-            (island, rest) = rest.into_iter().partition(|&qubit| distances[qubit] != FAR);
-            largest = if island.len() > largest.len() { island } else { largest };
+            let island: Vec<usize> =
+                rest.extract_if(.., |qubit| distances[*qubit] != FAR).collect();
+            if island.len() > largest.len() {
+                largest = island;
+            }
         }
         largest
     }

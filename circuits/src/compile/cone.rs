@@ -5,9 +5,11 @@ use crate::{Circuit, Op};
 
 /// The circuit without the gates that no measurement depends on. It has the same odds.
 pub fn light_cone(circuit: &Circuit) -> Circuit {
-    let (mut seen, mut kept) = (vec![Seen::Nothing; circuit.qubits.len()], Vec::new());
+    let mut seen = vec![Seen::Nothing; circuit.qubits.len()];
+    let mut kept = Vec::new();
     for instruction in circuit.instructions.iter().rev() {
-        let (wires, mut least) = (instruction.op.qubits(), Seen::Value);
+        let wires = instruction.op.qubits();
+        let mut least = Seen::Value;
         match &instruction.op {
             Op::Gate(gate) => {
                 let matrix = gate.gate.matrix();
@@ -21,14 +23,18 @@ pub fn light_cone(circuit: &Circuit) -> Circuit {
                 if !kicks_back && (is_diagonal || !is_read) {
                     continue;
                 } else if !is_diagonal && (mixes || kicks_back) {
-                    gate.targets.iter().for_each(|&wire| seen[wire] = Seen::Everything);
+                    for &wire in &gate.targets {
+                        seen[wire] = Seen::Everything;
+                    }
                 }
             }
             Op::Fence(_) | Op::Delay(..) => least = Seen::Nothing,
             Op::Measure { .. } => {}
             Op::Reset(_) | Op::If(_) => least = Seen::Everything,
         }
-        wires.into_iter().for_each(|wire| seen[wire] = seen[wire].max(least));
+        for wire in wires {
+            seen[wire] = seen[wire].max(least);
+        }
         kept.push(instruction.clone());
     }
     kept.reverse();

@@ -84,7 +84,8 @@ fn stages(chip: &Chip, sites: &[Site]) -> Vec<Stage> {
         .iter()
         .map(|qubit| [cost(qubit.gate_error), cost(qubit.readout_error)])
         .collect();
-    let (mut stages, mut placed) = (Vec::<Stage>::new(), vec![false; sites.len()]);
+    let mut stages = Vec::<Stage>::new();
+    let mut placed = vec![false; sites.len()];
     let back = |site: usize, placed: &[bool]| {
         sites[site]
             .links
@@ -125,7 +126,8 @@ fn stages(chip: &Chip, sites: &[Site]) -> Vec<Stage> {
 impl Search<'_> {
     fn extend(&mut self, depth: usize, spent: f64) {
         let Some(stage) = self.stages.get(depth) else {
-            (self.best, self.bound) = (Some(self.places.clone()), spent);
+            self.best = Some(self.places.clone());
+            self.bound = spent;
             return;
         };
         let chip = self.chip;
@@ -152,7 +154,8 @@ impl Search<'_> {
                 return;
             }
             self.effort -= 1;
-            (self.places[stage.site], self.taken[qubit]) = (qubit, true);
+            self.places[stage.site] = qubit;
+            self.taken[qubit] = true;
             self.extend(depth + 1, spent);
             self.taken[qubit] = false;
         }

@@ -33,15 +33,16 @@ impl Emitter {
     pub fn turn(&mut self, wire: usize, matrix: Mat2, step: Option<usize>) {
         if matrix != Mat2::identity() {
             let wire = &mut self.wires[wire];
-            (wire.waiting, wire.step) = (matrix * wire.waiting, step);
+            wire.waiting = matrix * wire.waiting;
+            wire.step = step;
         }
     }
 
     /// With `phase_can_wait`, a closing Z rotation stays behind for a later gate to take up.
     fn flush(&mut self, qubit: usize, phase_can_wait: bool) {
         let wire = &mut self.wires[qubit];
-        let (Euler { before, tilt, after }, whole) =
-            (Euler::of(&wire.waiting), named_gate(&wire.waiting));
+        let Euler { before, tilt, after } = Euler::of(&wire.waiting);
+        let whole = named_gate(&wire.waiting);
         let is_plain = whole.is_some_and(|gate| gate.kind() != Kind::U) && tilt > 0.0;
         let (gate, left) = if wire.fresh && (tilt == 0.0 || tilt == PI) {
             ((tilt > 0.0).then(|| Kind::X.into()), 0.0)
@@ -55,13 +56,12 @@ impl Emitter {
         } else {
             (whole, 0.0)
         };
-        (wire.waiting, wire.fresh) = (mat2(Kind::P.with(&[left])), false);
-        self.instructions.extend(
-            gate.map(|gate| Instruction {
-                op: Applied::new(gate, &[qubit]).into(),
-                step: wire.step,
-            }),
-        );
+        wire.waiting = mat2(Kind::P.with(&[left]));
+        wire.fresh = false;
+        if let Some(gate) = gate {
+            self.instructions
+                .push(Instruction { op: Applied::new(gate, &[qubit]).into(), step: wire.step });
+        }
     }
 
     pub fn push(&mut self, op: Op, step: Option<usize>) {
@@ -77,7 +77,9 @@ impl Emitter {
     }
 
     pub fn finish(mut self) -> Vec<Instruction> {
-        (0..self.wires.len()).for_each(|qubit| self.flush(qubit, true));
+        for qubit in 0..self.wires.len() {
+            self.flush(qubit, true);
+        }
         self.instructions
     }
 }

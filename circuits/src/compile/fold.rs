@@ -29,7 +29,8 @@ pub fn fold(
             limits::COMPILED_GATES
         )));
     }
-    let (mut support, mut list) = (Support::new(circuit.qubits.len()), Vec::new());
+    let mut support = Support::new(circuit.qubits.len());
+    let mut list = Vec::new();
     for instruction in &circuit.instructions {
         let mut push = |action: Action| list.push(Node { action, step: instruction.step });
         match &instruction.op {

@@ -59,7 +59,8 @@ impl<'a> Lowering<'a> {
 
     /// A turn by `tilt` about X, after Z rotations of `frame`. Returns the rotation still owed.
     fn pulse(&mut self, qubit: usize, frame: f64, tilt: f64) -> f64 {
-        let (frame, full) = (if self.classical[qubit] { 0.0 } else { wrapped(frame) }, tilt == PI);
+        let frame = if self.classical[qubit] { 0.0 } else { wrapped(frame) };
+        let full = tilt == PI;
         self.classical[qubit] &= full;
         if self.device.has(Kind::R) {
             self.emit(Kind::R.with(&[tilt, wrapped(-frame)]), qubit);
@@ -110,7 +111,9 @@ impl<'a> Lowering<'a> {
             .coupling(pair.map(|qubit| self.qubits[qubit]))
             .is_none_or(|coupling| coupling.qubits[0] == self.qubits[pair[0]]);
         let [a, b] = if forward { pair } else { [pair[1], pair[0]] };
-        let (none, h, sdg) = (Mat2::identity(), mat2(Kind::H), mat2(Kind::Sdg));
+        let none = Mat2::identity();
+        let h = mat2(Kind::H);
+        let sdg = mat2(Kind::Sdg);
         let (before, gate, after) = match self.device.entangler() {
             "cx" => ([none, h], Applied::cx(a, b), [none, h]),
             "ecr" => {
@@ -148,27 +151,34 @@ impl<'a> Lowering<'a> {
                 }
                 (Op::Measure { .. } | Op::Reset(_), &[qubit]) => {
                     self.tilt(qubit);
-                    (self.owed[qubit].0, self.classical[qubit]) = (Mat2::identity(), true);
+                    self.owed[qubit].0 = Mat2::identity();
+                    self.classical[qubit] = true;
                     op.clone()
                 }
                 (Op::If(branch), _) => {
-                    qubits.iter().for_each(|&qubit| self.settle(qubit));
-                    qubits.iter().for_each(|&qubit| self.classical[qubit] = false);
+                    for &qubit in qubits.iter() {
+                        self.settle(qubit);
+                    }
+                    for &qubit in qubits.iter() {
+                        self.classical[qubit] = false;
+                    }
                     branch.rewritten(|block| {
                         let mut inner = Self::new(self.device, self.qubits, false);
                         inner.block(block);
-                        qubits.iter().for_each(|&qubit| inner.settle(qubit));
+                        for &qubit in qubits.iter() {
+                            inner.settle(qubit);
+                        }
                         inner.out
                     })
                 }
                 _ => {
-                    qubits.iter().for_each(|&qubit| {
+                    for &qubit in qubits.iter() {
                         if self.device.has(Kind::Rz) {
                             self.settle(qubit)
                         } else {
                             _ = self.tilt(qubit)
                         }
-                    });
+                    }
                     op.clone()
                 }
             };

@@ -65,16 +65,19 @@ impl Nodes {
             match action {
                 Action::Other(Op::Fence(_)) => {}
                 &Action::Other(Op::Measure { qubit, bit }) => ranks[qubit] = Some(bit),
-                _ => action
-                    .wires()
-                    .into_iter()
-                    .for_each(|wire| _ = ranks[wire].get_or_insert(usize::MAX)),
+                _ => {
+                    for wire in action.wires() {
+                        ranks[wire].get_or_insert(usize::MAX);
+                    }
+                }
             }
         }
         let mut kept: Vec<usize> = (0..ranks.len()).filter(|&wire| ranks[wire].is_some()).collect();
         kept.sort_by_key(|&wire| ranks[wire]);
         let mut numbers = vec![0; ranks.len()];
-        kept.iter().enumerate().for_each(|(number, &wire)| numbers[wire] = number);
+        for (number, &wire) in kept.iter().enumerate() {
+            numbers[wire] = number;
+        }
         self.labels = kept.iter().map(|&wire| std::mem::take(&mut self.labels[wire])).collect();
         let renumbered = std::mem::take(&mut self.list).into_iter().filter_map(|mut node| {
             if let Action::Other(Op::Fence(wires)) = &mut node.action {
@@ -95,7 +98,9 @@ impl Nodes {
                 Action::Turn(wire, matrix) => out.turn(wire, matrix, step),
                 Action::Block(wires, block) => {
                     for (layer, control) in block.circuit().layers() {
-                        (0..2).for_each(|side| out.turn(wires[side], layer[side], step));
+                        for side in 0..2 {
+                            out.turn(wires[side], layer[side], step);
+                        }
                         if let Some(control) = control {
                             out.push(Applied::cx(wires[control], wires[1 - control]).into(), step);
                         }

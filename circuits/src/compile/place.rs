@@ -30,7 +30,8 @@ pub fn place(
     let demands = demands(&nodes, optimise);
     let routes = routes(&chip, nodes.labels.len(), &demands, target.qubits.is_some())?;
     let mut best: Option<(Circuit, Vec<usize>)> = None;
-    let (mut bound, mut shapes) = (f64::INFINITY, Vec::new());
+    let mut bound = f64::INFINITY;
+    let mut shapes = Vec::new();
     for route in routes.iter().take(if demands.len() < 50 { 32 } else { 1 }) {
         let shape = shape(route);
         if shapes.len() == SHAPES || shapes.contains(&shape) {
@@ -41,7 +42,10 @@ pub fn place(
         let (routed, mut qubits) = follow(&chip, &nodes, &demands, route, optimise);
         let circuit = routed.circuit(source);
         match embed::embed(&chip, &embed::sites(&lower(&circuit, chip.device, &qubits)), bound) {
-            Some(better) => (qubits, bound) = better,
+            Some((better_qubits, cost)) => {
+                qubits = better_qubits;
+                bound = cost;
+            }
             None if best.is_some() => continue,
             None => {}
         }
@@ -49,19 +53,21 @@ pub fn place(
     }
     let (circuit, qubits) = best.unwrap_or_default();
     let mut native = lower(&circuit, chip.device, &qubits);
-    native
-        .instructions
-        .iter_mut()
-        .for_each(|instruction| instruction.op = instruction.op.moved(&|site| qubits[site]));
+    for instruction in &mut native.instructions {
+        instruction.op = instruction.op.moved(&|site| qubits[site]);
+    }
     let labels =
         std::mem::replace(&mut native.qubits, vec![String::new(); chip.device.qubits.len()]);
-    labels.into_iter().zip(qubits).for_each(|(label, qubit)| native.qubits[qubit] = label);
+    for (label, qubit) in labels.into_iter().zip(qubits) {
+        native.qubits[qubit] = label;
+    }
     native.physical = true;
     Ok(native)
 }
 
 fn demands(nodes: &Nodes, optimise: bool) -> Vec<Demand> {
-    let (mut support, mut demands) = (Support::new(nodes.labels.len()), Vec::new());
+    let mut support = Support::new(nodes.labels.len());
+    let mut demands = Vec::new();
     for Node { action, .. } in &nodes.list {
         if let Some(wires) = action.pair() {
             let costs = match action {
@@ -71,7 +77,11 @@ fn demands(nodes: &Nodes, optimise: bool) -> Vec<Demand> {
                 }
                 _ => [Some(0), None],
             };
-            demands.push(Demand { wires, costs, columns: support.columns().filter(|_| optimise) });
+            demands.push(Demand {
+                wires,
+                costs,
+                columns: if optimise { support.columns() } else { None },
+            });
         }
         if optimise {
             support.pass(action);
@@ -97,7 +107,9 @@ fn routes(
         return Err(too_wide(chip.qubits.len(), if pinned { "were pinned" } else { "work" }));
     }
     let mut sites = vec![Site::default(); wires];
-    demands.iter().for_each(|demand| embed::link(&mut sites, demand.wires));
+    for demand in demands.iter() {
+        embed::link(&mut sites, demand.wires);
+    }
     let unrouted = || {
         let (qubits, _) = embed::embed(chip, &sites, f64::INFINITY)?;
         let meeting = |demand: &Demand| Meeting {
@@ -143,11 +155,16 @@ fn shape(route: &Route) -> Vec<usize> {
 /// The qubits that a route uses, and which of those each wire starts on.
 fn start(chip: &Chip, wires: usize, demands: &[Demand], route: &Route) -> (Vec<usize>, Vec<usize>) {
     let mut came_from: Vec<usize> = (0..chip.links.len()).collect();
-    let (mut starts, mut used) = (vec![None; wires], Vec::new());
+    let mut starts = vec![None; wires];
+    let mut used = Vec::new();
     for (demand, meeting) in demands.iter().zip(&route.meetings) {
-        meeting.swaps.iter().for_each(|&[a, b]| came_from.swap(a.into(), b.into()));
+        for &[a, b] in &meeting.swaps {
+            came_from.swap(a.into(), b.into());
+        }
         let at = meeting.at.map(usize::from);
-        (0..2).for_each(|side| _ = starts[demand.wires[side]].get_or_insert(came_from[at[side]]));
+        for side in 0..2 {
+            starts[demand.wires[side]].get_or_insert(came_from[at[side]]);
+        }
         if meeting.mirrored {
             came_from.swap(at[0], at[1]);
         }
@@ -179,8 +196,10 @@ fn follow(
     optimise: bool,
 ) -> (Nodes, Vec<usize>) {
     let (qubits, mut site_of) = start(chip, nodes.labels.len(), demands, route);
-    let (mut support, mut meetings) = (Support::new(site_of.len()), route.meetings.iter());
-    let (mut joiner, mut last_measurements) = (Joiner::new(qubits.len()), Vec::new());
+    let mut support = Support::new(site_of.len());
+    let mut meetings = route.meetings.iter();
+    let mut joiner = Joiner::new(qubits.len());
+    let mut last_measurements = Vec::new();
     let mut push =
         |node: Node| if optimise { _ = joiner.push(node) } else { joiner.list.push(node) };
     let ending = nodes.final_measurements();
@@ -194,9 +213,11 @@ fn follow(
                 action: Action::Block(sites, Partial::new(Mat4::identity(), inputs).mirrored()),
                 step: *step,
             });
-            (0..2).for_each(|side| {
-                wires[side].into_iter().for_each(|wire| site_of[wire] = sites[1 - side])
-            });
+            for side in 0..2 {
+                if let Some(wire) = wires[side] {
+                    site_of[wire] = sites[1 - side];
+                }
+            }
         }
         let mut moved = action.clone().moved(&|wire| site_of[wire]);
         if let (Action::Block(_, block), Some([a, b]), Some(Meeting { mirrored: true, .. })) =
@@ -215,11 +236,13 @@ fn follow(
         }
     }
     // Later SWAPs must not turn a final measurement into one in mid-circuit.
-    last_measurements.into_iter().for_each(|Node { action, step }| {
-        push(Node { action: action.moved(&|wire| site_of[wire]), step })
-    });
+    for Node { action, step } in last_measurements {
+        push(Node { action: action.moved(&|wire| site_of[wire]), step });
+    }
     let mut labels = vec![String::new(); qubits.len()];
-    nodes.labels.iter().zip(site_of).for_each(|(label, site)| labels[site].clone_from(label));
+    for (label, site) in nodes.labels.iter().zip(site_of) {
+        labels[site].clone_from(label);
+    }
     (Nodes { list: joiner.list, labels }, qubits)
 }
 

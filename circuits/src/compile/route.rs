@@ -75,9 +75,9 @@ impl Partway {
     fn swap(&mut self, qubits: [usize; 2], demand: &Demand) {
         let wires = qubits.map(|qubit| self.wire_on(qubit));
         self.cost += demand.swap_cost(wires);
-        (0..2)
-            .filter_map(|side| Some((wires[side]?, qubits[1 - side])))
-            .for_each(|(wire, qubit)| self.places[wire] = qubit as u16);
+        for (wire, qubit) in (0..2).filter_map(|side| Some((wires[side]?, qubits[1 - side]))) {
+            self.places[wire] = qubit as u16;
+        }
         self.meeting.swaps.push(qubits.map(|qubit| qubit as u16));
     }
 
@@ -122,7 +122,8 @@ pub fn route(
         meeting: Meeting::default(),
         before: 0,
     }];
-    let (mut trail, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut trail = Vec::new();
+    let mut seen = FxHashSet::default();
     for index in 0..demands.len() {
         for mut partway in beam.drain(..) {
             trail.push((std::mem::take(&mut partway.meeting), partway.before));
@@ -168,7 +169,8 @@ impl Search<'_> {
                     [UNPLACED, UNPLACED] => 0,
                     // A new wire will be beside its partner, which is near enough for a guess.
                     [UNPLACED, known] | [known, UNPLACED] => {
-                        (places[a], places[b]) = (known, known);
+                        places[a] = known;
+                        places[b] = known;
                         usize::from(self.free_neighbours(partway, known.into()).next().is_none())
                     }
                     [a, b] => {
@@ -197,7 +199,8 @@ impl Search<'_> {
     }
 
     fn bring_together(&mut self, partway: &Partway, index: usize) {
-        let (chip, demand) = (self.chip, &self.demands[index]);
+        let chip = self.chip;
+        let demand = &self.demands[index];
         match demand.wires.map(|wire| partway.place(wire)) {
             [Some(a), Some(b)] => {
                 let mut paths = vec![chip.path(a, b, false), chip.path(a, b, true)];
@@ -235,8 +238,9 @@ impl Search<'_> {
     /// The free qubits closest to one, and those one step farther.
     fn nearest_free(&self, partway: &Partway, from: usize) -> SmallVec<[usize; 8]> {
         let distances = self.chip.distances(from);
-        let (mut ring, mut found, mut rings_left) =
-            (SmallVec::<[usize; 16]>::from_slice(&[from]), SmallVec::new(), 2);
+        let mut ring = SmallVec::<[usize; 16]>::from_slice(&[from]);
+        let mut found = SmallVec::new();
+        let mut rings_left = 2;
         while rings_left > 0 && !ring.is_empty() {
             found.extend(ring.iter().copied().filter(|&qubit| partway.wire_on(qubit).is_none()));
             rings_left -= usize::from(!found.is_empty());
@@ -269,10 +273,11 @@ impl Search<'_> {
         for (mirrored, cost) in [false, true].into_iter().zip(demand.costs) {
             let Some(cost) = cost else { continue };
             let mut child = partway.clone();
-            (child.meeting.at, child.meeting.mirrored) = (at.map(|qubit| qubit as u16), mirrored);
-            (0..2).for_each(|side| {
-                child.places[demand.wires[side]] = at[side ^ usize::from(mirrored)] as u16
-            });
+            child.meeting.at = at.map(|qubit| qubit as u16);
+            child.meeting.mirrored = mirrored;
+            for side in 0..2 {
+                child.places[demand.wires[side]] = at[side ^ usize::from(mirrored)] as u16;
+            }
             child.cost += cost;
             self.children.push(child);
         }

@@ -26,8 +26,8 @@ impl Support {
                 .map(|side| 1 << side)
                 .sum::<usize>()
         };
-        let (seen, free): (Patterns, _) =
-            (self.terms.iter().map(pattern).collect(), pattern(&self.unknown));
+        let seen: Patterns = self.terms.iter().map(pattern).collect();
+        let free = pattern(&self.unknown);
         (0..4).filter(|state| seen.has(state & !free)).collect()
     }
 
@@ -77,8 +77,13 @@ impl Support {
         let mut next = Vec::with_capacity(self.terms.len() + 1);
         for term in &self.terms {
             let acts = self.may_meet(term, controls);
-            next.extend((may_rest || !acts).then(|| term.clone()));
-            for (row, _) in matrix.column(term.gather(targets)).filter(|_| acts) {
+            if may_rest || !acts {
+                next.push(term.clone());
+            }
+            if !acts {
+                continue;
+            }
+            for (row, _) in matrix.column(term.gather(targets)) {
                 let mut image = term.clone();
                 image.scatter(targets, row);
                 next.push(image);
@@ -106,13 +111,19 @@ impl Support {
     }
 
     fn clear(&mut self, wires: &[usize]) {
-        self.terms.iter_mut().for_each(|term| wires.iter().for_each(|&wire| term.set(wire, false)));
+        for term in &mut self.terms {
+            for &wire in wires.iter() {
+                term.set(wire, false);
+            }
+        }
         self.terms.sort_unstable();
         self.terms.dedup();
     }
 
     fn forget(&mut self, wires: &[usize]) {
-        wires.iter().for_each(|&wire| self.unknown.set(wire, true));
+        for &wire in wires.iter() {
+            self.unknown.set(wire, true);
+        }
         self.clear(wires);
     }
 
@@ -122,7 +133,9 @@ impl Support {
             Action::Block(wires, block) => {
                 self.apply(&[], wires, &Matrix::Two(block.matrix));
                 // Its circuit may leave anything on a wire that is never read, and a SWAP may yet carry that.
-                block.unread.into_iter().for_each(|side| self.forget(&[wires[side]]));
+                if let Some(side) = block.unread {
+                    self.forget(&[wires[side]]);
+                }
             }
             Action::Other(Op::Reset(wire)) => {
                 self.unknown.set(*wire, false);

@@ -30,9 +30,9 @@ fn round(nodes: Nodes, savings: &mut Savings) -> Nodes {
         if let Action::Block(wires, block) = action {
             let mirrored = block.mirrored().local();
             if let Some(turns) = mirrored.or_else(|| block.local()) {
-                (0..2).for_each(|side| {
-                    _ = joiner.push(Node { action: Action::Turn(wires[side], turns[side]), step })
-                });
+                for side in 0..2 {
+                    joiner.push(Node { action: Action::Turn(wires[side], turns[side]), step });
+                }
                 if mirrored.is_some() {
                     wire_of.swap(logical[0], logical[1]);
                     savings.relabelled += 1;
@@ -43,7 +43,9 @@ fn round(nodes: Nodes, savings: &mut Savings) -> Nodes {
         savings.joined += usize::from(joiner.push(Node { action, step }));
     }
     let mut labels = vec![String::new(); wire_of.len()];
-    nodes.labels.into_iter().zip(wire_of).for_each(|(label, wire)| labels[wire] = label);
+    for (label, wire) in nodes.labels.into_iter().zip(wire_of) {
+        labels[wire] = label;
+    }
     Nodes { list: joiner.list, labels }
 }
 
@@ -76,7 +78,9 @@ impl Joiner {
                 return true;
             }
             _ => {
-                wires.into_iter().for_each(|wire| self.latest[wire] = Some(self.list.len()));
+                for wire in wires {
+                    self.latest[wire] = Some(self.list.len());
+                }
                 self.list.push(node);
             }
         }

@@ -33,8 +33,11 @@ pub fn trail(nodes: &mut Nodes, savings: &mut Savings) {
                     return false;
                 }
                 block.blind = !after.contains(&Seen::Everything);
-                block.unread =
-                    after.iter().position(|&seen| seen == Seen::Nothing).filter(|_| block.blind);
+                block.unread = if block.blind {
+                    after.iter().position(|&seen| seen == Seen::Nothing)
+                } else {
+                    None
+                };
                 savings.shortened +=
                     usize::from(block.circuit().cnots() < Kak::of(&block.matrix).cnots());
                 for side in 0..2 {
@@ -46,7 +49,9 @@ pub fn trail(nodes: &mut Nodes, savings: &mut Savings) {
             Action::Other(Op::Measure { qubit, .. }) => seen[*qubit] = Seen::Value,
             Action::Other(Op::Reset(qubit)) => seen[*qubit] = Seen::Nothing,
             Action::Other(op @ Op::If(_)) => {
-                op.qubits().into_iter().for_each(|wire| seen[wire] = Seen::Everything)
+                for wire in op.qubits() {
+                    seen[wire] = Seen::Everything;
+                }
             }
             Action::Other(_) => {}
         }

@@ -178,11 +178,13 @@ impl File {
             }
         }
         let qubit = |(index, entry): (usize, Option<QubitEntry>)| {
-            let (own, mut defaults) = (entry.unwrap_or_default(), self.every_qubit);
+            let own = entry.unwrap_or_default();
+            let mut defaults = self.every_qubit;
             // A qubit's own readout figures replace the common ones of either kind.
             if own.readout_error.or(own.misread_0).is_some() {
-                (defaults.readout_error, defaults.misread_0, defaults.misread_1) =
-                    (None, None, None);
+                defaults.readout_error = None;
+                defaults.misread_0 = None;
+                defaults.misread_1 = None;
             }
             own.or(defaults).qubit().map_err(|cause| format!("qubit {index}: {cause}"))
         };
@@ -205,9 +207,8 @@ impl File {
         let coupling = |entry: CouplingEntry| {
             let qubits @ [a, b] =
                 entry.qubits.ok_or("each entry of `couplings` needs its two `qubits`")?;
-            let (entry, named) = (entry.or(self.every_coupling), |cause: String| {
-                format!("coupling {a}-{b}: {cause}")
-            });
+            let entry = entry.or(self.every_coupling);
+            let named = |cause: String| format!("coupling {a}-{b}: {cause}");
             if a == b || a.max(b) >= count {
                 return Err(named(format!("it needs two different qubits below {count}")));
             }

@@ -57,13 +57,16 @@ fn environment(wires: &[String], line: &[Run]) -> String {
         for (index, (column, _)) in run.columns.iter().enumerate() {
             let mut cells = cells(column, wires.len());
             if index == 0 && !run.caption.is_empty() {
-                let (height, steps, caption) =
-                    (wires.len(), run.columns.len(), escaped(run.caption));
+                let height = wires.len();
+                let steps = run.columns.len();
+                let caption = escaped(run.caption);
                 cells[0] += &format!(
                     r"\gategroup[wires={height},steps={steps},style={{dotted,rounded corners,inner xsep=0pt}}]{{\scriptsize {caption}}}"
                 );
             }
-            rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+            for (row, cell) in rows.iter_mut().zip(cells) {
+                row.push(cell);
+            }
         }
     }
     let rows: Vec<String> = rows.iter().map(|row| row.join(" & ") + r" & \qw").collect();

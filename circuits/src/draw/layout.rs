@@ -143,7 +143,8 @@ impl Layout {
         }
         item.marks.sort_by_key(|mark| mark.0);
         let last = self.groups.len() - 1;
-        let (columns, free) = (&mut self.groups[last].columns, &mut self.free[item.rows()]);
+        let columns = &mut self.groups[last].columns;
+        let free = &mut self.free[item.rows()];
         let column = free.iter().copied().max().unwrap_or(0);
         free.fill(column + 1);
         columns.resize_with(columns.len().max(column + 1), Vec::new);
@@ -157,7 +158,8 @@ impl Layout {
         of_column: impl Fn(&Column) -> usize,
         of_caption: impl Fn(&str) -> usize,
     ) -> Vec<Vec<Run<'_>>> {
-        let (mut lines, mut used) = (Vec::<Vec<Run>>::new(), 0);
+        let mut lines = Vec::<Vec<Run>>::new();
+        let mut used = 0;
         for Group { caption, columns } in &self.groups {
             let mut rest: Vec<_> =
                 columns.iter().map(|column| (column, of_column(column))).collect();
@@ -196,7 +198,8 @@ fn gate_marks(gate: &Applied) -> Vec<(usize, Mark)> {
     let angle =
         |&angle: &f64| fraction_of_pi(angle, "π", "").unwrap_or_else(|| format!("{angle:.2}"));
     let angles = gate.gate.angles().iter().map(angle).collect::<Vec<_>>().join(",");
-    let (kind, controlled) = (gate.gate.kind(), !gate.controls.is_empty());
+    let kind = gate.gate.kind();
+    let controlled = !gate.controls.is_empty();
     let target = |place: usize| match kind {
         Kind::X if controlled => Mark::Flip,
         Kind::Z if controlled => Mark::Control(true),

@@ -78,10 +78,13 @@ fn paint(mark: &Mark, x: usize, y: usize) -> String {
 
 fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> String {
     let y = |row: usize| top + CAPTION + row * ROW + ROW / 2;
-    let (mut behind, mut front, mut start) = (String::new(), String::new(), margin);
+    let mut behind = String::new();
+    let mut front = String::new();
+    let mut start = margin;
     for run in line {
         if !run.caption.is_empty() {
-            let (width, height) = (run.width - 3, CAPTION + wires.len() * ROW);
+            let width = run.width - 3;
+            let height = CAPTION + wires.len() * ROW;
             behind += &format!(
                 r##"<rect x="{}" y="{top}" width="{width}" height="{height}" rx="6" fill="#f3f4f8"/>"##,
                 start + 1
@@ -109,11 +112,14 @@ fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> Stri
 
 /// One picture of some circuits, one below another, wrapped to about `width` pixels.
 pub fn svg<'a>(circuits: impl IntoIterator<Item = &'a Circuit>, width: usize) -> String {
-    let (mut body, mut top, mut widest) = (String::new(), 8, 100);
+    let mut body = String::new();
+    let mut top = 8;
+    let mut widest = 100;
     for layout in circuits.into_iter().map(Layout::of) {
         if !layout.title.is_empty() {
             body += &label(10, top + 14, 14, "start", &layout.title);
-            (top, widest) = (top + 26, widest.max(text_width(&layout.title, 14) + 20));
+            top = top + 26;
+            widest = widest.max(text_width(&layout.title, 14) + 20);
         }
         let margin = layout.wires.iter().map(|wire| text_width(wire, 13)).max().unwrap_or(0) + 22;
         for line in layout.lines(width.saturating_sub(margin + 8), column_width, |caption| {

@@ -38,7 +38,9 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
         let mut grid: Vec<Vec<char>> =
             (0..2 * layout.wires.len()).map(|row| vec![[' ', '─'][row % 2]; full]).collect();
         let mut put = |row: usize, start: usize, text: &str| {
-            grid[row][start..].iter_mut().zip(text.chars()).for_each(|(cell, c)| *cell = c)
+            for (cell, c) in grid[row][start..].iter_mut().zip(text.chars()) {
+                *cell = c;
+            }
         };
         let mut start = 1;
         for run in line {
@@ -47,10 +49,10 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
             for &(column, width) in &run.columns {
                 let middle = left + (width - 2) / 2;
                 for item in column {
-                    for row in (2 * item.rows().start + 2..2 * item.rows().end - 1)
-                        .filter(|_| item.is_joined())
-                    {
-                        put(row, middle, ["│", "┼"][row % 2]);
+                    if item.is_joined() {
+                        for row in 2 * item.rows().start + 2..2 * item.rows().end - 1 {
+                            put(row, middle, ["│", "┼"][row % 2]);
+                        }
                     }
                     for (index, (wire, mark)) in item.marks.iter().enumerate() {
                         let symbol = symbol(mark);

@@ -104,15 +104,17 @@ pub struct BodyItem {
 
 impl Definition {
     pub fn new(name: &str, angles: usize, qubits: usize, body: Option<Vec<BodyItem>>) -> Self {
-        let (mut depth, mut gates) = (1, 0_usize);
-        for item in body.iter().flatten() {
+        let mut depth = 1;
+        let mut gates = 0_usize;
+        for item in body.as_deref().unwrap_or_default() {
             let BodyAction::Call(call) = &item.action else { continue };
             let (below, inner) = if let Callee::Defined(inner) = &call.callee {
                 (inner.depth, inner.gates)
             } else {
                 (0, 1)
             };
-            (depth, gates) = (depth.max(below + 1), gates.saturating_add(inner));
+            depth = depth.max(below + 1);
+            gates = gates.saturating_add(inner);
         }
         let namesake = Kind::named(name)
             .filter(|kind| (kind.row().angles.len(), kind.qubits()) == (angles, qubits));
@@ -231,7 +233,9 @@ impl<'a> Expansion<'a> {
         if definition.gates > limits::GATES {
             self.budget.add_gates(definition.gates)?;
         }
-        let (start, used, mut phase) = (self.ops.len(), self.budget.gates, 0.0);
+        let start = self.ops.len();
+        let used = self.budget.gates;
+        let mut phase = 0.0;
         for BodyItem { action, operands } in body {
             let operands: SmallVec<[usize; 4]> =
                 operands.iter().map(|&place| qubits[place]).collect();
@@ -291,16 +295,20 @@ impl<'a> Expansion<'a> {
                 gate.controls.insert_from_slice(0, &controls);
             }
         }
-        if let Some((last, others)) = controls.split_last().filter(|_| phase.abs() > TINY) {
+        if phase.abs() > TINY
+            && let Some((last, others)) = controls.split_last()
+        {
             let on_last = |gate: crate::Gate| Applied {
                 controls: others.into(),
                 ..Applied::new(gate, &[last.qubit])
             };
-            let flip = (!on).then(|| Applied::new(Kind::X, &[last.qubit]));
-            for gate in
-                flip.clone().into_iter().chain([on_last(Kind::P.with(&[phase]))]).chain(flip)
-            {
-                self.push(gate.into())?;
+            let flip = Applied::new(Kind::X, &[last.qubit]);
+            if !on {
+                self.push(flip.clone().into())?;
+            }
+            self.push(on_last(Kind::P.with(&[phase])).into())?;
+            if !on {
+                self.push(flip.into())?;
             }
         }
         Ok(0.0)

@@ -47,7 +47,9 @@ impl Reader<'_> {
             self.define(name, Symbol::Qubits(range.collect()))?;
         } else {
             self.written.resize(range.end, 0);
-            self.circuit.registers.extend(Some(range.len()).filter(|&size| size > 0));
+            if !range.is_empty() {
+                self.circuit.registers.push(range.len());
+            }
             self.define(name, Symbol::Bits(range.clone()))?;
             if self.tokens.accept("=")? {
                 return self.measurement(Some(range.collect()));

@@ -24,13 +24,16 @@ impl Reader<'_> {
             }
             self.statement()?;
         }
-        self.declared.drain(outer..).for_each(|name| _ = self.symbols.remove(name));
+        for name in self.declared.drain(outer..) {
+            self.symbols.remove(name);
+        }
         Ok(())
     }
 
     /// A block's instructions, kept out of the circuit. Its global phase cannot be observed.
     fn detached_block(&mut self) -> Parsed<Vec<Instruction>> {
-        let (start, phase) = (self.circuit.instructions.len(), self.circuit.phase);
+        let start = self.circuit.instructions.len();
+        let phase = self.circuit.phase;
         let earlier = self.assigned.len();
         self.block()?;
         // The block may not run, so what it assigns is unknown after it.
@@ -139,7 +142,8 @@ impl Reader<'_> {
         if values.is_empty() {
             return self.skip_block();
         }
-        let (body, shadowed) = (self.tokens, self.symbols.remove(name));
+        let body = self.tokens;
+        let shadowed = self.symbols.remove(name);
         for value in values {
             self.tokens = body;
             self.symbols.insert(name, Symbol::Constant(value));
@@ -147,7 +151,9 @@ impl Reader<'_> {
             self.spend(offset, self.tokens.next.offset - body.next.offset)?;
         }
         self.symbols.remove(name);
-        self.symbols.extend(shadowed.map(|symbol| (name, symbol)));
+        if let Some(symbol) = shadowed {
+            self.symbols.insert(name, symbol);
+        }
         Ok(())
     }
 

@@ -282,7 +282,9 @@ impl<'a> Reader<'a> {
         }
         for (name, symbol) in shadowed {
             self.symbols.remove(name);
-            self.symbols.extend(symbol.map(|symbol| (name, symbol)));
+            if let Some(symbol) = symbol {
+                self.symbols.insert(name, symbol);
+            }
         }
         Ok(body)
     }

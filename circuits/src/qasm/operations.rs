@@ -78,7 +78,8 @@ impl Reader<'_> {
     /// `delay[100ns] q;`, or `delay(160) q;` as Qiskit writes clock ticks in OpenQASM 2.
     pub fn delay(&mut self) -> Parsed {
         let offset = self.tokens.take()?.offset;
-        let (open, length) = (self.tokens.take()?, self.tokens.take()?);
+        let open = self.tokens.take()?;
+        let length = self.tokens.take()?;
         let (duration, close) = match (open.text, length.class) {
             ("[", Class::Duration(duration)) => (duration, "]"),
             ("(", Class::Number(ticks)) => (Duration::Ticks(ticks.real()), ")"),

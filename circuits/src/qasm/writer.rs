@@ -83,7 +83,9 @@ impl Writer<'_> {
         if !(circuit.qubits.is_empty() || circuit.physical && self.version == Version::Three) {
             declare("qreg", "qubit", "q", circuit.qubits.len());
         }
-        self.registers.iter().for_each(|(name, range)| declare("creg", "bit", name, range.len()));
+        for (name, range) in &self.registers {
+            declare("creg", "bit", name, range.len());
+        }
         let labels = circuit
             .qubits
             .iter()
@@ -139,8 +141,9 @@ impl Writer<'_> {
             match (&instruction.op, self.version) {
                 (Op::Gate(gate), _) => self.gate(gate, prefix),
                 (&Op::Measure { qubit, bit }, version) => {
-                    let (label, qubit, bit) =
-                        (&self.circuit.bits[bit], self.qubit(qubit), self.bits(&(bit..bit + 1)));
+                    let label = &self.circuit.bits[bit];
+                    let qubit = self.qubit(qubit);
+                    let bit = self.bits(&(bit..bit + 1));
                     let comment = if label.is_empty() || *label == bit {
                         String::new()
                     } else {
@@ -192,7 +195,8 @@ impl Writer<'_> {
         let simple = prefix.is_empty()
             && branch.otherwise.is_empty()
             && !(measures && branch.then.len() > 1);
-        if let (Expr::Binary("==", sides), true) = (&branch.condition.0, simple)
+        if simple
+            && let Expr::Binary("==", sides) = &branch.condition.0
             && let [Expr::Bits(bits), Expr::Constant(Value::Whole(value @ 0..))] = &**sides
             && let Some((name, _)) =
                 self.register_of(bits.start).filter(|(_, register)| register == bits)
@@ -205,7 +209,8 @@ impl Writer<'_> {
     /// The name of a gate in the standard include, or in our own definitions.
     fn standard_name(&mut self, gate: &Applied) -> Option<String> {
         use Kind::*;
-        let (kind, old) = (gate.gate.kind(), self.version == Version::Two);
+        let kind = gate.gate.kind();
+        let old = self.version == Version::Two;
         let name = match (gate.controls.len(), kind) {
             _ if gate.controls.iter().any(|control| !control.on) => return None,
             (0, U) if old => "u3".to_owned(),
@@ -230,7 +235,10 @@ impl Writer<'_> {
         let name = match (self.standard_name(gate), self.version) {
             (Some(name), _) => name,
             (None, Version::Two) => {
-                return elementary(gate).iter().for_each(|part| self.gate(part, prefix));
+                for part in elementary(gate) {
+                    self.gate(&part, prefix);
+                }
+                return;
             }
             (None, Version::Three) => {
                 self.define(gate.gate.kind());

@@ -58,11 +58,14 @@ impl Tree {
 
     /// Each angle but 0, after the places and values of the bits that lead to it.
     pub fn leaves(&self) -> Vec<(Vec<(usize, bool)>, f64)> {
-        let (mut open, mut leaves) = (vec![(Vec::new(), self)], Vec::new());
+        let mut open = vec![(Vec::new(), self)];
+        let mut leaves = Vec::new();
         while let Some((path, tree)) = open.pop() {
             match tree {
                 Self::Leaf(angle) => {
-                    leaves.extend((!is_same(*angle, 0.0)).then_some((path, *angle)))
+                    if !is_same(*angle, 0.0) {
+                        leaves.push((path, *angle));
+                    }
                 }
                 Self::Fork(place, branches) => {
                     open.extend([true, false].map(|on| {

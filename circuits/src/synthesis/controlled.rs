@@ -37,7 +37,9 @@ struct Builder(Vec<Applied>);
 
 impl Builder {
     fn turn(&mut self, qubit: usize, matrix: &Mat2) {
-        self.0.extend(named_gate(matrix).map(|gate| Applied::new(gate, &[qubit])));
+        if let Some(gate) = named_gate(matrix) {
+            self.0.push(Applied::new(gate, &[qubit]));
+        }
     }
 
     fn two(&mut self, controls: &[usize], [a, b]: [usize; 2], matrix: &Mat4) {
@@ -66,7 +68,9 @@ impl Builder {
         if controls.is_empty() {
             return self.turn(target, matrix);
         }
-        if let (&[control], true) = (controls, *matrix == mat2(Kind::X)) {
+        if let &[control] = controls
+            && *matrix == mat2(Kind::X)
+        {
             return self.0.push(Applied::cx(control, target));
         }
         // In its own eigenbasis the gate is a Z rotation and a phase.
@@ -81,7 +85,8 @@ impl Builder {
     fn phase(&mut self, mut qubits: &[usize], mut angle: f64) {
         while let Some((&last, others)) = qubits.split_last() {
             self.rz(others, last, angle);
-            (qubits, angle) = (others, angle / 2.0);
+            qubits = others;
+            angle = angle / 2.0;
         }
     }
 
@@ -166,10 +171,8 @@ mod tests {
                 let gates = elementary(&gate);
                 assert!(gates.len() <= elementary_size(&gate), "{gate:?}");
                 assert!(gates.iter().all(|gate| gate.width() == 1 || gate.name() == "cx"));
-                let (want, got) = (
-                    applied_to(std::slice::from_ref(&gate), state.clone(), width),
-                    applied_to(&gates, state, width),
-                );
+                let want = applied_to(std::slice::from_ref(&gate), state.clone(), width);
+                let got = applied_to(&gates, state, width);
                 let ratio = Complex64::cis(
                     want.iter().zip(&got).map(|(a, b)| a * b.conj()).sum::<Complex64>().arg(),
                 );

@@ -43,8 +43,10 @@ fn real_eigenvectors(symmetric: &Mat4) -> Matrix4<f64> {
             let (sin, cos) =
                 (corners.iter().map(|x| x * x).sum::<Complex64>().arg() / 4.0).sin_cos();
             let mut rotation = Matrix4::identity();
-            (rotation[(p, p)], rotation[(p, q)], rotation[(q, p)], rotation[(q, q)]) =
-                (cos, -sin, sin, cos);
+            rotation[(p, p)] = cos;
+            rotation[(p, q)] = -sin;
+            rotation[(q, p)] = sin;
+            rotation[(q, q)] = cos;
             parts = parts.map(|part| rotation.transpose() * part * rotation);
             basis *= rotation;
         }
@@ -119,10 +121,8 @@ impl Kak {
             self.exchange_y_with(if idle(&self, 2) { 2 } else { 0 });
         }
         let [a, b, c] = self.strengths;
-        let (rx, rz) = (
-            |strength: f64| mat2(Kind::Rx.with(&[-2.0 * strength])),
-            |strength: f64| mat2(Kind::Rz.with(&[-2.0 * strength])),
-        );
+        let rx = |strength: f64| mat2(Kind::Rx.with(&[-2.0 * strength]));
+        let rz = |strength: f64| mat2(Kind::Rz.with(&[-2.0 * strength]));
         let start = Pair::new().turn_both(self.before);
         // A CNOT turns XX into X on its control, and ZZ into Z on its target.
         match cnots {

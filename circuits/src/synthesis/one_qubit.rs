@@ -29,7 +29,8 @@ pub(crate) struct Euler {
 impl Euler {
     pub fn of(matrix: &Mat2) -> Self {
         let special = matrix / matrix.determinant().sqrt();
-        let (stay, cross) = (special[(1, 1)], special[(1, 0)]);
+        let stay = special[(1, 1)];
+        let cross = special[(1, 0)];
         let (before, tilt, after) = if cross.norm() < TINY {
             (0.0, 0.0, 2.0 * stay.arg())
         } else if stay.norm() < TINY {
@@ -79,10 +80,12 @@ pub(crate) fn eigenphases<const N: usize>(
 ) -> (SMatrix<Complex64, N, N>, [f64; N]) {
     // Jacobi's method, on the Hermitian and anti-Hermitian parts at once. It stays accurate
     // for the repeated eigenvalues that most named gates have.
-    let (mut rest, mut basis) = (*matrix, SMatrix::<Complex64, N, N>::identity());
+    let mut rest = *matrix;
+    let mut basis = SMatrix::<Complex64, N, N>::identity();
     for _sweep in 0..30 {
         for (p, q) in (0..N).flat_map(|q| (0..q).map(move |p| (p, q))) {
-            let (upper, lower) = (rest[(p, q)], rest[(q, p)]);
+            let upper = rest[(p, q)];
+            let lower = rest[(q, p)];
             if upper.norm() + lower.norm() < 1e-15 {
                 continue;
             }
@@ -94,8 +97,10 @@ pub(crate) fn eigenphases<const N: usize>(
             let (sin, cos) = (x.hypot(y).atan2(z) / 2.0).sin_cos();
             let cross = Complex64::from_polar(sin, y.atan2(x));
             let mut rotation = SMatrix::<Complex64, N, N>::identity();
-            (rotation[(p, p)], rotation[(p, q)]) = (cos.into(), -cross.conj());
-            (rotation[(q, p)], rotation[(q, q)]) = (cross, cos.into());
+            rotation[(p, p)] = cos.into();
+            rotation[(p, q)] = -cross.conj();
+            rotation[(q, p)] = cross;
+            rotation[(q, q)] = cos.into();
             rest = rotation.adjoint() * rest * rotation;
             basis *= rotation;
         }

@@ -85,7 +85,9 @@ impl Pair {
                     Some(Applied::new(named_gate(matrix)?, &[qubit]))
                 }),
             );
-            gates.extend(control.map(|control| Applied::cx(qubits[control], qubits[1 - control])));
+            if let Some(control) = control {
+                gates.push(Applied::cx(qubits[control], qubits[1 - control]));
+            }
         }
         gates
     }

@@ -178,7 +178,8 @@ impl Partial {
 
     /// One CNOT can put a wire of known value into either of two states, as `control` chooses.
     fn steered(&self, control: usize) -> Option<Pair> {
-        let (target, mut start) = (1 - control, Pair::new());
+        let target = 1 - control;
+        let mut start = Pair::new();
         let known = self.inputs.constant(target)?;
         let input = |value: usize| value << control | known << target;
         let [zero, one] = match self.inputs.constant(control) {
@@ -220,7 +221,8 @@ impl Partial {
             return None;
         }
         let Euler { before, tilt, .. } = Euler::of(&middle);
-        let (h, turn) = (mat2(Kind::H), mat2(Kind::Ry.with(&[tilt / 2.0])));
+        let h = mat2(Kind::H);
+        let turn = mat2(Kind::Ry.with(&[tilt / 2.0]));
         let core = Pair::new()
             .turn(1, phase_gate(before))
             .turn(0, h)
@@ -243,7 +245,8 @@ impl Partial {
         let twisted = |angle: f64| {
             if self.blind { twist(angle) * self.matrix } else { self.matrix * twist(angle) }
         };
-        let (magic, unit) = (magic_basis(), Complex64::cis(-self.matrix.determinant().arg() / 2.0));
+        let magic = magic_basis();
+        let unit = Complex64::cis(-self.matrix.determinant().arg() / 2.0);
         // Two CNOTs suffice exactly when this is 0.
         let obstacle = |angle: f64| {
             ((magic.adjoint() * twisted(angle) * magic).iter().map(|x| x * x).sum::<Complex64>()
@@ -282,8 +285,12 @@ impl Partial {
             return short;
         }
         let kak = Kak::of(&self.matrix);
-        let shorter = || self.plain(2).or_else(|| (kak.cnots() == 3).then(|| self.twisted())?);
-        (kak.cnots() > 1).then(shorter).flatten().unwrap_or_else(|| kak.circuit())
+        let shorter = match kak.cnots() {
+            0 | 1 => None,
+            3 => self.plain(2).or_else(|| self.twisted()),
+            _ => self.plain(2),
+        };
+        shorter.unwrap_or_else(|| kak.circuit())
     }
 
     /// The circuit with the fewest CNOTs that these forms can find.
@@ -318,7 +325,8 @@ mod tests {
             let inputs = Mat4::from_diagonal(&Vector4::from_fn(|state, _| {
                 f64::from(wanted.inputs.has(state)).into()
             }));
-            let (got, want) = (circuit.matrix() * inputs, wanted.matrix * inputs);
+            let got = circuit.matrix() * inputs;
+            let want = wanted.matrix * inputs;
             if wanted.blind {
                 assert!(
                     (0..4).all(|row| phase_between(

@@ -123,11 +123,16 @@ impl Writer<'_> {
         if let Some([even, odd]) = by_parity(settings, mask) {
             if is_certain(even) && is_certain(odd) {
                 self.cases(place, &Tree::Leaf(even), |_, _| Kind::X.into());
-                return controls.iter().for_each(|&control| self.flip(control, place));
+                for &control in controls.iter() {
+                    self.flip(control, place);
+                }
+                return;
             } else if style == Style::Thrifty {
                 // An odd number of flips mirrors the first turn.
                 self.turn(place, (even + PI - odd) / 2.0);
-                controls.iter().for_each(|&control| self.flip(control, place));
+                for &control in controls.iter() {
+                    self.flip(control, place);
+                }
                 return self.turn(place, (even - PI + odd) / 2.0);
             }
         }
@@ -156,11 +161,15 @@ impl Writer<'_> {
         // The last CNOT of the usual circuit is left out. On a fresh target that only mirrors
         // the angles for which its control is 1.
         let count = angles.len();
-        angles[count / 2..].iter_mut().for_each(|angle| *angle = PI - *angle);
+        for angle in &mut angles[count / 2..] {
+            *angle = PI - *angle;
+        }
         for bit in (0..controls.len()).map(|place| 1 << place) {
             for low in (0..count).filter(|setting| setting & bit == 0) {
-                let (a, b) = (angles[low], angles[low | bit]);
-                (angles[low], angles[low | bit]) = ((a + b) / 2.0, (a - b) / 2.0);
+                let a = angles[low];
+                let b = angles[low | bit];
+                angles[low] = (a + b) / 2.0;
+                angles[low | bit] = (a - b) / 2.0;
             }
         }
         for index in 0..count {

@@ -137,7 +137,8 @@ pub fn choose<S: State>(
 ) -> Option<S::Move> {
     let nodes = vec![Node { chosen: None, visits: 1, points: 0.0, children: 0..0 }];
     let mut tree = Tree { nodes, scratch: Scratch::new(), limited };
-    let (mut state, mut path) = (root.clone(), Vec::new());
+    let mut state = root.clone();
+    let mut path = Vec::new();
     for _ in (0..rollouts).take_while(|_| !interrupt::is_asked()) {
         state.clone_from(root);
         path.push(0);

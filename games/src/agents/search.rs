@@ -83,7 +83,8 @@ impl<S: State> Search<S> {
 
     /// A wide game's shortlist, and after it the other moves that look best at a glance.
     fn screened(&mut self, root: &S, moves: Vec<S::Move>, nodes: u64) -> Vec<S::Move> {
-        let ([shortlist, rest], mut next) = (divided(root, moves), root.clone());
+        let [shortlist, rest] = divided(root, moves);
+        let mut next = root.clone();
         let mut glances = Vec::new();
         for chosen in rest {
             next.clone_from(root);
@@ -149,7 +150,8 @@ impl<S: State> Search<S> {
         [low, high]: [f64; 2],
     ) -> f64 {
         state.odds(&mut level.odds);
-        let (mut sum, mut rest) = (0.0, level.odds.iter().sum::<f64>());
+        let mut sum = 0.0;
+        let mut rest = level.odds.iter().sum::<f64>();
         for (outcome, &chance) in level.odds.iter().enumerate() {
             rest -= chance;
             let needed = [(low - sum - rest) / chance, (high - sum + rest) / chance];
@@ -225,7 +227,8 @@ impl<S: State> Search<S> {
             likely_moves(state, self.limited == Some(state.side()), &mut level.moves);
         }
         self.killers.resize(self.killers.len().max(ply + 1), None);
-        let (moves, killer) = (&level.moves, self.killers[ply]);
+        let moves = &level.moves;
+        let killer = self.killers[ply];
         let remembered = memory.map(|memory| memory.best).filter(|&place| place < moves.len());
         let killer = moves
             .iter()
@@ -250,9 +253,11 @@ impl<S: State> Search<S> {
             }
         }
         let (value, best) = best;
-        if let Some((key, slot)) = key.zip(slot).filter(|_| !self.stopped) {
-            let (low, high) =
-                (if value > low { value } else { -1.0 }, if value < high { value } else { 1.0 });
+        if !self.stopped
+            && let Some((key, slot)) = key.zip(slot)
+        {
+            let low = if value > low { value } else { -1.0 };
+            let high = if value < high { value } else { 1.0 };
             self.table[slot] = Some(Memory { key, low, high, depth, best });
         }
         value
@@ -291,7 +296,8 @@ pub fn best_of<S: State>(
             if matches!(budget, Budget::Depth(_)) { FIRST_PASS } else { nodes },
         );
     }
-    let (mut next, mut value) = (root.clone(), 0.0_f64);
+    let mut next = root.clone();
+    let mut value = 0.0_f64;
     for depth in 0..i32::from(deepest) {
         if search.stopped || !std::mem::take(&mut search.guessed) || value.abs() > 0.99 {
             break;

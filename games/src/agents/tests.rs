@@ -93,7 +93,8 @@ fn agents_weigh_outcomes_by_their_odds_and_know_when_a_side_moves_twice() {
 
 /// Expectiminimax for White, with no pruning and no table.
 fn plain_value<S: State>(state: &S, depth: i32) -> f64 {
-    let (mut moves, mut odds) = (Vec::new(), Vec::new());
+    let mut moves = Vec::new();
+    let mut odds = Vec::new();
     let after = |step: &dyn Fn(&mut S), depth| {
         let mut next = state.clone();
         step(&mut next);
@@ -124,14 +125,16 @@ fn plain_value<S: State>(state: &S, depth: i32) -> f64 {
 
 #[test]
 fn pruning_and_the_table_leave_the_value_of_plain_expectiminimax() {
-    let (mut checked, mut moves, mut scratch) = (0, Vec::new(), Scratch::new());
+    let mut checked = 0;
+    let mut moves = Vec::new();
+    let mut scratch = Scratch::new();
     for seed in 0..12 {
         let options = Options::from_iter([
             ("size", "6"),
             ("rules", ["standard", "paper"][seed as usize % 2]),
         ]);
-        let (mut state, mut rng) =
-            (Checkers::new(&options).unwrap().state().clone(), ChaCha8Rng::seed_from_u64(seed));
+        let mut state = Checkers::new(&options).unwrap().state().clone();
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
         while let Some((chosen, _)) = scratch.random_move(&state, &mut rng) {
             state.moves(&mut moves);
             let (_, value) =

@@ -80,7 +80,9 @@ impl Clone for Clusters {
     fn clone_from(&mut self, other: &Self) {
         self.parts.clone_from(&other.parts);
         self.members.clone_from(&other.members);
-        (self.squares, self.places, self.numbers) = (other.squares, other.places, other.numbers);
+        self.squares = other.squares;
+        self.places = other.places;
+        self.numbers = other.numbers;
     }
 }
 
@@ -152,7 +154,8 @@ impl Clusters {
 
     /// Whether two quantum squares hold parts of one piece.
     pub fn same_piece(&self, a: Square, b: Square) -> bool {
-        let (a, b) = (self.part(a), self.part(b));
+        let a = self.part(a);
+        let b = self.part(b);
         (a.cluster, a.is_captor) == (b.cluster, b.is_captor)
     }
 
@@ -205,7 +208,8 @@ impl Clusters {
     pub fn step(&mut self, from: Square, to: Square) {
         let place = self.places[from.index()];
         let part = &mut self.parts[usize::from(place)];
-        (part.square, part.amplitudes) = (to, part.amplitudes.map(times_i));
+        part.square = to;
+        part.amplitudes = part.amplitudes.map(times_i);
         let siblings = &mut self.members[part.cluster.index()][usize::from(part.is_captor)];
         for squares in [siblings, &mut self.squares] {
             *squares = (*squares - from) | to;
@@ -275,7 +279,9 @@ impl Clusters {
     pub fn prune(&mut self, cluster: Cluster) -> Squares {
         let gone: Squares =
             self.squares_of(cluster).filter(|&square| self.chance(square) < IMPOSSIBLE).collect();
-        gone.for_each(|square| _ = self.take(square));
+        for square in gone {
+            self.take(square);
+        }
         gone
     }
 
@@ -298,7 +304,9 @@ impl Clusters {
     /// Ends a cluster, and returns the squares that it had.
     pub fn dissolve(&mut self, cluster: Cluster) -> Squares {
         let squares = self.squares_of(cluster);
-        squares.for_each(|square| _ = self.take(square));
+        for square in squares {
+            self.take(square);
+        }
         self.numbers &= !(1 << cluster.0);
         squares
     }

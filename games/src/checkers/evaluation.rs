@@ -24,7 +24,8 @@ fn material(position: &Position, side: Side) -> f64 {
 
 /// Without this, a side that leads shuffles its kings until the game is drawn.
 fn distance_to_enemy(position: &Position, side: Side) -> f64 {
-    let (own, enemy) = (position.sides[side as usize], position.sides[!side as usize]);
+    let own = position.sides[side as usize];
+    let enemy = position.sides[!side as usize];
     let steps = |king| {
         let nearest = enemy.map(|other| other.distance(king)).min().unwrap_or_default();
         position.clusters.chance(king) * f64::from(nearest)

@@ -81,7 +81,9 @@ impl Histories {
         let history = &self.by_cluster[cluster.index()];
         if mode == Mode::Literal {
             let used = history.iter().fold(Squares::NONE, |used, entry| used | entry.touched());
-            used.for_each(|square| _ = wires.qubit(square));
+            for square in used {
+                wires.qubit(square);
+            }
         }
         for entry in history {
             wires.add(entry);

@@ -160,7 +160,8 @@ impl Game for Checkers {
     fn board(&self, _viewer: Option<Side>) -> Board {
         let position = &self.position;
         let pieces = position.occupied().map(|square| {
-            let (side, king) = (position.owner(square), position.kings.has(square));
+            let side = position.owner(square);
+            let king = position.kings.has(square);
             Piece {
                 file: square.file().into(),
                 rank: square.rank().into(),
@@ -196,7 +197,8 @@ impl Game for Checkers {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, clusters) = (&self.position, &self.position.clusters);
+        let position = &self.position;
+        let clusters = &self.position.clusters;
         let pieces: Map<_, _> = self
             .board(None)
             .pieces

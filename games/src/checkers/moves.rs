@@ -62,11 +62,13 @@ impl Reach {
 
     #[inline(always)]
     fn within(within: Squares, position: &Position, squares: Squares) -> Self {
-        let (empty, side) = ((position.board - position.occupied()) & within, position.side);
+        let empty = (position.board - position.occupied()) & within;
+        let side = position.side;
         let [own, enemy] =
             [position.sides[side as usize] & squares, position.sides[!side as usize]]
                 .map(|pieces| pieces & within);
-        let (mut steps, mut jumps) = ([Squares::NONE; 4], [Squares::NONE; 4]);
+        let mut steps = [Squares::NONE; 4];
+        let mut jumps = [Squares::NONE; 4];
         for direction in Direction::ALL {
             let able = if direction.is_forward_for(side) { own } else { own & position.kings };
             let before_empty = empty.toward(direction.opposite());
@@ -128,9 +130,11 @@ impl Reach {
         for (way, squares) in Direction::ALL.into_iter().zip(self.from) {
             moves.extend(squares.map(|from| self.going(from, [way; 2])));
         }
-        for (a, b) in PAIRS.into_iter().filter(|_| self.splits(position)) {
-            let ways = [Direction::ALL[a], Direction::ALL[b]];
-            moves.extend((self.from[a] & self.from[b]).map(|from| self.going(from, ways)));
+        if self.splits(position) {
+            for (a, b) in PAIRS {
+                let ways = [Direction::ALL[a], Direction::ALL[b]];
+                moves.extend((self.from[a] & self.from[b]).map(|from| self.going(from, ways)));
+            }
         }
         self.add_merges(Squares::ALL, position, moves);
     }
@@ -167,7 +171,8 @@ impl Reach {
         let [third, fourth] =
             if layers[2].is_empty() { [0; 2] } else { [layers[2].len(), layers[3].len()] };
         let sizes = [layers[0].len(), layers[1].len(), third, fourth];
-        let (splits, mut starts) = (usize::from(self.splits(position)), [0; 5]);
+        let splits = usize::from(self.splits(position));
+        let mut starts = [0; 5];
         for layer in 0..4 {
             starts[layer + 1] = starts[layer] + sizes[layer] * (1 + layer * splits);
         }
@@ -179,7 +184,8 @@ impl Reach {
         }
         // Comparisons are added up and not branched on, since no processor can predict a die.
         let layer = (1..4).filter(|&layer| place >= starts[layer]).count();
-        let (place, size) = (place - starts[layer], sizes[layer]);
+        let place = place - starts[layer];
+        let size = sizes[layer];
         let back = (1..4).filter(|times| place >= times * size).count();
         let from = (layers[layer] & within).at(place - back * size);
         let open = directions_of(from, &open);
@@ -194,7 +200,8 @@ pub const PAIRS: [(usize, usize); 6] = [(0, 1), (0, 2), (0, 3), (1, 2), (1, 3), 
 /// The squares that are in at least one of four sets, then two, three and all four.
 #[inline(always)]
 fn layers([a, b, c, d]: [Squares; 4]) -> [Squares; 4] {
-    let (either, both) = ([a | b, c | d], [a & b, c & d]);
+    let either = [a | b, c | d];
+    let both = [a & b, c & d];
     [
         either[0] | either[1],
         both[0] | both[1] | either[0] & either[1],

@@ -39,7 +39,9 @@ pub fn read_term(text: &str, size: u8) -> Option<Squares> {
 
 /// A move's squares, and the sign before each but the first. A space stands for no sign.
 fn squares_and_signs(text: &str, size: u8) -> Result<(Vec<Square>, String), String> {
-    let (mut squares, mut signs, mut sign) = (Vec::new(), String::new(), ' ');
+    let mut squares = Vec::new();
+    let mut signs = String::new();
+    let mut sign = ' ';
     let mut rest = text.trim_end_matches(['!', '?', '*', '+', '#', '.']);
     while let Some(next) = rest.chars().next() {
         let length = match next {
@@ -61,7 +63,10 @@ fn squares_and_signs(text: &str, size: u8) -> Result<(Vec<Square>, String), Stri
             {
                 let length = 1 + rest[1..].bytes().take_while(u8::is_ascii_digit).count();
                 squares.push(read_square(&rest[..length], size)?);
-                signs.extend((squares.len() > 1).then_some(std::mem::replace(&mut sign, ' ')));
+                if squares.len() > 1 {
+                    signs.push(sign);
+                }
+                sign = ' ';
                 length
             }
             _ => return Err(NOT_A_MOVE.into()),
@@ -111,9 +116,11 @@ fn landed(position: &Position, jump: Jump) -> Option<Position> {
 }
 
 fn read_chain(start: &Position, squares: &[Square]) -> Result<Vec<Move>, String> {
-    let (mut chain, mut position) = (Vec::new(), Some(start.clone()));
+    let mut chain = Vec::new();
+    let mut position = Some(start.clone());
     for pair in squares.windows(2) {
-        let (from, to) = (pair[0], pair[1]);
+        let from = pair[0];
+        let to = pair[1];
         let here = position
             .ok_or_else(|| format!("the turn ends on {from}, so the chain cannot go on to {to}"))?;
         let jumps = match refusal::check(&here, Move::Jump(Jump { from, to })) {
@@ -128,8 +135,9 @@ fn read_chain(start: &Position, squares: &[Square]) -> Result<Vec<Move>, String>
 
 /// PDN may name only the ends of a chain. A route that finishes the turn is the likelier meant.
 fn only_route(start: &Position, from: Square, to: Square) -> Result<Option<Vec<Jump>>, String> {
-    let (mut open, mut routes, mut moves) =
-        (vec![(start.clone(), Vec::<Jump>::new())], [Vec::new(), Vec::new()], Vec::new());
+    let mut open = vec![(start.clone(), Vec::<Jump>::new())];
+    let mut routes = [Vec::new(), Vec::new()];
+    let mut moves = Vec::new();
     for _ in 0..10_000 {
         let Some((position, route)) = open.pop() else {
             let [finished, unfinished] = routes;
@@ -141,10 +149,14 @@ fn only_route(start: &Position, from: Square, to: Square) -> Result<Option<Vec<J
         for &legal in &moves {
             let Move::Jump(jump) = legal else { continue };
             if jump.from == at {
-                let (longer, after) = ([&route[..], &[jump]].concat(), landed(&position, jump));
-                routes[usize::from(after.is_some())]
-                    .extend((jump.to == to).then(|| longer.clone()));
-                open.extend(after.map(|after| (after, longer)));
+                let longer = [&route[..], &[jump]].concat();
+                let after = landed(&position, jump);
+                if jump.to == to {
+                    routes[usize::from(after.is_some())].push(longer.clone());
+                }
+                if let Some(after) = after {
+                    open.push((after, longer));
+                }
             }
         }
     }

@@ -49,13 +49,14 @@ impl Position {
         }
         blank[13] = f32::from(viewer == Side::Black);
         squares.fill(blank);
-        let (clusters, count) = (&self.clusters, squares.len() as f32);
+        let clusters = &self.clusters;
+        let count = squares.len() as f32;
         let label = |first: Option<Square>| {
             first.map_or(0, |own| self.place(own, viewer) + 1) as f32 / count
         };
         for square in self.occupied() {
-            let (planes, is_theirs) =
-                (&mut squares[self.place(square, viewer)], self.owner(square) != viewer);
+            let planes = &mut squares[self.place(square, viewer)];
+            let is_theirs = self.owner(square) != viewer;
             planes[2 * usize::from(is_theirs) + usize::from(self.kings.has(square))] =
                 clusters.chance(square).min(1.0) as f32;
             if let Some(cluster) = clusters.cluster_at(square) {

@@ -61,10 +61,16 @@ impl Clone for Position {
             reach,
             event,
         } = *other;
-        (self.settings, self.board, self.sides, self.kings, self.side) =
-            (settings, board, sides, kings, side);
-        (self.clock, self.chain, self.jump, self.reach, self.event) =
-            (clock, chain, jump, reach, event);
+        self.settings = settings;
+        self.board = board;
+        self.sides = sides;
+        self.kings = kings;
+        self.side = side;
+        self.clock = clock;
+        self.chain = chain;
+        self.jump = jump;
+        self.reach = reach;
+        self.event = event;
     }
 }
 
@@ -108,7 +114,8 @@ impl State for Position {
 
     fn play(&mut self, chosen: Move) {
         let dialect = self.settings.dialect;
-        (self.clock, self.event) = (self.clock.saturating_add(1), None);
+        self.clock = self.clock.saturating_add(1);
+        self.event = None;
         match chosen {
             Move::Jump(jump) if self.entangles(jump) => {
                 self.clusters.entangle(jump.from, jump.over(), jump.to);
@@ -124,7 +131,9 @@ impl State for Position {
                 }
             }
             Move::Split { from, to } => {
-                to.into_iter().for_each(|to| self.arrive(from, to));
+                for to in to {
+                    self.arrive(from, to);
+                }
                 self.clear(from.into());
                 let cluster =
                     self.clusters.split(from, dialect.first_and_second(to, self.side), dialect);
@@ -233,7 +242,8 @@ impl Position {
 
     /// Gives the waiting measurement the term on these squares, and goes on with the jump.
     pub fn settle(&mut self, term: Squares) {
-        let (Some(jump), Some((_, cluster))) = (self.jump, self.looked_at()) else { return };
+        let Some(jump) = self.jump else { return };
+        let Some((_, cluster)) = self.looked_at() else { return };
         if self.clusters.is_entangled(cluster) && term.len() == 1 {
             self.clock = 0;
         }
@@ -255,7 +265,8 @@ impl Position {
             }
             return;
         }
-        (self.jump, self.clock) = (None, 0);
+        self.jump = None;
+        self.clock = 0;
         self.land(jump, jump.from.into());
     }
 
@@ -285,7 +296,8 @@ impl Position {
     }
 
     fn pass(&mut self) {
-        (self.side, self.chain) = (!self.side, None);
+        self.side = !self.side;
+        self.chain = None;
         self.reach = Reach::of(self, self.board);
     }
 
@@ -344,8 +356,10 @@ mod tests {
 
     #[test]
     fn picking_reaches_each_listed_move_once_and_a_copy_is_the_same_state() {
-        let (mut listed, mut scratch, mut odds, mut merges) =
-            (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut listed = Vec::new();
+        let mut scratch = Vec::new();
+        let mut odds = Vec::new();
+        let mut merges = 0;
         for (seed, (size, level, rules)) in (1..).zip(
             [
                 (8, 3, "standard"),
@@ -364,8 +378,8 @@ mod tests {
                 ("draw", "200".into()),
             ];
             let settings = Settings::read(&Options::from_iter(options)).unwrap();
-            let (mut position, mut rng) =
-                (Position::new(settings, settings.start()), ChaCha8Rng::seed_from_u64(seed));
+            let mut position = Position::new(settings, settings.start());
+            let mut rng = ChaCha8Rng::seed_from_u64(seed);
             let mut copy = position.clone();
             while position.turn() == Turn::Choose {
                 position.moves(&mut listed);

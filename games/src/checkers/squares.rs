@@ -91,9 +91,11 @@ pub struct Squares(u128);
 
 /// Each square's bit. Looking it up is quicker than a shift across two words.
 static BITS: [u128; Square::COUNT] = {
-    let (mut bits, mut index) = ([0; Square::COUNT], 0);
+    let mut bits = [0; Square::COUNT];
+    let mut index = 0;
     while index < Square::COUNT {
-        (bits[index], index) = (1 << index, index + 1);
+        bits[index] = 1 << index;
+        index = index + 1;
     }
     bits
 };
@@ -102,9 +104,11 @@ static BITS: [u128; Square::COUNT] = {
 #[inline]
 pub fn nth_bit(byte: u8, nth: usize) -> u8 {
     static PLACES: [[u8; 8]; 256] = {
-        let (mut places, mut cell) = ([[0; 8]; 256], 0);
+        let mut places = [[0; 8]; 256];
+        let mut cell = 0;
         while cell < 256 * 8 {
-            let (byte, bit): (usize, usize) = (cell / 8, cell % 8);
+            let byte: usize = cell / 8;
+            let bit = cell % 8;
             places[byte][(byte & ((1 << bit) - 1)).count_ones() as usize] = bit as u8;
             cell += 1;
         }
@@ -144,7 +148,8 @@ impl Squares {
     #[inline]
     pub fn at(self, place: usize) -> Square {
         const ONES: u64 = u64::MAX / 0xff;
-        let (low, high) = (self.0 as u64, (self.0 >> 64) as u64);
+        let low = self.0 as u64;
+        let high = (self.0 >> 64) as u64;
         let below = low.count_ones() as usize;
         let (word, first, place) =
             if high != 0 && place >= below { (high, 64, place - below) } else { (low, 0, place) };
@@ -172,8 +177,10 @@ impl Squares {
         const EVEN_RANKS: u128 = u128::MAX / 0xffff * 0x00ff;
         const OFF_LEFT_EDGE: u128 = u128::MAX / 0xffff * 0x00fe;
         const OFF_RIGHT_EDGE: u128 = u128::MAX / 0xffff * 0x7f00;
-        let (left, right) = (self.0 & OFF_LEFT_EDGE, self.0 & OFF_RIGHT_EDGE);
-        let (even, odd) = (self.0 & EVEN_RANKS, self.0 & !EVEN_RANKS);
+        let left = self.0 & OFF_LEFT_EDGE;
+        let right = self.0 & OFF_RIGHT_EDGE;
+        let even = self.0 & EVEN_RANKS;
+        let odd = self.0 & !EVEN_RANKS;
         Self(match direction {
             Direction::DownLeft => left >> 9 | odd >> 8,
             Direction::DownRight => even >> 8 | right >> 7,

@@ -156,10 +156,9 @@ impl Position {
     /// Replaces a side's back rank.
     pub fn deal(&mut self, side: Side, rank: BackRank) {
         let home = Rank::First.relative_to(side.into());
-        File::ALL
-            .into_iter()
-            .zip(rank)
-            .for_each(|(file, kind)| self.put(Square::new(file, home), Man { side, kind }));
+        for (file, kind) in File::ALL.into_iter().zip(rank) {
+            self.put(Square::new(file, home), Man { side, kind });
+        }
         self.rights = (self.rights - home.bitboard()) | self.of(side, Kind::Rook);
         self.shuffled = true;
     }

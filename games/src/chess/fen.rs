@@ -62,8 +62,8 @@ pub fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, S
 }
 
 fn read_placement(text: &str) -> Result<Position, String> {
-    let (mut position, rows) =
-        (Position::default(), Vec::from_iter(text.trim_end_matches('/').split('/')));
+    let mut position = Position::default();
+    let rows = Vec::from_iter(text.trim_end_matches('/').split('/'));
     if rows.len() != 8 {
         return Err(format!("it has {}, not 8", counted(rows.len(), "rank")));
     }
@@ -77,9 +77,9 @@ fn read_placement(text: &str) -> Result<Position, String> {
             let kind = Kind::try_from(letter.to_ascii_lowercase())
                 .map_err(|_| format!("`{}` is not a piece", quote(&letter.to_string())))?;
             let man = Man { side: SIDES[usize::from(letter.is_lowercase())], kind };
-            File::try_index(files)
-                .into_iter()
-                .for_each(|file| position.put(Square::new(file, rank), man));
+            if let Some(file) = File::try_index(files) {
+                position.put(Square::new(file, rank), man);
+            }
             files += 1;
         }
         if files != 8 {
@@ -155,7 +155,8 @@ pub fn read(text: &str) -> Result<Setup, String> {
             .map_or(Ok(default), |text| text.parse().map_err(|_| wrong(text)))
             .map(u32::from)
     };
-    let (clock, number) = (count("clock", 0)?, count("move number", 1)?.max(1));
+    let clock = count("clock", 0)?;
+    let number = count("move number", 1)?.max(1);
     match fields.next() {
         Some(spare) => Err(format!("`{}` follows its six fields", quote(spare))),
         None => Ok(Setup { position, side, clock, number }),
@@ -220,7 +221,8 @@ impl std::fmt::Display for Setup {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let Self { position, side, clock, number } = self;
         let crossed = position.en_passant.map_or("-".into(), |square| square.to_string());
-        let (side, rights) = (['w', 'b'][*side as usize], position.rights_text());
+        let side = ['w', 'b'][*side as usize];
+        let rights = position.rights_text();
         write!(f, "{} {side} {rights} {crossed} {clock} {number}", position.placement())
     }
 }

@@ -80,10 +80,8 @@ pub fn squares(text: &str) -> Option<Vec<Square>> {
 }
 
 fn origin(kind: Option<Kind>, letters: &[char]) -> Option<Origin> {
-    let (file, rank) = (
-        letters.first().and_then(|&c| c.try_into().ok()),
-        letters.last().and_then(|&c| c.try_into().ok()),
-    );
+    let file = letters.first().and_then(|&c| c.try_into().ok());
+    let rank = letters.last().and_then(|&c| c.try_into().ok());
     let understood = usize::from(file.is_some()) + usize::from(rank.is_some());
     (understood == letters.len()).then_some(Origin { kind, file, rank })
 }
@@ -112,7 +110,7 @@ pub fn readings(text: &str) -> Result<Vec<Pattern>, String> {
     });
     let is_capitals = !typed.contains(char::is_lowercase);
     let origins = match typed.starts_with('B') {
-        true if !is_capitals => [named, unnamed.filter(|_| named.is_none())],
+        true if !is_capitals => [named.or(unnamed), None],
         true if before.len() == 1 => [named, unnamed],
         _ => [unnamed, named],
     };

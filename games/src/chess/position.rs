@@ -158,15 +158,19 @@ impl Position {
     /// The square of the man that a move takes.
     pub fn victim(&self, Move { from, to, .. }: Move) -> Option<Square> {
         let enemies = self.sides[usize::from(self.sides[0].has(from))];
+        if enemies.has(to) {
+            return Some(to);
+        }
         let is_passing = Some(to) == self.en_passant && self.kind(Kind::Pawn).has(from);
-        let beside = is_passing.then(|| Square::new(to.file(), from.rank()));
-        [Some(to), beside].into_iter().flatten().find(|&square| enemies.has(square))
+        let beside = Square::new(to.file(), from.rank());
+        (is_passing && enemies.has(beside)).then_some(beside)
     }
 
     /// Makes a move, without asking whether it is legal.
     pub fn play(&mut self, chosen: Move) {
-        let (castling, victim, Move { from, to, promotion }) =
-            (self.castling(chosen), self.victim(chosen), chosen);
+        let castling = self.castling(chosen);
+        let victim = self.victim(chosen);
+        let Move { from, to, promotion } = chosen;
         let Some(man) = self.lift(from) else { return };
         self.en_passant = None;
         if let Some(Castling { king, rook }) = castling {
@@ -174,7 +178,9 @@ impl Position {
             self.put(rook[1], Man { kind: Kind::Rook, ..man });
             return self.put(king[1], man);
         }
-        victim.into_iter().for_each(|square| _ = self.lift(square));
+        if let Some(square) = victim {
+            self.lift(square);
+        }
         self.put(to, Man { kind: promotion.unwrap_or(man.kind), ..man });
         if man.kind == Kind::Pawn {
             self.en_passant = between(from, to).next_square();

@@ -124,8 +124,8 @@ impl Position {
     fn king_reach(&self, from: Square, side: Side, feared: BitBoard) -> [BitBoard; 2] {
         let is_safe =
             |square: Square, blockers| self.attackers(square, !side, blockers).is_disjoint(feared);
-        let (others, steps) =
-            (self.occupied() - from.bitboard(), get_king_moves(from) - self.side(side));
+        let others = self.occupied() - from.bitboard();
+        let steps = get_king_moves(from) - self.side(side);
         let may_castle = |castling: &Castling| {
             let [start, end] = castling.king;
             castling.way().is_disjoint(others)
@@ -147,14 +147,16 @@ impl Position {
     /// The reach of each man of `side`, whose king minds only the attacks of the men on `feared`.
     /// Castling is left out unless it is safe.
     pub fn reaches(&self, side: Side, feared: BitBoard) -> impl Iterator<Item = Reach> {
-        let (occupied, feared, king) =
-            (self.occupied(), feared & self.side(!side), self.king(side));
+        let occupied = self.occupied();
+        let feared = feared & self.side(!side);
+        let king = self.king(side);
         let stop = |(from, king): (Square, Square)| between(from, king) | from.bitboard();
         let checks = (self.checkers(side) & feared).into_iter().zip(king.into_iter().cycle());
         let evasions = checks.map(stop).fold(BitBoard::FULL, |all, stops| all & stops);
         let pinned = king.map_or(BitBoard::EMPTY, |king| self.pinned(king, side, feared));
         let reach = move |kind: Kind, from: Square| {
-            let (attacked, mut passing) = (attacks(Man { side, kind }, from, occupied), None);
+            let attacked = attacks(Man { side, kind }, from, occupied);
+            let mut passing = None;
             let all = match kind {
                 Kind::King => {
                     let [all, safe] = self.king_reach(from, side, feared);

@@ -44,8 +44,8 @@ pub fn why_not(
     };
     let is_closed = is_push(from, man) || position.side(side).has(to);
     let way = between(from, to) | if is_closed { to.bitboard() } else { BitBoard::EMPTY };
-    let (is_pawn, has_prey) =
-        (man.kind == Kind::Pawn, position.side(!side).has(to) || position.en_passant == Some(to));
+    let is_pawn = man.kind == Kind::Pawn;
+    let has_prey = position.side(!side).has(to) || position.en_passant == Some(to);
     in_the_way(position, way & solid).or_else(|| match (is_pawn && is_last_rank(to), promotion) {
         _ if is_pawn && !is_push(from, man) && !has_prey => Some(format!(
             "a pawn moves diagonally only to capture, and there is nothing to take on {to}"

@@ -49,10 +49,9 @@ pub fn board(mut pieces: Vec<Piece>, mut notes: Vec<String>, clock: u32) -> Boar
     pieces.sort_by(|a, b| {
         (a.rank, a.file).cmp(&(b.rank, b.file)).then(b.chance.total_cmp(&a.chance))
     });
-    notes.extend(
-        (clock >= LONGEST_LULL / 2)
-            .then(|| format!("{clock} of {LONGEST_LULL} turns without progress")),
-    );
+    if clock >= LONGEST_LULL / 2 {
+        notes.push(format!("{clock} of {LONGEST_LULL} turns without progress"));
+    }
     Board { size: 8, pieces, notes }
 }
 
@@ -131,7 +130,9 @@ pub fn card(heading: &str, mut chances: Vec<(String, f64)>) -> String {
             .take(SHOWN)
             .map(|(name, chance)| format!("{name} {}", short_percent(*chance))),
     );
-    parts.extend((chances.len() > SHOWN).then(|| format!("{} more", chances.len() - SHOWN)));
+    if chances.len() > SHOWN {
+        parts.push(format!("{} more", chances.len() - SHOWN));
+    }
     format!("{heading}: {}", parts.join(", "))
 }
 

@@ -138,35 +138,39 @@ impl Army {
 
     /// Makes either side's move on the board. Returns whether it was a capture or a pawn's.
     pub fn play(&mut self, chosen: chess::Move) -> bool {
-        let (board, pieces) = (self.board, &self.pieces);
+        let board = self.board;
+        let pieces = &self.pieces;
         let find = |square: Square| pieces.iter().position(|piece| piece.is_on(square));
         let legs = board
             .castling(chosen)
             .map_or([[chosen.from, chosen.to]; 2], |castling| [castling.king, castling.rook]);
-        let (movers, victim) =
-            (legs.map(|[from, to]| find(from).zip(Some(to))), board.victim(chosen));
+        let movers = legs.map(|[from, to]| find(from).zip(Some(to)));
+        let victim = board.victim(chosen);
         match victim.map(|square| (find(square), board.at(square))) {
             Some((Some(place), _)) => self.remove(place),
-            Some((None, man)) => self.spoils.lost.extend(man.map(|man| man.kind)),
-            None => {}
+            Some((None, Some(man))) => self.spoils.lost.push(man.kind),
+            _ => {}
         }
         for (place, to) in movers.into_iter().flatten() {
             self.lose_rights(place);
             let piece = &mut self.pieces[place];
-            (piece.place, piece.man.kind) =
-                (Place::Board(to), chosen.promotion.unwrap_or(piece.man.kind));
+            piece.place = Place::Board(to);
+            if let Some(kind) = chosen.promotion {
+                piece.man.kind = kind;
+            }
         }
         self.board.play(chosen);
         let is_pawn = board.kind(Kind::Pawn).has(chosen.from);
         // A pawn that can take en passant may yet land.
         self.board.en_passant =
-            chess::between(chosen.from, chosen.to).next_square().filter(|_| is_pawn);
+            if is_pawn { chess::between(chosen.from, chosen.to).next_square() } else { None };
         is_pawn || victim.is_some()
     }
 
     /// Every piece walks for a time, except one that gives check or would have nowhere left.
     pub fn spread(&mut self, time: f64) {
-        let (board, king) = (self.board, self.board.king(!self.side));
+        let board = self.board;
+        let king = self.board.king(!self.side);
         let checkers = board.checkers(!self.side);
         for piece in &mut self.pieces {
             let (cloud, own) = match &piece.place {
@@ -176,8 +180,8 @@ impl Army {
                 Place::Cloud(cloud) => (&**cloud, BitBoard::EMPTY),
                 _ => continue,
             };
-            let (blockers, mirrored) =
-                (board.occupied() - own, Man { side: !self.side, ..piece.man });
+            let blockers = board.occupied() - own;
+            let mirrored = Man { side: !self.side, ..piece.man };
             let checking = king.map_or(BitBoard::EMPTY, |king| attacks(mirrored, king, blockers));
             if let Some(cloud) = cloud.spread(&Graph::of(piece.man, blockers), time, checking) {
                 piece.place = Place::Cloud(Arc::new(cloud));
@@ -189,7 +193,8 @@ impl Army {
 
     /// Keeps the en passant square only if it is free, and victim and captor are on the board.
     pub fn settle_en_passant(&mut self, mover: Side) {
-        let (pawns, occupied) = (self.board.of(!mover, Kind::Pawn), self.board.occupied());
+        let pawns = self.board.of(!mover, Kind::Pawn);
+        let occupied = self.board.occupied();
         let fifth = chess::Rank::Fifth.relative_to(mover.into());
         self.board.en_passant.take_if(|square| {
             occupied.has(*square) || !pawns.has(Square::new(square.file(), fifth))

@@ -11,7 +11,8 @@ impl Position {
     pub fn questions(&self) -> Vec<Question<'_>> {
         let mut questions = Vec::<Question>::new();
         // The pieces that may have landed by now, and where.
-        let (mut landers, mut landings) = (Vec::new(), BitBoard::EMPTY);
+        let mut landers = Vec::new();
+        let mut landings = BitBoard::EMPTY;
         for (place, cloud) in self.army.clouds().filter(|&(place, _)| place >= self.next) {
             let squares = self.asked_of(place, cloud);
             let is_asked = !cloud.squares.is_disjoint(squares);
@@ -44,7 +45,9 @@ impl Position {
                         is_new && (left - landings).len() <= 1 && left.len() as usize <= others + 1
                     });
                 let Some((place, left)) = squeezed else { break };
-                landers.extend((!landers.contains(&place)).then_some(place));
+                if !landers.contains(&place) {
+                    landers.push(place);
+                }
                 landings |= left;
             }
         }

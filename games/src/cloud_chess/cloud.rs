@@ -63,8 +63,9 @@ impl Graph {
         for _ in 0..steps as usize {
             let mut term = state;
             for order in 1.. {
-                let (before, factor, mut size) =
-                    (term, -Complex64::I * time / steps / f64::from(order), 0.0);
+                let before = term;
+                let factor = -Complex64::I * time / steps / f64::from(order);
+                let mut size = 0.0;
                 for square in squares.into_iter().map(|square| square as usize) {
                     term[square] = factor
                         * self.0[square]
@@ -109,12 +110,14 @@ impl Cloud {
 
     /// Zeroes some squares and rescales the rest, keeping their phases.
     pub fn cut(&mut self, squares: BitBoard) {
-        (self.squares & squares)
-            .into_iter()
-            .for_each(|square| self.amplitudes[square as usize] = Complex64::ZERO);
+        for square in self.squares & squares {
+            self.amplitudes[square as usize] = Complex64::ZERO;
+        }
         self.squares -= squares;
         let length = self.chance_on(self.squares).sqrt();
-        self.squares.into_iter().for_each(|square| self.amplitudes[square as usize] /= length);
+        for square in self.squares {
+            self.amplitudes[square as usize] /= length;
+        }
     }
 
     /// The cloud after a walk, without its faint squares and the `forbidden` ones, if any is left.
@@ -145,10 +148,8 @@ mod tests {
             let man = Man { side: SIDES[round / 6 % 2], kind: Kind::ALL[round % 6] };
             let blockers =
                 BitBoard(if round < 12 { 0 } else { rng.random::<u64>() & rng.random::<u64>() });
-            let (graph, time) = (
-                Graph::of(man, blockers),
-                if round < 6 { 4.0 } else { rng.random_range(0.0..4.0) },
-            );
+            let graph = Graph::of(man, blockers);
+            let time = if round < 6 { 4.0 } else { rng.random_range(0.0..4.0) };
             let matrix =
                 DMatrix::from_fn(64, 64, |a, b| f64::from(graph.0[a].has(Square::index(b))));
             assert_eq!(matrix, matrix.transpose(), "{man}");

@@ -15,14 +15,15 @@ use crate::{
 impl Position {
     /// In hundredths of a pawn.
     pub fn score(&self) -> f64 {
-        let (board, pieces) = (&self.army.board, &self.army.pieces);
+        let board = &self.army.board;
+        let pieces = &self.army.pieces;
         let clouds = self.army.clouds().flat_map(|(place, cloud)| {
             cloud
                 .chances()
                 .map(move |(square, chance)| chance * f64::from(worth(pieces[place].man, square)))
         });
-        let (sign, clouds) =
-            (if self.player() == Side::White { 1.0 } else { -1.0 }, clouds.sum::<f64>());
+        let sign = if self.player() == Side::White { 1.0 } else { -1.0 };
+        let clouds = clouds.sum::<f64>();
         let awaiting_reply =
             |board: &chess::Position| f64::from(board.placed()) - sign * self.danger(board);
         match self.phase {
@@ -30,12 +31,12 @@ impl Position {
                 let way = self.way(chosen);
                 let missed = self.army.clouds().map(|(_, cloud)| 1.0 - cloud.chance_on(way));
                 let clear = if way.is_disjoint(board.occupied()) { missed.product() } else { 0.0 };
-                let found = self.army.clouds().filter(|_| !way.has(chosen.to));
-                let catch: f64 = found
-                    .map(|(place, cloud)| {
-                        cloud.chance(chosen.to) * f64::from(prize(pieces[place].man.kind))
-                    })
-                    .sum();
+                let mut catch = 0.0;
+                if !way.has(chosen.to) {
+                    for (place, cloud) in self.army.clouds() {
+                        catch += cloud.chance(chosen.to) * f64::from(prize(pieces[place].man.kind));
+                    }
+                }
                 clouds
                     + clear * (awaiting_reply(&board.after(chosen)) + sign * catch)
                     + (1.0 - clear) * awaiting_reply(board)
@@ -48,7 +49,8 @@ impl Position {
 
     /// What the player expects to lose to the opponent's best piece, once the clouds have collapsed.
     fn danger(&self, board: &chess::Position) -> f64 {
-        let (player, occupied) = (self.player(), board.occupied());
+        let player = self.player();
+        let occupied = board.occupied();
         let guarded = board.attacked_by(player);
         let threat = |man: Man, from: Square| {
             let gain = |square: Square| {
@@ -98,9 +100,9 @@ impl Position {
                 .chances()
                 .filter(|entry| !closed.has(entry.0))
                 .max_by(|a, b| a.1.total_cmp(&b.1));
-            likeliest
-                .into_iter()
-                .for_each(|(square, _)| board.put(square, self.army.pieces[place].man));
+            if let Some((square, _)) = likeliest {
+                board.put(square, self.army.pieces[place].man);
+            }
         }
         board
     }

@@ -102,7 +102,8 @@ impl Game for CloudChess {
     }
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
-        let (position, board) = (&self.position, &self.position.army.board);
+        let position = &self.position;
+        let board = &self.position.army.board;
         let on_board = || match position.phase {
             Phase::Choose => notation::find(
                 text,
@@ -130,11 +131,10 @@ impl Game for CloudChess {
     }
 
     fn ending(&self, status: Status) -> &'static str {
-        let (position, player) = (&self.position, self.position.player());
-        let (board, has_king) = (
-            &position.army.board,
-            position.army.standing().any(|piece| piece.man.kind == Kind::King),
-        );
+        let position = &self.position;
+        let player = self.position.player();
+        let board = &position.army.board;
+        let has_king = position.army.standing().any(|piece| piece.man.kind == Kind::King);
         match status {
             Status::Draw if position.setup.clock >= LONGEST_LULL => "too long without progress",
             Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
@@ -177,7 +177,8 @@ impl Game for CloudChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (army, asked) = (&self.position.army, self.measurements());
+        let army = &self.position.army;
+        let asked = self.measurements();
         if !asked.is_empty() {
             return asked.into_iter().map(|asked| asked.numbered(Self::ABOUT.name, mode)).collect();
         }
@@ -198,7 +199,8 @@ impl Game for CloudChess {
     }
 
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (position, army) = (&self.position, &self.position.army);
+        let position = &self.position;
+        let army = &self.position.army;
         let mut pieces =
             Vec::from_iter(army.board.men().map(|(square, man)| view::piece(square, man, None)));
         let mut notes = Vec::new();
@@ -214,11 +216,12 @@ impl Game for CloudChess {
                 cloud.chances().map(|(square, chance)| (square.to_string(), chance)).collect(),
             ));
         }
-        notes.extend(
-            (!notes.is_empty())
-                .then(|| format!("{}, {:.1} bits", counted(notes.len(), "cloud"), self.bits())),
-        );
-        notes.extend(army.spoils.note(position.player(), army.lead().into()));
+        if !notes.is_empty() {
+            notes.push(format!("{}, {:.1} bits", counted(notes.len(), "cloud"), self.bits()));
+        }
+        if let Some(note) = army.spoils.note(position.player(), army.lead().into()) {
+            notes.push(note);
+        }
         notes.extend(
             SIDES
                 .into_iter()
@@ -241,7 +244,8 @@ impl Game for CloudChess {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, army) = (&self.position, &self.position.army);
+        let position = &self.position;
+        let army = &self.position.army;
         let card = |(place, cloud): (usize, &Cloud)| {
             let by_square = |value: &dyn Fn(Square) -> Value| {
                 Map::from_iter(

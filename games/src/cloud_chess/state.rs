@@ -62,10 +62,9 @@ impl Question<'_> {
         let found = (self.cloud.squares & self.squares)
             .into_iter()
             .map(|square| (Some(square), self.cloud.chance(square)));
-        found.chain(
-            (!self.cloud.squares.is_subset(self.squares))
-                .then(|| (None, self.cloud.chance_on(!self.squares))),
-        )
+        let can_miss = !self.cloud.squares.is_subset(self.squares);
+        let miss = can_miss.then(|| (None, self.cloud.chance_on(!self.squares)));
+        found.chain(miss)
     }
 }
 
@@ -87,7 +86,8 @@ impl Position {
 
     /// The squares on which a piece would block a move.
     pub fn way(&self, chosen: chess::Move) -> BitBoard {
-        let (board, chess::Move { from, to, .. }) = (&self.army.board, chosen);
+        let board = &self.army.board;
+        let chess::Move { from, to, .. } = chosen;
         let is_push = board.kind(Kind::Pawn).has(from) && from.file() == to.file();
         let straight = between(from, to) | if is_push { to.bitboard() } else { BitBoard::EMPTY };
         board.castling(chosen).map_or(straight, |castling| castling.way())
@@ -118,7 +118,8 @@ impl Position {
 
     /// The legal moves on the board, and the player's diagonal steps into clouds.
     pub fn legal(&self) -> impl Iterator<Item = chess::Move> {
-        let (board, side) = (&self.army.board, self.setup.side);
+        let board = &self.army.board;
+        let side = self.setup.side;
         let mut cover = if side == self.player() { self.army.cover() } else { BitBoard::EMPTY };
         cover -= board.en_passant.into_iter().collect();
         let steps = board.of(side, Kind::Pawn).into_iter().flat_map(move |from| {
@@ -129,10 +130,12 @@ impl Position {
 
     /// Goes on until a cloud has to be asked, or a side to move.
     fn go_on(&mut self) {
-        if let (Phase::Way(chosen), true) = (self.phase, self.question().is_none()) {
+        if let Phase::Way(chosen) = self.phase
+            && self.question().is_none()
+        {
             self.make(chosen);
         }
-        if let (Phase::Collapse(_), true) = (self.phase, self.question().is_none()) {
+        if matches!(self.phase, Phase::Collapse(_)) && self.question().is_none() {
             match self.army.board.is_in_check(self.player()) {
                 true => self.phase = Phase::Over(Status::won_by(!self.player())),
                 false => self.judge(),
@@ -141,10 +144,8 @@ impl Position {
     }
 
     fn make(&mut self, chosen: chess::Move) {
-        let (is_blocked, taken) = (
-            !self.way(chosen).is_disjoint(self.army.board.occupied()),
-            self.army.spoils.taken.len(),
-        );
+        let is_blocked = !self.way(chosen).is_disjoint(self.army.board.occupied());
+        let taken = self.army.spoils.taken.len();
         let progress = !is_blocked && self.army.play(chosen);
         let prize = self.army.spoils.taken.get(taken).copied();
         if is_blocked {
@@ -153,9 +154,10 @@ impl Position {
         self.army.tidy();
         self.setup.pass(progress);
         self.event = if is_blocked { Some(1) } else { prize.map(|_| 0) };
-        (self.next, self.phase) = match prize {
-            Some(Kind::King) => (0, Phase::Over(Status::won_by(self.player()))),
-            _ => (0, Phase::Collapse(self.army.board.attacked_by(self.player()))),
+        self.next = 0;
+        self.phase = match prize {
+            Some(Kind::King) => Phase::Over(Status::won_by(self.player())),
+            _ => Phase::Collapse(self.army.board.attacked_by(self.player())),
         };
     }
 
@@ -184,12 +186,11 @@ impl Position {
     }
 
     fn deal(&mut self, side: Side, outcome: usize) {
-        let (mut board, is_double) =
-            (self.army.board, self.settings.duel.start == Start::DoublyShuffled);
-        SIDES
-            .into_iter()
-            .filter(|&own| own == side || !is_double)
-            .for_each(|own| board.deal(own, BACK_RANKS[outcome]));
+        let mut board = self.army.board;
+        let is_double = self.settings.duel.start == Start::DoublyShuffled;
+        for own in SIDES.into_iter().filter(|&own| own == side || !is_double) {
+            board.deal(own, BACK_RANKS[outcome]);
+        }
         self.army = Army::new(board, self.army.side);
         self.phase =
             if is_double && side == Side::White { Phase::Deal(Side::Black) } else { Phase::Choose };
@@ -225,7 +226,8 @@ impl State for Position {
     }
 
     fn shortlist(&self, forcing: bool, moves: &mut Vec<Move>) {
-        let (board, cover) = (&self.army.board, self.army.cover());
+        let board = &self.army.board;
+        let cover = self.army.cover();
         let probes = |legal: chess::Move| self.setup.side == self.player() && cover.has(legal.to);
         let mut found = Vec::from_iter(
             self.legal().filter(|&legal| !forcing || probes(legal) || board.winnings(legal) > 0),
@@ -235,7 +237,8 @@ impl State for Position {
     }
 
     fn play(&mut self, chosen: Move) {
-        (self.next, self.event) = (0, None);
+        self.next = 0;
+        self.event = None;
         match chosen {
             Move::Deal => self.phase = Phase::Deal(Side::White),
             Move::Board(chosen) if self.setup.side == self.player() => {
@@ -288,9 +291,9 @@ impl State for Position {
         let mut hasher = rustc_hash::FxBuildHasher.build_hasher();
         for (place, cloud) in self.army.clouds() {
             (place, cloud.squares).hash(&mut hasher);
-            cloud.amplitudes.iter().for_each(|amplitude| {
-                (amplitude.re.to_bits(), amplitude.im.to_bits()).hash(&mut hasher)
-            });
+            for amplitude in &cloud.amplitudes {
+                (amplitude.re.to_bits(), amplitude.im.to_bits()).hash(&mut hasher);
+            }
         }
         chess::digest((&self.army.board, self.setup.side, self.setup.clock, hasher.finish()))
     }

@@ -72,7 +72,9 @@ impl Boards {
             let kinds = Kind::ALL.into_iter().filter(|&kind| numbered && is_numbered(kind));
             for men in kinds.flat_map(|kind| SIDES.map(|side| position.of(side, kind))) {
                 let squares = File::ALL.into_iter().flat_map(|file| men & file.bitboard());
-                squares.zip(1..).for_each(|(square, number)| numbers[square as usize] = number);
+                for (square, number) in squares.zip(1..) {
+                    numbers[square as usize] = number;
+                }
             }
             numbers
         });
@@ -130,9 +132,11 @@ impl Boards {
     /// Makes a move of chess on one board, and returns the man whom it takes.
     pub fn play(&mut self, board: Which, chosen: chess::Move) -> Option<Ghost> {
         let victim = self[board].victim(chosen).and_then(|square| self.at(board, square));
-        let (position, numbers) =
-            (&mut self.positions[board as usize], &mut self.numbers[board as usize]);
-        victim.iter().for_each(|victim| numbers[victim.square as usize] = 0);
+        let position = &mut self.positions[board as usize];
+        let numbers = &mut self.numbers[board as usize];
+        if let Some(victim) = victim {
+            numbers[victim.square as usize] = 0;
+        }
         let [from, to] =
             position.castling(chosen).map_or([chosen.from, chosen.to], |castling| castling.rook);
         numbers[to as usize] = match (std::mem::take(&mut numbers[from as usize]), chosen.promotion)

@@ -75,8 +75,8 @@ impl Game for EigenChess {
             true => Ok(()),
             false => Err(format!("it is {}'s move on board A, so it must be on B too", setup.side)),
         })?;
-        let (numbered, measures) =
-            (options.flag("numbered")?, options.choice("collapse", &COLLAPSES)? == 1);
+        let numbered = options.flag("numbered")?;
+        let measures = options.choice("collapse", &COLLAPSES)? == 1;
         let boards = Boards::new([setup.position, second.unwrap_or(setup).position], numbered);
         Ok(Self {
             position: Position::new(boards, setup, measures),
@@ -125,7 +125,8 @@ impl Game for EigenChess {
     }
 
     fn guide(&self) -> Vec<Group> {
-        let (position, mut groups) = (&self.position, Vec::new());
+        let position = &self.position;
+        let mut groups = Vec::new();
         let legs = position.all_legs();
         let playable = BOTH.map(|board| {
             let mut moves: Vec<_> =
@@ -164,7 +165,8 @@ impl Game for EigenChess {
     }
 
     fn measurements(&self) -> Vec<Measurement> {
-        let (position, Some(squares @ [a, b])) = (&self.position, self.position.toss) else {
+        let position = &self.position;
+        let Some(squares @ [a, b]) = position.toss else {
             return Vec::new();
         };
         let Some(ghost) = position.displaced.or(position.boards.at(Which::A, a)) else {
@@ -189,7 +191,8 @@ impl Game for EigenChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (boards, differing) = (&self.position.boards, self.position.boards.differing());
+        let boards = &self.position.boards;
+        let differing = self.position.boards.differing();
         let (title, squares, decided, outcomes): (_, Vec<Square>, _, _) =
             match self.measurements().pop().zip(self.position.toss) {
                 Some((asked, squares)) => {
@@ -225,7 +228,8 @@ impl Game for EigenChess {
     }
 
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (boards, existing) = (&self.position.boards, self.position.boards.existing());
+        let boards = &self.position.boards;
+        let existing = self.position.boards.existing();
         let whole = boards[Which::A]
             .men()
             .filter(|&(square, _)| existing.has(square))
@@ -246,16 +250,16 @@ impl Game for EigenChess {
                 Alert::Threat => Some(format!("{side}'s king is threatened")),
                 Alert::Check => Some(format!("{side} is in check")),
             }));
-        notes.extend(self.position.displaced.map(|ghost| {
+        if let Some(ghost) = self.position.displaced {
             let ways: Vec<String> = self.position.shifts().map(|way| way.to_string()).collect();
-            format!(
+            notes.push(format!(
                 "{} is displaced from {} of board {}; resolve it with {}",
                 ghost.man,
                 ghost.square,
                 ghost.board,
                 ways.join(" or ")
-            )
-        }));
+            ));
+        }
         view::board(whole.chain(ghosts).collect(), notes, self.position.setup.clock)
     }
 
@@ -265,7 +269,8 @@ impl Game for EigenChess {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, boards) = (&self.position, &self.position.boards);
+        let position = &self.position;
+        let boards = &self.position.boards;
         let by_board =
             |value: &dyn Fn(Which) -> Value| json!({"A": value(Which::A), "B": value(Which::B)});
         let fen = |board| {
@@ -290,7 +295,9 @@ impl Game for EigenChess {
             "alerts": {"white": boards.alert(Side::White), "black": boards.alert(Side::Black)},
             "clock": position.setup.clock,
         }));
-        fields.extend(self.numbered.then(|| ("numbers".to_owned(), by_board(&numbers))));
+        if self.numbered {
+            fields.insert("numbers".to_owned(), by_board(&numbers));
+        }
         fields
     }
 }

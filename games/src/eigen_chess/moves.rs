@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
+
 use super::{
     boards::{Alert, BOTH, Ghost, Which},
     state::Position,
@@ -87,9 +89,11 @@ impl Leg {
 impl Position {
     /// The moves on one board, but for the capture of an Existing king.
     pub fn legs(&self, board: Which) -> Vec<Leg> {
-        let (position, existing, side) =
-            (&self.boards[board], self.boards.existing(), self.setup.side);
-        let (own_king, other_king) = (position.king(side), position.of(!side, Kind::King));
+        let position = &self.boards[board];
+        let existing = self.boards.existing();
+        let side = self.setup.side;
+        let own_king = position.king(side);
+        let other_king = position.of(!side, Kind::King);
         let mut legs = Vec::with_capacity(64);
         for reach in position.reaches(side, existing) {
             legs.extend(reach.moves(reach.all - (other_king & existing)).map(|chosen| Leg {
@@ -116,8 +120,11 @@ impl Position {
 
     /// Whether a collapse obeys the rules on king safety.
     pub fn is_safe(&self, Shift { board, from, to }: Shift) -> bool {
-        let (mut after, side) = (self.boards, self.setup.side);
-        after.lift(board, from).into_iter().for_each(|ghost| _ = after.put(ghost, to));
+        let mut after = self.boards;
+        let side = self.setup.side;
+        if let Some(ghost) = after.lift(board, from) {
+            after.put(ghost, to);
+        }
         // A king that Exists cannot be shifted or displaced, so only check is left to rule out.
         after.alert(side) != Alert::Check
     }
@@ -135,11 +142,13 @@ impl Position {
                 [partner, ghost.square]
             };
             let shifts = BOTH.map(|board| Some(Shift::onto(board, squares)).filter(is_allowed));
-            let toss = (self.displaced.is_some() || shifts.iter().all(Option::is_some))
-                .then_some(Move::Toss(squares));
-            if self.measures { [toss, None] } else { shifts.map(|shift| shift.map(Move::Shift)) }
-                .into_iter()
-                .flatten()
+            let mut moves = SmallVec::<[Move; 2]>::new();
+            if !self.measures {
+                moves.extend(shifts.into_iter().flatten().map(Move::Shift));
+            } else if self.displaced.is_some() || shifts.iter().all(Option::is_some) {
+                moves.push(Move::Toss(squares));
+            }
+            moves
         })
     }
 

@@ -22,7 +22,7 @@ fn reunion(text: &str) -> Option<Move> {
             BOTH.into_iter().find(|which| which.to_string().eq_ignore_ascii_case(board.trim()))?;
         return two(rest).map(|[from, to]| Move::Shift(Shift { board, from, to }));
     }
-    two(text).filter(|_| text.contains('=')).map(Move::Toss)
+    if text.contains('=') { two(text).map(Move::Toss) } else { None }
 }
 
 impl Position {
@@ -75,7 +75,9 @@ impl Position {
                 "a movement is one move for both boards, or A's and B's joined by `+`".into()
             );
         };
-        let (on_a, on_b, legs) = (readings(a)?, readings(b)?, self.all_legs());
+        let on_a = readings(a)?;
+        let on_b = readings(b)?;
+        let legs = self.all_legs();
         let patterns: Vec<[Pattern; 2]> = match parts.len() {
             1 => on_a.iter().map(|&both| [both; 2]).collect(),
             _ => on_a.iter().flat_map(|&a| on_b.iter().map(move |&b| [a, b])).collect(),

@@ -28,8 +28,11 @@ pub struct Position {
 
 impl Position {
     pub fn new(mut boards: Boards, setup: Setup, measures: bool) -> Self {
-        boards.positions.iter_mut().for_each(|position| position.drop_idle_en_passant(setup.side));
-        let (status, seen) = (Status::Ongoing, Repetitions::default());
+        for position in &mut boards.positions {
+            position.drop_idle_en_passant(setup.side);
+        }
+        let status = Status::Ongoing;
+        let seen = Repetitions::default();
         let mut position = Self {
             boards,
             setup,
@@ -63,7 +66,9 @@ impl Position {
     }
 
     fn shift(&mut self, Shift { board, from, to }: Shift) {
-        self.boards.positions.iter_mut().for_each(|position| position.en_passant = None);
+        for position in &mut self.boards.positions {
+            position.en_passant = None;
+        }
         self.displaced = match self.displaced {
             Some(saved) if saved.board == board => self.boards.put(saved, to),
             Some(_) => {
@@ -124,8 +129,9 @@ impl State for Position {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.clear();
         if self.turn() == Turn::Choose {
-            self.movements(&self.all_legs())
-                .for_each(|legs| moves.push(Move::Movement(legs.map(|leg| leg.chosen))));
+            for legs in self.movements(&self.all_legs()) {
+                moves.push(Move::Movement(legs.map(|leg| leg.chosen)));
+            }
             moves.extend(self.shifts());
         }
     }
@@ -134,19 +140,22 @@ impl State for Position {
     /// board, and collapses.
     fn shortlist(&self, forcing: bool, moves: &mut Vec<Move>) {
         let mut legs = self.all_legs();
-        BOTH.into_iter().for_each(|board| {
-            legs[board as usize].sort_by_cached_key(|leg| -self.boards[board].promise(leg.chosen))
-        });
+        for board in BOTH {
+            legs[board as usize].sort_by_cached_key(|leg| -self.boards[board].promise(leg.chosen));
+        }
         let figure = |pair: [&Leg; 2], figure: fn(&chess::Position, chess::Move) -> i32| {
             BOTH.map(|board| figure(&self.boards[board], pair[board as usize].chosen))
         };
-        let (mut found, mut served) = (Vec::new(), [Vec::new(), Vec::new()]);
+        let mut found = Vec::new();
+        let mut served = [Vec::new(), Vec::new()];
         let targets = self.boards.positions.map(|position| position.side(!self.setup.side));
         for pair @ [a, b] in self.movements(&legs) {
             let captures = |board: usize| targets[board].has(pair[board].chosen.to);
             let unserved = (0..2)
                 .find(|&board| captures(board) && !served[board].contains(&pair[board].chosen));
-            unserved.into_iter().for_each(|board| served[board].push(pair[board].chosen));
+            if let Some(board) = unserved {
+                served[board].push(pair[board].chosen);
+            }
             if unserved.is_some()
                 || a.arrives_with(b)
                     && (!forcing || figure(pair, chess::Position::winnings) != [0; 2])
@@ -185,7 +194,9 @@ impl State for Position {
 
     fn odds(&self, odds: &mut Vec<f64>) {
         odds.clear();
-        odds.extend(self.toss.iter().flatten().map(|_| 0.5));
+        if self.toss.is_some() {
+            odds.extend([0.5, 0.5]);
+        }
     }
 
     fn resolve(&mut self, outcome: usize) {
@@ -200,7 +211,8 @@ impl State for Position {
 
     /// Only Existing pieces can give mate, so each is worth a little more than its two ghosts.
     fn evaluate(&self) -> f64 {
-        let ([a, b], existing) = (&self.boards.positions, self.boards.existing());
+        let [a, b] = &self.boards.positions;
+        let existing = self.boards.existing();
         let whole = |side| f64::from((a.side(side) & existing).len());
         let lifted = self.displaced.map_or(0, |ghost| evaluation::worth(ghost.man, ghost.square));
         evaluation::squashed(

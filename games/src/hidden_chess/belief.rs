@@ -59,9 +59,9 @@ impl Belief {
         }
         let mut chances = vec![[[0.0; 6]; 64]; PLACES];
         for (world, weight) in &self.worlds {
-            world.pieces().for_each(|(place, own)| {
-                chances[place][own.square as usize][own.kind as usize] += weight
-            });
+            for (place, own) in world.pieces() {
+                chances[place][own.square as usize][own.kind as usize] += weight;
+            }
         }
         chances
     }
@@ -77,7 +77,9 @@ impl Belief {
             let found = all.map(|own| (own, chances[own.square as usize][own.kind as usize]));
             let mut found = Vec::from_iter(found.filter(|entry| entry.1 > 0.0));
             let total: f64 = found.iter().map(|entry| entry.1).sum();
-            found.iter_mut().for_each(|entry| entry.1 /= total);
+            for entry in found.iter_mut() {
+                entry.1 /= total;
+            }
             found
         };
         self.chances().into_iter().map(of_piece).collect()
@@ -138,19 +140,25 @@ impl Knowledge {
         while belief.heard < self.news.len() {
             belief = Arc::new(self.next(&belief));
         }
-        self.belief.lock().into_iter().for_each(|mut held| *held = belief.clone());
+        if let Ok(mut held) = self.belief.lock() {
+            *held = belief.clone();
+        }
         belief
     }
 
     fn next(&self, before: &Arc<Belief>) -> Belief {
-        let (heard, news) = (before.heard + 1, &*self.news[before.heard]);
+        let heard = before.heard + 1;
+        let news = &*self.news[before.heard];
         let last = if let News::Report(report) = news { &**report } else { &before.last }.clone();
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(heard as u64);
-        let (mut worlds, mut anchor) = (Worlds::new(), before.anchor.clone());
+        let mut worlds = Worlds::new();
+        let mut anchor = before.anchor.clone();
         if before.rough.is_none() {
             worlds = update(&before.worlds, &before.last, news, self.player);
-            if let Some(anchor) = anchor.as_ref().filter(|_| worlds.is_empty()) {
+            if worlds.is_empty()
+                && let Some(anchor) = &anchor
+            {
                 worlds = rebuild(anchor, &self.news[anchor.heard..heard], self.player, &mut rng);
             }
         }
@@ -160,7 +168,8 @@ impl Knowledge {
         }
         let rough = worlds.is_empty().then(|| Rough::new(&before.chances(), &last, self.player));
         if let Some(rough) = &rough {
-            (worlds, anchor) = (rough.guesses(&last, self.player, &mut rng), None);
+            worlds = rough.guesses(&last, self.player, &mut rng);
+            anchor = None;
         }
         Belief { heard, last, worlds, anchor, rough }
     }

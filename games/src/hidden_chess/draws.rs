@@ -27,8 +27,9 @@ impl HiddenChess {
     /// The side that a deal is for, unless it is for both, and its odds.
     pub(super) fn ranks_for(&self, side: Side) -> (Option<Side>, Prior) {
         let settings = &self.settings;
-        let own = Some(side).filter(|_| settings.duel.start == Start::DoublyShuffled);
-        let text = settings.prior.as_deref().filter(|_| own == Some(!settings.duel.player));
+        let own = (settings.duel.start == Start::DoublyShuffled).then_some(side);
+        let text =
+            if own == Some(!settings.duel.player) { settings.prior.as_deref() } else { None };
         (own, prior::read(text.unwrap_or_default()).unwrap_or_default())
     }
 
@@ -55,8 +56,8 @@ impl HiddenChess {
             return self.knowledge.hear(News::Shown(place, shown));
         }
         let outcomes = self.measurement(&draw).outcomes;
-        (self.position.draw, self.draw) =
-            (Some(outcomes.iter().map(|outcome| outcome.chance).collect()), Some(draw));
+        self.position.draw = Some(outcomes.iter().map(|outcome| outcome.chance).collect());
+        self.draw = Some(draw);
         if outcomes.len() == 1 {
             self.finish_draw(0);
         }
@@ -67,10 +68,9 @@ impl HiddenChess {
         match self.draw.take() {
             Some(Draw::Deal(side, mut board)) => {
                 let (own, ranks) = self.ranks_for(side);
-                SIDES
-                    .into_iter()
-                    .filter(|&side| own.is_none_or(|own| own == side))
-                    .for_each(|side| board.deal(side, ranks[outcome].0));
+                for side in SIDES.into_iter().filter(|&side| own.is_none_or(|own| own == side)) {
+                    board.deal(side, ranks[outcome].0);
+                }
                 if own == Some(Side::White) {
                     self.begin(Draw::Deal(Side::Black, board))
                 } else {
@@ -87,7 +87,8 @@ impl HiddenChess {
 
     /// Limits the phantoms of the piece that has just moved.
     pub(super) fn apply_cap(&mut self, place: usize, cap: usize) {
-        let (belief, Some(real)) = (self.knowledge.belief(), self.truth.get(place)) else { return };
+        let belief = self.knowledge.belief();
+        let Some(real) = self.truth.get(place) else { return };
         let all = belief.possibilities().swap_remove(place).into_iter().map(|entry| entry.0);
         let left = Vec::from_iter(all.filter(|&own| own != real));
         let more = if belief.worlds.len() > MOST_WORLDS { 0 } else { cap };

@@ -41,12 +41,17 @@ impl<'a> Test<'a> {
 
     /// The legal moves that the player must now have, if the report's changes fit a world at all.
     fn expected(&self, before: &Position) -> Option<Targets> {
-        let (report, passed) = (self.report, targets_after_pass(*before, self.player));
+        let report = self.report;
+        let passed = targets_after_pass(*before, self.player);
         let had = |change: &chess::Move| passed[change.from as usize].has(change.to);
         (report.lost.iter().all(had) && !report.gained.iter().any(had)).then_some(())?;
         let mut now = passed;
-        report.lost.iter().for_each(|lost| now[lost.from as usize] -= lost.to.bitboard());
-        report.gained.iter().for_each(|gained| now[gained.from as usize] |= gained.to.bitboard());
+        for lost in &report.lost {
+            now[lost.from as usize] -= lost.to.bitboard();
+        }
+        for gained in &report.gained {
+            now[gained.from as usize] |= gained.to.bitboard();
+        }
         let captured = before.side(self.player) - report.own.side(self.player);
         let is_idle =
             |squares: BitBoard| squares.into_iter().all(|from| now[from as usize].is_empty());
@@ -61,9 +66,11 @@ impl<'a> Test<'a> {
         mover: Option<usize>,
         out: &mut Worlds,
     ) {
-        let (player, first) = (self.player, out.len());
+        let player = self.player;
+        let first = out.len();
         let source = mover.and_then(|place| world.get(place)).map(|piece| piece.square);
-        let (mut expected, mut moves) = (None, 0);
+        let mut expected = None;
+        let mut moves = 0;
         for reach in before.reaches(!player, BitBoard::FULL) {
             for chosen in reach.moves(reach.safe) {
                 moves += 1;
@@ -85,13 +92,16 @@ impl<'a> Test<'a> {
                 }
             }
         }
-        out[first..].iter_mut().for_each(|successor| successor.1 /= f64::from(moves));
+        for successor in &mut out[first..] {
+            successor.1 /= f64::from(moves);
+        }
     }
 }
 
 /// The worlds that fit some news, merged and rescaled. `last` is the latest report before it.
 pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side) -> Worlds {
-    let (mut next, each) = (Worlds::new(), worlds.iter().copied());
+    let mut next = Worlds::new();
+    let each = worlds.iter().copied();
     let position = |world: &World| world.beside(last.own, !player);
     match news {
         News::Refused(refused) => {
@@ -107,7 +117,9 @@ pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side)
                     next.extend(each.filter(|(world, _)| test.looks_right(world, &position(world))))
                 }
                 Cause::Opponent(mover) => {
-                    each.for_each(|entry| test.expand(entry, &position(&entry.0), mover, &mut next))
+                    for entry in each {
+                        test.expand(entry, &position(&entry.0), mover, &mut next);
+                    }
                 }
                 Cause::Own(chosen) => next.extend(each.filter_map(|(world, weight)| {
                     let before = position(&world);
@@ -124,16 +136,26 @@ pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side)
         }
     }
     next.sort_unstable_by_key(|(world, _)| world.order());
-    next.dedup_by(|other, kept| (other.0 == kept.0).then(|| kept.1 += other.1).is_some());
+    next.dedup_by(|other, kept| {
+        let is_same = other.0 == kept.0;
+        if is_same {
+            kept.1 += other.1;
+        }
+        is_same
+    });
     let total: f64 = next.iter().map(|entry| entry.1).sum();
     // A weight that underflows would rule out a world that can be the true one.
-    next.iter_mut().for_each(|entry| entry.1 = (entry.1 / total).max(1e-290));
+    for entry in next.iter_mut() {
+        entry.1 = (entry.1 / total).max(1e-290);
+    }
     next
 }
 
 /// Systematic resampling: `draws` evenly spaced points, the first of them `offset` of a step in.
 pub fn thin(worlds: &mut Worlds, draws: usize, offset: f64) {
-    let (total, mut sum, mut drawn) = (worlds.iter().map(|entry| entry.1).sum::<f64>(), 0.0, 0.0);
+    let total = worlds.iter().map(|entry| entry.1).sum::<f64>();
+    let mut sum = 0.0;
+    let mut drawn = 0.0;
     worlds.retain_mut(|(_, weight)| {
         sum += *weight;
         let reached = (sum / total * draws as f64 - offset).ceil().clamp(0.0, draws as f64);

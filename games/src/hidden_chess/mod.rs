@@ -53,8 +53,9 @@ impl Settings {
         let unless = |name: &str, word: &str| {
             options.get(name).filter(|text| !text.is_empty() && !text.eq_ignore_ascii_case(word))
         };
-        let (duel, hyper, prior) =
-            (Duel::read(options)?, options.flag("hyper")?, unless("prior", "even"));
+        let duel = Duel::read(options)?;
+        let hyper = options.flag("hyper")?;
+        let prior = unless("prior", "even");
         let cap =
             unless("cap", "none").map(|_| options.number("cap", 0, 0..=1_000_000)).transpose()?;
         if hyper && cap.is_some() {
@@ -68,10 +69,8 @@ impl Settings {
             );
         }
         prior.map(prior::read).transpose()?;
-        let (seed, most) = (
-            options.number("seed", 0, 0..=u64::MAX)?,
-            if cap.is_some() { usize::MAX } else { MOST_WORLDS },
-        );
+        let seed = options.number("seed", 0, 0..=u64::MAX)?;
+        let most = if cap.is_some() { usize::MAX } else { MOST_WORLDS };
         Ok(Self { duel, hyper, cap, prior: prior.map(str::to_owned), seed, most })
     }
 
@@ -109,8 +108,8 @@ impl HiddenChess {
 
     /// A game at its first position, in which the opponent has one of these `worlds`, or else the true one.
     fn starting(settings: Settings, setup: Setup, worlds: Option<inference::Worlds>) -> Self {
-        let (player, truth) =
-            (settings.duel.player, World::of(&setup.position, !settings.duel.player));
+        let player = settings.duel.player;
+        let truth = World::of(&setup.position, !settings.duel.player);
         let first = settings.referee().start(&truth, &setup.position, setup.side);
         let mut game = Self {
             position: settings.position(setup),
@@ -134,8 +133,8 @@ impl HiddenChess {
     }
 
     fn with_settings(settings: Settings) -> Self {
-        let (duel, mut game) =
-            (settings.duel, Self::starting(settings.clone(), settings.duel.setup(), None));
+        let duel = settings.duel;
+        let mut game = Self::starting(settings.clone(), settings.duel.setup(), None);
         if duel.start != Start::Standard {
             game.position.offer = Some([Move::Deal].into());
         }
@@ -174,7 +173,8 @@ impl HiddenChess {
     }
 
     fn read_try(&self, text: &str) -> Result<chess::Move, String> {
-        let (board, knowledge) = (self.knowledge.last.sight_board(self.player()), &self.knowledge);
+        let board = self.knowledge.last.sight_board(self.player());
+        let knowledge = &self.knowledge;
         let find = |moves: Vec<_>| {
             notation::find(
                 text,
@@ -317,19 +317,21 @@ impl Game for HiddenChess {
             return self.knowledge.hear(News::Refused(own));
         }
         let victim = before.victim(own).and_then(|square| before.at(square)).map(|man| man.kind);
-        if is_players {
-            self.spoils.taken.extend(victim);
-            self.undo_point = Some(self.known_moves.len() - 1);
-        } else {
-            self.spoils.lost.extend(victim);
+        match victim {
+            Some(kind) if is_players => self.spoils.taken.push(kind),
+            Some(kind) => self.spoils.lost.push(kind),
+            None => {}
         }
-        let report;
-        (report, self.truth) =
+        if is_players {
+            self.undo_point = Some(self.known_moves.len() - 1);
+        }
+        let (report, truth) =
             self.settings.referee().after(&self.knowledge.last, self.truth, &before, own);
+        self.truth = truth;
         self.knowledge.hear(News::Report(Box::new(report)));
         self.offer_tries();
-        if let (Cause::Opponent(Some(place)), Some(cap)) =
-            (self.knowledge.last.cause, self.settings.cap)
+        if let Cause::Opponent(Some(place)) = self.knowledge.last.cause
+            && let Some(cap) = self.settings.cap
         {
             self.apply_cap(place, cap);
         }
@@ -365,14 +367,15 @@ impl Game for HiddenChess {
     }
 
     fn measurements(&self) -> Vec<Measurement> {
-        let mut asked = Vec::from_iter(self.draw.iter().map(|draw| self.measurement(draw)));
-        if let (Some(Draw::Deal(Side::White, board)), Start::DoublyShuffled) =
-            (&self.draw, self.settings.duel.start)
+        let Some(draw) = &self.draw else { return Vec::new() };
+        let mut asked = vec![self.measurement(draw)];
+        if let Draw::Deal(Side::White, board) = draw
+            && self.settings.duel.start == Start::DoublyShuffled
         {
-            asked.extend(
-                Some(self.measurement(&Draw::Deal(Side::Black, *board)))
-                    .filter(|second| second.outcomes.len() > 1),
-            );
+            let second = self.measurement(&Draw::Deal(Side::Black, *board));
+            if second.outcomes.len() > 1 {
+                asked.push(second);
+            }
         }
         asked
     }

@@ -43,10 +43,14 @@ pub fn read(text: &str) -> Result<Prior, String> {
         }
         // Rescaling as we go keeps huge factors from overflowing.
         let most = prior.iter().map(|entry| entry.1).fold(f64::MIN_POSITIVE, f64::max);
-        prior.iter_mut().for_each(|entry| entry.1 /= most);
+        for entry in prior.iter_mut() {
+            entry.1 /= most;
+        }
     }
     let total: f64 = prior.iter().map(|entry| entry.1).sum();
-    prior.iter_mut().for_each(|entry| entry.1 /= total);
+    for entry in prior.iter_mut() {
+        entry.1 /= total;
+    }
     prior.retain(|entry| entry.1 > 0.0);
     if prior.is_empty() {
         Err(format!("the prior `{}` leaves no back rank", quote(text)))

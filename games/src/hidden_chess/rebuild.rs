@@ -29,10 +29,13 @@ const NEVER: u32 = 1000;
 static DISTANCES: LazyLock<[[[u8; 64]; 64]; 6]> = LazyLock::new(|| {
     Kind::ALL.map(|kind| {
         Square::ALL.map(|from| {
-            let (mut distances, mut edge, mut reached) =
-                ([u8::MAX; 64], from.bitboard(), from.bitboard());
+            let mut distances = [u8::MAX; 64];
+            let mut edge = from.bitboard();
+            let mut reached = from.bitboard();
             for distance in 0..8 {
-                edge.into_iter().for_each(|square| distances[square as usize] = distance);
+                for square in edge {
+                    distances[square as usize] = distance;
+                }
                 let onward = edge.into_iter().map(|square| {
                     attacks(Man { side: Side::White, kind }, square, BitBoard::EMPTY)
                 });
@@ -72,16 +75,18 @@ struct Appointment {
 
 /// The soonest first.
 fn appointments(future: &[Arc<News>]) -> Vec<Appointment> {
-    let (mut found, mut own_moves, mut all_moves) = (Vec::<Appointment>::new(), [0; PLACES], 0);
+    let mut found = Vec::<Appointment>::new();
+    let mut own_moves = [0; PLACES];
+    let mut all_moves = 0;
     for report in future
         .iter()
         .filter_map(|news| if let News::Report(report) = &**news { Some(report) } else { None })
     {
         if let Cause::Opponent(mover) = report.cause {
             all_moves += 1;
-            (0..PLACES)
-                .filter(|&place| mover.is_none_or(|mover| mover == place))
-                .for_each(|place| own_moves[place] += 1);
+            for place in (0..PLACES).filter(|&place| mover.is_none_or(|mover| mover == place)) {
+                own_moves[place] += 1;
+            }
         }
         for (place, seen) in report.sight.pieces() {
             if found.iter().all(|earlier| earlier.place != place) {
@@ -94,7 +99,8 @@ fn appointments(future: &[Arc<News>]) -> Vec<Appointment> {
 
 /// How well a world is placed for the sightings to come. It is 0 only if it cannot meet them.
 fn promise(world: &World, appointments: &[Appointment], side: Side) -> f64 {
-    let (mut needed, mut promise) = (0, 1.0);
+    let mut needed = 0;
+    let mut promise = 1.0;
     for Appointment { place, seen, own_moves, all_moves } in appointments {
         let moves =
             world.get(*place).map_or(NEVER, |own| distance(own, *seen, side, world.rights != 0));
@@ -109,8 +115,9 @@ fn promise(world: &World, appointments: &[Appointment], side: Side) -> f64 {
 
 /// A sample of the worlds after the `news` that followed an exact belief. It may be empty.
 pub fn rebuild(anchor: &Belief, news: &[Arc<News>], player: Side, rng: &mut ChaCha8Rng) -> Worlds {
-    let (mut worlds, mut last, draws) =
-        (anchor.worlds.clone(), &anchor.last, (2 * EFFORT / news.len().max(2)).max(1));
+    let mut worlds = anchor.worlds.clone();
+    let mut last = &anchor.last;
+    let draws = (2 * EFFORT / news.len().max(2)).max(1);
     for (step, item) in news.iter().enumerate() {
         let appointments = appointments(&news[step..]);
         let promise = |world: &World| promise(world, &appointments, !player);
@@ -121,7 +128,9 @@ pub fn rebuild(anchor: &Belief, news: &[Arc<News>], player: Side, rng: &mut ChaC
         if worlds.len() > draws {
             thin(&mut worlds, draws, rng.random());
         }
-        worlds.iter_mut().for_each(|(world, weight)| *weight /= promise(world));
+        for (world, weight) in worlds.iter_mut() {
+            *weight /= promise(world);
+        }
         worlds = update(&worlds, last, item, player);
         if worlds.is_empty() {
             break;

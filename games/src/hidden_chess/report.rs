@@ -43,9 +43,9 @@ pub enum News {
 /// The player's legal moves in a position.
 pub fn targets(position: &Position, player: Side) -> Targets {
     let mut targets = [BitBoard::EMPTY; 64];
-    position
-        .reaches(player, BitBoard::FULL)
-        .for_each(|reach| targets[reach.from as usize] = reach.safe);
+    for reach in position.reaches(player, BitBoard::FULL) {
+        targets[reach.from as usize] = reach.safe;
+    }
     targets
 }
 
@@ -74,10 +74,9 @@ impl Referee {
     /// The first report, with `side` to move.
     pub fn start(self, world: &World, position: &Position, side: Side) -> Report {
         let mut pawns = World::EMPTY;
-        world
-            .pieces()
-            .filter(|piece| piece.1.kind == Kind::Pawn)
-            .for_each(|(place, pawn)| pawns.set(place, Some(pawn)));
+        for (place, pawn) in world.pieces().filter(|piece| piece.1.kind == Kind::Pawn) {
+            pawns.set(place, Some(pawn));
+        }
         self.observe(Cause::Start, &pawns, world, position, side)
     }
 
@@ -89,20 +88,22 @@ impl Referee {
         before: &Position,
         chosen: chess::Move,
     ) -> (Report, World) {
-        let (player, (next, after)) = (self.player, world.after(before, !self.player, chosen));
+        let player = self.player;
+        let (next, after) = world.after(before, !self.player, chosen);
         if before.side(player).has(chosen.from) {
             let mut report = self.observe(Cause::Own(chosen), &last.sight, &next, &after, !player);
             // Whether a pawn stands ready to take en passant may be hidden.
-            report.own.en_passant = between(chosen.from, chosen.to)
-                .next_square()
-                .filter(|_| before.kind(Kind::Pawn).has(chosen.from));
+            let is_pawn = before.kind(Kind::Pawn).has(chosen.from);
+            report.own.en_passant =
+                if is_pawn { between(chosen.from, chosen.to).next_square() } else { None };
             return (report, next);
         }
-        let cause = Cause::Opponent(world.place_on(chosen.from).filter(|_| !self.hyper));
+        let cause = Cause::Opponent(if self.hyper { None } else { world.place_on(chosen.from) });
         let mut report = self.observe(cause, &last.sight, &next, &after, player);
-        let (passed, now) = (targets_after_pass(*before, player), targets(&after, player));
-        (report.gained, report.lost) =
-            (surplus(&after, &now, &passed), surplus(before, &passed, &now));
+        let passed = targets_after_pass(*before, player);
+        let now = targets(&after, player);
+        report.gained = surplus(&after, &now, &passed);
+        report.lost = surplus(before, &passed, &now);
         let is_legal = |square: &Square| {
             after.of(player, Kind::Pawn).into_iter().any(|from| now[from as usize].has(*square))
         };
@@ -118,8 +119,9 @@ impl Referee {
         position: &Position,
         side: Side,
     ) -> Report {
-        let (player, attacked, mut sight) =
-            (self.player, position.attacked_by(self.player), World::EMPTY);
+        let player = self.player;
+        let attacked = position.attacked_by(self.player);
+        let mut sight = World::EMPTY;
         for (place, piece) in world.pieces() {
             if attacked.has(piece.square) || !self.hyper && seen.get(place).is_some() {
                 sight.set(place, Some(piece));
@@ -128,8 +130,8 @@ impl Referee {
         let mut own = *position;
         own.clear(position.side(!player));
         own.rights = position.rights_of(player);
-        let (check, is_stuck) =
-            (position.is_in_check(player), position.legal(side).next().is_none());
+        let check = position.is_in_check(player);
+        let is_stuck = position.legal(side).next().is_none();
         let standing = std::array::from_fn(|place| world.get(place).is_some());
         Report {
             cause,

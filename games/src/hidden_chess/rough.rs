@@ -32,19 +32,19 @@ fn kinds(chances: &[[f64; 6]; 64]) -> [(Kind, f64); 6] {
 impl Rough {
     /// Each piece keeps the odds of kind that it had `before`.
     pub fn new(before: &Chances, report: &Report, player: Side) -> Self {
-        let (mut chances, shade) = (vec![[[0.0; 6]; 64]; PLACES], report.shade(player));
-        report
-            .sight
-            .pieces()
-            .for_each(|(place, own)| chances[place][own.square as usize][own.kind as usize] = 1.0);
+        let mut chances = vec![[[0.0; 6]; 64]; PLACES];
+        let shade = report.shade(player);
+        for (place, own) in report.sight.pieces() {
+            chances[place][own.square as usize][own.kind as usize] = 1.0;
+        }
         for place in report.hidden() {
             for (kind, chance) in kinds(&before[place]) {
                 // A pawn that has nowhere to hide must have been promoted.
                 let kind = if hiding_places(kind, shade).is_empty() { Kind::Queen } else { kind };
                 let squares = hiding_places(kind, shade);
-                squares.iter().for_each(|&square| {
-                    chances[place][square as usize][kind as usize] += chance / squares.len() as f64
-                });
+                for &square in squares.iter() {
+                    chances[place][square as usize][kind as usize] += chance / squares.len() as f64;
+                }
             }
         }
         Self { chances }
@@ -52,9 +52,11 @@ impl Rough {
 
     /// Worlds drawn from these odds. If any has one king and agrees on check, all do.
     pub fn guesses(&self, report: &Report, player: Side, rng: &mut ChaCha8Rng) -> Worlds {
-        let (shade, kinds) = (report.shade(player), Vec::from_iter(self.chances.iter().map(kinds)));
+        let shade = report.shade(player);
+        let kinds = Vec::from_iter(self.chances.iter().map(kinds));
         let guess = |_| {
-            let (mut world, mut free) = (report.sight, shade);
+            let mut world = report.sight;
+            let mut free = shade;
             for place in report.hidden() {
                 let kind = kinds[place]
                     .choose_weighted(rng, |entry| entry.1)

@@ -96,10 +96,11 @@ impl State for Position {
     }
 
     fn play(&mut self, chosen: Move) {
-        let (Move::Board(own), Setup { position, side, .. }) = (chosen, &mut self.setup) else {
-            return;
-        };
-        if let Some(offer) = self.offer.take().filter(|_| !position.allows(*side, own)) {
+        let Move::Board(own) = chosen else { return };
+        let Setup { position, side, .. } = &mut self.setup;
+        if let Some(offer) = self.offer.take()
+            && !position.allows(*side, own)
+        {
             self.offer = Some(offer.iter().copied().filter(|&other| other != chosen).collect());
             self.event = Some(REFUSAL);
             return;

@@ -26,7 +26,8 @@ fn legal(game: &HiddenChess) -> Vec<Move> {
 
 /// Plays a move with its draws, which depend only on the seed.
 fn after(game: &HiddenChess, chosen: Move, seed: u64) -> HiddenChess {
-    let (mut game, mut rng) = (game.clone(), ChaCha8Rng::seed_from_u64(seed));
+    let mut game = game.clone();
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
     game.play(chosen);
     while let Some(odds) = game.position.draw.clone() {
         game.resolve(draw(&odds, &mut rng));
@@ -55,14 +56,18 @@ fn plain_update(
     worlds: &Worlds,
     news: &News,
 ) -> BTreeMap<impl Ord + std::fmt::Debug + use<>, f64> {
-    let (last, player, mut next) = (&before.knowledge.last, before.player(), BTreeMap::new());
+    let last = &before.knowledge.last;
+    let player = before.player();
+    let mut next = BTreeMap::new();
     for &(world, weight) in worlds {
         let position = world.beside(last.own, !player);
         let mut moves = Vec::from_iter(position.legal(before.position.side()));
         let share = if before.position.side() == player { 1.0 } else { 1.0 / moves.len() as f64 };
         match news {
             News::Refused(refused) => {
-                next.extend((!moves.contains(refused)).then_some((world.order(), weight)))
+                if !moves.contains(refused) {
+                    next.insert(world.order(), weight);
+                }
             }
             News::Report(report) => {
                 moves.retain(|&own| {
@@ -156,7 +161,8 @@ fn seen(game: &HiddenChess) -> String {
             .unwrap()
             .choose(game, &mut ChaCha8Rng::seed_from_u64(1))
     });
-    let (board, circuit) = (game.board(Some(game.player())), game.readouts(Mode::Literal));
+    let board = game.board(Some(game.player()));
+    let circuit = game.readouts(Mode::Literal);
     let refusals = ["e1e2", "Nf3", "O-O", "a2a4", "Qh5"].map(|text| game.read_move(text));
     format!(
         "{:?}",
@@ -192,9 +198,9 @@ fn true_games_with_the_same_reports_give_the_same_view() {
                 })
             };
             twin = twin.as_ref().and_then(fitting).or_else(|| fitting(before));
-            if let Some(twin) = twin
-                .as_ref()
-                .filter(|_| now.position.side() == now.player() && now.blind_side().is_some())
+            if let Some(twin) = &twin
+                && now.position.side() == now.player()
+                && now.blind_side().is_some()
             {
                 assert_eq!(seen(twin), seen(now), "{options} {seed}");
                 *compared.entry(format!("{:?}", now.knowledge.belief().method())).or_default() += 1;
@@ -213,14 +219,16 @@ fn sampled_odds_are_near_the_exact_ones() {
     for seed in 0..6 {
         let mut exact = game(walled, Some(usize::MAX));
         play_out(game(walled, None), seed, |before, now| {
-            let (last, news) = (&before.knowledge.last, &**now.knowledge.news.last().unwrap());
+            let last = &before.knowledge.last;
+            let news = &**now.knowledge.news.last().unwrap();
             exact.knowledge.hear(news.clone());
             if now.knowledge.belief().method() != Method::Exact {
                 let held = &before.knowledge.belief().worlds;
                 if inference::update(held, last, news, now.player()).len() < 5000 {
                     return false;
                 }
-                let (want, got) = (exact.board(None).squares(), now.board(None).squares());
+                let want = exact.board(None).squares();
+                let got = now.board(None).squares();
                 let is_near = |(square, want): (&String, &f64)| {
                     (want - got.get(square).unwrap_or(&0.0)).abs() < 0.02
                 };
@@ -239,9 +247,11 @@ fn a_sample_that_runs_dry_is_rebuilt_from_worlds_that_fit_every_report() {
     for seed in 0..16 {
         let mut exact = game("", None);
         play_out(game("", Some(4)), seed, |before, now| {
-            let (last, news) = (&before.knowledge.last, &**now.knowledge.news.last().unwrap());
+            let last = &before.knowledge.last;
+            let news = &**now.knowledge.news.last().unwrap();
             exact.knowledge.hear(news.clone());
-            let (belief, all) = (now.knowledge.belief(), exact.knowledge.belief());
+            let belief = now.knowledge.belief();
+            let all = exact.knowledge.belief();
             if inference::update(&before.knowledge.belief().worlds, last, news, now.player())
                 .is_empty()
                 && belief.method() == Method::Sampled

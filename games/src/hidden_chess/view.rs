@@ -31,7 +31,8 @@ impl Knowledge {
 
     /// The moves of the sight board, whatever becomes of the king, but for those known to be illegal.
     pub fn tries(&self) -> Vec<chess::Move> {
-        let (board, barred) = (self.last.sight_board(self.player), Vec::from_iter(self.refused()));
+        let board = self.last.sight_board(self.player);
+        let barred = Vec::from_iter(self.refused());
         let all = board
             .reaches(self.player, chess::BitBoard::EMPTY)
             .flat_map(|reach| reach.moves(reach.all));
@@ -77,7 +78,8 @@ fn texts(moves: impl IntoIterator<Item = chess::Move>) -> Vec<String> {
 
 impl<'a> View<'a> {
     pub fn new(knowledge: &'a Knowledge, names: &'a [Square], spoils: &'a Spoils) -> Self {
-        let (belief, sight) = (knowledge.belief(), &knowledge.last.sight);
+        let belief = knowledge.belief();
+        let sight = &knowledge.last.sight;
         let pieces = names.iter().zip(belief.possibilities()).enumerate();
         let suspects = pieces.map(|(place, (&name, possibilities))| Suspect {
             name,
@@ -113,7 +115,8 @@ impl<'a> View<'a> {
     }
 
     pub fn board(&self, clock: u32) -> Board {
-        let (report, player) = (&self.knowledge.last, self.knowledge.player);
+        let report = &self.knowledge.last;
+        let player = self.knowledge.player;
         let mut pieces =
             Vec::from_iter(report.own.men().map(|(square, man)| view::piece(square, man, None)));
         // All the worlds of a sample can agree, and be wrong.
@@ -147,10 +150,9 @@ impl<'a> View<'a> {
             ),
             Method::Rough => "rough odds, because no sampled world fits the reports".into(),
         };
-        notes.extend(
-            (is_guess || !notes.is_empty())
-                .then(|| format!("{} uncertain, {:.1} bits; {basis}", notes.len(), self.bits())),
-        );
+        if is_guess || !notes.is_empty() {
+            notes.push(format!("{} uncertain, {:.1} bits; {basis}", notes.len(), self.bits()));
+        }
         let lists = [
             ("Moves gained", texts(report.gained.clone())),
             ("Moves lost", texts(report.lost.clone())),
@@ -162,8 +164,12 @@ impl<'a> View<'a> {
                 .filter(|list| !list.1.is_empty())
                 .map(|(name, moves)| format!("{name}: {}", moves.join(" "))),
         );
-        notes.extend(self.spoils.note(player, self.lead()));
-        notes.extend(report.check.then(|| format!("{player} is in check")));
+        if let Some(note) = self.spoils.note(player, self.lead()) {
+            notes.push(note);
+        }
+        if report.check {
+            notes.push(format!("{player} is in check"));
+        }
         view::board(pieces, notes, clock)
     }
 
@@ -197,24 +203,22 @@ impl<'a> View<'a> {
 
     /// Each try with its chance of being legal.
     fn tries(&self) -> BTreeMap<String, f64> {
-        let (player, mut tries) = (
-            self.knowledge.player,
-            Vec::from_iter(self.knowledge.tries().into_iter().map(|own| (own, 0.0))),
-        );
+        let player = self.knowledge.player;
+        let mut tries = Vec::from_iter(self.knowledge.tries().into_iter().map(|own| (own, 0.0)));
         let mut total = 0.0;
         for (world, weight) in &self.belief.worlds {
             let legal = targets(&world.beside(self.knowledge.last.own, !player), player);
-            tries
-                .iter_mut()
-                .filter(|(own, _)| legal[own.from as usize].has(own.to))
-                .for_each(|entry| entry.1 += weight);
+            for entry in tries.iter_mut().filter(|(own, _)| legal[own.from as usize].has(own.to)) {
+                entry.1 += weight;
+            }
             total += weight;
         }
         tries.into_iter().map(|(own, weight)| (own.to_string(), weight / total)).collect()
     }
 
     fn report(&self, ending: Option<Ending>) -> Value {
-        let (report, name) = (&self.knowledge.last, |place: usize| self.names[place].to_string());
+        let report = &self.knowledge.last;
+        let name = |place: usize| self.names[place].to_string();
         let shown = self
             .knowledge
             .latest()
@@ -293,7 +297,9 @@ impl<'a> View<'a> {
     pub fn deduced(&self) -> chess::Position {
         let mut board = self.knowledge.last.own;
         let all = self.suspects.iter().flat_map(|suspect| &suspect.possibilities);
-        all.for_each(|(own, _)| board.put(own.square, self.man(own.kind)));
+        for (own, _) in all {
+            board.put(own.square, self.man(own.kind));
+        }
         board
     }
 }

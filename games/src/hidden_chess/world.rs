@@ -45,9 +45,9 @@ impl World {
         let mut world =
             Self { rights: (position.rights.0 >> home_shift(side)) as u8, ..Self::EMPTY };
         let own = position.men().filter(|(_, man)| man.side == side);
-        (0..PLACES).zip(own).for_each(|(place, (square, man))| {
-            world.set(place, Some(Possibility { square, kind: man.kind }))
-        });
+        for (place, (square, man)) in (0..PLACES).zip(own) {
+            world.set(place, Some(Possibility { square, kind: man.kind }));
+        }
         world
     }
 
@@ -60,8 +60,8 @@ impl World {
     }
 
     pub fn set(&mut self, place: usize, possibility: Option<Possibility>) {
-        (self.squares[place], self.kinds[place]) =
-            possibility.map_or((NOWHERE, 0), |own| (own.square as u8, own.kind as u8));
+        self.squares[place] = possibility.map_or(NOWHERE, |own| own.square as u8);
+        self.kinds[place] = possibility.map_or(0, |own| own.kind as u8);
     }
 
     pub fn pieces(&self) -> impl Iterator<Item = (usize, Possibility)> {
@@ -88,8 +88,9 @@ impl World {
 
     /// The whole position, from the other side's part of it.
     pub fn beside(&self, mut others: Position, side: Side) -> Position {
-        self.pieces()
-            .for_each(|(_, Possibility { square, kind })| others.put(square, Man { side, kind }));
+        for (_, Possibility { square, kind }) in self.pieces() {
+            others.put(square, Man { side, kind });
+        }
         others.rights |= BitBoard(u64::from(self.rights) << home_shift(side));
         others
     }
@@ -99,18 +100,20 @@ impl World {
     pub fn after(mut self, before: &Position, side: Side, chosen: chess::Move) -> (Self, Position) {
         let after = before.after(chosen);
         if !before.side(side).has(chosen.from) {
-            before
-                .victim(chosen)
-                .and_then(|square| self.place_on(square))
-                .into_iter()
-                .for_each(|place| self.set(place, None));
+            if let Some(place) = before.victim(chosen).and_then(|square| self.place_on(square)) {
+                self.set(place, None);
+            }
         } else if let Some(castling) = before.castling(chosen) {
             let legs =
                 [castling.king, castling.rook].map(|[from, to]| self.place_on(from).zip(Some(to)));
-            legs.into_iter().flatten().for_each(|(place, to)| self.squares[place] = to as u8);
+            for (place, to) in legs.into_iter().flatten() {
+                self.squares[place] = to as u8;
+            }
         } else if let Some(place) = self.place_on(chosen.from) {
             self.squares[place] = chosen.to as u8;
-            chosen.promotion.into_iter().for_each(|kind| self.kinds[place] = kind as u8);
+            if let Some(kind) = chosen.promotion {
+                self.kinds[place] = kind as u8;
+            }
         }
         (Self { rights: (after.rights.0 >> home_shift(side)) as u8, ..self }, after)
     }

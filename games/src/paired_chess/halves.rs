@@ -42,7 +42,10 @@ impl fmt::Display for Half {
             Self::Plain(plain) => plain.fmt(f),
             Self::Gathering { kind, to, promotion } => {
                 write!(f, "{}{to}", Man { side: Side::White, kind }.letter())?;
-                promotion.iter().try_for_each(|kind| kind.fmt(f))
+                if let Some(kind) = promotion {
+                    kind.fmt(f)?;
+                }
+                Ok(())
             }
         }
     }
@@ -58,14 +61,17 @@ impl Move {
     }
 
     pub fn half(self, second: bool) -> Half {
-        self.1.filter(|_| second).unwrap_or(self.0)
+        if second { self.1.unwrap_or(self.0) } else { self.0 }
     }
 }
 
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)?;
-        self.1.iter().try_for_each(|second| write!(f, "+{second}"))
+        if let Some(second) = self.1 {
+            write!(f, "+{second}")?;
+        }
+        Ok(())
     }
 }
 
@@ -117,21 +123,21 @@ pub struct Candidate {
 
 impl Candidate {
     pub fn of(half: Half, scans: &[Scan]) -> Option<Self> {
-        let (mut missing, mut safe, mut origins) =
-            (SmallVec::from_elem(0, scans.len().div_ceil(64)), 0, BitBoard::EMPTY);
+        let mut missing = SmallVec::from_elem(0, scans.len().div_ceil(64));
+        let mut safe = 0;
+        let mut origins = BitBoard::EMPTY;
         for (world, scan) in scans.iter().enumerate() {
             match (scan.fit(half), half) {
                 (Some((own, is_safe)), _) => {
-                    (safe, origins) = (safe + usize::from(is_safe), origins | own.from.bitboard())
+                    safe += usize::from(is_safe);
+                    origins |= own.from.bitboard();
                 }
                 (None, Half::Plain(_)) => missing[world / 64] |= 1 << (world % 64),
                 (None, Half::Gathering { .. }) => return None,
             }
         }
-        let (is_offered, is_sure) = (
-            matches!(half, Half::Plain(_)) || origins.len() > 1,
-            missing.iter().all(|&word| word == 0),
-        );
+        let is_offered = matches!(half, Half::Plain(_)) || origins.len() > 1;
+        let is_sure = missing.iter().all(|&word| word == 0);
         (is_offered && safe > 0).then_some(Self {
             half,
             missing,
@@ -162,14 +168,17 @@ impl Candidate {
 /// Every candidate, in canonical order.
 pub fn candidates(scans: &[Scan]) -> Vec<Candidate> {
     // The targets from each square of pawns, who may promote, and of the rest.
-    let (mut plain, mut gathered) = ([[BitBoard::EMPTY; 2]; 64], [BitBoard::FULL; 6]);
+    let mut plain = [[BitBoard::EMPTY; 2]; 64];
+    let mut gathered = [BitBoard::FULL; 6];
     for scan in scans {
         let mut by_kind = [BitBoard::EMPTY; 6];
         for reach in &scan.0 {
             plain[reach.from as usize][usize::from(reach.kind == Kind::Pawn)] |= reach.safe;
             by_kind[reach.kind as usize] |= reach.all;
         }
-        gathered.iter_mut().zip(by_kind).for_each(|(everywhere, here)| *everywhere &= here);
+        for (everywhere, here) in gathered.iter_mut().zip(by_kind) {
+            *everywhere &= here;
+        }
     }
     let of_kind = |kind: Kind, targets: BitBoard| {
         targets
@@ -181,12 +190,14 @@ pub fn candidates(scans: &[Scan]) -> Vec<Candidate> {
         let moves = moves_to(pieces, from, Kind::Queen).chain(moves_to(pawns, from, Kind::Pawn));
         halves.extend(moves.map(Half::Plain));
     }
-    for (kind, targets) in Kind::ALL.into_iter().zip(gathered).filter(|_| scans.len() > 1) {
-        halves.extend(of_kind(kind, targets).map(|(to, promotion)| Half::Gathering {
-            kind,
-            to,
-            promotion,
-        }));
+    if scans.len() > 1 {
+        for (kind, targets) in Kind::ALL.into_iter().zip(gathered) {
+            halves.extend(of_kind(kind, targets).map(|(to, promotion)| Half::Gathering {
+                kind,
+                to,
+                promotion,
+            }));
+        }
     }
     halves.sort_by_key(|half| half.order());
     halves.dedup();

@@ -55,8 +55,8 @@ impl Game for PairedChess {
     };
 
     fn new(options: &Options) -> Result<Self, String> {
-        let (fen, cap) =
-            (fen::option(options, "fen", fen::is_legal)?, options.number("coins", 6, 0..=10)?);
+        let fen = fen::option(options, "fen", fen::is_legal)?;
+        let cap = options.number("coins", 6, 0..=10)?;
         Ok(Self { position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap), fen })
     }
 
@@ -105,7 +105,8 @@ impl Game for PairedChess {
     }
 
     fn guide(&self) -> Vec<Group> {
-        let (all, side) = (candidates(&self.position.scans()), self.position.setup.side);
+        let all = candidates(&self.position.scans());
+        let side = self.position.setup.side;
         let plain = all.iter().filter_map(|candidate| {
             let Half::Plain(plain) = candidate.half else { return None };
             let man = self
@@ -135,7 +136,8 @@ impl Game for PairedChess {
     }
 
     fn ending(&self, status: Status) -> &'static str {
-        let (position, worlds) = (&self.position, &self.position.worlds);
+        let position = &self.position;
+        let worlds = &self.position.worlds;
         view::Ending::of(
             status,
             &worlds.list[0].position,
@@ -181,7 +183,8 @@ impl Game for PairedChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (position, worlds) = (&self.position, &self.position.worlds);
+        let position = &self.position;
+        let worlds = &self.position.worlds;
         let asked = self.measurements().pop();
         let mut circuit = Circuit::new(format!(
             "paired-chess: {}",
@@ -221,7 +224,8 @@ impl Game for PairedChess {
     }
 
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (worlds, uncertain) = (&self.position.worlds, self.uncertain());
+        let worlds = &self.position.worlds;
+        let uncertain = self.uncertain();
         let mut counts = BTreeMap::<(Square, char), (Man, f64)>::new();
         for (square, man) in worlds.positions().flat_map(|position| position.men()) {
             counts.entry((square, man.letter())).or_insert((man, 0.0)).1 += 1.0;
@@ -251,11 +255,14 @@ impl Game for PairedChess {
                 coins.join(", ")
             ));
         }
-        let check = Some(self.position.check())
-            .filter(|&check| check > 0.0 && self.position.turn() != Turn::Measure);
-        notes.extend(check.map(|check| {
-            format!("{}'s king is attacked with chance {}", self.position.side(), percent(check))
-        }));
+        let check = self.position.check();
+        if check > 0.0 && self.position.turn() != Turn::Measure {
+            notes.push(format!(
+                "{}'s king is attacked with chance {}",
+                self.position.side(),
+                percent(check)
+            ));
+        }
         view::board(pieces, notes, self.position.setup.clock)
     }
 
@@ -264,7 +271,8 @@ impl Game for PairedChess {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, worlds) = (&self.position, &self.position.worlds);
+        let position = &self.position;
+        let worlds = &self.position.worlds;
         let spelt = |world: &World| {
             let bits: String =
                 (0..worlds.coins.len()).map(|coin| (world.bits >> coin & 1).to_string()).collect();
@@ -292,8 +300,10 @@ impl PairedChess {
 
     /// The different boards, and the place of each world's among them.
     fn boards(&self) -> (Vec<Outcome>, Vec<usize>) {
-        let (worlds, uncertain) = (&self.position.worlds, self.uncertain());
-        let (mut outcomes, mut places) = (Vec::<Outcome>::new(), BTreeMap::new());
+        let worlds = &self.position.worlds;
+        let uncertain = self.uncertain();
+        let mut outcomes = Vec::<Outcome>::new();
+        let mut places = BTreeMap::new();
         let place = |position: &chess::Position| {
             let place = *places.entry(position.placement()).or_insert_with(|| {
                 outcomes.push(view::outcome(position, uncertain, 0.0));

@@ -45,7 +45,8 @@ impl World {
 impl Position {
     pub fn new(mut setup: Setup, cap: usize) -> Self {
         setup.position.drop_idle_en_passant(setup.side);
-        let (worlds, seen) = (Worlds::new(setup.position), Repetitions::default());
+        let worlds = Worlds::new(setup.position);
+        let seen = Repetitions::default();
         let mut position = Self { worlds, setup, phase: Phase::Choose, cap, seen, event: None };
         position.phase = position.verdict();
         position
@@ -72,7 +73,9 @@ impl Position {
     /// The answers that are possible, with their chances.
     pub fn answers(&self) -> Vec<(usize, f64)> {
         let mut counts = [0.0; 3];
-        self.worlds.list.iter().for_each(|world| counts[self.answer(world)] += 1.0);
+        for world in &self.worlds.list {
+            counts[self.answer(world)] += 1.0;
+        }
         let chances = counts.map(|count| count / self.worlds.list.len() as f64);
         (0..).zip(chances).filter(|answer| answer.1 > 0.0).collect()
     }
@@ -89,8 +92,8 @@ impl Position {
             }
         }
         for (place, world) in self.worlds.list.iter_mut().enumerate() {
-            let (scan, wish) =
-                (&scans[place % scans.len()], prefers_second || place >= scans.len());
+            let scan = &scans[place % scans.len()];
+            let wish = prefers_second || place >= scans.len();
             world.planned = [wish, !wish]
                 .into_iter()
                 .find_map(|second| Some((scan.fit(chosen.half(second))?.0, second)));
@@ -115,7 +118,9 @@ impl Position {
     }
 
     fn make_moves(&mut self) -> Phase {
-        let (prize, mover, mut pawn_moved) = (self.worlds.list[0].prize(), self.setup.side, false);
+        let prize = self.worlds.list[0].prize();
+        let mover = self.setup.side;
+        let mut pawn_moved = false;
         for world in &mut self.worlds.list {
             let Some((own, _)) = world.planned.take() else { continue };
             pawn_moved |= world.position.kind(Kind::Pawn).has(own.from);
@@ -190,7 +195,9 @@ impl State for Position {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.clear();
         if self.phase == Phase::Choose {
-            turns(&candidates(&self.scans())).for_each(|legal| moves.push(legal));
+            for legal in turns(&candidates(&self.scans())) {
+                moves.push(legal);
+            }
         }
     }
 
@@ -221,7 +228,8 @@ impl State for Position {
 
     fn play(&mut self, chosen: Move) {
         self.plan(chosen);
-        (self.phase, self.event) = (Phase::Half(chosen), chosen.1.map(|_| 0));
+        self.phase = Phase::Half(chosen);
+        self.event = chosen.1.map(|_| 0);
         if self.answers().len() == 1 || self.worlds.list.iter().all(|world| world.prize() == 0) {
             self.go_on();
         }

@@ -36,9 +36,12 @@ impl Worlds {
 
     /// Doubles every world.
     pub fn add_coin(&mut self, pair: Move) {
-        let (worlds, bit) = (self.list.len(), 1 << self.coins.len());
+        let worlds = self.list.len();
+        let bit = 1 << self.coins.len();
         self.list.extend_from_within(..);
-        self.list[worlds..].iter_mut().for_each(|world| world.bits |= bit);
+        for world in &mut self.list[worlds..] {
+            world.bits |= bit;
+        }
         self.coins.push(pair);
     }
 
@@ -52,9 +55,9 @@ impl Worlds {
         {
             let bit = 1 << coin;
             self.list.retain(|world| world.bits & bit == kept);
-            self.list.iter_mut().for_each(|world| {
-                world.bits = (world.bits & (bit - 1)) | (world.bits >> 1 & !(bit - 1))
-            });
+            for world in &mut self.list {
+                world.bits = (world.bits & (bit - 1)) | (world.bits >> 1 & !(bit - 1));
+            }
             self.coins.remove(coin);
         }
     }

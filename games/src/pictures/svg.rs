@@ -9,12 +9,14 @@ const MARGIN: usize = 20;
 
 impl Board {
     pub fn svg(&self) -> String {
-        let (side, mut body) = (self.size * SQUARE, String::new());
+        let side = self.size * SQUARE;
+        let mut body = String::new();
         for (file, rank) in
             (0..self.size).flat_map(|file| (0..self.size).map(move |rank| (file, rank)))
         {
-            let (x, y, mut pieces) =
-                (MARGIN + file * SQUARE, side - (rank + 1) * SQUARE, self.at(file, rank));
+            let x = MARGIN + file * SQUARE;
+            let y = side - (rank + 1) * SQUARE;
+            let mut pieces = self.at(file, rank);
             let heat = pieces
                 .iter()
                 .filter(|piece| piece.quantum)

@@ -20,7 +20,8 @@ pub struct Screen {
 
 /// A square's two lines: its likeliest pieces, and under them their chance if it is quantum.
 fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -> [String; 2] {
-    let (pieces, dark) = (board.at(file, rank), file % 2 == rank % 2);
+    let pieces = board.at(file, rank);
+    let dark = file % 2 == rank % 2;
     let is_quantum = pieces.iter().any(|piece| piece.quantum);
     let paper = if is_quantum { QUANTUM } else { [LIGHT, DARK][usize::from(dark)] };
     let style = |side: Side| match colour {
@@ -29,12 +30,11 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
     };
     let centred = |parts: Vec<(Side, String)>| {
         let spare = width.saturating_sub(parts.iter().map(|part| part.1.chars().count()).sum());
-        let (mut text, sides) = (
-            String::new(),
-            [parts.first(), parts.last()].map(|part| part.map_or(Side::White, |part| part.0)),
-        );
-        let (left, right) =
-            ((sides[0], " ".repeat(spare / 2)), (sides[1], " ".repeat(spare.div_ceil(2))));
+        let mut text = String::new();
+        let sides =
+            [parts.first(), parts.last()].map(|part| part.map_or(Side::White, |part| part.0));
+        let left = (sides[0], " ".repeat(spare / 2));
+        let right = (sides[1], " ".repeat(spare.div_ceil(2)));
         for run in [vec![left], parts, vec![right]].concat().chunk_by(|a, b| a.0 == b.0) {
             text += &format!(
                 "{0}{1}{0:#}",
@@ -48,11 +48,15 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
     let mut top: Vec<_> = shown()
         .map(|piece| (piece.side, if colour { piece.glyph } else { piece.letter }.to_string()))
         .collect();
-    top.extend((top.is_empty() && dark && !colour).then(|| (Side::White, "·".into())));
+    if top.is_empty() && dark && !colour {
+        top.push((Side::White, "·".into()));
+    }
     let mut bottom: Vec<_> =
         shown().filter_map(|piece| Some((piece.side, piece.mark.clone()?))).collect();
     if bottom.iter().map(|mark| mark.1.len()).sum::<usize>() > width {
-        bottom.iter_mut().for_each(|mark| mark.1.truncate(1));
+        for mark in bottom.iter_mut() {
+            mark.1.truncate(1);
+        }
     } else if bottom.is_empty() && is_quantum {
         bottom.push((pieces[0].side, short_percent(pieces.iter().map(|piece| piece.chance).sum())));
     }

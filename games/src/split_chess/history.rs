@@ -121,9 +121,8 @@ fn compact(title: &str, now: &Terms, wanted: Option<BitBoard>) -> Reading {
 /// The chance of each way that some squares can be occupied.
 pub fn marginal(terms: &Terms, squares: BitBoard) -> BTreeMap<BitBoard, f64> {
     let mut odds = BTreeMap::new();
-    terms
-        .all()
-        .iter()
-        .for_each(|term| *odds.entry(term.board & squares).or_default() += term.chance());
+    for term in terms.all().iter() {
+        *odds.entry(term.board & squares).or_default() += term.chance();
+    }
     odds
 }

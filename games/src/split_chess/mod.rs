@@ -58,8 +58,8 @@ impl Game for SplitChess {
     };
 
     fn new(options: &Options) -> Result<Self, String> {
-        let (fen, cap) =
-            (fen::option(options, "fen", |_| Ok(()))?, options.number("terms", 1024, 1..=65536)?);
+        let fen = fen::option(options, "fen", |_| Ok(()))?;
+        let cap = options.number("terms", 1024, 1..=65536)?;
         let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap);
         Ok(Self {
             history: History::starting_at(position.terms.clone(), 0),
@@ -99,7 +99,8 @@ impl Game for SplitChess {
     }
 
     fn guide(&self) -> Vec<Group> {
-        let (position, kinds) = (&self.position, self.position.kinds());
+        let position = &self.position;
+        let kinds = self.position.kinds();
         let standard = position
             .standard_moves()
             .filter_map(|legal| Some((legal.from, kinds.at(legal.from)?, legal.to_string())));
@@ -147,7 +148,8 @@ impl Game for SplitChess {
     }
 
     fn measurements(&self) -> Vec<Measurement> {
-        Vec::from_iter(self.position.question().map(|question| self.measurement(question)))
+        let Some(question) = self.position.question() else { return Vec::new() };
+        vec![self.measurement(question)]
     }
 
     fn resolve(&mut self, outcome: usize) {
@@ -155,14 +157,17 @@ impl Game for SplitChess {
         let mut after = self.position.terms.clone();
         after.collapse(question, outcome == 1);
         self.history = History::starting_at(after.clone(), self.moves);
-        if let (Phase::Ask(plan), 1) = (self.position.phase, outcome) {
+        if outcome == 1
+            && let Phase::Ask(plan) = self.position.phase
+        {
             self.history.note(self.moves, plan, &after);
         }
         self.position.resolve(outcome);
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (terms, question) = (&self.position.terms, self.position.question());
+        let terms = &self.position.terms;
+        let question = self.position.question();
         let asked = question.map(|question| self.measurement(question));
         let title = format!(
             "split-chess: {}",
@@ -192,7 +197,8 @@ impl Game for SplitChess {
     }
 
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (terms, kinds) = (&self.position.terms, self.position.kinds());
+        let terms = &self.position.terms;
+        let kinds = self.position.kinds();
         let chances = terms.chances();
         let piece = |(square, man)| {
             view::piece(square, man, (!terms.full.has(square)).then(|| chances[square as usize]))
@@ -205,11 +211,9 @@ impl Game for SplitChess {
         for (side, [gone, present]) in
             SIDES.map(|side| (side, terms.odds(Question::Present(kinds.of(side, Kind::King)))))
         {
-            notes.extend(
-                (gone > 0.0 && present > 0.0).then(|| {
-                    format!("{side}'s king is already taken with chance {}", percent(gone))
-                }),
-            );
+            if gone > 0.0 && present > 0.0 {
+                notes.push(format!("{side}'s king is already taken with chance {}", percent(gone)));
+            }
         }
         view::board(kinds.men().map(piece).collect(), notes, self.position.setup.clock)
     }
@@ -226,7 +230,8 @@ impl Game for SplitChess {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (terms, kinds) = (&self.position.terms, self.position.kinds());
+        let terms = &self.position.terms;
+        let kinds = self.position.kinds();
         let term = |term: &terms::Term| json!({"board": format!("{:016x}", term.board.0), "re": term.amplitude.re, "im": term.amplitude.im});
         object(json!({
             "kinds": Map::from_iter(kinds.men().map(|(square, man)| (square.to_string(), json!(man.letter())))),
@@ -242,9 +247,10 @@ impl SplitChess {
     fn measurement(&self, question: Question) -> Measurement {
         let position = &self.position;
         let read = question.squares() & position.terms.uncertain();
-        let (list, whose) = (view::names(read), |square: chess::Square| {
+        let list = view::names(read);
+        let whose = |square: chess::Square| {
             position.kinds().at(square).map_or(String::new(), |man| man.to_string())
-        });
+        };
         let by_answer = |no: &str, yes: &str| [no.to_owned(), yes.to_owned()];
         let (text, meanings) = match (position.phase, question) {
             (Phase::Census(side), _) => (
@@ -277,11 +283,11 @@ impl SplitChess {
             ),
         };
         let outcome = |((answer, chance), meaning): ((bool, f64), String)| Outcome {
-            occupied: list
-                .iter()
-                .filter(|_| list.len() == 1 && question.holds(read | position.terms.full) == answer)
-                .cloned()
-                .collect(),
+            occupied: if list.len() == 1 && question.holds(read | position.terms.full) == answer {
+                list.clone()
+            } else {
+                Vec::new()
+            },
             ..Outcome::new(u8::from(answer), chance, meaning)
         };
         let outcomes =

@@ -63,8 +63,10 @@ impl Position {
     }
 
     fn standard_targets(&self, from: Square, man: Man) -> BitBoard {
-        let (kinds, full) = (self.kinds(), self.terms.full);
-        let (alike, enemies) = (kinds.of(man.side, man.kind), kinds.side(!man.side));
+        let kinds = self.kinds();
+        let full = self.terms.full;
+        let alike = kinds.of(man.side, man.kind);
+        let enemies = kinds.side(!man.side);
         // A full square may trade places only with an uncertain one of its own kind.
         let closed = if full.has(from) { full } else { full - alike };
         let attacked = attacks(man, from, full);
@@ -78,8 +80,10 @@ impl Position {
                 (open.collect::<BitBoard>() - closed) | (attacked & enemies)
             }
             kind => {
-                let rooks = kinds.rights_of(man.side).into_iter().filter(|_| kind == Kind::King);
+                let rooks =
+                    if kind == Kind::King { kinds.rights_of(man.side) } else { BitBoard::EMPTY };
                 let castlings = rooks
+                    .into_iter()
                     .map(|rook| Castling::new(from, rook))
                     .filter(|castling| castling.way().is_disjoint(full));
                 (attacked - (closed - enemies))

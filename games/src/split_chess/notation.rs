@@ -55,7 +55,8 @@ impl Position {
 
     /// The rule that a split or merge breaks.
     fn fault(&self, chosen: Move) -> Option<String> {
-        let (kinds, [sources, targets]) = (self.kinds(), chosen.ends());
+        let kinds = self.kinds();
+        let [sources, targets] = chosen.ends();
         if (sources | targets).len() < 3 {
             return Some("a split or merge needs three different squares".into());
         }

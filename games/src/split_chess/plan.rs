@@ -97,8 +97,11 @@ impl Plan {
     }
 
     fn standard(standard: chess::Move, kinds: &Position) -> Option<Self> {
-        let (chess::Move { from, to, promotion }, chosen) = (standard, Move::Standard(standard));
-        let (man, target, path) = (kinds.at(from)?, kinds.at(to), between(from, to));
+        let chess::Move { from, to, promotion } = standard;
+        let chosen = Move::Standard(standard);
+        let man = kinds.at(from)?;
+        let target = kinds.at(to);
+        let path = between(from, to);
         if let Some(castling) = kinds.castling(standard) {
             let targets = BitBoard::from_iter([to, castling.rook[1]]);
             let own_rook = kinds.of(man.side, Kind::Rook) - to.bitboard();
@@ -111,7 +114,8 @@ impl Plan {
                 man,
             });
         }
-        let (is_pawn, is_straight) = (man.kind == Kind::Pawn, from.file() == to.file());
+        let is_pawn = man.kind == Kind::Pawn;
+        let is_straight = from.file() == to.file();
         let captures = kinds.side(!man.side).has(to) && !(is_pawn && is_straight);
         let question = match target {
             _ if captures => Some(Question::Arrives { from, path }),

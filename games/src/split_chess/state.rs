@@ -95,9 +95,12 @@ impl Position {
     }
 
     fn make(&mut self, Plan { chosen, effect, man, .. }: Plan) {
-        let (kinds, [sources, targets]) = (&mut self.setup.position, chosen.ends());
+        let kinds = &mut self.setup.position;
+        let [sources, targets] = chosen.ends();
         kinds.disturb(sources | targets);
-        targets.into_iter().for_each(|square| kinds.put(square, man));
+        for square in targets {
+            kinds.put(square, man);
+        }
         match effect {
             Effect::Castle { castling, .. } => {
                 kinds.put(castling.rook[1], Man { kind: Kind::Rook, ..man })
@@ -165,7 +168,9 @@ impl State for Position {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.clear();
         if self.phase == Phase::Choose {
-            self.legal().for_each(|legal| moves.push(legal));
+            for legal in self.legal() {
+                moves.push(legal);
+            }
         }
     }
 
@@ -188,7 +193,9 @@ impl State for Position {
 
     fn play(&mut self, chosen: Move) {
         let Some(plan) = Plan::of(chosen, self.kinds()) else { return };
-        (self.setup.position.en_passant, self.event, self.phase) = (None, None, Phase::Ask(plan));
+        self.setup.position.en_passant = None;
+        self.event = None;
+        self.phase = Phase::Ask(plan);
         if plan.question.is_none() {
             self.go_on(true);
         }
@@ -213,7 +220,8 @@ impl State for Position {
     }
 
     fn evaluate(&self) -> f64 {
-        let (kinds, chances) = (self.kinds(), self.terms.chances());
+        let kinds = self.kinds();
+        let chances = self.terms.chances();
         if self.terms.uncertain().is_empty() {
             return evaluation::squashed(kinds.score().into());
         }

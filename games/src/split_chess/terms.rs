@@ -57,7 +57,10 @@ impl Term {
             Effect::Split { from, to, paths } => match paths.map(|path| self.is_clear(path)) {
                 [true, true] => {
                     let mut crossed = self.half_exchange(from, to[0], I);
-                    crossed.iter_mut().chain([self]).for_each(|term| term.exchange(from, to[1], I));
+                    if let Some(crossed) = &mut crossed {
+                        crossed.exchange(from, to[1], I);
+                    }
+                    self.exchange(from, to[1], I);
                     return crossed;
                 }
                 [false, false] => {}
@@ -72,9 +75,9 @@ impl Term {
                 [_, second] => self.exchange(from[usize::from(second)], to, -I),
             },
             Effect::Castle { castling, path } if self.is_clear(path) => {
-                [castling.king, castling.rook]
-                    .into_iter()
-                    .for_each(|[from, to]| self.exchange(from, to, I));
+                for [from, to] in [castling.king, castling.rook] {
+                    self.exchange(from, to, I);
+                }
             }
             Effect::Capture { from, to } => {
                 self.layer = 2 * self.layer + u32::from(!self.board.has(to));
@@ -88,7 +91,8 @@ impl Term {
                     [true, true, false] => (1, BitBoard::from_iter([from, victim, to])),
                     _ => (2, BitBoard::EMPTY),
                 };
-                (self.layer, self.board) = (3 * self.layer + case, self.board ^ flipped);
+                self.layer = 3 * self.layer + case;
+                self.board = self.board ^ flipped;
             }
             Effect::Slide { .. } | Effect::Castle { .. } | Effect::PawnCapture { .. } => {}
         }
@@ -129,11 +133,13 @@ impl Terms {
     /// The chance that each square is occupied.
     pub fn chances(&self) -> [f64; 64] {
         let mut chances = [0.0; 64];
-        self.full.into_iter().for_each(|square| chances[square as usize] = 1.0);
+        for square in self.full {
+            chances[square as usize] = 1.0;
+        }
         for term in &self.list {
-            (term.board - self.full)
-                .into_iter()
-                .for_each(|square| chances[square as usize] += term.chance());
+            for square in term.board - self.full {
+                chances[square as usize] += term.chance();
+            }
         }
         chances
     }
@@ -146,9 +152,9 @@ impl Terms {
     /// The chances of the answers 0 and 1.
     pub fn odds(&self, question: Question) -> [f64; 2] {
         let mut odds = [0.0; 2];
-        self.list
-            .iter()
-            .for_each(|term| odds[usize::from(question.holds(term.board))] += term.chance());
+        for term in &self.list {
+            odds[usize::from(question.holds(term.board))] += term.chance();
+        }
         odds
     }
 
@@ -165,15 +171,18 @@ impl Terms {
 
     pub fn apply(&mut self, effect: Effect) {
         for place in 0..self.list.len() {
-            let crossed = self.list[place].undergo(effect);
-            self.list.extend(crossed);
+            if let Some(crossed) = self.list[place].undergo(effect) {
+                self.list.push(crossed);
+            }
         }
         self.list.sort_by_key(|term| (term.layer, term.board));
         // Amplitudes that land on one board add. This is where interference happens.
         self.list.dedup_by(|next, kept| {
-            ((next.layer, next.board) == (kept.layer, kept.board))
-                .then(|| kept.amplitude += next.amplitude)
-                .is_some()
+            let is_same = next.layer == kept.layer && next.board == kept.board;
+            if is_same {
+                kept.amplitude += next.amplitude;
+            }
+            is_same
         });
         self.list.retain(|term| term.chance() >= DUST);
         self.tidy();
@@ -188,15 +197,19 @@ impl Terms {
         let mut number = 0;
         for layer in layers {
             let scale = (layer.chance / total).sqrt();
-            layer
-                .terms
-                .iter_mut()
-                .for_each(|term| (term.layer, term.amplitude) = (number, term.amplitude * scale));
+            for term in layer.terms {
+                term.layer = number;
+                term.amplitude *= scale;
+            }
             number += u32::from(scale > 0.0);
         }
         self.list.retain(|term| term.amplitude != Complex64::ZERO);
-        let both = |(full, possible), term: &Term| (full & term.board, possible | term.board);
-        (self.full, self.possible) = self.list.iter().fold((BitBoard::FULL, BitBoard::EMPTY), both);
+        self.full = BitBoard::FULL;
+        self.possible = BitBoard::EMPTY;
+        for term in &self.list {
+            self.full &= term.board;
+            self.possible |= term.board;
+        }
     }
 }
 
@@ -210,8 +223,8 @@ struct Layer<'a> {
 
 impl<'a> Layer<'a> {
     fn new(terms: &'a mut [Term]) -> Self {
-        let (chance, mut hasher) =
-            (terms.iter().map(Term::chance).sum::<f64>(), FxHasher::default());
+        let chance = terms.iter().map(Term::chance).sum::<f64>();
+        let mut hasher = FxHasher::default();
         let factor = terms[0].amplitude.conj() / (terms[0].chance() * chance).sqrt();
         for term in terms.iter_mut() {
             term.amplitude *= factor;

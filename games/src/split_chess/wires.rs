@@ -67,9 +67,9 @@ impl Wires {
 
     /// Squares that have become full or empty give up their qubits.
     pub fn settle(&mut self, full: BitBoard, uncertain: BitBoard) {
-        (!uncertain)
-            .into_iter()
-            .for_each(|square| self.squares[square as usize] = Value::Known(full.has(square)));
+        for square in !uncertain {
+            self.squares[square as usize] = Value::Known(full.has(square));
+        }
     }
 
     pub fn with_qubits(&self) -> BitBoard {
@@ -86,11 +86,9 @@ impl Wires {
             qubits.push(self.circuit.add_qubit("idle"));
         }
         self.circuit.measure(qubits);
-        self.circuit
-            .bits
-            .iter_mut()
-            .zip(squares)
-            .for_each(|(label, square)| *label = square.to_string());
+        for (label, square) in self.circuit.bits.iter_mut().zip(squares) {
+            *label = square.to_string();
+        }
         self.circuit
     }
 
@@ -104,7 +102,9 @@ impl Wires {
             Value::Known(is_full) => is_full,
         };
         let qubit = self.circuit.add_qubit(square.to_string());
-        self.placed.extend(is_full.then_some(qubit));
+        if is_full {
+            self.placed.push(qubit);
+        }
         self.squares[square as usize] = Value::Qubit(qubit);
         qubit
     }
@@ -224,7 +224,9 @@ impl Wires {
                     & self.with_qubits();
                 let fenced: Vec<usize> =
                     squares.into_iter().map(|square| self.qubit(square)).collect();
-                self.gates.extend((!fenced.is_empty()).then_some(Op::Fence(fenced)));
+                if !fenced.is_empty() {
+                    self.gates.push(Op::Fence(fenced));
+                }
                 self.exchange(ISwapDg, [from[0], to], paths[0]);
                 self.whole_or_half(
                     [ISwapDg, SqrtISwapDg, SqrtISwap],
@@ -234,17 +236,17 @@ impl Wires {
                 );
             }
             Effect::Castle { castling, path } => {
-                [castling.king, castling.rook]
-                    .into_iter()
-                    .for_each(|pair| self.exchange(ISwap, pair, path));
+                for pair in [castling.king, castling.rook] {
+                    self.exchange(ISwap, pair, path);
+                }
             }
             // The victim's qubit stays behind, and keeps the two cases from interfering.
             Effect::Capture { from, to } => {
                 if let Value::Qubit(qubit) = self.value(to) {
                     self.circuit.qubits[qubit] += " taken";
                 }
-                (self.squares[from as usize], self.squares[to as usize]) =
-                    (Value::Known(false), Value::Known(true));
+                self.squares[from as usize] = Value::Known(false);
+                self.squares[to as usize] = Value::Known(true);
             }
             Effect::PawnCapture { from, to } => self.flip(from, self.value(to)),
             Effect::EnPassant { from, to, victim, captures } => {
@@ -255,7 +257,9 @@ impl Wires {
                     let takes = self.flag(format!("{to} taken"), vec![(self.value(to), true)]);
                     self.flip(from, takes);
                 }
-                [from, victim, to].into_iter().for_each(|square| self.flip(square, passes));
+                for square in [from, victim, to] {
+                    self.flip(square, passes);
+                }
             }
         }
     }
@@ -269,6 +273,8 @@ impl Wires {
         if !self.gates.is_empty() {
             self.circuit.begin_step(number, plan.chosen.to_string());
         }
-        self.gates.drain(..).for_each(|op| self.circuit.push(op));
+        for op in self.gates.drain(..) {
+            self.circuit.push(op);
+        }
     }
 }

@@ -44,7 +44,9 @@ fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
         wires.filter_map(|wire| latest[wire].replace(index)).collect()
     };
     let before: Vec<Vec<usize>> = stages.iter().enumerate().map(follow).collect();
-    let (mut order, mut done, mut started) = (Vec::new(), vec![false; stages.len()], 0);
+    let mut order = Vec::new();
+    let mut done = vec![false; stages.len()];
+    let mut started = 0;
     loop {
         let needed_by = |last: usize| {
             let mut needed = vec![false; last + 1];
@@ -53,7 +55,9 @@ fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
             for index in (0..=last).rev() {
                 if needed[index] && !done[index] {
                     cone.push(index);
-                    before[index].iter().for_each(|&earlier| needed[earlier] = true);
+                    for &earlier in &before[index] {
+                        needed[earlier] = true;
+                    }
                 }
             }
             cone
@@ -70,7 +74,8 @@ fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
             return order;
         };
         for index in cone.into_iter().rev() {
-            (done[index], started) = (true, started | masks[index]);
+            done[index] = true;
+            started = started | masks[index];
             order.push(index);
         }
     }
@@ -84,8 +89,8 @@ impl Density {
         }
         let stages = transfer::stages(&noisy.events);
         let order = order(&stages, noisy.qubits, noisy.bits);
-        let (mut unordered, mut used_later) =
-            (stages.into_iter().map(Some).collect::<Vec<_>>(), BTreeSet::new());
+        let mut unordered = stages.into_iter().map(Some).collect::<Vec<_>>();
+        let mut used_later = BTreeSet::new();
         let ending = |stage: Stage| {
             let last =
                 stage.qubits().into_iter().filter(|&qubit| used_later.insert(qubit)).collect();
@@ -99,7 +104,9 @@ impl Density {
             .collect();
         stages.reverse();
 
-        let (mut held, mut written, mut work) = (BTreeSet::new(), BTreeSet::new(), 0.0);
+        let mut held = BTreeSet::new();
+        let mut written = BTreeSet::new();
+        let mut work = 0.0;
         for (stage, last) in &stages {
             held.extend(stage.qubits());
             written.extend(stage.bits(false));
@@ -121,16 +128,16 @@ impl Density {
     }
 
     pub fn odds(&self) -> Result<BTreeMap<Bits, f64>, Error> {
-        let (mut branches, mut held) =
-            (Branches::from([(Bits::zeros(self.bits), vec![1.0])]), Vec::new());
+        let mut branches = Branches::from([(Bits::zeros(self.bits), vec![1.0])]);
+        let mut held = Vec::new();
         for (stage, last) in &self.stages {
             Error::if_interrupted()?;
             for qubit in stage.qubits() {
                 if !held.contains(&qubit) {
                     // |0><0| is (I + Z)/2.
-                    branches.values_mut().for_each(|weights| {
-                        *weights = [&weights[..], &vec![0.0; 2 * weights.len()], weights].concat()
-                    });
+                    for weights in branches.values_mut() {
+                        *weights = [&weights[..], &vec![0.0; 2 * weights.len()], weights].concat();
+                    }
                     held.push(qubit);
                 }
             }
@@ -138,9 +145,9 @@ impl Density {
             for qubit in last {
                 // Of the Paulis, only I has a trace.
                 let stride = stride(&held, *qubit);
-                branches.values_mut().for_each(|weights| {
-                    *weights = weights.chunks(stride).step_by(4).flatten().copied().collect()
-                });
+                for weights in branches.values_mut() {
+                    *weights = weights.chunks(stride).step_by(4).flatten().copied().collect();
+                }
                 held.retain(|other| other != qubit);
             }
         }
@@ -164,16 +171,22 @@ fn transform<const N: usize>(
         let mut after = SVector::<f64, N>::zeros();
         for (column, offset) in channel.data.0.iter().zip(offsets) {
             let weight = weights[base + offset];
-            after.data.0[0].iter_mut().zip(column).for_each(|(sum, entry)| *sum += entry * weight);
+            for (sum, entry) in after.data.0[0].iter_mut().zip(column) {
+                *sum += entry * weight;
+            }
         }
-        offsets.iter().zip(&after).for_each(|(offset, weight)| weights[base + offset] = *weight);
+        for (offset, weight) in offsets.iter().zip(&after) {
+            weights[base + offset] = *weight;
+        }
     }
 }
 
 fn gather(branches: &mut Branches, bits: Bits, weights: Vec<f64>) {
     if weights[0] > 1e-20 {
         let sum = |sum: &mut Vec<f64>| {
-            sum.iter_mut().zip(&weights).for_each(|(sum, weight)| *sum += weight)
+            for (sum, weight) in sum.iter_mut().zip(&weights) {
+                *sum += weight;
+            }
         };
         match branches.get_mut(&bits) {
             Some(earlier) => sum(earlier),
@@ -186,15 +199,15 @@ fn run(stage: &Stage, held: &[usize], mut branches: Branches) -> Branches {
     let mut next = Branches::new();
     match stage {
         Stage::Single(qubit, channel) => {
-            branches
-                .values_mut()
-                .for_each(|weights| transform(weights, channel, [stride(held, *qubit), 0]));
+            for weights in branches.values_mut() {
+                transform(weights, channel, [stride(held, *qubit), 0]);
+            }
             next = branches;
         }
         Stage::Double(pair, channel) => {
-            branches.values_mut().for_each(|weights| {
-                transform(weights, channel, pair.map(|qubit| stride(held, qubit)))
-            });
+            for weights in branches.values_mut() {
+                transform(weights, channel, pair.map(|qubit| stride(held, qubit)));
+            }
             next = branches;
         }
         Stage::Measure(qubit, bit, readings) => {
@@ -212,7 +225,9 @@ fn run(stage: &Stage, held: &[usize], mut branches: Branches) -> Branches {
             for (block, branches) in blocks.iter().zip([passed, failed]) {
                 let after: Branches =
                     block.iter().fold(branches, |branches, stage| run(stage, held, branches));
-                after.into_iter().for_each(|(bits, weights)| gather(&mut next, bits, weights));
+                for (bits, weights) in after {
+                    gather(&mut next, bits, weights);
+                }
             }
         }
     }

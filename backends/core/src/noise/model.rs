@@ -100,13 +100,12 @@ impl Noisy {
                 device.name
             )));
         }
-        let (model, narrow) = (
-            Model { device, options, only, physical: circuit.active_qubits() },
-            circuit.without_idle_qubits(),
-        );
+        let model = Model { device, options, only, physical: circuit.active_qubits() };
+        let narrow = circuit.without_idle_qubits();
         let ending =
             final_measurements(narrow.instructions.iter().map(|instruction| &instruction.op));
-        let (mut events, mut read) = (Vec::new(), vec![false; narrow.qubits.len()]);
+        let mut events = Vec::new();
+        let mut read = vec![false; narrow.qubits.len()];
         for ((Instruction { op, .. }, is_final), waits) in
             narrow.instructions.iter().zip(ending).zip(model.waits(&narrow))
         {
@@ -114,7 +113,7 @@ impl Noisy {
             if !matches!(op, Op::Delay(qubit, _) if read[*qubit]) {
                 model.add(op, is_final, &mut events);
             }
-            if let (Op::Measure { qubit, .. }, true) = (op, is_final) {
+            if is_final && let Op::Measure { qubit, .. } = op {
                 read[*qubit] = true;
             }
             events.extend(
@@ -192,14 +191,16 @@ impl Model<'_> {
         match op {
             Op::Gate(gate) => {
                 events.push(Event::Gate(gate.clone()));
-                let explained = gate
-                    .qubits()
-                    .filter(|_| self.options.relaxation)
-                    .map(|qubit| self.relaxation(qubit, length).process_fidelity());
+                let mut explained = 1.0;
+                if self.options.relaxation {
+                    for qubit in gate.qubits() {
+                        explained *= self.relaxation(qubit, length).process_fidelity();
+                    }
+                }
                 let chance = depolarising(
                     self.calibration(gate).0 * self.options.scale,
                     gate.width(),
-                    explained.product(),
+                    explained,
                 );
                 if chance > 0.0
                     && self.includes(if gate.width() == 1 {
@@ -223,9 +224,9 @@ impl Model<'_> {
             Op::If(branch) => {
                 let blocks = [&branch.then, &branch.otherwise].map(|block| {
                     let mut inner = Vec::new();
-                    block
-                        .iter()
-                        .for_each(|instruction| self.add(&instruction.op, false, &mut inner));
+                    for instruction in block.iter() {
+                        self.add(&instruction.op, false, &mut inner);
+                    }
                     inner
                 });
                 return events.push(Event::If(branch.condition.clone(), blocks));

@@ -72,9 +72,13 @@ pub fn sample(
         {
             add(plan, event);
             // Errors spread the state of a wide circuit, and measuring finished qubits undoes that.
-            finished.extend(last.into_iter().filter(|_| noisy.qubits > NARROW));
+            if noisy.qubits > NARROW {
+                finished.extend(last);
+            }
             if matches!(event, Event::Gate(gate) if gate.width() > 1) {
-                finished.iter().for_each(|&qubit| plan.push(Step::Release(qubit)));
+                for &qubit in finished.iter() {
+                    plan.push(Step::Release(qubit));
+                }
             }
         }
     });
@@ -87,7 +91,9 @@ pub fn sample(
         let mut flipped = Vec::new();
         counts.retain(|bits, count| {
             let wrong = draws::binomial(*count, misread[usize::from(bits.get(bit))], rng);
-            flipped.extend((wrong > 0).then(|| (bits.clone(), wrong)));
+            if wrong > 0 {
+                flipped.push((bits.clone(), wrong));
+            }
             *count -= wrong;
             *count > 0
         });

@@ -137,7 +137,8 @@ fn widened(single: &Single, qubit: usize, pair: [usize; 2]) -> Double {
 
 /// Events as stages, with each run on one qubit or one pair multiplied together.
 pub fn stages(events: &[Event]) -> Vec<Stage> {
-    let (mut stages, mut latest) = (Vec::<Stage>::new(), FxHashMap::default());
+    let mut stages = Vec::<Stage>::new();
+    let mut latest = FxHashMap::default();
     // One-qubit channels wait here for the next stage on their qubit.
     let mut waiting = FxHashMap::<usize, Single>::default();
     for mut stage in events.iter().map(of_event) {
@@ -153,7 +154,9 @@ pub fn stages(events: &[Event]) -> Vec<Stage> {
                 (None, _) => {}
                 (Some(first), Stage::Double(pair, then)) => **then *= widened(&first, qubit, *pair),
                 (Some(first), Stage::Measure(.., readings)) => {
-                    readings.iter_mut().for_each(|then| *then *= first)
+                    for then in readings.iter_mut() {
+                        *then *= first;
+                    }
                 }
                 (Some(first), _) => stages.push(Stage::Single(qubit, first)),
             }

@@ -74,7 +74,8 @@ impl Fuser {
         };
         let before = next.qubits.each_ref().map(open);
         if next.controls.is_empty() {
-            if let ([Some(index), _], true) = (before, before[0] == before[1])
+            if let Some(index) = before[0]
+                && before[0] == before[1]
                 && let Some(last) = &mut self.gates[index]
             {
                 last.matrix = match (last.matrix, next.matrix) {

@@ -105,7 +105,9 @@ impl Plan {
                     Op::Measure { qubit, bit } if ending[place] => plan.readout.push((qubit, bit)),
                     _ => plan.add(instruction),
                 }
-                last_uses[place].iter().for_each(|&qubit| plan.push(Step::Release(qubit)));
+                for &qubit in &last_uses[place] {
+                    plan.push(Step::Release(qubit));
+                }
             }
         })
     }
@@ -142,11 +144,15 @@ impl Plan {
     ) {
         self.push(Step::Skip { unless: test, to: 0 });
         let mut open = self.steps.len() - 1;
-        then.iter().for_each(|item| add(self, item));
+        for item in then.iter() {
+            add(self, item);
+        }
         if !otherwise.is_empty() {
             self.push(Step::Skip { unless: Test::Never, to: 0 });
             self.land(std::mem::replace(&mut open, self.steps.len() - 1));
-            otherwise.iter().for_each(|item| add(self, item));
+            for item in otherwise.iter() {
+                add(self, item);
+            }
         }
         self.land(open);
     }

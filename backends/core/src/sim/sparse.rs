@@ -36,7 +36,8 @@ impl Sparse {
     }
 
     pub fn apply(&mut self, gate: &Unitary, most_terms: usize) -> Result<(), Crowded> {
-        let (targets, size) = (gate.targets(), gate.matrix.size());
+        let targets = gate.targets();
+        let size = gate.matrix.size();
         let images = |column: usize| {
             (0..size)
                 .map(move |row| (row, gate.matrix.entry(row, column)))
@@ -82,9 +83,9 @@ impl Sparse {
                 families.push((rest, [Complex64::ZERO; 4]));
             }
             let column = bits.gather(targets);
-            (0..size).for_each(|row| {
-                families[family].1[row] += gate.matrix.entry(row, column) * amplitude
-            });
+            for row in 0..size {
+                families[family].1[row] += gate.matrix.entry(row, column) * amplitude;
+            }
         }
         let count = families
             .iter()

@@ -70,7 +70,9 @@ impl State {
     pub fn scan(&self, mut visit: impl FnMut(usize, Complex64)) {
         match self {
             Self::Sparse(_, sparse) => {
-                sparse.terms.iter().enumerate().for_each(|(index, term)| visit(index, term.1))
+                for (index, term) in sparse.terms.iter().enumerate() {
+                    visit(index, term.1);
+                }
             }
             Self::Dense(dense) => dense
                 .amplitudes()

@@ -80,7 +80,7 @@ impl<'a> Walk<'a> {
         let mut walk = Self {
             plan,
             rng,
-            waiting: Vec::from_iter((weight > 0.0).then_some(start)),
+            waiting: if weight > 0.0 { vec![start] } else { Vec::new() },
             forks: 0,
             results: BTreeMap::new(),
         };
@@ -185,7 +185,8 @@ impl<'a> Walk<'a> {
                     limits::BRANCHES
                 )));
             }
-            let (state, bits) = (branch.state.try_clone()?, branch.bits.clone());
+            let state = branch.state.try_clone()?;
+            let bits = branch.bits.clone();
             let mut heavier =
                 Branch { next: branch.next, state, bits, weight: weights[usize::from(found)] };
             settle(&mut heavier, found)?;
@@ -197,12 +198,17 @@ impl<'a> Walk<'a> {
     }
 
     fn read_out(&mut self, branch: &Branch) -> Result<(), Error> {
-        let (plan, state, results) = (self.plan, &branch.state, &mut self.results);
+        let plan = self.plan;
+        let state = &branch.state;
+        let results = &mut self.results;
         let most = limits::RESULT_CHARACTERS / plan.bits.max(64);
         let mut record = |index: usize, weight: f64| {
             if results.len() <= most {
-                let (term, mut bits) = (state.bits(index), branch.bits.clone());
-                plan.readout.iter().for_each(|&(qubit, bit)| bits.set(bit, term.get(qubit)));
+                let term = state.bits(index);
+                let mut bits = branch.bits.clone();
+                for &(qubit, bit) in &plan.readout {
+                    bits.set(bit, term.get(qubit));
+                }
                 *results.entry(bits).or_default() += weight;
             }
         };
@@ -213,7 +219,9 @@ impl<'a> Walk<'a> {
                 }
             }),
             Some(rng) => {
-                let (mut total, mut covered, mut next) = (0.0, 0.0, 0);
+                let mut total = 0.0;
+                let mut covered = 0.0;
+                let mut next = 0;
                 state.scan(|_, amplitude| total += amplitude.norm_sqr());
                 let darts = sorted_darts(branch.weight as usize, total, rng);
                 state.scan(|index, amplitude| {

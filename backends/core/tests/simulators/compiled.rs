@@ -35,10 +35,8 @@ fn random_circuits_keep_their_odds() {
 fn random_circuits_keep_their_odds_on_every_device() {
     let devices: Vec<_> = Device::built_in_names().filter_map(Device::built_in).collect();
     for seed in 0..400 {
-        let (circuit, device) = (
-            random::circuit(seed, 2 + seed as usize % 5, 12, seed % 3 == 0),
-            &devices[seed as usize % devices.len()],
-        );
+        let circuit = random::circuit(seed, 2 + seed as usize % 5, 12, seed % 3 == 0);
+        let device = &devices[seed as usize % devices.len()];
         let mode = if seed % 7 < 2 { Mode::Literal } else { Mode::Faithful };
         let compiled = compile(&circuit, mode, Some(Target::new(device, None))).unwrap().circuit;
         assert!(device.fits(&compiled) && device.error_free_chance(&compiled) > 0.0, "seed {seed}");

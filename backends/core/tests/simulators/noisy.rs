@@ -84,7 +84,8 @@ fn t2_fades_a_ramsey_fringe_and_is_at_most_twice_t1() {
 
 #[test]
 fn depolarising_makes_up_only_what_relaxation_leaves_unexplained() {
-    let (kept, figures) = ((-0.1_f64).exp(), r#""t1_us": 1, "t2_us": 1, "gate_ns": 100"#);
+    let kept = (-0.1_f64).exp();
+    let figures = r#""t1_us": 1, "t2_us": 1, "gate_ns": 100"#;
     check(&device(&format!(r#"{figures}, "gate_error": 0.01"#), ""), "", "x q[0];", "01", kept);
     // With T1 = T2 the whole channel shrinks the Bloch sphere evenly, by 1 − 2e.
     let noisy = device(&format!(r#"{figures}, "gate_error": 0.1"#), "");
@@ -141,8 +142,8 @@ fn each_source_can_be_had_alone() {
 fn the_two_methods_agree_and_without_noise_are_exact() {
     let devices: Vec<_> = Device::built_in_names().filter_map(Device::built_in).collect();
     for seed in 0..24 {
-        let (circuit, device) =
-            (random::circuit(seed, 4, 10, seed % 3 > 0), &devices[seed as usize % devices.len()]);
+        let circuit = random::circuit(seed, 4, 10, seed % 3 > 0);
+        let device = &devices[seed as usize % devices.len()];
         let compiled =
             compile(&circuit, Mode::Faithful, Some(Target::new(device, None))).unwrap().circuit;
         assert!(

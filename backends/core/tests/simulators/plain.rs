@@ -8,7 +8,8 @@ use num_complex::Complex64;
 pub type Odds = BTreeMap<Bits, f64>;
 
 pub fn applied(gate: &Applied, state: &[Complex64]) -> Vec<Complex64> {
-    let (mut next, matrix) = (vec![Complex64::ZERO; state.len()], gate.gate.matrix());
+    let mut next = vec![Complex64::ZERO; state.len()];
+    let matrix = gate.gate.matrix();
     for (index, amplitude) in state.iter().enumerate() {
         if gate.controls.iter().any(|control| (index >> control.qubit & 1 == 1) != control.on) {
             next[index] += amplitude;

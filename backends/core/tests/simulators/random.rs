@@ -32,7 +32,8 @@ pub fn circuit(seed: u64, qubits: usize, length: usize, dynamic: bool) -> Circui
     let rng = &mut ChaCha8Rng::seed_from_u64(seed);
     let mut circuit = qasm::read(&format!("qubit[{qubits}] q; bit[{qubits}] c;")).unwrap();
     for _ in 0..length {
-        let (qubit, bit) = (rng.random_range(0..qubits), rng.random_range(0..qubits));
+        let qubit = rng.random_range(0..qubits);
+        let bit = rng.random_range(0..qubits);
         circuit.push(match rng.random_range(if dynamic { 0..20 } else { 4..20 }) {
             0 => Op::Measure { qubit, bit },
             1 => Op::Reset(qubit),

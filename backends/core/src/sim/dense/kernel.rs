@@ -71,7 +71,9 @@ impl<S: Simd> Tiled<S> {
 
     #[inline(always)]
     fn apply<const N: usize>(&self, simd: S, tile: &mut [Lanes<S>]) {
-        let (entries, offsets, mut base) = (&self.entries[..N * N], self.offsets, 0);
+        let entries = &self.entries[..N * N];
+        let offsets = self.offsets;
+        let mut base = 0;
         loop {
             // Column by column, so that all the sums grow side by side and stay in registers.
             let mut sums = [Lanes::<S>::zeroed(); N];
@@ -136,8 +138,8 @@ impl<S: Simd> Share<'_, S> {
             for &(offset, place) in lines {
                 for (amplitude, within) in self.line(self.first | start | offset).iter().zip(within)
                 {
-                    (parts[place + within], parts[place + within + S::F64_LANES]) =
-                        (amplitude.re, amplitude.im);
+                    parts[place + within] = amplitude.re;
+                    parts[place + within + S::F64_LANES] = amplitude.im;
                 }
             }
             for gate in gates {
@@ -174,10 +176,8 @@ pub fn run<S: Simd>(
         .take(tile_qubits - pass.qubits.count_ones() as usize)
         .map(|qubit| 1 << qubit);
     let spare: Vec<usize> = spare.collect();
-    let (inside, lanes) = (
-        pass.qubits | spare.iter().sum::<usize>(),
-        spare[..lane_qubits::<S>()].iter().sum::<usize>(),
-    );
+    let inside = pass.qubits | spare.iter().sum::<usize>();
+    let lanes = spare[..lane_qubits::<S>()].iter().sum::<usize>();
     let rank = |qubit: usize, among: usize| 1 << (among & ((1 << qubit) - 1)).count_ones();
     let step = |qubit: usize| {
         if lanes >> qubit & 1 == 1 {
@@ -233,7 +233,9 @@ pub fn run<S: Simd>(
     };
     std::thread::scope(|scope| {
         let own = shares.pop();
-        shares.into_iter().for_each(|share| _ = scope.spawn(move || work(share)));
+        for share in shares {
+            scope.spawn(move || work(share));
+        }
         own.map(work);
     });
 }

@@ -49,7 +49,8 @@ impl Dense {
     fn zeros(qubits: usize) -> Result<Self, Error> {
         let bytes = (qubits < usize::BITS as usize - 5).then(|| size_of::<Complex64>() << qubits);
         let refusal = |free: u64| {
-            let (needed, free) = (size_text(qubits), free as f64 / f64::from(1 << 30));
+            let needed = size_text(qubits);
+            let free = free as f64 / f64::from(1 << 30);
             Error::Refused(format!(
                 "a dense state of {qubits} qubits needs {needed}, and {free:.1} GiB of memory is free"
             ))
@@ -70,7 +71,8 @@ impl Dense {
     }
 
     pub fn from_sparse(qubits: usize, sparse: &Sparse) -> Result<Self, Error> {
-        let (mut dense, all) = (Self::zeros(qubits)?, Vec::from_iter(0..qubits));
+        let mut dense = Self::zeros(qubits)?;
+        let all = Vec::from_iter(0..qubits);
         for (bits, amplitude) in &sparse.terms {
             let index = bits.gather(&all);
             dense.amplitudes_mut()[index] = *amplitude;
@@ -144,8 +146,8 @@ impl Dense {
             let (zeros, ones) = pair.split_at_mut(1 << qubit);
             for (zero, one) in zeros.iter_mut().zip(ones) {
                 let kept = if found { *one } else { *zero } * scale;
-                (*zero, *one) =
-                    if left { (Complex64::ZERO, kept) } else { (kept, Complex64::ZERO) };
+                *zero = if left { Complex64::ZERO } else { kept };
+                *one = if left { kept } else { Complex64::ZERO };
             }
         }
     }
@@ -160,7 +162,8 @@ pub fn subsets(mask: usize) -> impl Iterator<Item = usize> + Clone {
 
 /// For a gate by itself, which is not worth a tile, or one too wide for a tile.
 fn apply_plainly(state: &mut [Complex64], gate: &Unitary) {
-    let (size, targets) = (gate.matrix.size(), gate.targets());
+    let size = gate.matrix.size();
+    let targets = gate.targets();
     let offsets = [0, 1, 2, 3].map(|index: usize| {
         targets
             .iter()
@@ -210,7 +213,8 @@ mod tests {
         for (seed, (qubits, tile_qubits, threads)) in
             (0..).zip([(2, 14, 1), (5, 14, 1), (9, 7, 1), (11, 6, 2), (11, 8, 5), (12, 11, 8)])
         {
-            let (gates, mut sparse) = (random_gates(seed, qubits), Sparse::new(qubits));
+            let gates = random_gates(seed, qubits);
+            let mut sparse = Sparse::new(qubits);
             let mut dense = Dense::from_sparse(qubits, &sparse).unwrap();
             dense.apply_with(simd, &gates, tile_qubits, threads);
             assert!(gates.iter().all(|gate| sparse.apply(gate, usize::MAX).is_ok()));

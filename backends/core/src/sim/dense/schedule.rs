@@ -27,8 +27,9 @@ fn runnable(window: &[(usize, &Unitary)], qubits: usize) -> impl Iterator<Item =
 
 /// Passes on at most `room` qubits. A wider gate gets a pass to itself.
 pub fn passes(gates: &[Unitary], room: usize) -> Vec<Pass<'_>> {
-    let (mut rest, mut window, mut passes) =
-        (gates.iter().map(|gate| (mask(gate), gate)), Vec::new(), Vec::new());
+    let mut rest = gates.iter().map(|gate| (mask(gate), gate));
+    let mut window = Vec::new();
+    let mut passes = Vec::new();
     loop {
         window.extend(rest.by_ref().take(WINDOW - window.len()));
         let Some(&(first, gate)) = window.first() else { return passes };
