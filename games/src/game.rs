@@ -5,7 +5,7 @@ use std::{fmt, ops::Not};
 use ketboard_circuits::compile::Mode;
 use serde::{Deserialize, Serialize};
 
-use super::{Board, ChessSetup, Gesture, OptionSpec, Options, Outcome, Readout, Term, Tool};
+use super::{ChessSetup, HiddenInformation, OptionSpec, Options, Outcome, Presentation, Readout};
 
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -89,6 +89,13 @@ pub trait State: Clone + Send {
     /// Replaces `moves` with the legal moves.
     fn moves(&self, moves: &mut Vec<Self::Move>);
 
+    /// The legal moves in a new list, for callers that are not searching.
+    fn legal_moves(&self) -> Vec<Self::Move> {
+        let mut moves = Vec::new();
+        self.moves(&mut moves);
+        moves
+    }
+
     /// One legal move. `draw` is given their number, and returns a place below it. The order may
     /// be any, so a game can find one move without listing them all in `scratch`.
     fn pick(
@@ -171,33 +178,28 @@ impl Measurement {
     }
 }
 
-/// Moves under a heading, such as the piece that makes them.
-pub struct Group {
-    pub heading: String,
-    pub words: Vec<String>,
-}
-
-impl Group {
-    /// A sentence on how to read the other groups.
-    pub fn note(text: &str) -> Self {
-        Self { heading: String::new(), words: text.split(' ').map(String::from).collect() }
-    }
-}
-
 /// The fields of a JSON object.
 pub fn object(value: serde_json::Value) -> serde_json::Map<String, serde_json::Value> {
     if let serde_json::Value::Object(fields) = value { fields } else { Default::default() }
 }
 
 /// A game as people play it: a [`State`], and beside it the history that circuits need.
-pub trait Game: Clone + Send + Sync + 'static {
+///
+/// It holds what depends on the game's own types of state and move. Its supertraits do not, so a
+/// [`dyn AnyGame`](crate::AnyGame) has their methods as they are.
+pub trait Game:
+    Measurable + Presentation + HiddenInformation + Clone + Send + Sync + 'static
+{
+    /// The rules, as search sees them.
     type State: State;
 
+    /// Its name, notation and options.
     const ABOUT: About;
 
     /// Results that may close its move text, besides those that every game has.
     const RESULTS: &[&str] = &[];
 
+    /// The game at its first position, or what is wrong with an option.
     fn new(options: &Options) -> Result<Self, String>;
 
     /// Every option, defaults included, so that a record does not depend on today's defaults.
@@ -208,80 +210,34 @@ pub trait Game: Clone + Send + Sync + 'static {
         Ok(None)
     }
 
-    /// The true state. Agents never see it; they get [`Game::imagine`].
+    /// The true state. An agent on the blind side searches [`Game::determinize`] instead.
     fn state(&self) -> &Self::State;
 
-    /// The side that a person takes by default.
-    fn player(&self) -> Side {
-        Side::White
-    }
-
-    /// The side that must not see the true state, the record or a waiting measurement. There is
-    /// none in an open game, or once a game is over.
-    fn blind_side(&self) -> Option<Side> {
-        None
-    }
-
-    /// The moves so far, as that side knows them.
-    fn known_moves(&self) -> &[String] {
-        &[]
-    }
-
-    /// The last move's `text` in a sentence, for a side that `is_blind` or not.
-    fn told(&self, text: &str, _is_blind: bool) -> String {
-        text.to_owned()
-    }
-
-    /// Why the game has this final `status`, in a few words.
-    fn ending(&self, _status: Status) -> &'static str {
-        ""
-    }
-
-    /// How many moves an undo keeps, if not all but the last.
-    fn undo_point(&self) -> Option<usize> {
-        None
-    }
-
-    /// A state that fits all that `side` knows, chosen by a uniform `draw` from 0 to 1.
-    fn imagine(&self, _side: Side, _draw: f64) -> Self::State {
+    /// A state that fits all that `side` knows, chosen by a uniform `draw` from 0 to 1. Only a game
+    /// with [`HiddenInformation`] needs its own.
+    fn determinize(&self, _side: Side, _draw: f64) -> Self::State {
         self.state().clone()
     }
 
     /// Reads typed text as one legal move or a chain of them, or names the rule that it breaks.
     fn read_move(&self, text: &str) -> Result<Vec<<Self::State as State>::Move>, String>;
 
-    /// The outcome that typed text gives in some other program's way, without an `@`.
-    fn implied_outcome(&self, _text: &str) -> Result<Option<String>, String> {
-        Ok(None)
-    }
-
     /// A second way to type a move, which completion should offer too.
     fn other_spelling(&self, _chosen: <Self::State as State>::Move) -> Option<String> {
         None
     }
 
-    /// The ways to make the `legal` moves by pointing at squares.
-    fn gestures(&self, legal: Vec<<Self::State as State>::Move>) -> Vec<Gesture> {
-        legal.into_iter().map(|chosen| Gesture::of(Tool::Move, chosen)).collect()
-    }
-
-    /// The legal moves in brief, for a game that has too many to list.
-    fn guide(&self) -> Vec<Group> {
-        Vec::new()
-    }
-
-    /// A typed outcome, spelt as [`Outcome::name`] would spell it, letter case aside.
-    fn outcome_name(&self, text: &str) -> String {
-        text.to_owned()
-    }
-
+    /// Plays a legal move, as far as its first measurement.
     fn play(&mut self, chosen: <Self::State as State>::Move);
+}
 
+/// A game's measurements: their outcomes, and the circuits that decide them.
+pub trait Measurable {
     /// The waiting measurements, in order. None of their odds may depend on another's outcome,
     /// because one job runs them all.
     fn measurements(&self) -> Vec<Measurement>;
 
-    /// Resolves the first waiting measurement.
+    /// Resolves the first waiting measurement, by the outcome's place in its list.
     fn resolve(&mut self, outcome: usize);
 
     /// What to compile in `mode`: a circuit for each waiting measurement or, if none waits, for
@@ -293,17 +249,13 @@ pub trait Game: Clone + Send + Sync + 'static {
         None
     }
 
-    /// The board as `viewer` may see it, or with `None` as anyone may.
-    fn board(&self, viewer: Option<Side>) -> Board;
-
-    /// The terms of each independent part of the position, from which a front end shows phases and
-    /// what is entangled with what.
-    fn terms(&self) -> Vec<Vec<Term>> {
-        Vec::new()
+    /// The outcome that typed text gives in some other program's way, without an `@`.
+    fn implied_outcome(&self, _text: &str) -> Result<Option<String>, String> {
+        Ok(None)
     }
 
-    /// The game's own fields in `show --json`. They must hold nothing that a blind side may not know.
-    fn fields(&self) -> serde_json::Map<String, serde_json::Value> {
-        serde_json::Map::new()
+    /// A typed outcome, spelt as [`Outcome::name`] would spell it, letter case aside.
+    fn outcome_name(&self, text: &str) -> String {
+        text.to_owned()
     }
 }

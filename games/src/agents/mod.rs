@@ -158,7 +158,8 @@ impl Strategy {
         commonest(
             draws
                 .filter_map(|draw| {
-                    Self { method, ..self }.choose_in(&game.imagine(side, draw), &mut rng.clone())
+                    Self { method, ..self }
+                        .choose_in(&game.determinize(side, draw), &mut rng.clone())
                 })
                 .collect(),
         )

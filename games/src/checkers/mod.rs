@@ -27,8 +27,8 @@ use serde_json::{Map, Value, json};
 use settings::Settings;
 
 use super::{
-    About, Board, Game, Gesture, Measurement, Options, Outcome, Piece, Readout, Side, Spot, State,
-    Status, Tool, object,
+    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Options, Outcome,
+    Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
 };
 
 #[derive(Clone)]
@@ -89,38 +89,14 @@ impl Game for Checkers {
         notation::read_move(&self.position, text)
     }
 
-    fn outcome_name(&self, text: &str) -> String {
-        notation::read_term(text, self.position.settings.size)
-            .map_or_else(|| text.to_owned(), |squares| squares.names().join("+"))
-    }
-
-    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
-        let gestures = |chosen| {
-            let (tool, other_order) = match chosen {
-                Move::Split { from, to: [a, b] } => (Tool::Split, [from, b, a]),
-                Move::Merge { from: [a, b], to } => (Tool::Merge, [b, a, to]),
-                _ => return vec![Gesture::of(Tool::Move, chosen)],
-            };
-            let written = Gesture::of(tool, chosen);
-            vec![written.by(other_order), written]
-        };
-        legal.into_iter().flat_map(gestures).collect()
-    }
-
     fn play(&mut self, chosen: Move) {
         let before = self.position.clone();
         self.position.play(chosen);
         self.histories.note(chosen, &before, &self.position);
     }
+}
 
-    fn ending(&self, status: Status) -> &'static str {
-        if status == Status::Draw {
-            "too long without a capture"
-        } else {
-            "the other side has no move"
-        }
-    }
-
+impl Measurable for Checkers {
     fn measurements(&self) -> Vec<Measurement> {
         let Some((square, cluster)) = self.position.looked_at() else { return Vec::new() };
         let mut odds = Vec::new();
@@ -157,6 +133,13 @@ impl Game for Checkers {
         clusters.iter().map(of_cluster).chain(made_certain).collect()
     }
 
+    fn outcome_name(&self, text: &str) -> String {
+        notation::read_term(text, self.position.settings.size)
+            .map_or_else(|| text.to_owned(), |squares| squares.names().join("+"))
+    }
+}
+
+impl Presentation for Checkers {
     fn board(&self, _viewer: Option<Side>) -> Board {
         let position = &self.position;
         let pieces = position.occupied().map(|square| {
@@ -185,7 +168,28 @@ impl Game for Checkers {
         Board { size: position.settings.size.into(), pieces: pieces.collect(), notes }
     }
 
-    fn terms(&self) -> Vec<Vec<super::Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        let gestures = |chosen| {
+            let (tool, other_order) = match chosen {
+                Move::Split { from, to: [a, b] } => (Tool::Split, [from, b, a]),
+                Move::Merge { from: [a, b], to } => (Tool::Merge, [b, a, to]),
+                _ => return vec![Gesture::of(Tool::Move, chosen)],
+            };
+            let written = Gesture::of(tool, chosen);
+            vec![written.by(other_order), written]
+        };
+        self.position.legal_moves().into_iter().flat_map(gestures).collect()
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        if status == Status::Draw {
+            "too long without a capture"
+        } else {
+            "the other side has no move"
+        }
+    }
+
+    fn superpositions(&self) -> Vec<Vec<super::Term>> {
         let clusters = &self.position.clusters;
         let shown = |Term { squares, amplitude }| {
             super::Term::new(
@@ -218,6 +222,8 @@ impl Game for Checkers {
         )
     }
 }
+
+impl HiddenInformation for Checkers {}
 
 impl Checkers {
     fn outcome(&self, term: Term) -> Outcome {

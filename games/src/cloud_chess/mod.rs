@@ -19,8 +19,8 @@ use serde_json::{Map, Value, json};
 use state::{Phase, Position, Question, Settings};
 
 use super::{
-    About, Board, Game, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side, State,
-    Status, Term,
+    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
+    Outcome, Piece, Presentation, Readout, Side, State, Status, Term,
     chess::{
         BitBoard, Kind, LONGEST_LULL, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
@@ -28,7 +28,7 @@ use super::{
         refusal::OVER,
         view,
     },
-    object,
+    object, plain_gestures,
 };
 
 #[derive(Clone)]
@@ -97,10 +97,6 @@ impl Game for CloudChess {
         &self.position
     }
 
-    fn player(&self) -> Side {
-        self.position.player()
-    }
-
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
         let position = &self.position;
         let board = &self.position.army.board;
@@ -121,34 +117,9 @@ impl Game for CloudChess {
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
     }
+}
 
-    fn told(&self, text: &str, _is_blind: bool) -> String {
-        if self.position.event() == Some(1) {
-            format!("{text}, which is blocked")
-        } else {
-            text.into()
-        }
-    }
-
-    fn ending(&self, status: Status) -> &'static str {
-        let position = &self.position;
-        let player = self.position.player();
-        let board = &position.army.board;
-        let has_king = position.army.standing().any(|piece| piece.man.kind == Kind::King);
-        match status {
-            Status::Draw if position.setup.clock >= LONGEST_LULL => "too long without progress",
-            Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
-                "only kings remain"
-            }
-            Status::Draw => "stalemate",
-            _ if !has_king => "a king is taken",
-            _ if status != Status::won_by(player) && board.legal(player).next().is_some() => {
-                "the collapse leaves the king attacked"
-            }
-            _ => "checkmate",
-        }
-    }
-
+impl Measurable for CloudChess {
     fn measurements(&self) -> Vec<Measurement> {
         let Phase::Deal(first) = self.position.phase else {
             return self
@@ -197,7 +168,9 @@ impl Game for CloudChess {
             army.clouds().find(|&(place, _)| army.pieces[place].name.to_string() == piece)?;
         Some(self.readout(place, cloud, mode))
     }
+}
 
+impl Presentation for CloudChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
         let position = &self.position;
         let army = &self.position.army;
@@ -231,7 +204,42 @@ impl Game for CloudChess {
         view::board(pieces, notes, position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        plain_gestures(&self.position)
+    }
+
+    fn player(&self) -> Side {
+        self.position.player()
+    }
+
+    fn describe_move(&self, text: &str, _is_blind: bool) -> String {
+        if self.position.event() == Some(1) {
+            format!("{text}, which is blocked")
+        } else {
+            text.into()
+        }
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let player = self.position.player();
+        let board = &position.army.board;
+        let has_king = position.army.standing().any(|piece| piece.man.kind == Kind::King);
+        match status {
+            Status::Draw if position.setup.clock >= LONGEST_LULL => "too long without progress",
+            Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
+                "only kings remain"
+            }
+            Status::Draw => "stalemate",
+            _ if !has_king => "a king is taken",
+            _ if status != Status::won_by(player) && board.legal(player).next().is_some() => {
+                "the collapse leaves the king attacked"
+            }
+            _ => "checkmate",
+        }
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         let army = &self.position.army;
         let of_cloud = |(place, cloud): (usize, &Cloud)| {
             let term = |square: Square| Term {
@@ -272,6 +280,8 @@ impl Game for CloudChess {
         fields
     }
 }
+
+impl HiddenInformation for CloudChess {}
 
 impl CloudChess {
     /// Clouds are independent, so their bits add up exactly.

@@ -16,8 +16,8 @@ use serde_json::{Map, Value, json};
 use state::Position;
 
 use super::{
-    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
-    Side, State, Status, Term, Tool,
+    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{BitBoard, SIDES, Square, fen, view},
     object,
 };
@@ -110,60 +110,12 @@ impl Game for EigenChess {
         Position::is_classical(chosen).then(|| format!("{chosen}+{chosen}"))
     }
 
-    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
-        let gestures = |chosen| match chosen {
-            Move::Movement([a, b]) => {
-                vec![Gesture::of(if a == b { Tool::Move } else { Tool::Pair }, chosen)]
-            }
-            Move::Shift(_) => vec![Gesture::of(Tool::Collapse, chosen)],
-            Move::Toss([a, b]) => {
-                let written = Gesture::of(Tool::Collapse, chosen);
-                vec![written.by([b, a]), written]
-            }
-        };
-        legal.into_iter().flat_map(gestures).collect()
-    }
-
-    fn guide(&self) -> Vec<Group> {
-        let position = &self.position;
-        let mut groups = Vec::new();
-        let legs = position.all_legs();
-        let playable = BOTH.map(|board| {
-            let mut moves: Vec<_> =
-                position.movements(&legs).map(|pair| pair[board as usize].chosen).collect();
-            moves.sort_by_cached_key(ToString::to_string);
-            moves.dedup();
-            moves
-        });
-        let is_alike = playable[0] == playable[1] && position.boards.differing().is_empty();
-        for (board, moves) in BOTH.into_iter().zip(playable).take(if is_alike { 1 } else { 2 }) {
-            let moves = moves.into_iter().filter_map(|own| {
-                Some((own.from, position.boards[board].at(own.from)?, own.to_string()))
-            });
-            groups.extend(view::by_piece(
-                &if is_alike { String::new() } else { format!("{board} ") },
-                moves,
-            ));
-        }
-        let shifts = BTreeSet::from_iter(position.shifts().map(|shift| shift.to_string()));
-        groups.push(Group { heading: "collapses".into(), words: shifts.into_iter().collect() });
-        groups.push(Group::note(
-            "Play one move on both boards, or one on A and one on B, joined by +.",
-        ));
-        groups
-    }
-
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
     }
+}
 
-    fn ending(&self, status: Status) -> &'static str {
-        let position = &self.position;
-        let is_stuck = position.movements(&position.all_legs()).next().is_none()
-            && position.shifts().next().is_none();
-        view::Ending::of(status, &position.boards[Which::A], position.setup.clock, is_stuck).words()
-    }
-
+impl Measurable for EigenChess {
     fn measurements(&self) -> Vec<Measurement> {
         let position = &self.position;
         let Some(squares @ [a, b]) = position.toss else {
@@ -226,7 +178,9 @@ impl Game for EigenChess {
                 .numbered_if_compact(),
         ]
     }
+}
 
+impl Presentation for EigenChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
         let boards = &self.position.boards;
         let existing = self.position.boards.existing();
@@ -263,7 +217,57 @@ impl Game for EigenChess {
         view::board(whole.chain(ghosts).collect(), notes, self.position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        let gestures = |chosen| match chosen {
+            Move::Movement([a, b]) => {
+                vec![Gesture::of(if a == b { Tool::Move } else { Tool::Pair }, chosen)]
+            }
+            Move::Shift(_) => vec![Gesture::of(Tool::Collapse, chosen)],
+            Move::Toss([a, b]) => {
+                let written = Gesture::of(Tool::Collapse, chosen);
+                vec![written.by([b, a]), written]
+            }
+        };
+        self.position.legal_moves().into_iter().flat_map(gestures).collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let position = &self.position;
+        let mut groups = Vec::new();
+        let legs = position.all_legs();
+        let playable = BOTH.map(|board| {
+            let mut moves: Vec<_> =
+                position.movements(&legs).map(|pair| pair[board as usize].chosen).collect();
+            moves.sort_by_cached_key(ToString::to_string);
+            moves.dedup();
+            moves
+        });
+        let is_alike = playable[0] == playable[1] && position.boards.differing().is_empty();
+        for (board, moves) in BOTH.into_iter().zip(playable).take(if is_alike { 1 } else { 2 }) {
+            let moves = moves.into_iter().filter_map(|own| {
+                Some((own.from, position.boards[board].at(own.from)?, own.to_string()))
+            });
+            groups.extend(view::by_piece(
+                &if is_alike { String::new() } else { format!("{board} ") },
+                moves,
+            ));
+        }
+        let shifts = BTreeSet::from_iter(position.shifts().map(|shift| shift.to_string()));
+        groups.push(Group { heading: "collapses".into(), words: shifts.into_iter().collect() });
+        groups.push(Group::note(
+            "Play one move on both boards, or one on A and one on B, joined by +.",
+        ));
+        groups
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let is_stuck = position.movements(&position.all_legs()).next().is_none()
+            && position.shifts().next().is_none();
+        view::Ending::of(status, &position.boards[Which::A], position.setup.clock, is_stuck).words()
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         let boards = &self.position.boards;
         view::terms(boards.positions.iter(), boards.differing())
     }
@@ -301,3 +305,5 @@ impl Game for EigenChess {
         fields
     }
 }
+
+impl HiddenInformation for EigenChess {}

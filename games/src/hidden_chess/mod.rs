@@ -27,7 +27,8 @@ use view::View;
 use world::World;
 
 use super::{
-    About, Board, Game, Measurement, OptionSpec, Options, Readout, Side, State, Status, Turn,
+    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
+    Presentation, Readout, Side, State, Status, Turn,
     chess::{
         self, Square,
         duel::{self, Duel, Move, Spoils, Start},
@@ -35,6 +36,7 @@ use super::{
         notation,
         refusal::OVER,
     },
+    plain_gestures,
 };
 
 #[derive(Clone)]
@@ -265,15 +267,7 @@ impl Game for HiddenChess {
         &self.position
     }
 
-    fn player(&self) -> Side {
-        self.settings.duel.player
-    }
-
-    fn blind_side(&self) -> Option<Side> {
-        (!matches!(self.position.turn(), Turn::Over(_))).then_some(self.player())
-    }
-
-    fn imagine(&self, side: Side, mut draw: f64) -> Position {
+    fn determinize(&self, side: Side, mut draw: f64) -> Position {
         if side != self.player() || self.is_undealt() {
             return self.position.clone();
         }
@@ -285,9 +279,9 @@ impl Game for HiddenChess {
         let world = drawn.or(worlds.last()).map_or(self.knowledge.last.sight, |entry| entry.0);
         let setup =
             Setup { position: world.beside(self.knowledge.last.own, !side), ..self.position.setup };
-        let mut imagined = self.settings.position(setup);
-        imagined.offer.clone_from(&self.position.offer);
-        imagined.without_refusals()
+        let mut sample = self.settings.position(setup);
+        sample.offer.clone_from(&self.position.offer);
+        sample.without_refusals()
     }
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
@@ -336,36 +330,9 @@ impl Game for HiddenChess {
             self.apply_cap(place, cap);
         }
     }
+}
 
-    fn told(&self, text: &str, is_blind: bool) -> String {
-        let report = &self.knowledge.last;
-        match report.cause {
-            _ if self.position.event == Some(REFUSAL) => format!("{text}, which is refused"),
-            Cause::Start if is_blind => Move::Deal.to_string(),
-            Cause::Opponent(None) if is_blind => "a hidden move".into(),
-            Cause::Opponent(Some(place)) if is_blind => {
-                let sighting = report
-                    .sight
-                    .get(place)
-                    .map_or("out of sight".into(), |own| format!("to {}", own.square));
-                format!("the piece that began on {}, {sighting}", self.names[place])
-            }
-            _ => text.into(),
-        }
-    }
-
-    fn known_moves(&self) -> &[String] {
-        &self.known_moves
-    }
-
-    fn undo_point(&self) -> Option<usize> {
-        self.undo_point
-    }
-
-    fn ending(&self, status: Status) -> &'static str {
-        self.ending_as(status).words()
-    }
-
+impl Measurable for HiddenChess {
     fn measurements(&self) -> Vec<Measurement> {
         let Some(draw) = &self.draw else { return Vec::new() };
         let mut asked = vec![self.measurement(draw)];
@@ -402,7 +369,9 @@ impl Game for HiddenChess {
     fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout> {
         self.view().readout(Some(piece), mode)
     }
+}
 
+impl Presentation for HiddenChess {
     fn board(&self, viewer: Option<Side>) -> Board {
         let Setup { position, clock, .. } = self.position.setup;
         if viewer.is_none() || viewer == self.blind_side() {
@@ -415,11 +384,54 @@ impl Game for HiddenChess {
         )
     }
 
+    fn gestures(&self) -> Vec<Gesture> {
+        plain_gestures(&self.position)
+    }
+
+    fn player(&self) -> Side {
+        self.settings.duel.player
+    }
+
+    fn describe_move(&self, text: &str, is_blind: bool) -> String {
+        let report = &self.knowledge.last;
+        match report.cause {
+            _ if self.position.event == Some(REFUSAL) => format!("{text}, which is refused"),
+            Cause::Start if is_blind => Move::Deal.to_string(),
+            Cause::Opponent(None) if is_blind => "a hidden move".into(),
+            Cause::Opponent(Some(place)) if is_blind => {
+                let sighting = report
+                    .sight
+                    .get(place)
+                    .map_or("out of sight".into(), |own| format!("to {}", own.square));
+                format!("the piece that began on {}, {sighting}", self.names[place])
+            }
+            _ => text.into(),
+        }
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        self.ending_as(status).words()
+    }
+
     fn fields(&self) -> Map<String, Value> {
         let position = &self.position;
         let ending = (position.status != Status::Ongoing).then(|| self.ending_as(position.status));
         let is_own_turn =
             ending.is_none() && position.side() == self.player() && !self.is_undealt();
         self.view().fields(position.setup.clock, is_own_turn, ending)
+    }
+}
+
+impl HiddenInformation for HiddenChess {
+    fn blind_side(&self) -> Option<Side> {
+        (!matches!(self.position.turn(), Turn::Over(_))).then_some(self.player())
+    }
+
+    fn known_moves(&self) -> &[String] {
+        &self.known_moves
+    }
+
+    fn undo_point(&self) -> Option<usize> {
+        self.undo_point
     }
 }

@@ -174,7 +174,7 @@ fn seen(game: &HiddenChess) -> String {
             hints,
             refusals,
             &game.known_moves,
-            game.told("", true)
+            game.describe_move("", true)
         )
     )
 }

@@ -20,8 +20,8 @@ use state::{PRIZES, Phase, Position};
 use worlds::World;
 
 use super::{
-    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
-    Side, State, Status, Term, Tool, Turn,
+    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool, Turn,
     chess::{self, BitBoard, Man, Square, fen, view},
     object,
 };
@@ -80,73 +80,12 @@ impl Game for PairedChess {
         Some(format!("{}+{first}", second?))
     }
 
-    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
-        let scans = self.position.scans();
-        // A piece is gathered from any square on which it may stand.
-        let legs = |half| {
-            BTreeSet::from_iter(
-                scans.iter().filter_map(|scan| scan.fit(half)).map(|(own, _)| [own.from, own.to]),
-            )
-        };
-        let known =
-            Vec::from_iter(candidates(&scans).iter().map(|found| (found.half, legs(found.half))));
-        let legs =
-            |half: Half| known.iter().filter(move |own| own.0 == half).flat_map(|own| &own.1);
-        let gestures = |chosen: Move| -> Vec<Gesture> {
-            let Some(second) = chosen.1 else {
-                return legs(chosen.0).map(|leg| Gesture::of(Tool::Move, chosen).by(leg)).collect();
-            };
-            let written = Gesture::of(Tool::Pair, chosen);
-            let pairs =
-                legs(chosen.0).flat_map(|a| legs(second).flat_map(move |b| [[a, b], [b, a]]));
-            pairs.map(|legs| written.by(legs.into_iter().flatten())).collect()
-        };
-        legal.into_iter().flat_map(gestures).collect()
-    }
-
-    fn guide(&self) -> Vec<Group> {
-        let all = candidates(&self.position.scans());
-        let side = self.position.setup.side;
-        let plain = all.iter().filter_map(|candidate| {
-            let Half::Plain(plain) = candidate.half else { return None };
-            let man = self
-                .position
-                .worlds
-                .positions()
-                .find_map(|position| position.at(plain.from).filter(|man| man.side == side))?;
-            Some((
-                plain.from,
-                man,
-                if candidate.is_sure { plain.to_string() } else { format!("({plain})") },
-            ))
-        });
-        let mut groups = view::by_piece("", plain);
-        let gathering =
-            all.iter().filter(|candidate| matches!(candidate.half, Half::Gathering { .. }));
-        groups.push(Group {
-            heading: "gathering".into(),
-            words: gathering.map(|found| found.half.to_string()).collect(),
-        });
-        groups.push(Group::note("Play one, or two joined by +. A move in brackets needs a partner for the worlds that cannot play it."));
-        groups
-    }
-
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
     }
+}
 
-    fn ending(&self, status: Status) -> &'static str {
-        let position = &self.position;
-        let worlds = &self.position.worlds;
-        view::Ending::of(
-            status,
-            &worlds.list[0].position,
-            position.setup.clock,
-            candidates(&position.scans()).is_empty(),
-        )
-        .words()
-    }
-
+impl Measurable for PairedChess {
     fn measurements(&self) -> Vec<Measurement> {
         let position = &self.position;
         let outcomes = |describe: &dyn Fn(usize) -> [String; 2]| {
@@ -222,7 +161,9 @@ impl Game for PairedChess {
                 .numbered_if_compact(),
         ]
     }
+}
 
+impl Presentation for PairedChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
         let worlds = &self.position.worlds;
         let uncertain = self.uncertain();
@@ -266,7 +207,70 @@ impl Game for PairedChess {
         view::board(pieces, notes, self.position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        let scans = self.position.scans();
+        // A piece is gathered from any square on which it may stand.
+        let legs = |half| {
+            BTreeSet::from_iter(
+                scans.iter().filter_map(|scan| scan.fit(half)).map(|(own, _)| [own.from, own.to]),
+            )
+        };
+        let known =
+            Vec::from_iter(candidates(&scans).iter().map(|found| (found.half, legs(found.half))));
+        let legs =
+            |half: Half| known.iter().filter(move |own| own.0 == half).flat_map(|own| &own.1);
+        let gestures = |chosen: Move| -> Vec<Gesture> {
+            let Some(second) = chosen.1 else {
+                return legs(chosen.0).map(|leg| Gesture::of(Tool::Move, chosen).by(leg)).collect();
+            };
+            let written = Gesture::of(Tool::Pair, chosen);
+            let pairs =
+                legs(chosen.0).flat_map(|a| legs(second).flat_map(move |b| [[a, b], [b, a]]));
+            pairs.map(|legs| written.by(legs.into_iter().flatten())).collect()
+        };
+        self.position.legal_moves().into_iter().flat_map(gestures).collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let all = candidates(&self.position.scans());
+        let side = self.position.setup.side;
+        let plain = all.iter().filter_map(|candidate| {
+            let Half::Plain(plain) = candidate.half else { return None };
+            let man = self
+                .position
+                .worlds
+                .positions()
+                .find_map(|position| position.at(plain.from).filter(|man| man.side == side))?;
+            Some((
+                plain.from,
+                man,
+                if candidate.is_sure { plain.to_string() } else { format!("({plain})") },
+            ))
+        });
+        let mut groups = view::by_piece("", plain);
+        let gathering =
+            all.iter().filter(|candidate| matches!(candidate.half, Half::Gathering { .. }));
+        groups.push(Group {
+            heading: "gathering".into(),
+            words: gathering.map(|found| found.half.to_string()).collect(),
+        });
+        groups.push(Group::note("Play one, or two joined by +. A move in brackets needs a partner for the worlds that cannot play it."));
+        groups
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let worlds = &self.position.worlds;
+        view::Ending::of(
+            status,
+            &worlds.list[0].position,
+            position.setup.clock,
+            candidates(&position.scans()).is_empty(),
+        )
+        .words()
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         view::terms(self.position.worlds.positions(), self.uncertain())
     }
 
@@ -287,6 +291,8 @@ impl Game for PairedChess {
         }))
     }
 }
+
+impl HiddenInformation for PairedChess {}
 
 impl PairedChess {
     /// The squares on which some worlds differ.

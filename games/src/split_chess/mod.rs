@@ -20,8 +20,8 @@ use serde_json::{Map, Value, json};
 use state::{Phase, Position};
 
 use super::{
-    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Readout, Side,
-    State, Status, Term, Tool,
+    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{self, BitBoard, Kind, SIDES, fen, view},
     object,
 };
@@ -85,43 +85,6 @@ impl Game for SplitChess {
         Ok(vec![self.position.read(text)?])
     }
 
-    fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
-        self.position.implied_outcome(text)
-    }
-
-    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
-        let tool = |chosen| match chosen {
-            Move::Standard(_) => Tool::Move,
-            Move::Split { .. } => Tool::Split,
-            Move::Merge { .. } => Tool::Merge,
-        };
-        legal.into_iter().map(|chosen| Gesture::of(tool(chosen), chosen)).collect()
-    }
-
-    fn guide(&self) -> Vec<Group> {
-        let position = &self.position;
-        let kinds = self.position.kinds();
-        let standard = position
-            .standard_moves()
-            .filter_map(|legal| Some((legal.from, kinds.at(legal.from)?, legal.to_string())));
-        let splits = position.movers().filter_map(|(from, man)| {
-            let targets = view::names(position.basic_targets(from, man));
-            (targets.len() > 1).then(|| (from, man, format!("{from}^[{}]", targets.join(" "))))
-        });
-        let mut groups = view::by_piece("", standard.chain(splits));
-        let merges = position
-            .merges()
-            .filter(|merge| matches!(merge, Move::Merge { from: [a, b], .. } if a < b));
-        groups.push(Group {
-            heading: "merges".into(),
-            words: merges.map(|merge| merge.to_string()).collect(),
-        });
-        groups.push(Group::note(
-            "A split takes any two of the squares in brackets. Splits and merges have two orders.",
-        ));
-        groups
-    }
-
     fn play(&mut self, chosen: Move) {
         let terms = &self.position.terms;
         if terms.all().len() == 1 {
@@ -135,18 +98,9 @@ impl Game for SplitChess {
         }
         self.position.play(chosen);
     }
+}
 
-    fn ending(&self, status: Status) -> &'static str {
-        let has_king = |side| !self.position.kinds().of(side, Kind::King).is_empty();
-        match status {
-            Status::Draw if has_king(Side::White) => {
-                "no progress is being made, and both kings stand"
-            }
-            Status::Draw => "both kings are gone",
-            _ => "the other king is gone",
-        }
-    }
-
+impl Measurable for SplitChess {
     fn measurements(&self) -> Vec<Measurement> {
         let Some(question) = self.position.question() else { return Vec::new() };
         vec![self.measurement(question)]
@@ -196,6 +150,12 @@ impl Game for SplitChess {
         vec![Readout::new(circuit, mode, view::names(decided), outcomes, valid)]
     }
 
+    fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
+        self.position.implied_outcome(text)
+    }
+}
+
+impl Presentation for SplitChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
         let terms = &self.position.terms;
         let kinds = self.position.kinds();
@@ -218,7 +178,55 @@ impl Game for SplitChess {
         view::board(kinds.men().map(piece).collect(), notes, self.position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        let tool = |chosen| match chosen {
+            Move::Standard(_) => Tool::Move,
+            Move::Split { .. } => Tool::Split,
+            Move::Merge { .. } => Tool::Merge,
+        };
+        self.position
+            .legal_moves()
+            .into_iter()
+            .map(|chosen| Gesture::of(tool(chosen), chosen))
+            .collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let position = &self.position;
+        let kinds = self.position.kinds();
+        let standard = position
+            .standard_moves()
+            .filter_map(|legal| Some((legal.from, kinds.at(legal.from)?, legal.to_string())));
+        let splits = position.movers().filter_map(|(from, man)| {
+            let targets = view::names(position.basic_targets(from, man));
+            (targets.len() > 1).then(|| (from, man, format!("{from}^[{}]", targets.join(" "))))
+        });
+        let mut groups = view::by_piece("", standard.chain(splits));
+        let merges = position
+            .merges()
+            .filter(|merge| matches!(merge, Move::Merge { from: [a, b], .. } if a < b));
+        groups.push(Group {
+            heading: "merges".into(),
+            words: merges.map(|merge| merge.to_string()).collect(),
+        });
+        groups.push(Group::note(
+            "A split takes any two of the squares in brackets. Splits and merges have two orders.",
+        ));
+        groups
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let has_king = |side| !self.position.kinds().of(side, Kind::King).is_empty();
+        match status {
+            Status::Draw if has_king(Side::White) => {
+                "no progress is being made, and both kings stand"
+            }
+            Status::Draw => "both kings are gone",
+            _ => "the other king is gone",
+        }
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         let terms = &self.position.terms;
         let shown = |term: &terms::Term| {
             Term::new(
@@ -242,6 +250,8 @@ impl Game for SplitChess {
         }))
     }
 }
+
+impl HiddenInformation for SplitChess {}
 
 impl SplitChess {
     fn measurement(&self, question: Question) -> Measurement {

@@ -106,7 +106,7 @@ impl Session {
 
     /// The terms of each independent part of the position, as anyone may know them.
     pub fn terms(&self) -> Vec<Vec<Term>> {
-        self.game.terms()
+        self.game.superpositions()
     }
 
     /// The ways to make the legal moves by pointing at squares.
@@ -137,7 +137,7 @@ impl Session {
         let (game, _) = self.after(text)?;
         let questions = game.measurements();
         if questions.is_empty() {
-            Ok(Preview::Board(game.board(Some(viewer)), game.terms()))
+            Ok(Preview::Board(game.board(Some(viewer)), game.superpositions()))
         } else {
             Ok(Preview::Questions(questions))
         }

@@ -267,6 +267,6 @@ impl Session {
         if self.is_waiting() {
             return Ok(());
         }
-        observe(Event::Played(number, side, &self.game.told(&text, self.has_secrets())))
+        observe(Event::Played(number, side, &self.game.describe_move(&text, self.has_secrets())))
     }
 }

@@ -103,7 +103,7 @@ impl Session {
             queue.extend(self.begin(&text)?.into_iter().rev());
             self.save_if_asked()?;
             for (index, played) in self.moves().iter().enumerate().skip(before) {
-                let told = self.game.told(played, self.has_secrets());
+                let told = self.game.describe_move(played, self.has_secrets());
                 observe(Event::Played(index + 1, side, &told))?;
             }
             self.resume_observed(observe)?;

@@ -3,7 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use ketboard_backends::{Job, Progress};
-use ketboard_games::{Board, Game, Measurement, Outcome, Readout, State};
+use ketboard_games::{
+    Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Outcome, Presentation,
+    Readout, State,
+};
 
 use super::*;
 
@@ -77,7 +80,9 @@ impl Game for Coins {
     fn play(&mut self, chosen: &'static str) {
         State::play(self, chosen);
     }
+}
 
+impl Measurable for Coins {
     fn measurements(&self) -> Vec<Measurement> {
         vec![Measurement { question: String::new(), outcomes: faces() }; self.waiting]
     }
@@ -89,11 +94,19 @@ impl Game for Coins {
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
         vec![Readout::numbered("", mode, Vec::new(), faces()); self.waiting]
     }
+}
 
+impl Presentation for Coins {
     fn board(&self, _: Option<Side>) -> Board {
         Board { size: 0, pieces: Vec::new(), notes: Vec::new() }
     }
+
+    fn gestures(&self) -> Vec<Gesture> {
+        Vec::new()
+    }
 }
+
+impl HiddenInformation for Coins {}
 
 /// Gives the next of its bitstrings to each program, and notes how many programs each job had.
 struct Listed(std::array::IntoIter<&'static str, 5>, Arc<Mutex<Vec<usize>>>);

@@ -121,7 +121,7 @@ impl Session {
             is_blind,
             moves: moves.to_vec(),
             movers: self.movers.clone(),
-            last_move: moves.last().map(|text| self.game.told(text, is_blind)),
+            last_move: moves.last().map(|text| self.game.describe_move(text, is_blind)),
             waiting_move: record.pending.as_ref().map(|own| self.public_words(own.text_so_far())),
             turn: self.turn(),
             player: self.player(),
