@@ -74,12 +74,12 @@ pub trait State: Clone + Send {
     const EVENTS: &[&str] = &[];
 
     /// Whether it has too many moves to search them all, or games too long to roll out. Agents then
-    /// lean on [`State::shortlist`] and [`State::evaluate`].
-    const IS_WIDE: bool = false;
+    /// rely on [`State::shortlist`] and [`State::evaluate`].
+    const NEEDS_SHORTLIST: bool = false;
 
-    /// Whether its measurements are too many for search to weigh. [`State::evaluate`] must then be
-    /// right in the middle of a move too.
-    const IS_FOGGY: bool = false;
+    /// Whether search stops at a measurement, because there are too many to average over.
+    /// [`State::evaluate`] must then be right in the middle of a move too.
+    const SKIPS_CHANCE_NODES: bool = false;
 
     fn turn(&self) -> Turn;
 
@@ -107,8 +107,8 @@ pub trait State: Clone + Send {
         (!scratch.is_empty()).then(|| scratch[draw(scratch.len())])
     }
 
-    /// Replaces `moves` with those of a wide game that deserve a search, the likeliest first. The
-    /// `forcing` ones are those that win material at once.
+    /// With [`State::NEEDS_SHORTLIST`], replaces `moves` with those that deserve a search, the
+    /// likeliest first. The `forcing` ones are those that win material at once.
     fn shortlist(&self, _forcing: bool, moves: &mut Vec<Self::Move>) {
         moves.clear();
     }

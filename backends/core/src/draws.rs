@@ -33,17 +33,17 @@ pub fn multinomial(mut shots: usize, chances: &[f64], rng: &mut ChaCha8Rng) -> V
 }
 
 /// Uniform points in (0, `length`], already in order: the gaps between such points are exponential.
-pub(crate) fn sorted_darts(count: usize, length: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
+pub(crate) fn sorted_uniforms(count: usize, length: f64, rng: &mut ChaCha8Rng) -> Vec<f64> {
     let mut reach = 0.0;
-    let mut darts: Vec<f64> = (0..=count)
+    let mut points: Vec<f64> = (0..=count)
         .map(|_| {
             reach += rng.sample::<f64, _>(Exp1);
             reach
         })
         .collect();
-    darts.pop();
-    for dart in darts.iter_mut() {
-        *dart = *dart / reach * length;
+    points.pop();
+    for point in points.iter_mut() {
+        *point = *point / reach * length;
     }
-    darts
+    points
 }

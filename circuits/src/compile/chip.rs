@@ -79,15 +79,15 @@ impl<'a> Chip<'a> {
     }
 
     /// The largest set of connected qubits.
-    pub fn mainland(&self) -> Vec<usize> {
+    pub fn largest_component(&self) -> Vec<usize> {
         let mut rest = self.qubits.clone();
         let mut largest = Vec::new();
         while rest.len() > largest.len() {
             let distances = self.distances(rest[0]);
-            let island: Vec<usize> =
+            let component: Vec<usize> =
                 rest.extract_if(.., |qubit| distances[*qubit] != FAR).collect();
-            if island.len() > largest.len() {
-                largest = island;
+            if component.len() > largest.len() {
+                largest = component;
             }
         }
         largest

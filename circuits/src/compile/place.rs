@@ -121,12 +121,12 @@ fn routes(
             cost: demands.iter().filter_map(|demand| demand.costs[0]).sum(),
         })
     };
-    let mainland = chip.mainland();
+    let connected = chip.largest_component();
     let linked =
         (0..wires).filter(|wire| demands.iter().any(|demand| demand.wires.contains(wire))).count();
-    let Some(centre) = chip.roomiest(&mainland).filter(|_| linked <= mainland.len()) else {
+    let Some(centre) = chip.roomiest(&connected).filter(|_| linked <= connected.len()) else {
         let which = if pinned { "were pinned and are connected" } else { "work and are connected" };
-        return unrouted().map(|route| vec![route]).ok_or_else(|| too_wide(mainland.len(), which));
+        return unrouted().map(|route| vec![route]).ok_or_else(|| too_wide(connected.len(), which));
     };
     let widest = (20_000 / (demands.len() + 1)).clamp(2, 96);
     let mut best = route(chip, centre, wires, demands, widest.min(8), usize::MAX);

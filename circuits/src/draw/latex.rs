@@ -1,6 +1,6 @@
 //! Circuits for LaTeX's quantikz package.
 
-use super::layout::{Column, Layout, Mark, Run, marks};
+use super::layout::{Column, Layout, Mark, Segment, marks};
 use crate::Circuit;
 
 /// Text for LaTeX's text mode.
@@ -50,16 +50,16 @@ fn cells(column: &Column, wires: usize) -> Vec<String> {
     cells
 }
 
-fn environment(wires: &[String], line: &[Run]) -> String {
+fn environment(wires: &[String], line: &[Segment]) -> String {
     let mut rows: Vec<Vec<String>> =
         wires.iter().map(|wire| vec![format!(r"\lstick{{{}}}", escaped(wire))]).collect();
-    for run in line {
-        for (index, (column, _)) in run.columns.iter().enumerate() {
+    for segment in line {
+        for (index, (column, _)) in segment.columns.iter().enumerate() {
             let mut cells = cells(column, wires.len());
-            if index == 0 && !run.caption.is_empty() {
+            if index == 0 && !segment.caption.is_empty() {
                 let height = wires.len();
-                let steps = run.columns.len();
-                let caption = escaped(run.caption);
+                let steps = segment.columns.len();
+                let caption = escaped(segment.caption);
                 cells[0] += &format!(
                     r"\gategroup[wires={height},steps={steps},style={{dotted,rounded corners,inner xsep=0pt}}]{{\scriptsize {caption}}}"
                 );

@@ -55,7 +55,7 @@ pub struct Group {
 }
 
 /// Some of a group's columns, each with its width.
-pub struct Run<'a> {
+pub struct Segment<'a> {
     pub caption: &'a str,
     pub columns: Vec<(&'a Column, usize)>,
     /// At least the sum of the columns' widths; more if the caption needs it.
@@ -157,8 +157,8 @@ impl Layout {
         width: usize,
         of_column: impl Fn(&Column) -> usize,
         of_caption: impl Fn(&str) -> usize,
-    ) -> Vec<Vec<Run<'_>>> {
-        let mut lines = Vec::<Vec<Run>>::new();
+    ) -> Vec<Vec<Segment<'_>>> {
+        let mut lines = Vec::<Vec<Segment>>::new();
         let mut used = 0;
         for Group { caption, columns } in &self.groups {
             let mut rest: Vec<_> =
@@ -171,7 +171,7 @@ impl Layout {
                 });
                 let count = fitting.count().max(1);
                 let columns: Vec<_> = rest.drain(..count).collect();
-                let run = Run {
+                let segment = Segment {
                     caption,
                     width: columns
                         .iter()
@@ -180,12 +180,12 @@ impl Layout {
                         .max(of_caption(caption)),
                     columns,
                 };
-                used += run.width;
+                used += segment.width;
                 match lines.last_mut() {
-                    Some(line) if used <= width => line.push(run),
+                    Some(line) if used <= width => line.push(segment),
                     _ => {
-                        used = run.width;
-                        lines.push(vec![run]);
+                        used = segment.width;
+                        lines.push(vec![segment]);
                     }
                 }
             }

@@ -2,7 +2,7 @@
 
 use ketboard_support::text::markup;
 
-use super::layout::{Column, Layout, Mark, Run, marks};
+use super::layout::{Column, Layout, Mark, Segment, marks};
 use crate::Circuit;
 
 const ROW: usize = 42;
@@ -76,23 +76,23 @@ fn paint(mark: &Mark, x: usize, y: usize) -> String {
     }
 }
 
-fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> String {
+fn paint_line(wires: &[String], line: &[Segment], margin: usize, top: usize) -> String {
     let y = |row: usize| top + CAPTION + row * ROW + ROW / 2;
     let mut behind = String::new();
     let mut front = String::new();
     let mut start = margin;
-    for run in line {
-        if !run.caption.is_empty() {
-            let width = run.width - 3;
+    for segment in line {
+        if !segment.caption.is_empty() {
+            let width = segment.width - 3;
             let height = CAPTION + wires.len() * ROW;
             behind += &format!(
                 r##"<rect x="{}" y="{top}" width="{width}" height="{height}" rx="6" fill="#f3f4f8"/>"##,
                 start + 1
             );
-            behind += &label(start + 8, top + 16, 12, "start", run.caption);
+            behind += &label(start + 8, top + 16, 12, "start", segment.caption);
         }
         let mut left = start;
-        for &(column, width) in &run.columns {
+        for &(column, width) in &segment.columns {
             let x = left + width / 2;
             for item in column.iter().filter(|item| item.is_joined()) {
                 front +=
@@ -101,7 +101,7 @@ fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> Stri
             front.extend(marks(column).map(|(row, mark)| paint(mark, x, y(*row))));
             left += width;
         }
-        start += run.width;
+        start += segment.width;
     }
     for (row, wire) in wires.iter().enumerate() {
         behind += &(label(margin - 10, y(row) + 5, 13, "end", wire)
@@ -126,7 +126,8 @@ pub fn svg<'a>(circuits: impl IntoIterator<Item = &'a Circuit>, width: usize) ->
             text_width(caption, 12) + 18
         }) {
             body += &paint_line(&layout.wires, &line, margin, top);
-            widest = widest.max(margin + line.iter().map(|run| run.width).sum::<usize>() + 8);
+            widest =
+                widest.max(margin + line.iter().map(|segment| segment.width).sum::<usize>() + 8);
             top += CAPTION + layout.wires.len() * ROW + 14;
         }
     }

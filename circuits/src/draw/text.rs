@@ -34,7 +34,7 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
     let mut pages = Vec::new();
     for (number, line) in lines.iter().enumerate() {
         // Row 0 holds the captions; wires and the gaps between them alternate below it.
-        let full = line.iter().map(|run| run.width).sum::<usize>() + 1;
+        let full = line.iter().map(|segment| segment.width).sum::<usize>() + 1;
         let mut grid: Vec<Vec<char>> =
             (0..2 * layout.wires.len()).map(|row| vec![[' ', '─'][row % 2]; full]).collect();
         let mut put = |row: usize, start: usize, text: &str| {
@@ -43,10 +43,10 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
             }
         };
         let mut start = 1;
-        for run in line {
-            put(0, start, run.caption);
+        for segment in line {
+            put(0, start, segment.caption);
             let mut left = start;
-            for &(column, width) in &run.columns {
+            for &(column, width) in &segment.columns {
                 let middle = left + (width - 2) / 2;
                 for item in column {
                     if item.is_joined() {
@@ -64,7 +64,7 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
                 }
                 left += width;
             }
-            start += run.width;
+            start += segment.width;
         }
         let more = if number + 1 < lines.len() { "»" } else { "" };
         let rows = grid.iter().enumerate().map(|(row, cells)| {

@@ -52,7 +52,7 @@ impl Budget {
 
 #[derive(Clone)]
 pub enum Callee {
-    Table(Kind),
+    BuiltIn(Kind),
     GlobalPhase,
     Defined(Arc<Definition>),
 }
@@ -60,7 +60,7 @@ pub enum Callee {
 impl Callee {
     pub fn angles(&self) -> usize {
         match self {
-            Self::Table(kind) => kind.row().angles.len(),
+            Self::BuiltIn(kind) => kind.row().angles.len(),
             Self::GlobalPhase => 1,
             Self::Defined(definition) => definition.angles,
         }
@@ -68,7 +68,7 @@ impl Callee {
 
     fn qubits(&self) -> usize {
         match self {
-            Self::Table(kind) => kind.qubits(),
+            Self::BuiltIn(kind) => kind.qubits(),
             Self::GlobalPhase => 0,
             Self::Defined(definition) => definition.qubits,
         }
@@ -197,7 +197,7 @@ impl<'a> Expansion<'a> {
         // Modifiers apply from the gate outwards, and each takes its controls from the left.
         let mut first = qubits.len() - call.callee.qubits();
         let mut phase = match &call.callee {
-            Callee::Table(kind) => self
+            Callee::BuiltIn(kind) => self
                 .push(Applied::new(kind.with(&angles), &qubits[first..]).into())
                 .map(|()| 0.0)?,
             Callee::GlobalPhase => angles[0] % TAU,
@@ -258,7 +258,9 @@ impl<'a> Expansion<'a> {
         self.budget.add_work(4 * (self.ops.len() - start))?;
         let matrices =
             self.matrix(start, qubits).zip(pair(qubits).and_then(|pair| namesake.matrix_on(pair)));
-        if let Some(difference) = matrices.and_then(|(own, table)| phase_between(&own, &table)) {
+        if let Some(difference) =
+            matrices.and_then(|(own, built_in)| phase_between(&own, &built_in))
+        {
             self.ops.truncate(start);
             self.budget.gates = used;
             self.push(namesake.into())?;

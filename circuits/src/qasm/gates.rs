@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
         let defined = self.gates.get(name.text).or_else(|| self.library.get(name.text)).cloned();
         let built_in = || {
             Kind::named(name.text)
-                .map(Callee::Table)
+                .map(Callee::BuiltIn)
                 .or((name.text == "gphase").then_some(Callee::GlobalPhase))
         };
         defined.or_else(built_in).map_or_else(

@@ -9,13 +9,13 @@ use ketboard_support::interrupt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{OUTSIDERS, divided, likely_moves, moves_for, random::Scratch};
+use super::{EXTRA_ROOT_MOVES, divided, likely_moves, moves_for, random::Scratch};
 use crate::{Side, State, Turn};
 
 /// A rollout that is longer is judged where it stands, for a game with no draw rule may not end.
 const LONGEST_ROLLOUT: usize = 2000;
-/// In a wide game, random play soon stops saying anything about where it began.
-const WIDE_ROLLOUT: usize = 2;
+/// In a game that needs a shortlist, random play soon stops saying anything about where it began.
+const SHORT_ROLLOUT: usize = 2;
 /// Past this many nodes the tree stops growing.
 const MOST_NODES: usize = 1 << 24;
 
@@ -90,10 +90,12 @@ impl<S: State> Tree<S> {
                     let list = if is_root { moves_for } else { likely_moves };
                     list(state, self.limited == Some(state.side()), &mut moves);
                     moves.shuffle(rng);
-                    if S::IS_WIDE && is_root {
+                    if S::NEEDS_SHORTLIST && is_root {
                         let [shortlist, rest] = divided(state, moves);
-                        moves =
-                            shortlist.into_iter().chain(rest.into_iter().take(OUTSIDERS)).collect();
+                        moves = shortlist
+                            .into_iter()
+                            .chain(rest.into_iter().take(EXTRA_ROOT_MOVES))
+                            .collect();
                     }
                     self.grow(node, moves.iter().copied().map(Some));
                     self.scratch.moves = moves;
@@ -108,7 +110,7 @@ impl<S: State> Tree<S> {
     /// White's points from random play.
     fn roll_out(&mut self, state: &mut S, rng: &mut ChaCha8Rng) -> f32 {
         self.scratch.measure(state, rng);
-        for _ in 0..if S::IS_WIDE { WIDE_ROLLOUT } else { LONGEST_ROLLOUT } {
+        for _ in 0..if S::NEEDS_SHORTLIST { SHORT_ROLLOUT } else { LONGEST_ROLLOUT } {
             let Some((mut chosen, _)) = self.scratch.random_move(state, rng) else { break };
             if self.limited == Some(state.side()) && !S::is_classical(chosen) {
                 moves_for(state, true, &mut self.scratch.moves);

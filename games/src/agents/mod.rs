@@ -21,21 +21,21 @@ use crate::{Game, State};
 /// Stockfish's highest level of skill.
 const STRONGEST_LEVEL: u8 = 20;
 
-/// How many moves beyond a wide game's shortlist get a search of their own.
-const OUTSIDERS: usize = 16;
+/// How many moves beyond the shortlist get a search of their own.
+const EXTRA_ROOT_MOVES: usize = 16;
 
 /// How many worlds a blind side thinks in. They share its budget.
 const WORLDS: u32 = 8;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Agent {
-    pub kind: Kind,
+    pub kind: AgentKind,
     /// Whether it makes only classical moves, as long as it has one.
     pub classical: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum AgentKind {
     /// The front end asks a person.
     Human,
     /// Someone's own program, by its command line.
@@ -44,19 +44,19 @@ pub enum Kind {
     Function(String),
     /// A chess engine, at a level of skill.
     Stockfish(u8),
-    BuiltIn(Method),
+    BuiltIn(Algorithm),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
+pub enum Algorithm {
     Random,
     Mcts { rollouts: u32 },
-    Search(Budget),
+    Search(SearchLimit),
 }
 
 /// When search stops. All but `Time` give the same move on any machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Budget {
+pub enum SearchLimit {
     Time(Duration),
     Depth(u8),
     Nodes(u64),
@@ -65,24 +65,25 @@ pub enum Budget {
 /// An agent that is built in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strategy {
-    pub method: Method,
+    pub algorithm: Algorithm,
     pub classical: bool,
 }
 
 impl Agent {
-    pub const HUMAN: Self = Self { kind: Kind::Human, classical: false };
+    pub const HUMAN: Self = Self { kind: AgentKind::Human, classical: false };
     pub const SEARCH: Self =
-        Self { kind: Kind::BuiltIn(Strategy::SEARCH.method), classical: false };
+        Self { kind: AgentKind::BuiltIn(Strategy::SEARCH.algorithm), classical: false };
 
-    pub const STOCKFISH: Self = Self { kind: Kind::Stockfish(STRONGEST_LEVEL), classical: false };
+    pub const STOCKFISH: Self =
+        Self { kind: AgentKind::Stockfish(STRONGEST_LEVEL), classical: false };
 
     pub fn is_human(&self) -> bool {
-        self.kind == Kind::Human
+        self.kind == AgentKind::Human
     }
 
     pub fn strategy(&self) -> Option<Strategy> {
-        let Kind::BuiltIn(method) = self.kind else { return None };
-        Some(Strategy { method, classical: self.classical })
+        let AgentKind::BuiltIn(algorithm) = self.kind else { return None };
+        Some(Strategy { algorithm, classical: self.classical })
     }
 }
 
@@ -90,19 +91,19 @@ impl Agent {
 /// has nothing else.
 pub fn moves_for<S: State>(state: &S, classical: bool, moves: &mut Vec<S::Move>) {
     state.moves(moves);
-    limit::<S>(classical, moves);
+    keep_classical::<S>(classical, moves);
 }
 
-/// The moves to search below the root: all of them, or a wide game's shortlist.
+/// The moves to search below the root: all of them, or the shortlist if there is one.
 fn likely_moves<S: State>(state: &S, classical: bool, moves: &mut Vec<S::Move>) {
     state.shortlist(false, moves);
     if moves.is_empty() {
         state.moves(moves);
     }
-    limit::<S>(classical, moves);
+    keep_classical::<S>(classical, moves);
 }
 
-/// Divides a wide game's legal `moves` into its shortlist and the rest.
+/// Divides the legal `moves` into the shortlist and the rest.
 fn divided<S: State>(state: &S, mut moves: Vec<S::Move>) -> [Vec<S::Move>; 2] {
     let mut shortlist = Vec::new();
     state.shortlist(false, &mut shortlist);
@@ -111,7 +112,7 @@ fn divided<S: State>(state: &S, mut moves: Vec<S::Move>) -> [Vec<S::Move>; 2] {
     [shortlist, moves]
 }
 
-fn limit<S: State>(classical: bool, moves: &mut Vec<S::Move>) {
+fn keep_classical<S: State>(classical: bool, moves: &mut Vec<S::Move>) {
     if classical && moves.iter().any(|&legal| S::is_classical(legal)) {
         moves.retain(|&legal| S::is_classical(legal));
     }
@@ -129,10 +130,10 @@ pub fn commonest<T: PartialEq + Clone>(votes: Vec<T>) -> Option<T> {
 }
 
 impl Strategy {
-    pub const RANDOM: Self = Self { method: Method::Random, classical: false };
+    pub const RANDOM: Self = Self { algorithm: Algorithm::Random, classical: false };
     /// A count of positions, and not a time, so that a seed repeats a game against it.
     pub const SEARCH: Self =
-        Self { method: Method::Search(Budget::Nodes(300_000)), classical: false };
+        Self { algorithm: Algorithm::Search(SearchLimit::Nodes(300_000)), classical: false };
 
     /// A move for the side to play, from what that side knows.
     pub fn choose<G: Game>(
@@ -142,14 +143,16 @@ impl Strategy {
     ) -> Option<<G::State as State>::Move> {
         let side = game.state().side();
         // A blind side knows its own moves, which is all that random play needs.
-        if game.blind_side() != Some(side) || self.method == Method::Random {
+        if game.blind_side() != Some(side) || self.algorithm == Algorithm::Random {
             return self.choose_in(game.state(), rng);
         }
-        let method = match self.method {
-            Method::Mcts { rollouts } => Method::Mcts { rollouts: rollouts.div_ceil(WORLDS) },
-            Method::Search(Budget::Time(time)) => Method::Search(Budget::Time(time / WORLDS)),
-            Method::Search(Budget::Nodes(nodes)) => {
-                Method::Search(Budget::Nodes(nodes.div_ceil(WORLDS.into())))
+        let algorithm = match self.algorithm {
+            Algorithm::Mcts { rollouts } => Algorithm::Mcts { rollouts: rollouts.div_ceil(WORLDS) },
+            Algorithm::Search(SearchLimit::Time(time)) => {
+                Algorithm::Search(SearchLimit::Time(time / WORLDS))
+            }
+            Algorithm::Search(SearchLimit::Nodes(nodes)) => {
+                Algorithm::Search(SearchLimit::Nodes(nodes.div_ceil(WORLDS.into())))
             }
             whole => whole,
         };
@@ -158,7 +161,7 @@ impl Strategy {
         commonest(
             draws
                 .filter_map(|draw| {
-                    Self { method, ..self }
+                    Self { algorithm, ..self }
                         .choose_in(&game.determinize(side, draw), &mut rng.clone())
                 })
                 .collect(),
@@ -169,12 +172,12 @@ impl Strategy {
         let mut moves = Vec::new();
         moves_for(state, self.classical, &mut moves);
         let limited = self.classical.then(|| state.side());
-        match self.method {
-            Method::Mcts { rollouts } if moves.len() > 1 => {
+        match self.algorithm {
+            Algorithm::Mcts { rollouts } if moves.len() > 1 => {
                 mcts::choose(state, rollouts, limited, rng)
             }
-            Method::Search(budget) if moves.len() > 1 => {
-                search::choose(state, moves, budget, limited, rng)
+            Algorithm::Search(limit) if moves.len() > 1 => {
+                search::choose(state, moves, limit, limited, rng)
             }
             _ => moves.choose(rng).copied(),
         }

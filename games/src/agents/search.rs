@@ -10,13 +10,13 @@ use ketboard_support::interrupt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::{Budget, OUTSIDERS, divided, likely_moves};
+use super::{EXTRA_ROOT_MOVES, SearchLimit, divided, likely_moves};
 use crate::{Side, State, Turn};
 
 pub const DEEPEST: u8 = 60;
 /// How far unsettled positions are followed past the depth.
 const MOST_EXTRA: i32 = 12;
-/// How far a wide game's exchanges are followed past the depth.
+/// How far exchanges are followed past the depth, in a game that needs a shortlist.
 const MOST_CAPTURES: i32 = 4;
 /// The first pass may overrun the budget, so that every move is seen, but only by this many nodes.
 const FIRST_PASS: u64 = 200_000;
@@ -27,7 +27,7 @@ const NARROW: f64 = 1e-9;
 
 /// What an earlier visit found out about a state.
 #[derive(Clone, Copy)]
-struct Memory {
+struct Transposition {
     key: u64,
     /// Bounds on its value.
     low: f64,
@@ -45,7 +45,7 @@ struct Level<S: State> {
 }
 
 struct Search<S: State> {
-    budget: Budget,
+    limit: SearchLimit,
     began: Instant,
     nodes: u64,
     /// The count of nodes at which to look at the clock again.
@@ -56,7 +56,7 @@ struct Search<S: State> {
     /// Whether the present pass has judged a position that is not the end of the game.
     guessed: bool,
     limited: Option<Side>,
-    table: Vec<Option<Memory>>,
+    transpositions: Vec<Option<Transposition>>,
     spare: Vec<Level<S>>,
     /// For each level, the move that last refuted another.
     killers: Vec<Option<S::Move>>,
@@ -68,11 +68,11 @@ impl<S: State> Search<S> {
         if is_due {
             self.next_look = self.nodes + 64;
         }
-        match self.budget {
+        match self.limit {
             _ if is_due && interrupt::is_asked() => true,
-            Budget::Time(time) => is_due && self.began.elapsed() >= time,
-            Budget::Nodes(most) => self.nodes >= most,
-            Budget::Depth(_) => false,
+            SearchLimit::Time(time) => is_due && self.began.elapsed() >= time,
+            SearchLimit::Nodes(most) => self.nodes >= most,
+            SearchLimit::Depth(_) => false,
         }
     }
 
@@ -81,7 +81,7 @@ impl<S: State> Search<S> {
         if side == Side::White { state.evaluate() } else { -state.evaluate() }
     }
 
-    /// A wide game's shortlist, and after it the other moves that look best at a glance.
+    /// The shortlist, and after it the other moves that look best at a glance.
     fn screened(&mut self, root: &S, moves: Vec<S::Move>, nodes: u64) -> Vec<S::Move> {
         let [shortlist, rest] = divided(root, moves);
         let mut next = root.clone();
@@ -97,7 +97,7 @@ impl<S: State> Search<S> {
         glances.sort_by(|a, b| b.0.total_cmp(&a.0));
         shortlist
             .into_iter()
-            .chain(glances.into_iter().take(OUTSIDERS).map(|glance| glance.1))
+            .chain(glances.into_iter().take(EXTRA_ROOT_MOVES).map(|glance| glance.1))
             .collect()
     }
 
@@ -117,9 +117,9 @@ impl<S: State> Search<S> {
         if let Turn::Over(status) = turn {
             return status.value_for(side) * (1.0 - DELAY * ply as f64);
         }
-        let horizon = if S::IS_WIDE { -MOST_CAPTURES } else { 0 };
+        let horizon = if S::NEEDS_SHORTLIST { -MOST_CAPTURES } else { 0 };
         if self.stopped
-            || S::IS_FOGGY && turn == Turn::Measure
+            || S::SKIPS_CHANCE_NODES && turn == Turn::Measure
             || turn == Turn::Choose
                 && (depth <= -MOST_EXTRA || depth <= horizon && state.is_quiet())
         {
@@ -203,20 +203,20 @@ impl<S: State> Search<S> {
         [low, high]: [f64; 2],
     ) -> f64 {
         let key = (depth > 0).then(|| state.key());
-        let slot = key.map(|key| (key % self.table.len() as u64) as usize);
-        let memory =
-            slot.and_then(|slot| self.table[slot]).filter(|memory| Some(memory.key) == key);
-        if let Some(memory) = memory.filter(|memory| memory.depth >= depth) {
+        let slot = key.map(|key| (key % self.transpositions.len() as u64) as usize);
+        let known =
+            slot.and_then(|slot| self.transpositions[slot]).filter(|known| Some(known.key) == key);
+        if let Some(known) = known.filter(|known| known.depth >= depth) {
             // What is remembered may rest on a guess.
-            self.guessed |= memory.low >= high || memory.high <= low || memory.low == memory.high;
-            if memory.low >= high || memory.low == memory.high {
-                return memory.low;
-            } else if memory.high <= low {
-                return memory.high;
+            self.guessed |= known.low >= high || known.high <= low || known.low == known.high;
+            if known.low >= high || known.low == known.high {
+                return known.low;
+            } else if known.high <= low {
+                return known.high;
             }
         }
         let mut best = (f64::NEG_INFINITY, 0);
-        if S::IS_WIDE && depth <= 0 && state.is_quiet() {
+        if S::NEEDS_SHORTLIST && depth <= 0 && state.is_quiet() {
             // Past the depth a side may stand as it is, or try to win material.
             best.0 = self.guess(state, state.side());
             if best.0 >= high {
@@ -229,7 +229,7 @@ impl<S: State> Search<S> {
         self.killers.resize(self.killers.len().max(ply + 1), None);
         let moves = &level.moves;
         let killer = self.killers[ply];
-        let remembered = memory.map(|memory| memory.best).filter(|&place| place < moves.len());
+        let remembered = known.map(|known| known.best).filter(|&place| place < moves.len());
         let killer = moves
             .iter()
             .position(|&legal| Some(legal) == killer)
@@ -258,7 +258,7 @@ impl<S: State> Search<S> {
         {
             let low = if value > low { value } else { -1.0 };
             let high = if value < high { value } else { 1.0 };
-            self.table[slot] = Some(Memory { key, low, high, depth, best });
+            self.transpositions[slot] = Some(Transposition { key, low, high, depth, best });
         }
         value
     }
@@ -268,16 +268,16 @@ impl<S: State> Search<S> {
 pub fn best_of<S: State>(
     root: &S,
     mut moves: Vec<S::Move>,
-    budget: Budget,
+    limit: SearchLimit,
     limited: Option<Side>,
 ) -> Option<(S::Move, f64)> {
-    let (deepest, nodes) = match budget {
-        Budget::Depth(depth) => (depth, 3_u64.saturating_pow(depth.into())),
-        Budget::Nodes(nodes) => (DEEPEST, nodes),
-        Budget::Time(time) => (DEEPEST, time.as_micros() as u64 * 4),
+    let (deepest, nodes) = match limit {
+        SearchLimit::Depth(depth) => (depth, 3_u64.saturating_pow(depth.into())),
+        SearchLimit::Nodes(nodes) => (DEEPEST, nodes),
+        SearchLimit::Time(time) => (DEEPEST, time.as_micros() as u64 * 4),
     };
     let mut search = Search {
-        budget,
+        limit,
         began: Instant::now(),
         nodes: 0,
         next_look: 0,
@@ -285,15 +285,15 @@ pub fn best_of<S: State>(
         stopped: false,
         guessed: true,
         limited,
-        table: vec![None; (nodes / 4 / root.weight()).clamp(256, 1 << 20) as usize | 1],
+        transpositions: vec![None; (nodes / 4 / root.weight()).clamp(256, 1 << 20) as usize | 1],
         spare: Vec::new(),
         killers: Vec::new(),
     };
-    if S::IS_WIDE {
+    if S::NEEDS_SHORTLIST {
         moves = search.screened(
             root,
             moves,
-            if matches!(budget, Budget::Depth(_)) { FIRST_PASS } else { nodes },
+            if matches!(limit, SearchLimit::Depth(_)) { FIRST_PASS } else { nodes },
         );
     }
     let mut next = root.clone();
@@ -322,10 +322,10 @@ pub fn best_of<S: State>(
 pub fn choose<S: State>(
     root: &S,
     mut moves: Vec<S::Move>,
-    budget: Budget,
+    limit: SearchLimit,
     limited: Option<Side>,
     rng: &mut ChaCha8Rng,
 ) -> Option<S::Move> {
     moves.shuffle(rng);
-    best_of(root, moves, budget, limited).map(|(best, _)| best)
+    best_of(root, moves, limit, limited).map(|(best, _)| best)
 }

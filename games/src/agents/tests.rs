@@ -138,7 +138,7 @@ fn pruning_and_the_table_leave_the_value_of_plain_expectiminimax() {
         while let Some((chosen, _)) = scratch.random_move(&state, &mut rng) {
             state.moves(&mut moves);
             let (_, value) =
-                search::best_of(&state, moves.clone(), Budget::Depth(3), None).unwrap();
+                search::best_of(&state, moves.clone(), SearchLimit::Depth(3), None).unwrap();
             let plain =
                 plain_value(&state, 3) * if state.side() == Side::White { 1.0 } else { -1.0 };
             // Search takes a little off a win that is further away.

@@ -181,12 +181,12 @@ pub fn most_uncertain<T>(things: impl Iterator<Item = (T, f64)>) -> Option<T> {
 
 /// The kinds that the player has taken and lost.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spoils {
+pub struct Captures {
     pub taken: Vec<Kind>,
     pub lost: Vec<Kind>,
 }
 
-impl Spoils {
+impl Captures {
     /// With the player's `lead` in material, which is whole unless it is a mean over possibilities.
     pub fn fields(&self, lead: f64) -> Map<String, Value> {
         let [taken, lost] = [&self.taken, &self.lost]

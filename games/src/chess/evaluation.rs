@@ -9,7 +9,7 @@ pub fn material(kind: Kind) -> i32 {
 }
 
 /// What taking a man gains.
-pub fn prize(kind: Kind) -> i32 {
+pub fn capture_value(kind: Kind) -> i32 {
     if kind == Kind::King { 3000 } else { 100 * material(kind) }
 }
 
@@ -26,7 +26,7 @@ pub fn worth(man: Man, square: Square) -> i32 {
         Kind::King => -4 * advance,
         kind => [0, 8, 5, 2, 1][kind as usize] * centrality(square),
     };
-    (prize(man.kind) + place) * [1, -1][man.side as usize]
+    (capture_value(man.kind) + place) * [1, -1][man.side as usize]
 }
 
 /// From centipawns to the scale of [`State::evaluate`](crate::State::evaluate).
@@ -61,17 +61,17 @@ impl Position {
     }
 
     /// The material that a move wins at once.
-    pub fn winnings(&self, chosen: Move) -> i32 {
+    pub fn material_gain(&self, chosen: Move) -> i32 {
         let victim = self.victim(chosen).and_then(|square| self.at(square));
-        victim.map_or(0, |man| prize(man.kind))
-            + chosen.promotion.filter(|&kind| kind == Kind::Queen).map_or(0, prize)
+        victim.map_or(0, |man| capture_value(man.kind))
+            + chosen.promotion.filter(|&kind| kind == Kind::Queen).map_or(0, capture_value)
     }
 
     /// How soon search should try a move: first the capture of much by little.
-    pub fn promise(&self, chosen: Move) -> i32 {
-        self.at(chosen.from).map_or(0, |man| match self.winnings(chosen) {
+    pub fn move_priority(&self, chosen: Move) -> i32 {
+        self.at(chosen.from).map_or(0, |man| match self.material_gain(chosen) {
             0 => (worth(man, chosen.to) - worth(man, chosen.from)) * [1, -1][man.side as usize],
-            winnings => 10 * winnings - material(man.kind),
+            material_gain => 10 * material_gain - material(man.kind),
         })
     }
 }

@@ -24,7 +24,7 @@ pub use repetition::{Repetitions, digest};
 use super::Side;
 
 /// Turns without progress that end a game.
-pub const LONGEST_LULL: u32 = 100;
+pub const NO_PROGRESS_LIMIT: u32 = 100;
 
 pub const SIDES: [Side; 2] = [Side::White, Side::Black];
 

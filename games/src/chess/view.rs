@@ -3,7 +3,7 @@
 use ketboard_circuits::compile::Mode;
 use ketboard_support::format::short_percent;
 
-use super::{BitBoard, Kind, LONGEST_LULL, Man, Position, SIDES, Square};
+use super::{BitBoard, Kind, Man, NO_PROGRESS_LIMIT, Position, SIDES, Square};
 use crate::{Board, Group, Outcome, Piece, Readout, Spot, Status, Term};
 
 pub fn names(squares: BitBoard) -> Vec<String> {
@@ -49,8 +49,8 @@ pub fn board(mut pieces: Vec<Piece>, mut notes: Vec<String>, clock: u32) -> Boar
     pieces.sort_by(|a, b| {
         (a.rank, a.file).cmp(&(b.rank, b.file)).then(b.chance.total_cmp(&a.chance))
     });
-    if clock >= LONGEST_LULL / 2 {
-        notes.push(format!("{clock} of {LONGEST_LULL} turns without progress"));
+    if clock >= NO_PROGRESS_LIMIT / 2 {
+        notes.push(format!("{clock} of {NO_PROGRESS_LIMIT} turns without progress"));
     }
     Board { size: 8, pieces, notes }
 }
@@ -77,7 +77,7 @@ impl Ending {
             Status::White | Status::Black => Self::Checkmate,
             _ if is_stuck => Self::Stalemate,
             _ if board.has_only_kings() => Self::Kings,
-            _ if clock >= LONGEST_LULL => Self::Clock,
+            _ if clock >= NO_PROGRESS_LIMIT => Self::Clock,
             _ => Self::Repetition,
         }
     }

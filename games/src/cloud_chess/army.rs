@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::cloud::{Cloud, Graph};
 use crate::{
     Side,
-    chess::{self, BitBoard, Kind, Man, Square, attacks, duel::Spoils, evaluation::material},
+    chess::{self, BitBoard, Kind, Man, Square, attacks, duel::Captures, evaluation::material},
 };
 
 #[derive(Clone, Debug)]
@@ -42,7 +42,7 @@ pub struct Army {
     pub pieces: Vec<Piece>,
     /// The rooks that keep their right to castle, on the board or not.
     rights: BitBoard,
-    pub spoils: Spoils,
+    pub captures: Captures,
 }
 
 impl Army {
@@ -51,7 +51,7 @@ impl Army {
         let mut pieces =
             Vec::from_iter(own.map(|(name, man)| Piece { name, man, place: Place::Board(name) }));
         pieces.sort_by_key(|piece| piece.man.kind != Kind::King);
-        Self { side, board, pieces, rights: board.rights_of(side), spoils: Spoils::default() }
+        Self { side, board, pieces, rights: board.rights_of(side), captures: Captures::default() }
     }
 
     /// In order, each with its place among the pieces.
@@ -97,7 +97,7 @@ impl Army {
     fn remove(&mut self, place: usize) {
         self.lose_rights(place);
         self.pieces[place].place = Place::Taken;
-        self.spoils.taken.push(self.pieces[place].man.kind);
+        self.captures.taken.push(self.pieces[place].man.kind);
     }
 
     pub fn land(&mut self, place: usize, square: Square) {
@@ -148,7 +148,7 @@ impl Army {
         let victim = board.victim(chosen);
         match victim.map(|square| (find(square), board.at(square))) {
             Some((Some(place), _)) => self.remove(place),
-            Some((None, Some(man))) => self.spoils.lost.push(man.kind),
+            Some((None, Some(man))) => self.captures.lost.push(man.kind),
             _ => {}
         }
         for (place, to) in movers.into_iter().flatten() {

@@ -5,7 +5,7 @@ use num_complex::Complex64;
 use crate::chess::{BitBoard, Kind, Man, Rank, Square, attacks, between, duel, is_last_rank};
 
 /// A spread drops the squares with less chance than this.
-const FAINT: f64 = 1e-4;
+const LEAST_CHANCE: f64 = 1e-4;
 
 type Amplitudes = [Complex64; 64];
 
@@ -127,7 +127,7 @@ impl Cloud {
             squares: BitBoard::FULL,
         };
         let faint: BitBoard =
-            cloud.chances().filter(|entry| entry.1 < FAINT).map(|entry| entry.0).collect();
+            cloud.chances().filter(|entry| entry.1 < LEAST_CHANCE).map(|entry| entry.0).collect();
         cloud.cut(faint | forbidden);
         (!cloud.squares.is_empty()).then_some(cloud)
     }

@@ -8,7 +8,7 @@ use crate::{
     Side,
     chess::{
         self, BitBoard, Kind, Man, Square, attacks,
-        evaluation::{prize, worth},
+        evaluation::{capture_value, worth},
     },
 };
 
@@ -34,7 +34,8 @@ impl Position {
                 let mut catch = 0.0;
                 if !way.has(chosen.to) {
                     for (place, cloud) in self.army.clouds() {
-                        catch += cloud.chance(chosen.to) * f64::from(prize(pieces[place].man.kind));
+                        catch += cloud.chance(chosen.to)
+                            * f64::from(capture_value(pieces[place].man.kind));
                     }
                 }
                 clouds
@@ -56,9 +57,9 @@ impl Position {
             let gain = |square: Square| {
                 let kind = board.at(square)?.kind;
                 Some(
-                    prize(kind)
+                    capture_value(kind)
                         - if guarded.has(square) && kind != Kind::King {
-                            prize(man.kind)
+                            capture_value(man.kind)
                         } else {
                             0
                         },

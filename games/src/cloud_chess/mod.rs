@@ -22,7 +22,7 @@ use super::{
     About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
     Outcome, Piece, Presentation, Readout, Side, State, Status, Term,
     chess::{
-        BitBoard, Kind, LONGEST_LULL, SIDES, Square,
+        BitBoard, Kind, NO_PROGRESS_LIMIT, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
         fen, notation,
         refusal::OVER,
@@ -192,7 +192,7 @@ impl Presentation for CloudChess {
         if !notes.is_empty() {
             notes.push(format!("{}, {:.1} bits", counted(notes.len(), "cloud"), self.bits()));
         }
-        if let Some(note) = army.spoils.note(position.player(), army.lead().into()) {
+        if let Some(note) = army.captures.note(position.player(), army.lead().into()) {
             notes.push(note);
         }
         notes.extend(
@@ -226,7 +226,9 @@ impl Presentation for CloudChess {
         let board = &position.army.board;
         let has_king = position.army.standing().any(|piece| piece.man.kind == Kind::King);
         match status {
-            Status::Draw if position.setup.clock >= LONGEST_LULL => "too long without progress",
+            Status::Draw if position.setup.clock >= NO_PROGRESS_LIMIT => {
+                "too long without progress"
+            }
             Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
                 "only kings remain"
             }
@@ -276,7 +278,7 @@ impl Presentation for CloudChess {
             "bits": self.bits(),
             "clock": position.setup.clock,
         }));
-        fields.extend(army.spoils.fields(army.lead().into()));
+        fields.extend(army.captures.fields(army.lead().into()));
         fields
     }
 }

@@ -6,7 +6,7 @@ use super::{army::Army, cloud::Cloud};
 use crate::{
     Side, State, Status, Turn,
     chess::{
-        self, BitBoard, Kind, LONGEST_LULL, Man, SIDES, Square, attacks, between,
+        self, BitBoard, Kind, Man, NO_PROGRESS_LIMIT, SIDES, Square, attacks, between,
         duel::{BACK_RANKS, Duel, Move, Start},
         fen::Setup,
         moves_to,
@@ -145,17 +145,17 @@ impl Position {
 
     fn make(&mut self, chosen: chess::Move) {
         let is_blocked = !self.way(chosen).is_disjoint(self.army.board.occupied());
-        let taken = self.army.spoils.taken.len();
+        let taken = self.army.captures.taken.len();
         let progress = !is_blocked && self.army.play(chosen);
-        let prize = self.army.spoils.taken.get(taken).copied();
+        let captured = self.army.captures.taken.get(taken).copied();
         if is_blocked {
             self.army.board.en_passant = None;
         }
         self.army.tidy();
         self.setup.pass(progress);
-        self.event = if is_blocked { Some(1) } else { prize.map(|_| 0) };
+        self.event = if is_blocked { Some(1) } else { captured.map(|_| 0) };
         self.next = 0;
-        self.phase = match prize {
+        self.phase = match captured {
             Some(Kind::King) => Phase::Over(Status::won_by(self.player())),
             _ => Phase::Collapse(self.army.board.attacked_by(self.player())),
         };
@@ -180,7 +180,9 @@ impl Position {
         let first = self.legal().next();
         self.phase = match first {
             None => Phase::Over(self.army.board.ending(self.setup.side)),
-            Some(_) if only_kings || self.setup.clock >= LONGEST_LULL => Phase::Over(Status::Draw),
+            Some(_) if only_kings || self.setup.clock >= NO_PROGRESS_LIMIT => {
+                Phase::Over(Status::Draw)
+            }
             Some(_) => Phase::Choose,
         };
     }
@@ -201,8 +203,8 @@ impl State for Position {
     type Move = Move;
 
     const EVENTS: &[&str] = &["captures", "blocked moves"];
-    const IS_WIDE: bool = true;
-    const IS_FOGGY: bool = true;
+    const NEEDS_SHORTLIST: bool = true;
+    const SKIPS_CHANCE_NODES: bool = true;
 
     fn turn(&self) -> Turn {
         match self.phase {
@@ -230,9 +232,10 @@ impl State for Position {
         let cover = self.army.cover();
         let probes = |legal: chess::Move| self.setup.side == self.player() && cover.has(legal.to);
         let mut found = Vec::from_iter(
-            self.legal().filter(|&legal| !forcing || probes(legal) || board.winnings(legal) > 0),
+            self.legal()
+                .filter(|&legal| !forcing || probes(legal) || board.material_gain(legal) > 0),
         );
-        found.sort_by_cached_key(|&legal| -board.promise(legal));
+        found.sort_by_cached_key(|&legal| -board.move_priority(legal));
         *moves = found.into_iter().map(Move::Board).collect();
     }
 

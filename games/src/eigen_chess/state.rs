@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Side, State, Status, Turn,
-    chess::{self, Kind, LONGEST_LULL, Repetitions, Square, digest, evaluation, fen::Setup},
+    chess::{self, Kind, NO_PROGRESS_LIMIT, Repetitions, Square, digest, evaluation, fen::Setup},
 };
 
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ impl Position {
         }
         let is_drawn = self.boards.positions.iter().all(chess::Position::has_only_kings)
             || self.seen.is_third(digest((&self.boards, side)))
-            || self.setup.clock >= LONGEST_LULL;
+            || self.setup.clock >= NO_PROGRESS_LIMIT;
         if is_drawn { Status::Draw } else { Status::Ongoing }
     }
 }
@@ -112,7 +112,7 @@ impl State for Position {
     type Move = Move;
 
     const EVENTS: &[&str] = &["unequal movements", "collapses", "resolutions"];
-    const IS_WIDE: bool = true;
+    const NEEDS_SHORTLIST: bool = true;
 
     fn turn(&self) -> Turn {
         match (self.status, self.toss) {
@@ -141,7 +141,8 @@ impl State for Position {
     fn shortlist(&self, forcing: bool, moves: &mut Vec<Move>) {
         let mut legs = self.all_legs();
         for board in BOTH {
-            legs[board as usize].sort_by_cached_key(|leg| -self.boards[board].promise(leg.chosen));
+            legs[board as usize]
+                .sort_by_cached_key(|leg| -self.boards[board].move_priority(leg.chosen));
         }
         let figure = |pair: [&Leg; 2], figure: fn(&chess::Position, chess::Move) -> i32| {
             BOTH.map(|board| figure(&self.boards[board], pair[board as usize].chosen))
@@ -158,10 +159,10 @@ impl State for Position {
             }
             if unserved.is_some()
                 || a.arrives_with(b)
-                    && (!forcing || figure(pair, chess::Position::winnings) != [0; 2])
+                    && (!forcing || figure(pair, chess::Position::material_gain) != [0; 2])
             {
                 found.push((
-                    -figure(pair, chess::Position::promise).iter().sum::<i32>(),
+                    -figure(pair, chess::Position::move_priority).iter().sum::<i32>(),
                     Move::Movement([a.chosen, b.chosen]),
                 ));
             }

@@ -1,4 +1,4 @@
-//! The player's odds, worked out from the news alone: exact, then sampled, and at worst rough.
+//! The player's odds, worked out from the observations alone: exact, then sampled, and at worst rough.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{
     inference::{Worlds, thin, update},
     rebuild::rebuild,
-    report::{News, Report},
+    report::{Observation, RefereeReport},
     rough::Rough,
     world::{PLACES, Possibility},
 };
@@ -31,12 +31,12 @@ pub enum Method {
 /// For each piece, the chance of each kind on each square.
 pub type Chances = Vec<[[f64; 6]; 64]>;
 
-/// The odds after some of the news.
+/// The odds after some of the observations.
 #[derive(Clone)]
 pub struct Belief {
-    /// How much of the news it has taken in, and the latest report among that.
-    pub heard: usize,
-    pub last: Report,
+    /// How many observations it has taken in, and the latest report among them.
+    pub observed: usize,
+    pub last: RefereeReport,
     /// If the odds are rough, these are only guesses for agents to think with.
     pub worlds: Worlds,
     /// The last exact odds, once these no longer are.
@@ -92,8 +92,8 @@ pub struct Knowledge {
     pub seed: u64,
     /// More worlds than this are thinned.
     most: usize,
-    pub news: Vec<Arc<News>>,
-    pub last: Report,
+    pub observations: Vec<Arc<Observation>>,
+    pub last: RefereeReport,
     /// Brought up to date only when it is asked for, because replay and random play need no odds.
     belief: Mutex<Arc<Belief>>,
 }
@@ -101,7 +101,7 @@ pub struct Knowledge {
 impl Clone for Knowledge {
     fn clone(&self) -> Self {
         Self {
-            news: self.news.clone(),
+            observations: self.observations.clone(),
             last: self.last.clone(),
             belief: Mutex::new(self.held()),
             ..*self
@@ -111,24 +111,27 @@ impl Clone for Knowledge {
 
 impl Knowledge {
     /// The `worlds` that the first report is to be held against.
-    pub fn new(player: Side, seed: u64, most: usize, worlds: Worlds, first: Report) -> Self {
-        let belief = Belief { heard: 0, last: first.clone(), worlds, anchor: None, rough: None };
-        let news = vec![Arc::new(News::Report(Box::new(first.clone())))];
-        Self { player, seed, most, news, last: first, belief: Mutex::new(Arc::new(belief)) }
+    pub fn new(player: Side, seed: u64, most: usize, worlds: Worlds, first: RefereeReport) -> Self {
+        let belief = Belief { observed: 0, last: first.clone(), worlds, anchor: None, rough: None };
+        let observations = vec![Arc::new(Observation::Report(Box::new(first.clone())))];
+        Self { player, seed, most, observations, last: first, belief: Mutex::new(Arc::new(belief)) }
     }
 
-    pub fn hear(&mut self, news: News) {
-        if let News::Report(report) = &news {
+    pub fn record(&mut self, observation: Observation) {
+        if let Observation::Report(report) = &observation {
             self.last.clone_from(report);
         }
-        self.news.push(Arc::new(news));
+        self.observations.push(Arc::new(observation));
     }
 
-    /// The news since the latest report.
-    pub fn latest(&self) -> impl Iterator<Item = &News> {
-        let since =
-            self.news.iter().rposition(|news| matches!(**news, News::Report(_))).unwrap_or(0);
-        self.news[since + 1..].iter().map(|news| &**news)
+    /// The observations since the latest report.
+    pub fn latest(&self) -> impl Iterator<Item = &Observation> {
+        let since = self
+            .observations
+            .iter()
+            .rposition(|observation| matches!(**observation, Observation::Report(_)))
+            .unwrap_or(0);
+        self.observations[since + 1..].iter().map(|observation| &**observation)
     }
 
     fn held(&self) -> Arc<Belief> {
@@ -137,7 +140,7 @@ impl Knowledge {
 
     pub fn belief(&self) -> Arc<Belief> {
         let mut belief = self.held();
-        while belief.heard < self.news.len() {
+        while belief.observed < self.observations.len() {
             belief = Arc::new(self.next(&belief));
         }
         if let Ok(mut held) = self.belief.lock() {
@@ -147,19 +150,26 @@ impl Knowledge {
     }
 
     fn next(&self, before: &Arc<Belief>) -> Belief {
-        let heard = before.heard + 1;
-        let news = &*self.news[before.heard];
-        let last = if let News::Report(report) = news { &**report } else { &before.last }.clone();
+        let observed = before.observed + 1;
+        let observation = &*self.observations[before.observed];
+        let last =
+            if let Observation::Report(report) = observation { &**report } else { &before.last }
+                .clone();
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(heard as u64);
+        rng.set_stream(observed as u64);
         let mut worlds = Worlds::new();
         let mut anchor = before.anchor.clone();
         if before.rough.is_none() {
-            worlds = update(&before.worlds, &before.last, news, self.player);
+            worlds = update(&before.worlds, &before.last, observation, self.player);
             if worlds.is_empty()
                 && let Some(anchor) = &anchor
             {
-                worlds = rebuild(anchor, &self.news[anchor.heard..heard], self.player, &mut rng);
+                worlds = rebuild(
+                    anchor,
+                    &self.observations[anchor.observed..observed],
+                    self.player,
+                    &mut rng,
+                );
             }
         }
         if worlds.len() > self.most {
@@ -171,6 +181,6 @@ impl Knowledge {
             worlds = rough.guesses(&last, self.player, &mut rng);
             anchor = None;
         }
-        Belief { heard, last, worlds, anchor, rough }
+        Belief { observed, last, worlds, anchor, rough }
     }
 }

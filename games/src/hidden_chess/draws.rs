@@ -4,7 +4,7 @@ use super::{
     HiddenChess,
     belief::MOST_WORLDS,
     prior::{self, Prior},
-    report::News,
+    report::Observation,
     world::Possibility,
 };
 use crate::{
@@ -53,7 +53,7 @@ impl HiddenChess {
     pub(super) fn begin(&mut self, draw: Draw) {
         if let Draw::Phantoms { place, more: 0, mut shown, .. } = draw {
             shown.sort_by_key(|own| (own.square, duel::letter(own.kind)));
-            return self.knowledge.hear(News::Shown(place, shown));
+            return self.knowledge.record(Observation::Shown(place, shown));
         }
         let outcomes = self.measurement(&draw).outcomes;
         self.position.draw = Some(outcomes.iter().map(|outcome| outcome.chance).collect());

@@ -1,7 +1,7 @@
 //! The posterior over worlds, for an opponent who picks evenly among its legal moves.
 
 use super::{
-    report::{Cause, News, Report, Targets, targets_after_pass},
+    report::{Cause, Observation, RefereeReport, Targets, targets_after_pass},
     world::World,
 };
 use crate::{
@@ -13,19 +13,19 @@ use crate::{
 pub type Worlds = Vec<(World, f64)>;
 
 /// A report, made ready to be held against many worlds.
-struct Test<'a> {
-    report: &'a Report,
+struct ReportTest<'a> {
+    report: &'a RefereeReport,
     player: Side,
     /// Where the opponent's pieces may be.
     allowed: BitBoard,
 }
 
-impl<'a> Test<'a> {
-    fn of(report: &'a Report, player: Side) -> Self {
+impl<'a> ReportTest<'a> {
+    fn of(report: &'a RefereeReport, player: Side) -> Self {
         Self {
             report,
             player,
-            allowed: report.shade(player) | report.sight_board(player).side(!player),
+            allowed: report.unseen_squares(player) | report.visible_board(player).side(!player),
         }
     }
 
@@ -35,7 +35,7 @@ impl<'a> Test<'a> {
         let Self { report, player, allowed } = *self;
         position.side(!player).is_subset(allowed)
             && position.side(player) == report.own.side(player)
-            && world.includes(&report.sight)
+            && world.includes(&report.visible)
             && position.is_in_check(player) == report.check
     }
 
@@ -98,20 +98,25 @@ impl<'a> Test<'a> {
     }
 }
 
-/// The worlds that fit some news, merged and rescaled. `last` is the latest report before it.
-pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side) -> Worlds {
+/// The worlds that fit an observation, merged and rescaled. `last` is the latest report before it.
+pub fn update(
+    worlds: &[(World, f64)],
+    last: &RefereeReport,
+    observation: &Observation,
+    player: Side,
+) -> Worlds {
     let mut next = Worlds::new();
     let each = worlds.iter().copied();
     let position = |world: &World| world.beside(last.own, !player);
-    match news {
-        News::Refused(refused) => {
+    match observation {
+        Observation::Refused(refused) => {
             next.extend(each.filter(|(world, _)| !position(world).allows(player, *refused)))
         }
-        News::Shown(place, shown) => next.extend(
+        Observation::Shown(place, shown) => next.extend(
             each.filter(|(world, _)| world.get(*place).is_some_and(|own| shown.contains(&own))),
         ),
-        News::Report(report) => {
-            let test = Test::of(report, player);
+        Observation::Report(report) => {
+            let test = ReportTest::of(report, player);
             match report.cause {
                 Cause::Start => {
                     next.extend(each.filter(|(world, _)| test.looks_right(world, &position(world))))

@@ -20,7 +20,7 @@ mod world;
 use belief::{Knowledge, MOST_WORLDS};
 use draws::Draw;
 use ketboard_circuits::compile::Mode;
-use report::{Cause, News, Referee};
+use report::{Cause, Observation, Referee};
 use serde_json::{Map, Value};
 use state::{Position, REFUSAL};
 use view::View;
@@ -31,7 +31,7 @@ use super::{
     Presentation, Readout, Side, State, Status, Turn,
     chess::{
         self, Square,
-        duel::{self, Duel, Move, Spoils, Start},
+        duel::{self, Captures, Duel, Move, Start},
         fen::{self, Setup},
         notation,
         refusal::OVER,
@@ -95,7 +95,7 @@ pub struct HiddenChess {
     /// What the player may know.
     knowledge: Knowledge,
     names: Vec<Square>,
-    spoils: Spoils,
+    captures: Captures,
     /// The moves so far, with `?` for the opponent's.
     known_moves: Vec<String>,
     /// How many of them came before the player's last played one.
@@ -125,7 +125,7 @@ impl HiddenChess {
                 first,
             ),
             names: setup.position.side(!player).into_iter().collect(),
-            spoils: Spoils::default(),
+            captures: Captures::default(),
             known_moves: Vec::new(),
             undo_point: None,
             settings,
@@ -171,11 +171,11 @@ impl HiddenChess {
     }
 
     fn view(&self) -> View<'_> {
-        View::new(&self.knowledge, &self.names, &self.spoils)
+        View::new(&self.knowledge, &self.names, &self.captures)
     }
 
     fn read_try(&self, text: &str) -> Result<chess::Move, String> {
-        let board = self.knowledge.last.sight_board(self.player());
+        let board = self.knowledge.last.visible_board(self.player());
         let knowledge = &self.knowledge;
         let find = |moves: Vec<_>| {
             notation::find(
@@ -276,7 +276,7 @@ impl Game for HiddenChess {
             draw -= weight;
             draw < 0.0
         });
-        let world = drawn.or(worlds.last()).map_or(self.knowledge.last.sight, |entry| entry.0);
+        let world = drawn.or(worlds.last()).map_or(self.knowledge.last.visible, |entry| entry.0);
         let setup =
             Setup { position: world.beside(self.knowledge.last.own, !side), ..self.position.setup };
         let mut sample = self.settings.position(setup);
@@ -308,12 +308,12 @@ impl Game for HiddenChess {
         self.known_moves.push(if is_players { own.to_string() } else { "?".into() });
         self.position.play(chosen);
         if self.position.event == Some(REFUSAL) {
-            return self.knowledge.hear(News::Refused(own));
+            return self.knowledge.record(Observation::Refused(own));
         }
         let victim = before.victim(own).and_then(|square| before.at(square)).map(|man| man.kind);
         match victim {
-            Some(kind) if is_players => self.spoils.taken.push(kind),
-            Some(kind) => self.spoils.lost.push(kind),
+            Some(kind) if is_players => self.captures.taken.push(kind),
+            Some(kind) => self.captures.lost.push(kind),
             None => {}
         }
         if is_players {
@@ -322,7 +322,7 @@ impl Game for HiddenChess {
         let (report, truth) =
             self.settings.referee().after(&self.knowledge.last, self.truth, &before, own);
         self.truth = truth;
-        self.knowledge.hear(News::Report(Box::new(report)));
+        self.knowledge.record(Observation::Report(Box::new(report)));
         self.offer_tries();
         if let Cause::Opponent(Some(place)) = self.knowledge.last.cause
             && let Some(cap) = self.settings.cap
@@ -400,7 +400,7 @@ impl Presentation for HiddenChess {
             Cause::Opponent(None) if is_blind => "a hidden move".into(),
             Cause::Opponent(Some(place)) if is_blind => {
                 let sighting = report
-                    .sight
+                    .visible
                     .get(place)
                     .map_or("out of sight".into(), |own| format!("to {}", own.square));
                 format!("the piece that began on {}, {sighting}", self.names[place])

@@ -1,4 +1,4 @@
-//! Finds worlds again when no sampled one fits, by replaying the news with hindsight.
+//! Finds worlds again when no sampled one fits, by replaying the observations with hindsight.
 //!
 //! Later reports say where pieces were going to be seen. A world that cannot get them there in time
 //! is dropped early, and one that is nearly there is drawn more often and weighted less.
@@ -11,7 +11,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     belief::Belief,
     inference::{Worlds, thin, update},
-    report::{Cause, News},
+    report::{Cause, Observation},
     world::{PLACES, Possibility, World},
 };
 use crate::{
@@ -66,7 +66,7 @@ fn distance(from: Possibility, to: Possibility, side: Side, may_castle: bool) ->
 }
 
 /// A piece's next sighting, with the moves that it and that its whole side have until then.
-struct Appointment {
+struct Sighting {
     place: usize,
     seen: Possibility,
     own_moves: u32,
@@ -74,23 +74,22 @@ struct Appointment {
 }
 
 /// The soonest first.
-fn appointments(future: &[Arc<News>]) -> Vec<Appointment> {
-    let mut found = Vec::<Appointment>::new();
+fn sightings(future: &[Arc<Observation>]) -> Vec<Sighting> {
+    let mut found = Vec::<Sighting>::new();
     let mut own_moves = [0; PLACES];
     let mut all_moves = 0;
-    for report in future
-        .iter()
-        .filter_map(|news| if let News::Report(report) = &**news { Some(report) } else { None })
-    {
+    for report in future.iter().filter_map(|observation| {
+        if let Observation::Report(report) = &**observation { Some(report) } else { None }
+    }) {
         if let Cause::Opponent(mover) = report.cause {
             all_moves += 1;
             for place in (0..PLACES).filter(|&place| mover.is_none_or(|mover| mover == place)) {
                 own_moves[place] += 1;
             }
         }
-        for (place, seen) in report.sight.pieces() {
+        for (place, seen) in report.visible.pieces() {
             if found.iter().all(|earlier| earlier.place != place) {
-                found.push(Appointment { place, seen, own_moves: own_moves[place], all_moves });
+                found.push(Sighting { place, seen, own_moves: own_moves[place], all_moves });
             }
         }
     }
@@ -98,43 +97,48 @@ fn appointments(future: &[Arc<News>]) -> Vec<Appointment> {
 }
 
 /// How well a world is placed for the sightings to come. It is 0 only if it cannot meet them.
-fn promise(world: &World, appointments: &[Appointment], side: Side) -> f64 {
+fn proposal_weight(world: &World, sightings: &[Sighting], side: Side) -> f64 {
     let mut needed = 0;
-    let mut promise = 1.0;
-    for Appointment { place, seen, own_moves, all_moves } in appointments {
+    let mut proposal_weight = 1.0;
+    for Sighting { place, seen, own_moves, all_moves } in sightings {
         let moves =
             world.get(*place).map_or(NEVER, |own| distance(own, *seen, side, world.rights != 0));
         needed += moves;
         if moves > *own_moves || needed > *all_moves {
             return 0.0;
         }
-        promise *= PULL.powi(moves as i32);
+        proposal_weight *= PULL.powi(moves as i32);
     }
-    promise
+    proposal_weight
 }
 
-/// A sample of the worlds after the `news` that followed an exact belief. It may be empty.
-pub fn rebuild(anchor: &Belief, news: &[Arc<News>], player: Side, rng: &mut ChaCha8Rng) -> Worlds {
+/// A sample of the worlds after the `observations` that followed an exact belief. It may be empty.
+pub fn rebuild(
+    anchor: &Belief,
+    observations: &[Arc<Observation>],
+    player: Side,
+    rng: &mut ChaCha8Rng,
+) -> Worlds {
     let mut worlds = anchor.worlds.clone();
     let mut last = &anchor.last;
-    let draws = (2 * EFFORT / news.len().max(2)).max(1);
-    for (step, item) in news.iter().enumerate() {
-        let appointments = appointments(&news[step..]);
-        let promise = |world: &World| promise(world, &appointments, !player);
+    let draws = (2 * EFFORT / observations.len().max(2)).max(1);
+    for (step, item) in observations.iter().enumerate() {
+        let sightings = sightings(&observations[step..]);
+        let proposal_weight = |world: &World| proposal_weight(world, &sightings, !player);
         worlds.retain_mut(|(world, weight)| {
-            *weight *= promise(world);
+            *weight *= proposal_weight(world);
             *weight > 0.0
         });
         if worlds.len() > draws {
             thin(&mut worlds, draws, rng.random());
         }
         for (world, weight) in worlds.iter_mut() {
-            *weight /= promise(world);
+            *weight /= proposal_weight(world);
         }
         worlds = update(&worlds, last, item, player);
         if worlds.is_empty() {
             break;
-        } else if let News::Report(report) = &**item {
+        } else if let Observation::Report(report) = &**item {
             last = report;
         }
     }

@@ -18,11 +18,11 @@ pub enum Cause {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report {
+pub struct RefereeReport {
     pub cause: Cause,
     /// The player's pieces and rights, and the en passant square as far as the player knows it.
     pub own: Position,
-    pub sight: World,
+    pub visible: World,
     /// Which of the opponent's pieces have not been taken.
     pub standing: [bool; PLACES],
     pub check: bool,
@@ -33,8 +33,8 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum News {
-    Report(Box<Report>),
+pub enum Observation {
+    Report(Box<RefereeReport>),
     Refused(chess::Move),
     /// Under a cap: the possibilities of a piece that were shown, the real one among them.
     Shown(usize, Vec<Possibility>),
@@ -72,7 +72,7 @@ pub struct Referee {
 
 impl Referee {
     /// The first report, with `side` to move.
-    pub fn start(self, world: &World, position: &Position, side: Side) -> Report {
+    pub fn start(self, world: &World, position: &Position, side: Side) -> RefereeReport {
         let mut pawns = World::EMPTY;
         for (place, pawn) in world.pieces().filter(|piece| piece.1.kind == Kind::Pawn) {
             pawns.set(place, Some(pawn));
@@ -83,15 +83,16 @@ impl Referee {
     /// The report on a legal move, after the `last` one, and the world that the move leads to.
     pub fn after(
         self,
-        last: &Report,
+        last: &RefereeReport,
         world: World,
         before: &Position,
         chosen: chess::Move,
-    ) -> (Report, World) {
+    ) -> (RefereeReport, World) {
         let player = self.player;
         let (next, after) = world.after(before, !self.player, chosen);
         if before.side(player).has(chosen.from) {
-            let mut report = self.observe(Cause::Own(chosen), &last.sight, &next, &after, !player);
+            let mut report =
+                self.observe(Cause::Own(chosen), &last.visible, &next, &after, !player);
             // Whether a pawn stands ready to take en passant may be hidden.
             let is_pawn = before.kind(Kind::Pawn).has(chosen.from);
             report.own.en_passant =
@@ -99,7 +100,7 @@ impl Referee {
             return (report, next);
         }
         let cause = Cause::Opponent(if self.hyper { None } else { world.place_on(chosen.from) });
-        let mut report = self.observe(cause, &last.sight, &next, &after, player);
+        let mut report = self.observe(cause, &last.visible, &next, &after, player);
         let passed = targets_after_pass(*before, player);
         let now = targets(&after, player);
         report.gained = surplus(&after, &now, &passed);
@@ -118,13 +119,13 @@ impl Referee {
         world: &World,
         position: &Position,
         side: Side,
-    ) -> Report {
+    ) -> RefereeReport {
         let player = self.player;
         let attacked = position.attacked_by(self.player);
-        let mut sight = World::EMPTY;
+        let mut visible = World::EMPTY;
         for (place, piece) in world.pieces() {
             if attacked.has(piece.square) || !self.hyper && seen.get(place).is_some() {
-                sight.set(place, Some(piece));
+                visible.set(place, Some(piece));
             }
         }
         let mut own = *position;
@@ -133,10 +134,10 @@ impl Referee {
         let check = position.is_in_check(player);
         let is_stuck = position.legal(side).next().is_none();
         let standing = std::array::from_fn(|place| world.get(place).is_some());
-        Report {
+        RefereeReport {
             cause,
             own,
-            sight,
+            visible,
             standing,
             check,
             is_stuck,
@@ -146,20 +147,20 @@ impl Referee {
     }
 }
 
-impl Report {
+impl RefereeReport {
     /// The player's pieces and those in sight.
-    pub fn sight_board(&self, player: Side) -> Position {
-        self.sight.beside(self.own, !player)
+    pub fn visible_board(&self, player: Side) -> Position {
+        self.visible.beside(self.own, !player)
     }
 
     /// The places of the pieces that stand out of sight.
     pub fn hidden(&self) -> impl Iterator<Item = usize> {
-        (0..PLACES).filter(|&place| self.standing[place] && self.sight.get(place).is_none())
+        (0..PLACES).filter(|&place| self.standing[place] && self.visible.get(place).is_none())
     }
 
     /// Where those can be: on the empty squares that the player does not attack.
-    pub fn shade(&self, player: Side) -> BitBoard {
-        let board = self.sight_board(player);
+    pub fn unseen_squares(&self, player: Side) -> BitBoard {
+        let board = self.visible_board(player);
         !(board.occupied() | board.attacked_by(player))
     }
 }

@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 use super::{
     belief::Chances,
     inference::Worlds,
-    report::Report,
+    report::RefereeReport,
     world::{PLACES, Possibility},
 };
 use crate::{
@@ -21,8 +21,11 @@ pub struct Rough {
     pub chances: Chances,
 }
 
-fn hiding_places(kind: Kind, shade: BitBoard) -> Vec<Square> {
-    shade.into_iter().filter(|&square| kind != Kind::Pawn || !is_last_rank(square)).collect()
+fn hiding_places(kind: Kind, unseen_squares: BitBoard) -> Vec<Square> {
+    unseen_squares
+        .into_iter()
+        .filter(|&square| kind != Kind::Pawn || !is_last_rank(square))
+        .collect()
 }
 
 fn kinds(chances: &[[f64; 6]; 64]) -> [(Kind, f64); 6] {
@@ -31,17 +34,18 @@ fn kinds(chances: &[[f64; 6]; 64]) -> [(Kind, f64); 6] {
 
 impl Rough {
     /// Each piece keeps the odds of kind that it had `before`.
-    pub fn new(before: &Chances, report: &Report, player: Side) -> Self {
+    pub fn new(before: &Chances, report: &RefereeReport, player: Side) -> Self {
         let mut chances = vec![[[0.0; 6]; 64]; PLACES];
-        let shade = report.shade(player);
-        for (place, own) in report.sight.pieces() {
+        let unseen_squares = report.unseen_squares(player);
+        for (place, own) in report.visible.pieces() {
             chances[place][own.square as usize][own.kind as usize] = 1.0;
         }
         for place in report.hidden() {
             for (kind, chance) in kinds(&before[place]) {
                 // A pawn that has nowhere to hide must have been promoted.
-                let kind = if hiding_places(kind, shade).is_empty() { Kind::Queen } else { kind };
-                let squares = hiding_places(kind, shade);
+                let kind =
+                    if hiding_places(kind, unseen_squares).is_empty() { Kind::Queen } else { kind };
+                let squares = hiding_places(kind, unseen_squares);
                 for &square in squares.iter() {
                     chances[place][square as usize][kind as usize] += chance / squares.len() as f64;
                 }
@@ -51,12 +55,12 @@ impl Rough {
     }
 
     /// Worlds drawn from these odds. If any has one king and agrees on check, all do.
-    pub fn guesses(&self, report: &Report, player: Side, rng: &mut ChaCha8Rng) -> Worlds {
-        let shade = report.shade(player);
+    pub fn guesses(&self, report: &RefereeReport, player: Side, rng: &mut ChaCha8Rng) -> Worlds {
+        let unseen_squares = report.unseen_squares(player);
         let kinds = Vec::from_iter(self.chances.iter().map(kinds));
         let guess = |_| {
-            let mut world = report.sight;
-            let mut free = shade;
+            let mut world = report.visible;
+            let mut free = unseen_squares;
             for place in report.hidden() {
                 let kind = kinds[place]
                     .choose_weighted(rng, |entry| entry.1)

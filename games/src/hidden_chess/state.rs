@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::{
     Side, State, Status, Turn,
-    chess::{self, Kind, LONGEST_LULL, digest, duel::Move, evaluation, fen::Setup},
+    chess::{self, Kind, NO_PROGRESS_LIMIT, digest, duel::Move, evaluation, fen::Setup},
 };
 
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ impl Position {
         let Setup { position, side, clock, .. } = &self.setup;
         self.status = match position.legal(*side).next() {
             None => position.ending(*side),
-            Some(_) if position.has_only_kings() || *clock >= LONGEST_LULL => Status::Draw,
+            Some(_) if position.has_only_kings() || *clock >= NO_PROGRESS_LIMIT => Status::Draw,
             Some(_) => Status::Ongoing,
         };
     }
@@ -60,8 +60,8 @@ impl State for Position {
     type Move = Move;
 
     const EVENTS: &[&str] = &["captures", "refused tries"];
-    const IS_WIDE: bool = true;
-    const IS_FOGGY: bool = true;
+    const NEEDS_SHORTLIST: bool = true;
+    const SKIPS_CHANCE_NODES: bool = true;
 
     fn turn(&self) -> Turn {
         match self.status {
@@ -88,10 +88,12 @@ impl State for Position {
         let position = &self.setup.position;
         moves.clear();
         moves.extend(
-            self.legal().filter(|&legal| !forcing || position.winnings(legal) > 0).map(Move::Board),
+            self.legal()
+                .filter(|&legal| !forcing || position.material_gain(legal) > 0)
+                .map(Move::Board),
         );
         moves.sort_by_cached_key(|legal| {
-            if let Move::Board(legal) = legal { -position.promise(*legal) } else { 0 }
+            if let Move::Board(legal) = legal { -position.move_priority(*legal) } else { 0 }
         });
     }
 

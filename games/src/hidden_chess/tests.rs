@@ -54,7 +54,7 @@ fn play_out(
 fn plain_update(
     before: &HiddenChess,
     worlds: &Worlds,
-    news: &News,
+    observation: &Observation,
 ) -> BTreeMap<impl Ord + std::fmt::Debug + use<>, f64> {
     let last = &before.knowledge.last;
     let player = before.player();
@@ -63,13 +63,13 @@ fn plain_update(
         let position = world.beside(last.own, !player);
         let mut moves = Vec::from_iter(position.legal(before.position.side()));
         let share = if before.position.side() == player { 1.0 } else { 1.0 / moves.len() as f64 };
-        match news {
-            News::Refused(refused) => {
+        match observation {
+            Observation::Refused(refused) => {
                 if !moves.contains(refused) {
                     next.insert(world.order(), weight);
                 }
             }
-            News::Report(report) => {
+            Observation::Report(report) => {
                 moves.retain(|&own| {
                     matches!(report.cause, Cause::Opponent(_)) || report.cause == Cause::Own(own)
                 });
@@ -82,7 +82,7 @@ fn plain_update(
                     }
                 }
             }
-            News::Shown(..) => unreachable!("these games have no cap"),
+            Observation::Shown(..) => unreachable!("these games have no cap"),
         }
     }
     let total: f64 = next.values().sum();
@@ -116,7 +116,7 @@ fn exact_odds_are_the_posterior_and_never_lose_the_true_world() {
                 let want = plain_update(
                     before,
                     &before.knowledge.belief().worlds,
-                    now.knowledge.news.last().unwrap(),
+                    now.knowledge.observations.last().unwrap(),
                 );
                 assert_eq!(want.len(), belief.worlds.len(), "{options} {seed}");
                 assert!(
@@ -194,7 +194,8 @@ fn true_games_with_the_same_reports_give_the_same_view() {
                 let mut all =
                     legal(from).into_iter().rev().map(|chosen| after(from, chosen, seed + 1));
                 all.find(|other| {
-                    other.knowledge.news == now.knowledge.news && other.truth != now.truth
+                    other.knowledge.observations == now.knowledge.observations
+                        && other.truth != now.truth
                 })
             };
             twin = twin.as_ref().and_then(fitting).or_else(|| fitting(before));
@@ -220,11 +221,11 @@ fn sampled_odds_are_near_the_exact_ones() {
         let mut exact = game(walled, Some(usize::MAX));
         play_out(game(walled, None), seed, |before, now| {
             let last = &before.knowledge.last;
-            let news = &**now.knowledge.news.last().unwrap();
-            exact.knowledge.hear(news.clone());
+            let observation = &**now.knowledge.observations.last().unwrap();
+            exact.knowledge.record(observation.clone());
             if now.knowledge.belief().method() != Method::Exact {
                 let held = &before.knowledge.belief().worlds;
-                if inference::update(held, last, news, now.player()).len() < 5000 {
+                if inference::update(held, last, observation, now.player()).len() < 5000 {
                     return false;
                 }
                 let want = exact.board(None).squares();
@@ -248,11 +249,11 @@ fn a_sample_that_runs_dry_is_rebuilt_from_worlds_that_fit_every_report() {
         let mut exact = game("", None);
         play_out(game("", Some(4)), seed, |before, now| {
             let last = &before.knowledge.last;
-            let news = &**now.knowledge.news.last().unwrap();
-            exact.knowledge.hear(news.clone());
+            let observation = &**now.knowledge.observations.last().unwrap();
+            exact.knowledge.record(observation.clone());
             let belief = now.knowledge.belief();
             let all = exact.knowledge.belief();
-            if inference::update(&before.knowledge.belief().worlds, last, news, now.player())
+            if inference::update(&before.knowledge.belief().worlds, last, observation, now.player())
                 .is_empty()
                 && belief.method() == Method::Sampled
                 && all.method() == Method::Exact

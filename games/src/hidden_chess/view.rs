@@ -8,14 +8,14 @@ use serde_json::{Map, Value, json};
 
 use super::{
     belief::{Belief, Knowledge, Method},
-    report::{Cause, News, targets},
+    report::{Cause, Observation, targets},
     world::Possibility,
 };
 use crate::{
     Board, Outcome, Piece, Readout,
     chess::{
         self, Kind, Man, Square,
-        duel::{self, Spoils},
+        duel::{self, Captures},
         evaluation::material,
         view::{self, Ending},
     },
@@ -24,14 +24,14 @@ use crate::{
 
 impl Knowledge {
     pub fn refused(&self) -> impl Iterator<Item = chess::Move> {
-        self.latest().filter_map(|news| {
-            if let News::Refused(refused) = news { Some(*refused) } else { None }
+        self.latest().filter_map(|observation| {
+            if let Observation::Refused(refused) = observation { Some(*refused) } else { None }
         })
     }
 
-    /// The moves of the sight board, whatever becomes of the king, but for those known to be illegal.
+    /// The moves of the visible board, whatever becomes of the king, but for those known to be illegal.
     pub fn tries(&self) -> Vec<chess::Move> {
-        let board = self.last.sight_board(self.player);
+        let board = self.last.visible_board(self.player);
         let barred = Vec::from_iter(self.refused());
         let all = board
             .reaches(self.player, chess::BitBoard::EMPTY)
@@ -41,13 +41,13 @@ impl Knowledge {
 }
 
 /// One of the opponent's pieces that has not been taken.
-struct Suspect {
+struct EnemyPiece {
     name: Square,
     in_sight: bool,
     possibilities: Vec<(Possibility, f64)>,
 }
 
-impl Suspect {
+impl EnemyPiece {
     fn bits(&self) -> f64 {
         duel::bits(self.possibilities.iter().map(|entry| entry.1))
     }
@@ -66,8 +66,8 @@ pub struct View<'a> {
     knowledge: &'a Knowledge,
     belief: Arc<Belief>,
     names: &'a [Square],
-    suspects: Vec<Suspect>,
-    spoils: &'a Spoils,
+    enemies: Vec<EnemyPiece>,
+    captures: &'a Captures,
 }
 
 fn texts(moves: impl IntoIterator<Item = chess::Move>) -> Vec<String> {
@@ -77,30 +77,30 @@ fn texts(moves: impl IntoIterator<Item = chess::Move>) -> Vec<String> {
 }
 
 impl<'a> View<'a> {
-    pub fn new(knowledge: &'a Knowledge, names: &'a [Square], spoils: &'a Spoils) -> Self {
+    pub fn new(knowledge: &'a Knowledge, names: &'a [Square], captures: &'a Captures) -> Self {
         let belief = knowledge.belief();
-        let sight = &knowledge.last.sight;
+        let visible = &knowledge.last.visible;
         let pieces = names.iter().zip(belief.possibilities()).enumerate();
-        let suspects = pieces.map(|(place, (&name, possibilities))| Suspect {
+        let enemies = pieces.map(|(place, (&name, possibilities))| EnemyPiece {
             name,
-            in_sight: sight.get(place).is_some(),
+            in_sight: visible.get(place).is_some(),
             possibilities,
         });
-        let suspects = suspects.filter(|suspect| !suspect.possibilities.is_empty()).collect();
-        Self { knowledge, belief, names, suspects, spoils }
+        let enemies = enemies.filter(|enemy| !enemy.possibilities.is_empty()).collect();
+        Self { knowledge, belief, names, enemies, captures }
     }
 
-    fn uncertain(&self) -> impl Iterator<Item = &Suspect> {
-        self.suspects.iter().filter(|suspect| suspect.is_uncertain())
+    fn uncertain(&self) -> impl Iterator<Item = &EnemyPiece> {
+        self.enemies.iter().filter(|enemy| enemy.is_uncertain())
     }
 
     fn bits(&self) -> f64 {
-        self.suspects.iter().fold(0.0, |sum, suspect| sum + suspect.bits())
+        self.enemies.iter().fold(0.0, |sum, enemy| sum + enemy.bits())
     }
 
     /// A hidden promotion makes the opponent's material uncertain, so this is its mean.
     fn lead(&self) -> f64 {
-        let theirs = self.suspects.iter().flat_map(|suspect| &suspect.possibilities);
+        let theirs = self.enemies.iter().flat_map(|enemy| &enemy.possibilities);
         let own: i32 = self.knowledge.last.own.men().map(|(_, man)| material(man.kind)).sum();
         f64::from(own)
             - theirs.map(|(own, chance)| chance * f64::from(material(own.kind))).sum::<f64>()
@@ -121,20 +121,20 @@ impl<'a> View<'a> {
             Vec::from_iter(report.own.men().map(|(square, man)| view::piece(square, man, None)));
         // All the worlds of a sample can agree, and be wrong.
         let is_guess = self.belief.method() != Method::Exact;
-        for suspect in &self.suspects {
-            pieces.extend(suspect.possibilities.iter().map(|&(own, chance)| Piece {
-                name: Some(suspect.tag(own)),
+        for enemy in &self.enemies {
+            pieces.extend(enemy.possibilities.iter().map(|&(own, chance)| Piece {
+                name: Some(enemy.tag(own)),
                 ..view::piece(
                     own.square,
                     self.man(own.kind),
-                    (suspect.is_uncertain() || is_guess && !suspect.in_sight).then_some(chance),
+                    (enemy.is_uncertain() || is_guess && !enemy.in_sight).then_some(chance),
                 )
             }));
         }
-        let card = |suspect: &Suspect| {
+        let card = |enemy: &EnemyPiece| {
             view::card(
-                &format!("from {}", suspect.name),
-                suspect
+                &format!("from {}", enemy.name),
+                enemy
                     .possibilities
                     .iter()
                     .map(|(own, chance)| (own.to_string(), *chance))
@@ -164,7 +164,7 @@ impl<'a> View<'a> {
                 .filter(|list| !list.1.is_empty())
                 .map(|(name, moves)| format!("{name}: {}", moves.join(" "))),
         );
-        if let Some(note) = self.spoils.note(player, self.lead()) {
+        if let Some(note) = self.captures.note(player, self.lead()) {
             notes.push(note);
         }
         if report.check {
@@ -176,7 +176,7 @@ impl<'a> View<'a> {
     /// For each square that may hold one of the opponent's pieces, the two columns of its card.
     fn cards(&self) -> Map<String, Value> {
         let mut squares = BTreeMap::<Square, BTreeMap<String, f64>>::new();
-        for (own, chance) in self.suspects.iter().flat_map(|suspect| &suspect.possibilities) {
+        for (own, chance) in self.enemies.iter().flat_map(|enemy| &enemy.possibilities) {
             *squares
                 .entry(own.square)
                 .or_default()
@@ -219,12 +219,11 @@ impl<'a> View<'a> {
     fn report(&self, ending: Option<Ending>) -> Value {
         let report = &self.knowledge.last;
         let name = |place: usize| self.names[place].to_string();
-        let shown = self
-            .knowledge
-            .latest()
-            .find_map(|news| if let News::Shown(_, shown) = news { Some(shown) } else { None });
+        let shown = self.knowledge.latest().find_map(|observation| {
+            if let Observation::Shown(_, shown) = observation { Some(shown) } else { None }
+        });
         json!({
-            "in_sight": Map::from_iter(report.sight.pieces().map(|(place, own)| (name(place), own.to_string().into()))),
+            "in_sight": Map::from_iter(report.visible.pieces().map(|(place, own)| (name(place), own.to_string().into()))),
             "taken": Vec::from_iter((0..self.names.len()).filter(|&place| !report.standing[place]).map(name)),
             "check": report.check,
             "ending": ending,
@@ -242,17 +241,17 @@ impl<'a> View<'a> {
         is_own_turn: bool,
         ending: Option<Ending>,
     ) -> Map<String, Value> {
-        let piece = |suspect: &Suspect| {
+        let piece = |enemy: &EnemyPiece| {
             let possibilities = Map::from_iter(
-                suspect.possibilities.iter().map(|(own, chance)| (own.to_string(), json!(chance))),
+                enemy.possibilities.iter().map(|(own, chance)| (own.to_string(), json!(chance))),
             );
             (
-                suspect.name.to_string(),
-                json!({"in_sight": suspect.in_sight, "possibilities": possibilities, "bits": suspect.bits()}),
+                enemy.name.to_string(),
+                json!({"in_sight": enemy.in_sight, "possibilities": possibilities, "bits": enemy.bits()}),
             )
         };
         let mut fields = object(json!({
-            "pieces": Map::from_iter(self.suspects.iter().map(piece)),
+            "pieces": Map::from_iter(self.enemies.iter().map(piece)),
             "cards": self.cards(),
             "uncertain": self.uncertain().count(),
             "bits": self.bits(),
@@ -263,40 +262,38 @@ impl<'a> View<'a> {
             "worlds": self.worlds(),
             "clock": clock,
         }));
-        fields.extend(self.spoils.fields(self.lead()));
+        fields.extend(self.captures.fields(self.lead()));
         fields
     }
 
     /// A guess at one piece, by name or else the one with most bits. It tells nothing of the truth.
     pub fn readout(&self, name: Option<&str>, mode: Mode) -> Option<Readout> {
-        let named = self
-            .uncertain()
-            .filter(|suspect| name.is_none_or(|name| suspect.name.to_string() == name));
-        let suspect = duel::most_uncertain(named.map(|suspect| (suspect, suspect.bits())))?;
+        let named =
+            self.uncertain().filter(|enemy| name.is_none_or(|name| enemy.name.to_string() == name));
+        let enemy = duel::most_uncertain(named.map(|enemy| (enemy, enemy.bits())))?;
         let outcome = |&(own, chance): &(Possibility, f64)| Outcome {
             occupied: vec![own.square.to_string()],
-            pieces: vec![suspect.tag(own)],
+            pieces: vec![enemy.tag(own)],
             ..Outcome::new(
                 own,
                 chance,
                 format!("a {} on {}", self.man(own.kind).name(), own.square),
             )
         };
-        let squares =
-            view::names(suspect.possibilities.iter().map(|entry| entry.0.square).collect());
-        let title = format!("hidden-chess: a guess at the piece from {}", suspect.name);
+        let squares = view::names(enemy.possibilities.iter().map(|entry| entry.0.square).collect());
+        let title = format!("hidden-chess: a guess at the piece from {}", enemy.name);
         Some(Readout::numbered(
             &title,
             mode,
             squares,
-            suspect.possibilities.iter().map(outcome).collect(),
+            enemy.possibilities.iter().map(outcome).collect(),
         ))
     }
 
     /// The board when every piece has been deduced.
     pub fn deduced(&self) -> chess::Position {
         let mut board = self.knowledge.last.own;
-        let all = self.suspects.iter().flat_map(|suspect| &suspect.possibilities);
+        let all = self.enemies.iter().flat_map(|enemy| &enemy.possibilities);
         for (own, _) in all {
             board.put(own.square, self.man(own.kind));
         }

@@ -16,7 +16,7 @@ use ketboard_circuits::{
 };
 use ketboard_support::{format::percent, text::counted};
 use serde_json::{Map, Value, json};
-use state::{PRIZES, Phase, Position};
+use state::{CAPTURE_OUTCOMES, Phase, Position};
 use worlds::World;
 
 use super::{
@@ -102,9 +102,9 @@ impl Measurable for PairedChess {
                 format!("Which half of {pair} is played?"),
                 outcomes(&|answer| [half(pair, answer), half(pair, answer) + " is played"]),
             ),
-            (Phase::Prize(_), _) => (
+            (Phase::Capture(_), _) => (
                 "What is taken?".into(),
-                outcomes(&|answer| [PRIZES[answer].into(), taken[answer].into()]),
+                outcomes(&|answer| [CAPTURE_OUTCOMES[answer].into(), taken[answer].into()]),
             ),
             (Phase::Coin, Some(&pair)) => (
                 format!("How did the oldest coin fall, that of {pair}?"),

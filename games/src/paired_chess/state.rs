@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Side, State, Status, Turn,
-    chess::{self, Kind, LONGEST_LULL, Repetitions, digest, evaluation, fen::Setup},
+    chess::{self, Kind, NO_PROGRESS_LIMIT, Repetitions, digest, evaluation, fen::Setup},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,14 +14,14 @@ pub enum Phase {
     Choose,
     /// Which half is played? The answer is 0 or 1.
     Half(Move),
-    /// What is taken? The answer is a place in [`PRIZES`].
-    Prize(Move),
+    /// What is taken? The answer is a place in [`CAPTURE_OUTCOMES`].
+    Capture(Move),
     /// Which way did the oldest coin fall?
     Coin,
     Over(Status),
 }
 
-pub const PRIZES: [&str; 3] = ["miss", "hit", "king"];
+pub const CAPTURE_OUTCOMES: [&str; 3] = ["miss", "hit", "king"];
 
 #[derive(Clone, Debug)]
 pub struct Position {
@@ -35,9 +35,9 @@ pub struct Position {
 }
 
 impl World {
-    /// Its place in [`PRIZES`].
-    fn prize(&self) -> usize {
-        let victim = self.planned.and_then(|(own, _)| self.position.victim(own));
+    /// Its place in [`CAPTURE_OUTCOMES`].
+    fn capture(&self) -> usize {
+        let victim = self.assigned.and_then(|(own, _)| self.position.victim(own));
         victim.map_or(0, |square| 1 + usize::from(self.position.kind(Kind::King).has(square)))
     }
 }
@@ -64,8 +64,8 @@ impl Position {
     /// A world's answer to the waiting question.
     pub fn answer(&self, world: &World) -> usize {
         match self.phase {
-            Phase::Half(_) => world.planned.is_some_and(|(_, second)| second).into(),
-            Phase::Prize(_) => world.prize(),
+            Phase::Half(_) => world.assigned.is_some_and(|(_, second)| second).into(),
+            Phase::Capture(_) => world.capture(),
             _ => (world.bits & 1).into(),
         }
     }
@@ -81,7 +81,7 @@ impl Position {
     }
 
     /// Gives each world its move.
-    fn plan(&mut self, chosen: Move) {
+    fn assign_moves(&mut self, chosen: Move) {
         let scans = self.scans();
         let [first, second] = [Some(chosen.0), chosen.1].map(|half| Candidate::of(half?, &scans));
         let mut prefers_second = false;
@@ -94,7 +94,7 @@ impl Position {
         for (place, world) in self.worlds.list.iter_mut().enumerate() {
             let scan = &scans[place % scans.len()];
             let wish = prefers_second || place >= scans.len();
-            world.planned = [wish, !wish]
+            world.assigned = [wish, !wish]
                 .into_iter()
                 .find_map(|second| Some((scan.fit(chosen.half(second))?.0, second)));
         }
@@ -104,8 +104,8 @@ impl Position {
     fn go_on(&mut self) {
         loop {
             self.phase = match self.phase {
-                Phase::Half(chosen) => Phase::Prize(chosen),
-                Phase::Prize(_) => self.make_moves(),
+                Phase::Half(chosen) => Phase::Capture(chosen),
+                Phase::Capture(_) => self.make_moves(),
                 _ => {
                     self.worlds.tidy();
                     self.verdict()
@@ -118,21 +118,25 @@ impl Position {
     }
 
     fn make_moves(&mut self) -> Phase {
-        let prize = self.worlds.list[0].prize();
+        let capture = self.worlds.list[0].capture();
         let mover = self.setup.side;
         let mut pawn_moved = false;
         for world in &mut self.worlds.list {
-            let Some((own, _)) = world.planned.take() else { continue };
+            let Some((own, _)) = world.assigned.take() else { continue };
             pawn_moved |= world.position.kind(Kind::Pawn).has(own.from);
             world.position.play(own);
         }
-        if prize > 0 {
+        if capture > 0 {
             self.seen.forget();
             self.event = Some(1);
         }
-        self.setup.pass(prize > 0 || pawn_moved);
+        self.setup.pass(capture > 0 || pawn_moved);
         self.worlds.tidy();
-        if PRIZES[prize] == "king" { Phase::Over(Status::won_by(mover)) } else { self.verdict() }
+        if CAPTURE_OUTCOMES[capture] == "king" {
+            Phase::Over(Status::won_by(mover))
+        } else {
+            self.verdict()
+        }
     }
 
     fn verdict(&mut self) -> Phase {
@@ -155,7 +159,7 @@ impl Position {
         }
         let is_drawn = self.worlds.positions().all(chess::Position::has_only_kings)
             || self.seen.is_third(digest((self.setup.side, self.worlds.digest())))
-            || self.setup.clock >= LONGEST_LULL;
+            || self.setup.clock >= NO_PROGRESS_LIMIT;
         if is_drawn { Phase::Over(Status::Draw) } else { Phase::Choose }
     }
 
@@ -178,7 +182,7 @@ impl State for Position {
     type Move = Move;
 
     const EVENTS: &[&str] = &["quiet pairs", "captures"];
-    const IS_WIDE: bool = true;
+    const NEEDS_SHORTLIST: bool = true;
 
     fn turn(&self) -> Turn {
         match self.phase {
@@ -206,7 +210,7 @@ impl State for Position {
         let scans = self.scans();
         let all = candidates(&scans);
         let with_promise = |one: &Candidate| {
-            let wins = self.best(&scans, one.half, chess::Position::winnings) > Some(0);
+            let wins = self.best(&scans, one.half, chess::Position::material_gain) > Some(0);
             let chosen = match one.is_sure {
                 true if wins || !forcing => Move(one.half, None),
                 false if wins => {
@@ -214,7 +218,7 @@ impl State for Position {
                 }
                 _ => return None,
             };
-            Some((-self.best(&scans, one.half, chess::Position::promise)?, chosen))
+            Some((-self.best(&scans, one.half, chess::Position::move_priority)?, chosen))
         };
         let mut found: Vec<_> = all.iter().filter_map(with_promise).collect();
         found.sort_by_key(|found| found.0);
@@ -227,10 +231,10 @@ impl State for Position {
     }
 
     fn play(&mut self, chosen: Move) {
-        self.plan(chosen);
+        self.assign_moves(chosen);
         self.phase = Phase::Half(chosen);
         self.event = chosen.1.map(|_| 0);
-        if self.answers().len() == 1 || self.worlds.list.iter().all(|world| world.prize() == 0) {
+        if self.answers().len() == 1 || self.worlds.list.iter().all(|world| world.capture() == 0) {
             self.go_on();
         }
     }

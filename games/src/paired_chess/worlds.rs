@@ -9,7 +9,7 @@ pub struct World {
     pub bits: u16,
     pub position: Position,
     /// During a turn: its own move, and whether that is the turn's second half.
-    pub planned: Option<(chess::Move, bool)>,
+    pub assigned: Option<(chess::Move, bool)>,
 }
 
 #[derive(Clone, Debug)]
@@ -22,7 +22,7 @@ pub struct Worlds {
 
 impl Worlds {
     pub fn new(position: Position) -> Self {
-        Self { coins: Vec::new(), list: vec![World { bits: 0, position, planned: None }] }
+        Self { coins: Vec::new(), list: vec![World { bits: 0, position, assigned: None }] }
     }
 
     pub fn positions(&self) -> impl Iterator<Item = &Position> {

@@ -8,8 +8,8 @@ use ketboard_circuits::{
 };
 
 use super::{
-    plan::Plan,
-    terms::{Term, Terms},
+    action::Action,
+    superposition::{Superposition, Term},
     wires::Wires,
 };
 use crate::chess::BitBoard;
@@ -22,7 +22,7 @@ const MOST_CNOTS: [usize; 2] = [3000, 400];
 #[derive(Clone)]
 struct Entry {
     number: usize,
-    plan: Plan,
+    action: Action,
     /// Just before the move.
     full: BitBoard,
     uncertain: BitBoard,
@@ -30,7 +30,7 @@ struct Entry {
 
 #[derive(Clone)]
 pub struct History {
-    checkpoint: Arc<Terms>,
+    checkpoint: Arc<Superposition>,
     /// The move in or after which it was taken.
     number: usize,
     entries: Vec<Entry>,
@@ -49,13 +49,18 @@ fn cost(circuit: &Circuit) -> usize {
 }
 
 impl History {
-    pub fn starting_at(checkpoint: Terms, number: usize) -> Self {
+    pub fn starting_at(checkpoint: Superposition, number: usize) -> Self {
         Self { checkpoint: Arc::new(checkpoint), number, entries: Vec::new() }
     }
 
     /// Adds a move that goes ahead on the state `before`.
-    pub fn note(&mut self, number: usize, plan: Plan, before: &Terms) {
-        self.entries.push(Entry { number, plan, full: before.full, uncertain: before.uncertain() });
+    pub fn note(&mut self, number: usize, action: Action, before: &Superposition) {
+        self.entries.push(Entry {
+            number,
+            action,
+            full: before.full,
+            uncertain: before.uncertain(),
+        });
     }
 
     /// The checkpoint's preparation and the later moves' gates.
@@ -65,7 +70,7 @@ impl History {
         wires.prepare(self.number, start.uncertain(), start.all(), mode.into());
         for entry in &self.entries {
             wires.settle(entry.full, entry.uncertain);
-            wires.add(entry.number, entry.plan);
+            wires.add(entry.number, entry.action);
         }
         let squares = wanted.unwrap_or(wires.with_qubits());
         let circuit = wires.measure(squares);
@@ -80,7 +85,7 @@ impl History {
     pub fn reading(
         &self,
         title: &str,
-        now: &Terms,
+        now: &Superposition,
         wanted: Option<BitBoard>,
         mode: Mode,
     ) -> Reading {
@@ -101,7 +106,7 @@ impl History {
 }
 
 /// Prepares the present odds of some squares, with no phases or ancillas.
-fn compact(title: &str, now: &Terms, wanted: Option<BitBoard>) -> Reading {
+fn compact(title: &str, now: &Superposition, wanted: Option<BitBoard>) -> Reading {
     let squares = wanted.unwrap_or(now.uncertain());
     let term = |(board, chance): (BitBoard, f64)| Term {
         layer: 0,
@@ -119,9 +124,9 @@ fn compact(title: &str, now: &Terms, wanted: Option<BitBoard>) -> Reading {
 }
 
 /// The chance of each way that some squares can be occupied.
-pub fn marginal(terms: &Terms, squares: BitBoard) -> BTreeMap<BitBoard, f64> {
+pub fn marginal(superposition: &Superposition, squares: BitBoard) -> BTreeMap<BitBoard, f64> {
     let mut odds = BTreeMap::new();
-    for term in terms.all().iter() {
+    for term in superposition.all().iter() {
         *odds.entry(term.board & squares).or_default() += term.chance();
     }
     odds

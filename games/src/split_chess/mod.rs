@@ -1,21 +1,21 @@
 //! Split chess, after Christopher Cantwell (arXiv 1906.05836). `docs/split-chess.md` has the rules.
 //!
-//! `moves` lists what is legal, `plan` says what a move asks and does, and `state` plays a turn
-//! on the amplitudes in `terms`. `history` and `wires` build the circuits.
+//! `moves` lists what is legal, `action` says what a move asks and does, and `state` plays a turn
+//! on the amplitudes in `superposition`. `history` and `wires` build the circuits.
 
+mod action;
 mod history;
 mod moves;
 mod notation;
-mod plan;
 mod state;
-mod terms;
+mod superposition;
 mod wires;
 
+use action::{Action, Question};
 use history::{History, Reading, marginal};
 use ketboard_circuits::{Bits, compile::Mode};
 use ketboard_support::format::percent;
 use moves::Move;
-use plan::{Plan, Question};
 use serde_json::{Map, Value, json};
 use state::{Phase, Position};
 
@@ -62,7 +62,7 @@ impl Game for SplitChess {
         let cap = options.number("terms", 1024, 1..=65536)?;
         let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap);
         Ok(Self {
-            history: History::starting_at(position.terms.clone(), 0),
+            history: History::starting_at(position.superposition.clone(), 0),
             position,
             moves: 0,
             fen,
@@ -86,15 +86,16 @@ impl Game for SplitChess {
     }
 
     fn play(&mut self, chosen: Move) {
-        let terms = &self.position.terms;
-        if terms.all().len() == 1 {
-            self.history = History::starting_at(terms.clone(), self.moves);
+        let superposition = &self.position.superposition;
+        if superposition.all().len() == 1 {
+            self.history = History::starting_at(superposition.clone(), self.moves);
         }
         self.moves += 1;
-        let goes_ahead =
-            |plan: &Plan| plan.question.is_none_or(|question| terms.sure(question) == Some(true));
-        if let Some(plan) = Plan::of(chosen, self.position.kinds()).filter(goes_ahead) {
-            self.history.note(self.moves, plan, terms);
+        let goes_ahead = |action: &Action| {
+            action.question.is_none_or(|question| superposition.sure(question) == Some(true))
+        };
+        if let Some(action) = Action::of(chosen, self.position.kinds()).filter(goes_ahead) {
+            self.history.note(self.moves, action, superposition);
         }
         self.position.play(chosen);
     }
@@ -108,32 +109,33 @@ impl Measurable for SplitChess {
 
     fn resolve(&mut self, outcome: usize) {
         let Some(question) = self.position.question() else { return };
-        let mut after = self.position.terms.clone();
+        let mut after = self.position.superposition.clone();
         after.collapse(question, outcome == 1);
         self.history = History::starting_at(after.clone(), self.moves);
         if outcome == 1
-            && let Phase::Ask(plan) = self.position.phase
+            && let Phase::Ask(action) = self.position.phase
         {
-            self.history.note(self.moves, plan, &after);
+            self.history.note(self.moves, action, &after);
         }
         self.position.resolve(outcome);
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let terms = &self.position.terms;
+        let superposition = &self.position.superposition;
         let question = self.position.question();
         let asked = question.map(|question| self.measurement(question));
         let title = format!(
             "split-chess: {}",
             asked.as_ref().map_or("the position", |asked| &asked.question)
         );
-        let wanted = question.map(|question| question.squares() & terms.uncertain());
-        let Reading { circuit, mode, squares } = self.history.reading(&title, terms, wanted, mode);
-        let ways = marginal(terms, squares);
+        let wanted = question.map(|question| question.squares() & superposition.uncertain());
+        let Reading { circuit, mode, squares } =
+            self.history.reading(&title, superposition, wanted, mode);
+        let ways = marginal(superposition, squares);
         let bits =
             |way: BitBoard| Bits::from_number(circuit.bits.len(), wires::packed(way, squares));
         let answer = |place: usize, way: BitBoard| {
-            question.map_or(place, |question| question.holds(way | terms.full).into())
+            question.map_or(place, |question| question.holds(way | superposition.full).into())
         };
         let valid: Vec<_> =
             ways.keys().enumerate().map(|(place, &way)| (bits(way), answer(place, way))).collect();
@@ -157,19 +159,23 @@ impl Measurable for SplitChess {
 
 impl Presentation for SplitChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let terms = &self.position.terms;
+        let superposition = &self.position.superposition;
         let kinds = self.position.kinds();
-        let chances = terms.chances();
+        let chances = superposition.chances();
         let piece = |(square, man)| {
-            view::piece(square, man, (!terms.full.has(square)).then(|| chances[square as usize]))
+            view::piece(
+                square,
+                man,
+                (!superposition.full.has(square)).then(|| chances[square as usize]),
+            )
         };
         let mut notes = Vec::new();
-        if terms.all().len() > 1 {
-            let layers = ketboard_support::text::counted(terms.layers().count(), "layer");
-            notes.push(format!("{} terms in {layers}", terms.all().len()));
+        if superposition.all().len() > 1 {
+            let layers = ketboard_support::text::counted(superposition.layers().count(), "layer");
+            notes.push(format!("{} terms in {layers}", superposition.all().len()));
         }
-        for (side, [gone, present]) in
-            SIDES.map(|side| (side, terms.odds(Question::Present(kinds.of(side, Kind::King)))))
+        for (side, [gone, present]) in SIDES
+            .map(|side| (side, superposition.odds(Question::Present(kinds.of(side, Kind::King)))))
         {
             if gone > 0.0 && present > 0.0 {
                 notes.push(format!("{side}'s king is already taken with chance {}", percent(gone)));
@@ -227,23 +233,25 @@ impl Presentation for SplitChess {
     }
 
     fn superpositions(&self) -> Vec<Vec<Term>> {
-        let terms = &self.position.terms;
-        let shown = |term: &terms::Term| {
+        let superposition = &self.position.superposition;
+        let shown = |term: &superposition::Term| {
             Term::new(
-                (term.board - terms.full).into_iter().map(|square| view::spot(square, None)),
+                (term.board - superposition.full)
+                    .into_iter()
+                    .map(|square| view::spot(square, None)),
                 term.amplitude,
             )
         };
-        vec![terms.all().iter().map(shown).collect()]
+        vec![superposition.all().iter().map(shown).collect()]
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let terms = &self.position.terms;
+        let superposition = &self.position.superposition;
         let kinds = self.position.kinds();
-        let term = |term: &terms::Term| json!({"board": format!("{:016x}", term.board.0), "re": term.amplitude.re, "im": term.amplitude.im});
+        let term = |term: &superposition::Term| json!({"board": format!("{:016x}", term.board.0), "re": term.amplitude.re, "im": term.amplitude.im});
         object(json!({
             "kinds": Map::from_iter(kinds.men().map(|(square, man)| (square.to_string(), json!(man.letter())))),
-            "layers": terms.layers().map(|layer| layer.iter().map(term).collect::<Value>()).collect::<Value>(),
+            "layers": superposition.layers().map(|layer| layer.iter().map(term).collect::<Value>()).collect::<Value>(),
             "castling": kinds.rights_text(),
             "en_passant": kinds.en_passant.map(|square| square.to_string()),
             "clock": self.position.setup.clock,
@@ -256,14 +264,14 @@ impl HiddenInformation for SplitChess {}
 impl SplitChess {
     fn measurement(&self, question: Question) -> Measurement {
         let position = &self.position;
-        let read = question.squares() & position.terms.uncertain();
+        let read = question.squares() & position.superposition.uncertain();
         let list = view::names(read);
         let whose = |square: chess::Square| {
             position.kinds().at(square).map_or(String::new(), |man| man.to_string())
         };
         let by_answer = |no: &str, yes: &str| [no.to_owned(), yes.to_owned()];
         let (text, meanings) = match (position.phase, question) {
-            (Phase::Census(side), _) => (
+            (Phase::CountKings(side), _) => (
                 format!("The game ends. Has {side} a king?"),
                 [format!("{side}'s king is gone"), format!("{side} has a king")],
             ),
@@ -293,15 +301,20 @@ impl SplitChess {
             ),
         };
         let outcome = |((answer, chance), meaning): ((bool, f64), String)| Outcome {
-            occupied: if list.len() == 1 && question.holds(read | position.terms.full) == answer {
+            occupied: if list.len() == 1
+                && question.holds(read | position.superposition.full) == answer
+            {
                 list.clone()
             } else {
                 Vec::new()
             },
             ..Outcome::new(u8::from(answer), chance, meaning)
         };
-        let outcomes =
-            [false, true].into_iter().zip(position.terms.odds(question)).zip(meanings).map(outcome);
+        let outcomes = [false, true]
+            .into_iter()
+            .zip(position.superposition.odds(question))
+            .zip(meanings)
+            .map(outcome);
         Measurement { question: text, outcomes: outcomes.collect() }
     }
 }

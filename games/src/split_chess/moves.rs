@@ -4,7 +4,7 @@ use std::fmt;
 
 use cozy_chess::get_pawn_quiets;
 
-use super::{plan::passed_pawn, state::Position};
+use super::{action::passed_pawn, state::Position};
 use crate::chess::{self, BitBoard, Castling, Kind, Man, Square, attacks, moves_to};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,17 +54,17 @@ impl Position {
 
     /// The targets that are empty or of a man's own kind, where he can split or merge.
     pub fn basic_targets(&self, from: Square, man: Man) -> BitBoard {
-        let others = self.terms.possible - self.kinds().of(man.side, man.kind);
+        let others = self.superposition.possible - self.kinds().of(man.side, man.kind);
         if man.kind == Kind::Pawn {
             BitBoard::EMPTY
         } else {
-            attacks(man, from, self.terms.full) - others
+            attacks(man, from, self.superposition.full) - others
         }
     }
 
     fn standard_targets(&self, from: Square, man: Man) -> BitBoard {
         let kinds = self.kinds();
-        let full = self.terms.full;
+        let full = self.superposition.full;
         let alike = kinds.of(man.side, man.kind);
         let enemies = kinds.side(!man.side);
         // A full square may trade places only with an uncertain one of its own kind.
@@ -99,7 +99,7 @@ impl Position {
 
     fn changes_something(&self, chosen: &Move) -> bool {
         let [sources, targets] = chosen.ends();
-        !(sources | targets).is_subset(self.terms.full)
+        !(sources | targets).is_subset(self.superposition.full)
     }
 
     pub fn splits(&self) -> impl Iterator<Item = Move> {

@@ -3,8 +3,8 @@
 use ketboard_support::text::quote;
 
 use super::{
+    action::Action,
     moves::Move,
-    plan::Plan,
     state::{Phase, Position},
 };
 use crate::chess::{
@@ -49,8 +49,15 @@ impl Position {
 
     fn read_standard(&self, text: &str) -> Result<Move, String> {
         let legal = self.standard_moves().collect();
-        find(text, self.kinds(), self.setup.side, self.terms.full, legal, "its target is full")
-            .map(Move::Standard)
+        find(
+            text,
+            self.kinds(),
+            self.setup.side,
+            self.superposition.full,
+            legal,
+            "its target is full",
+        )
+        .map(Move::Standard)
     }
 
     /// The rule that a split or merge breaks.
@@ -68,7 +75,7 @@ impl Position {
             Some(man) if self.basic_targets(from, man).has(to) => None,
             _ => {
                 let pattern = chess::Move { from, to, promotion: None }.into();
-                why_not(kinds, self.setup.side, pattern, self.terms.full - to.bitboard()).or(Some(match kinds.at(to) {
+                why_not(kinds, self.setup.side, pattern, self.superposition.full - to.bitboard()).or(Some(match kinds.at(to) {
                     Some(other) => format!("{to} may hold {other}, and the target of a split or merge must be empty or of the mover's kind"),
                     None => format!("{to} is out of reach"),
                 }))
@@ -77,7 +84,7 @@ impl Position {
         let mut legs =
             sources.into_iter().flat_map(|from| targets.into_iter().map(move |to| (from, to)));
         let is_alike = |kind| sources.is_subset(kinds.kind(kind));
-        legs.find_map(leg).or_else(|| match (sources | targets) - self.terms.full {
+        legs.find_map(leg).or_else(|| match (sources | targets) - self.superposition.full {
             _ if !Kind::ALL.into_iter().any(is_alike) => {
                 Some("only pieces of one kind can merge".into())
             }
@@ -91,8 +98,9 @@ impl Position {
     /// The outcome that Unitary's `.m` stands for, unless there is no measurement to have it.
     pub fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
         let Some(answer) = undressed(text).1 else { return Ok(None) };
-        let question = Plan::of(self.read(text)?, self.kinds()).and_then(|plan| plan.question);
-        match question.map(|question| self.terms.sure(question)) {
+        let question =
+            Action::of(self.read(text)?, self.kinds()).and_then(|action| action.question);
+        match question.map(|question| self.superposition.sure(question)) {
             Some(None) => Ok(Some(u8::from(answer).to_string())),
             Some(Some(sure)) if sure != answer => Err(format!(
                 "the outcome .m{} is impossible; the answer is surely {}",

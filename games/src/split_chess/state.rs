@@ -1,23 +1,23 @@
 //! A turn, step by step: the move's question, its effect, the cap, the clock and the end.
 
 use super::{
+    action::{Action, Effect, Question},
     moves::Move,
-    plan::{Effect, Plan, Question},
-    terms::Terms,
+    superposition::Superposition,
 };
 use crate::{
     Side, State, Status, Turn,
-    chess::{self, BitBoard, Kind, LONGEST_LULL, Man, SIDES, digest, evaluation, fen::Setup},
+    chess::{self, BitBoard, Kind, Man, NO_PROGRESS_LIMIT, SIDES, digest, evaluation, fen::Setup},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Phase {
     Choose,
-    Ask(Plan),
+    Ask(Action),
     /// There are too many terms.
     Cap,
     /// The game is ending: has this side a king?
-    Census(Side),
+    CountKings(Side),
     Over(Status),
 }
 
@@ -25,7 +25,7 @@ pub enum Phase {
 pub struct Position {
     /// Its men are the kinds of the squares that are not empty.
     pub setup: Setup,
-    pub terms: Terms,
+    pub superposition: Superposition,
     pub phase: Phase,
     pub cap: usize,
     /// The expected number of men when the clock was last zeroed.
@@ -35,11 +35,11 @@ pub struct Position {
 
 impl Position {
     pub fn new(setup: Setup, cap: usize) -> Self {
-        let terms = Terms::new(setup.position.occupied());
+        let superposition = Superposition::new(setup.position.occupied());
         let mut position = Self {
             setup,
-            population: terms.population(),
-            terms,
+            population: superposition.population(),
+            superposition,
             phase: Phase::Choose,
             cap,
             event: None,
@@ -60,30 +60,32 @@ impl Position {
     /// What is being asked.
     pub fn question(&self) -> Option<Question> {
         match self.phase {
-            Phase::Ask(plan) => plan.question,
+            Phase::Ask(action) => action.question,
             Phase::Cap => {
-                let uncertain = self.terms.uncertain().into_iter();
+                let uncertain = self.superposition.uncertain().into_iter();
                 let first =
                     uncertain.min_by_key(|square| square.relative_to(self.setup.side.into()))?;
                 Some(Question::Present(first.bitboard()))
             }
-            Phase::Census(side) => Some(Question::Present(self.kings(side))),
+            Phase::CountKings(side) => Some(Question::Present(self.kings(side))),
             Phase::Choose | Phase::Over(_) => None,
         }
     }
 
     fn skip_sure_questions(&mut self) {
-        while let Some(answer) = self.question().and_then(|question| self.terms.sure(question)) {
+        while let Some(answer) =
+            self.question().and_then(|question| self.superposition.sure(question))
+        {
             self.go_on(answer);
         }
     }
 
     fn go_on(&mut self, answer: bool) {
         self.phase = match self.phase {
-            Phase::Census(Side::White) => Phase::Census(Side::Black),
-            Phase::Census(Side::Black) => Phase::Over(self.by_kings()),
-            Phase::Ask(plan) if answer => {
-                self.make(plan);
+            Phase::CountKings(Side::White) => Phase::CountKings(Side::Black),
+            Phase::CountKings(Side::Black) => Phase::Over(self.by_kings()),
+            Phase::Ask(action) if answer => {
+                self.make(action);
                 self.end_turn()
             }
             Phase::Ask(_) => {
@@ -94,7 +96,7 @@ impl Position {
         };
     }
 
-    fn make(&mut self, Plan { chosen, effect, man, .. }: Plan) {
+    fn make(&mut self, Action { chosen, effect, man, .. }: Action) {
         let kinds = &mut self.setup.position;
         let [sources, targets] = chosen.ends();
         kinds.disturb(sources | targets);
@@ -113,15 +115,15 @@ impl Position {
             Effect::Merge { .. } => self.event = Some(1),
             _ => self.event = Some(2),
         }
-        self.terms.apply(effect);
-        kinds.clear(!self.terms.possible);
+        self.superposition.apply(effect);
+        kinds.clear(!self.superposition.possible);
     }
 
     fn end_turn(&mut self) -> Phase {
-        if self.terms.all().len() > self.cap {
+        if self.superposition.all().len() > self.cap {
             return Phase::Cap;
         }
-        let population = self.terms.population();
+        let population = self.superposition.population();
         let progress = (population - self.population).abs() >= 1.0 - 1e-9;
         self.population = if progress { population } else { self.population };
         self.setup.pass(progress);
@@ -139,8 +141,8 @@ impl Position {
     fn verdict(&self) -> Phase {
         if SIDES.into_iter().any(|side| self.kings(side).is_empty()) {
             Phase::Over(self.by_kings())
-        } else if self.setup.clock >= LONGEST_LULL || self.legal().next().is_none() {
-            Phase::Census(Side::White)
+        } else if self.setup.clock >= NO_PROGRESS_LIMIT || self.legal().next().is_none() {
+            Phase::CountKings(Side::White)
         } else {
             Phase::Choose
         }
@@ -151,7 +153,7 @@ impl State for Position {
     type Move = Move;
 
     const EVENTS: &[&str] = &["splits", "merges", "captures", "lost turns"];
-    const IS_WIDE: bool = true;
+    const NEEDS_SHORTLIST: bool = true;
 
     fn turn(&self) -> Turn {
         match self.phase {
@@ -179,11 +181,11 @@ impl State for Position {
         moves.clear();
         moves.extend(
             self.standard_moves()
-                .filter(|&legal| !forcing || kinds.winnings(legal) > 0)
+                .filter(|&legal| !forcing || kinds.material_gain(legal) > 0)
                 .map(Move::Standard),
         );
         moves.sort_by_cached_key(|legal| {
-            if let Move::Standard(legal) = legal { -kinds.promise(*legal) } else { 0 }
+            if let Move::Standard(legal) = legal { -kinds.move_priority(*legal) } else { 0 }
         });
     }
 
@@ -192,11 +194,11 @@ impl State for Position {
     }
 
     fn play(&mut self, chosen: Move) {
-        let Some(plan) = Plan::of(chosen, self.kinds()) else { return };
+        let Some(action) = Action::of(chosen, self.kinds()) else { return };
         self.setup.position.en_passant = None;
         self.event = None;
-        self.phase = Phase::Ask(plan);
-        if plan.question.is_none() {
+        self.phase = Phase::Ask(action);
+        if action.question.is_none() {
             self.go_on(true);
         }
         self.skip_sure_questions();
@@ -204,13 +206,15 @@ impl State for Position {
 
     fn odds(&self, odds: &mut Vec<f64>) {
         odds.clear();
-        odds.extend(self.question().into_iter().flat_map(|question| self.terms.odds(question)));
+        odds.extend(
+            self.question().into_iter().flat_map(|question| self.superposition.odds(question)),
+        );
     }
 
     fn resolve(&mut self, outcome: usize) {
         let Some(question) = self.question() else { return };
-        self.terms.collapse(question, outcome == 1);
-        self.setup.position.clear(!self.terms.possible);
+        self.superposition.collapse(question, outcome == 1);
+        self.setup.position.clear(!self.superposition.possible);
         self.go_on(outcome == 1);
         self.skip_sure_questions();
     }
@@ -221,8 +225,8 @@ impl State for Position {
 
     fn evaluate(&self) -> f64 {
         let kinds = self.kinds();
-        let chances = self.terms.chances();
-        if self.terms.uncertain().is_empty() {
+        let chances = self.superposition.chances();
+        if self.superposition.uncertain().is_empty() {
             return evaluation::squashed(kinds.score().into());
         }
         let men = kinds.men().map(|(square, man)| {
@@ -232,16 +236,18 @@ impl State for Position {
     }
 
     fn weight(&self) -> u64 {
-        3 + self.terms.all().len() as u64 / 5
+        3 + self.superposition.all().len() as u64 / 5
     }
 
     fn key(&self) -> u64 {
         let rounded = |part: f64| (part * 1e9).round() as i64;
-        let terms = self.terms.all().iter().map(|term| {
+        let superposition = self.superposition.all().iter().map(|term| {
             (term.layer, term.board, rounded(term.amplitude.re), rounded(term.amplitude.im))
         });
-        let terms =
-            std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, terms.collect::<Vec<_>>());
-        digest((self.kinds(), self.setup.side, self.setup.clock, terms))
+        let superposition = std::hash::BuildHasher::hash_one(
+            &rustc_hash::FxBuildHasher,
+            superposition.collect::<Vec<_>>(),
+        );
+        digest((self.kinds(), self.setup.side, self.setup.clock, superposition))
     }
 }

@@ -6,8 +6,8 @@ use ketboard_circuits::{
 };
 
 use super::{
-    plan::{Effect, Plan},
-    terms::Term,
+    action::{Action, Effect},
+    superposition::Term,
 };
 use crate::chess::{BitBoard, Square};
 
@@ -264,14 +264,14 @@ impl Wires {
         }
     }
 
-    pub fn add(&mut self, number: usize, plan: Plan) {
-        self.apply(plan.effect);
+    pub fn add(&mut self, number: usize, action: Action) {
+        self.apply(action.effect);
         for qubit in std::mem::take(&mut self.placed) {
             self.circuit.begin_step(number, format!("place {:.2}", self.circuit.qubits[qubit]));
             self.circuit.push(Applied::new(Kind::X, &[qubit]));
         }
         if !self.gates.is_empty() {
-            self.circuit.begin_step(number, plan.chosen.to_string());
+            self.circuit.begin_step(number, action.chosen.to_string());
         }
         for op in self.gates.drain(..) {
             self.circuit.push(op);

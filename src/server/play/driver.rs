@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use ketboard_games::{
     Status,
-    agents::{Agent, Budget, Kind, Method},
+    agents::{Agent, AgentKind, Algorithm, SearchLimit},
 };
 use ketboard_workflows::session::{Event, Session};
 use tokio::time::{Instant, sleep_until};
@@ -24,7 +24,7 @@ const UNWATCHED: Duration = Duration::from_secs(40);
 
 /// What stands in for a chess engine that fails or has gone.
 pub const FALLBACK_AGENT: Agent = Agent {
-    kind: Kind::BuiltIn(Method::Search(Budget::Time(Duration::from_millis(300)))),
+    kind: AgentKind::BuiltIn(Algorithm::Search(SearchLimit::Time(Duration::from_millis(300)))),
     classical: false,
 };
 

@@ -11,7 +11,7 @@ use std::{path::PathBuf, time::Duration};
 use ketboard_backends::{BackendName, Terms};
 use ketboard_games::{
     Side, Status,
-    agents::{Agent, Kind},
+    agents::{Agent, AgentKind},
 };
 use ketboard_support::text::quote;
 pub use service::{GameService, NewGame};
@@ -91,7 +91,7 @@ fn agent_for(side: Side, given: Option<&Agent>, session: &Session) -> Result<Age
     };
     match name.parse().map_err(|cause| Error::Input(cause).within("the saved game's agent"))? {
         // A record is data, so it must not choose a command to run.
-        Agent { kind: Kind::Command(_), .. } => {
+        Agent { kind: AgentKind::Command(_), .. } => {
             let cause = format!("the saved game's agent `{}` runs a command", quote(name));
             Err(Error::Input(cause).with_remedy(Remedy::NameAgain(setting)))
         }

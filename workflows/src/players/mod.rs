@@ -9,7 +9,7 @@ use std::{sync::Arc, time::Duration};
 use bot::Bot;
 use ketboard_games::{
     AnyGame,
-    agents::{Agent, Kind},
+    agents::{Agent, AgentKind},
 };
 pub use process::stop_bots;
 pub(crate) use stockfish::Stockfish;
@@ -48,28 +48,28 @@ impl AgentProcess {
     ) -> Result<Option<Self>> {
         let bot = |words, name: &str| Bot::start(words, name, move_time, host.log.clone());
         Ok(Some(match &agent.kind {
-            Kind::Human | Kind::BuiltIn(_) => return Ok(None),
+            AgentKind::Human | AgentKind::BuiltIn(_) => return Ok(None),
             _ if move_time.is_zero() => {
                 let cause = format!("`{agent}` would have no time to move");
                 return Err(Error::of_setting(cause, "move_time", "must be more than 0"));
             }
             // The command is split into words as a shell would split it, but no shell runs it.
-            Kind::Command(command) => {
+            AgentKind::Command(command) => {
                 Self::Bot(bot(shlex::split(command).unwrap_or_default(), command)?)
             }
-            Kind::Function(name) => {
+            AgentKind::Function(name) => {
                 let Some(mut words) = host.function_command.clone() else {
                     return refuse(format!("`{agent}` is a function, so only Python can give it"));
                 };
                 words.push(name.clone());
                 Self::Bot(bot(words, name)?)
             }
-            Kind::Stockfish(_) if game.as_chess(0.0).is_none() => {
+            AgentKind::Stockfish(_) if game.as_chess(0.0).is_none() => {
                 return refuse(
                     "`stockfish` plays only the games whose moves are those of chess; try `search`",
                 );
             }
-            Kind::Stockfish(level) => Self::Stockfish(Stockfish::start(*level, move_time)?),
+            AgentKind::Stockfish(level) => Self::Stockfish(Stockfish::start(*level, move_time)?),
         }))
     }
 }

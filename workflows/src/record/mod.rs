@@ -6,7 +6,7 @@ use ketboard_backends::{BackendName, Origin, Shots};
 use ketboard_circuits::{Bits, compile::Mode};
 use ketboard_games::{
     Options, Side,
-    agents::{Agent, Kind},
+    agents::{Agent, AgentKind},
 };
 use ketboard_support::{
     json,
@@ -204,7 +204,7 @@ impl Record {
     /// data, so they are never taken from it.
     pub fn code_to_name_again(&self) -> impl Iterator<Item = (&'static str, String)> {
         self.names().filter(|(_, name)| {
-            matches!(name.parse(), Ok(Agent { kind: Kind::Command(_), .. }))
+            matches!(name.parse(), Ok(Agent { kind: AgentKind::Command(_), .. }))
                 || name.parse::<BackendName>().is_ok_and(|name| name.imports_package())
         })
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use ketboard_backends::Error as BackendError;
 use ketboard_games::{
     Status,
-    agents::{Agent, Kind, Strategy, commonest, random::draw, spread_draws},
+    agents::{Agent, AgentKind, Strategy, commonest, random::draw, spread_draws},
 };
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
@@ -39,7 +39,8 @@ impl Session {
 
     /// Whether an agent can play this game on this machine.
     pub fn suits(&self, agent: &Agent) -> bool {
-        !matches!(agent.kind, Kind::Stockfish(_)) || self.is_chess() && is_stockfish_installed()
+        !matches!(agent.kind, AgentKind::Stockfish(_))
+            || self.is_chess() && is_stockfish_installed()
     }
 
     /// The move that an agent such as `search:5ms` would make. There is none if the game is over.

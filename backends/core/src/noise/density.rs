@@ -82,7 +82,7 @@ fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
 }
 
 impl Density {
-    /// The plan for a circuit, unless it is too large.
+    /// The stages for a circuit, unless it is too large.
     pub fn of(noisy: &Noisy) -> Option<Self> {
         if noisy.qubits > MOST_QUBITS || noisy.events.len() > MOST_EVENTS {
             return None;

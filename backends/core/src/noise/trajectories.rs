@@ -13,7 +13,7 @@ use crate::{
     Error, draws,
     sim::{
         NARROW,
-        plan::{Plan, Step, Test, last_uses},
+        tape::{Step, Tape, Test, last_uses},
         walk,
     },
 };
@@ -21,31 +21,31 @@ use crate::{
 const X: usize = 1;
 const Z: usize = 3;
 
-fn add(plan: &mut Plan, event: &Event) {
+fn add(tape: &mut Tape, event: &Event) {
     match event {
-        Event::Gate(gate) => plan.gate(gate),
-        &Event::Reset(qubit) => plan.push(Step::Reset(qubit)),
-        &Event::Measure { qubit, bit, is_final: true, .. } => plan.readout.push((qubit, bit)),
+        Event::Gate(gate) => tape.gate(gate),
+        &Event::Reset(qubit) => tape.push(Step::Reset(qubit)),
+        &Event::Measure { qubit, bit, is_final: true, .. } => tape.readout.push((qubit, bit)),
         &Event::Measure { qubit, bit, misread, .. } => {
-            plan.push(Step::Measure { qubit, bit });
-            plan.push(Step::Misread { bit, chances: misread });
+            tape.push(Step::Measure { qubit, bit });
+            tape.push(Step::Misread { bit, chances: misread });
         }
         Event::Depolarise(qubits, chance) => {
             // A fair coin for X and another for Z leave a qubit fully mixed.
             let flips: Vec<(usize, usize)> =
                 qubits.iter().flat_map(|&qubit| [(qubit, X), (qubit, Z)]).collect();
-            plan.choose(Test::Luck(chance.min(1.0)), [&flips, &[]], |plan, &(qubit, pauli)| {
-                plan.push(Step::Flip { qubit, pauli: PAULIS[pauli], chance: 0.5 })
+            tape.choose(Test::Chance(chance.min(1.0)), [&flips, &[]], |tape, &(qubit, pauli)| {
+                tape.push(Step::Flip { qubit, pauli: PAULIS[pauli], chance: 0.5 })
             });
         }
         &Event::Relax(qubit, relaxation) => {
             // Decay alone leaves √excitation of the coherence. Phase flips take the rest.
             let kept = (relaxation.coherence / relaxation.excitation.sqrt()).min(1.0);
-            plan.push(Step::Decay { qubit, chance: 1.0 - relaxation.excitation });
-            plan.push(Step::Flip { qubit, pauli: PAULIS[Z], chance: (1.0 - kept) / 2.0 });
+            tape.push(Step::Decay { qubit, chance: 1.0 - relaxation.excitation });
+            tape.push(Step::Flip { qubit, pauli: PAULIS[Z], chance: (1.0 - kept) / 2.0 });
         }
         Event::If(condition, [then, otherwise]) => {
-            plan.choose(Test::Holds(condition.clone()), [then, otherwise], add)
+            tape.choose(Test::Holds(condition.clone()), [then, otherwise], add)
         }
     }
 }
@@ -65,27 +65,27 @@ pub fn sample(
     shots: usize,
     rng: &mut ChaCha8Rng,
 ) -> Result<BTreeMap<Bits, usize>, Error> {
-    let mut plan = Plan::built(noisy.qubits, noisy.bits, |plan| {
+    let mut tape = Tape::built(noisy.qubits, noisy.bits, |tape| {
         let mut finished = Vec::new();
         for (event, last) in
             noisy.events.iter().zip(last_uses(noisy.qubits, noisy.events.iter().map(qubits)))
         {
-            add(plan, event);
+            add(tape, event);
             // Errors spread the state of a wide circuit, and measuring finished qubits undoes that.
             if noisy.qubits > NARROW {
                 finished.extend(last);
             }
             if matches!(event, Event::Gate(gate) if gate.width() > 1) {
                 for &qubit in finished.iter() {
-                    plan.push(Step::Release(qubit));
+                    tape.push(Step::Release(qubit));
                 }
             }
         }
     });
     // Each absence of a decay tilts the state a little, and products of those tilts would fill
     // it with terms that no number of shots could show.
-    plan.tolerance = 1e-12;
-    let mut counts = walk::sample(&plan, shots, rng)?;
+    tape.tolerance = 1e-12;
+    let mut counts = walk::sample(&tape, shots, rng)?;
     for event in &noisy.events {
         let &Event::Measure { bit, misread, is_final: true, .. } = event else { continue };
         let mut flipped = Vec::new();
@@ -115,7 +115,7 @@ pub fn work(circuit: &Circuit, noisy: &Noisy, shots: usize) -> f64 {
     };
     let histories = 1.0 + shots as f64 * noisy.events.iter().map(parting).sum::<f64>().min(1.0);
     // One clean shot shows how sparse the state is. Errors spread it somewhat.
-    let sparse = walk::terms_of_one_shot(&Plan::of(circuit))
+    let sparse = walk::terms_of_one_shot(&Tape::of(circuit))
         .map_or(f64::INFINITY, |terms| 8.0 * terms as f64 * 30.0);
     histories * noisy.events.len() as f64 / 2.0
         * (200.0 + sparse.min(8.0 * 2_f64.powi(noisy.qubits as i32)))

@@ -1,13 +1,13 @@
 //! The exact simulator.
 //!
-//! A circuit becomes a `plan` of fused gates and measurements. `walk` follows the plan down
+//! A circuit becomes a `tape` of fused gates and measurements. `walk` follows the tape down
 //! every branch that a mid-circuit measurement opens, on a `state` that is sparse or dense.
 
 mod dense;
 mod fuse;
-pub(crate) mod plan;
 mod sparse;
 mod state;
+pub(crate) mod tape;
 pub(crate) mod walk;
 
 use std::collections::BTreeMap;
@@ -15,9 +15,9 @@ use std::collections::BTreeMap;
 pub(crate) use dense::subsets;
 use ketboard_circuits::{Bits, Circuit};
 use num_complex::Complex64;
-use plan::{Plan, Step};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use tape::{Step, Tape};
 
 use crate::{Backend, BackendKind, Error, Job, Origin, Program, Progress, Shots, limits};
 
@@ -43,7 +43,7 @@ impl Backend for Simulator {
             // With no noise a game's first shot is valid, so a wide circuit need give no more.
             let is_single = job.wants_one && circuit.active_qubits().len() > NARROW;
             let shots = if is_single { job.shots.min(1) } else { job.shots };
-            Ok(Shots::dealt(walk::sample(&Plan::releasing(circuit, is_single), shots, rng)?, rng))
+            Ok(Shots::dealt(walk::sample(&Tape::releasing(circuit, is_single), shots, rng)?, rng))
         })
     }
 }
@@ -72,7 +72,7 @@ pub(crate) fn simulate(
 
 /// The exact chance of each bitstring that a circuit can give.
 pub fn odds(circuit: &Circuit) -> Result<BTreeMap<Bits, f64>, Error> {
-    walk::odds(&Plan::of(circuit), &mut |_| {})
+    walk::odds(&Tape::of(circuit), &mut |_| {})
 }
 
 /// A state's terms, over a circuit's active qubits.
@@ -84,15 +84,15 @@ pub fn exact(
     circuit: &Circuit,
     most: usize,
 ) -> Result<(BTreeMap<Bits, f64>, Option<Amplitudes>), Error> {
-    let plan = Plan::of(circuit);
+    let tape = Tape::of(circuit);
     let mut terms = Amplitudes::new();
-    let odds = walk::odds(&plan, &mut |state| {
+    let odds = walk::odds(&tape, &mut |state| {
         state.scan(|index, amplitude| {
             if amplitude.norm_sqr() > walk::NEGLIGIBLE && terms.len() <= most {
                 terms.insert(state.bits(index), amplitude * Complex64::cis(circuit.phase));
             }
         });
     })?;
-    let unitary = plan.steps.iter().all(|step| matches!(step, Step::Gates(_)));
+    let unitary = tape.steps.iter().all(|step| matches!(step, Step::Gates(_)));
     Ok((odds, (unitary && terms.len() <= most).then_some(terms)))
 }

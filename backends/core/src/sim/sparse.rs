@@ -12,7 +12,7 @@ use super::fuse::Unitary;
 use crate::limits;
 
 /// What destructive interference leaves behind in doubles, as a chance.
-const DUST: f64 = 1e-28;
+const ROUNDING_ERROR: f64 = 1e-28;
 
 #[derive(Clone)]
 pub struct Sparse {
@@ -24,31 +24,35 @@ pub struct Sparse {
 }
 
 /// A gate would take more terms or work than allowed. The state is as it was.
-pub struct Crowded;
+pub struct TooLarge;
 
 impl Sparse {
     pub fn new(qubits: usize) -> Self {
-        Self { terms: vec![(Bits::zeros(qubits), Complex64::ONE)], dust: DUST, heavy_work: 0 }
+        Self {
+            terms: vec![(Bits::zeros(qubits), Complex64::ONE)],
+            dust: ROUNDING_ERROR,
+            heavy_work: 0,
+        }
     }
 
     pub fn bytes_per_term(qubits: usize) -> usize {
         size_of::<(Bits, Complex64)>() + if qubits > 128 { qubits / 8 + 16 } else { 0 }
     }
 
-    pub fn apply(&mut self, gate: &Unitary, most_terms: usize) -> Result<(), Crowded> {
+    pub fn apply(&mut self, gate: &Unitary, most_terms: usize) -> Result<(), TooLarge> {
         let targets = gate.targets();
         let size = gate.matrix.size();
         let images = |column: usize| {
             (0..size)
                 .map(move |row| (row, gate.matrix.entry(row, column)))
-                .filter(|(_, factor)| factor.norm_sqr() > DUST)
+                .filter(|(_, factor)| factor.norm_sqr() > ROUNDING_ERROR)
         };
         let mixes = (0..size).any(|column| images(column).count() != 1);
         if self.terms.len() > limits::LARGE_SPARSE_TERMS {
             let words = self.terms[0].0.width().div_ceil(128);
             self.heavy_work += if mixes { self.terms.len() * words } else { self.terms.len() / 8 };
             if self.heavy_work > limits::SPARSE_WORK {
-                return Err(Crowded);
+                return Err(TooLarge);
             }
         }
         if !mixes {
@@ -93,7 +97,7 @@ impl Sparse {
             .filter(|amplitude| amplitude.norm_sqr() > self.dust)
             .count();
         if next.len() + count > most_terms {
-            return Err(Crowded);
+            return Err(TooLarge);
         }
         next.reserve_exact(count);
         for (rest, amplitudes) in families {

@@ -1,4 +1,4 @@
-//! Follows a plan down its branches. Shots travel together until a measurement parts them,
+//! Follows a tape down its branches. Shots travel together until a measurement parts them,
 //! so the work follows the number of different histories, not the number of shots.
 
 use std::collections::BTreeMap;
@@ -8,12 +8,12 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::{
-    plan::{Plan, Step, Test},
     state::State,
+    tape::{Step, Tape, Test},
 };
 use crate::{
     Error,
-    draws::{binomial, sorted_darts},
+    draws::{binomial, sorted_uniforms},
     limits,
 };
 
@@ -33,7 +33,7 @@ struct Branch {
 }
 
 struct Walk<'a> {
-    plan: &'a Plan,
+    tape: &'a Tape,
     /// Deals shots among outcomes. Without it, every outcome gets its exact share.
     rng: Option<&'a mut ChaCha8Rng>,
     waiting: Vec<Branch>,
@@ -42,23 +42,23 @@ struct Walk<'a> {
 }
 
 /// The exact odds. `ending` sees the state in which each branch ends.
-pub fn odds(plan: &Plan, ending: &mut dyn FnMut(&State)) -> Result<BTreeMap<Bits, f64>, Error> {
-    Walk::run(plan, None, 1.0, ending)
+pub fn odds(tape: &Tape, ending: &mut dyn FnMut(&State)) -> Result<BTreeMap<Bits, f64>, Error> {
+    Walk::run(tape, None, 1.0, ending)
 }
 
 pub fn sample(
-    plan: &Plan,
+    tape: &Tape,
     shots: usize,
     rng: &mut ChaCha8Rng,
 ) -> Result<BTreeMap<Bits, usize>, Error> {
-    let weights = Walk::run(plan, Some(rng), shots as f64, &mut |_| {})?;
+    let weights = Walk::run(tape, Some(rng), shots as f64, &mut |_| {})?;
     Ok(weights.into_iter().map(|(bits, count)| (bits, count as usize)).collect())
 }
 
 /// The number of terms in the state that one shot ends in.
-pub fn terms_of_one_shot(plan: &Plan) -> Result<usize, Error> {
+pub fn terms_of_one_shot(tape: &Tape) -> Result<usize, Error> {
     let mut terms = 0;
-    Walk::run(plan, Some(&mut ChaCha8Rng::seed_from_u64(0)), 1.0, &mut |state| {
+    Walk::run(tape, Some(&mut ChaCha8Rng::seed_from_u64(0)), 1.0, &mut |state| {
         state.scan(|_, _| terms += 1)
     })?;
     Ok(terms)
@@ -66,26 +66,26 @@ pub fn terms_of_one_shot(plan: &Plan) -> Result<usize, Error> {
 
 impl<'a> Walk<'a> {
     fn run(
-        plan: &'a Plan,
+        tape: &'a Tape,
         rng: Option<&'a mut ChaCha8Rng>,
         weight: f64,
         ending: &mut dyn FnMut(&State),
     ) -> Result<BTreeMap<Bits, f64>, Error> {
         let start = Branch {
             next: 0,
-            state: State::new(plan.qubits, plan.tolerance),
-            bits: Bits::zeros(plan.bits),
+            state: State::new(tape.qubits, tape.tolerance),
+            bits: Bits::zeros(tape.bits),
             weight,
         };
         let mut walk = Self {
-            plan,
+            tape,
             rng,
             waiting: if weight > 0.0 { vec![start] } else { Vec::new() },
             forks: 0,
             results: BTreeMap::new(),
         };
         while let Some(mut branch) = walk.waiting.pop() {
-            while let Some(step) = plan.steps.get(branch.next) {
+            while let Some(step) = tape.steps.get(branch.next) {
                 branch.next += 1;
                 walk.take(step, &mut branch)?;
             }
@@ -113,7 +113,7 @@ impl<'a> Walk<'a> {
             Step::Skip { ref unless, to } => {
                 let passes = match unless {
                     Test::Holds(condition) => condition.holds(&branch.bits).into(),
-                    Test::Luck(chance) => *chance,
+                    Test::Chance(chance) => *chance,
                     Test::Never => 0.0,
                 };
                 self.maybe(branch, 1.0 - passes, |branch| {
@@ -198,15 +198,15 @@ impl<'a> Walk<'a> {
     }
 
     fn read_out(&mut self, branch: &Branch) -> Result<(), Error> {
-        let plan = self.plan;
+        let tape = self.tape;
         let state = &branch.state;
         let results = &mut self.results;
-        let most = limits::RESULT_CHARACTERS / plan.bits.max(64);
+        let most = limits::RESULT_CHARACTERS / tape.bits.max(64);
         let mut record = |index: usize, weight: f64| {
             if results.len() <= most {
                 let term = state.bits(index);
                 let mut bits = branch.bits.clone();
-                for &(qubit, bit) in &plan.readout {
+                for &(qubit, bit) in &tape.readout {
                     bits.set(bit, term.get(qubit));
                 }
                 *results.entry(bits).or_default() += weight;
@@ -223,10 +223,10 @@ impl<'a> Walk<'a> {
                 let mut covered = 0.0;
                 let mut next = 0;
                 state.scan(|_, amplitude| total += amplitude.norm_sqr());
-                let darts = sorted_darts(branch.weight as usize, total, rng);
+                let points = sorted_uniforms(branch.weight as usize, total, rng);
                 state.scan(|index, amplitude| {
                     covered += amplitude.norm_sqr();
-                    let hits = darts[next..].iter().take_while(|&&dart| dart <= covered).count();
+                    let hits = points[next..].iter().take_while(|&&point| point <= covered).count();
                     if hits > 0 {
                         record(index, hits as f64);
                         next += hits;

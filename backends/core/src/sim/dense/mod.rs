@@ -101,8 +101,8 @@ impl Dense {
 
     /// Applies gates with the best vector instructions that this processor has.
     pub fn apply(&mut self, gates: &[Unitary]) {
-        struct Run<'a>(&'a mut Dense, &'a [Unitary]);
-        impl pulp::WithSimd for Run<'_> {
+        struct ApplyGates<'a>(&'a mut Dense, &'a [Unitary]);
+        impl pulp::WithSimd for ApplyGates<'_> {
             type Output = ();
 
             fn with_simd<S: Simd>(self, simd: S) {
@@ -115,7 +115,7 @@ impl Dense {
                 self.0.apply_with(simd, self.1, TILE_QUBITS, threads);
             }
         }
-        pulp::Arch::new().dispatch(Run(self, gates));
+        pulp::Arch::new().dispatch(ApplyGates(self, gates));
     }
 
     fn apply_with<S: Simd>(

@@ -1,4 +1,4 @@
-//! A circuit as a flat list of steps on its active qubits.
+//! A tape is a circuit as a flat list of steps on its active qubits.
 
 use ketboard_circuits::{
     Applied, Circuit, Condition, Instruction, Op, final_measurements, matrix::Mat2,
@@ -42,12 +42,12 @@ pub enum Step {
 pub enum Test {
     Holds(Condition),
     /// Passes with this chance.
-    Luck(f64),
+    Chance(f64),
     Never,
 }
 
 #[derive(Default)]
-pub struct Plan {
+pub struct Tape {
     pub qubits: usize,
     pub bits: usize,
     pub steps: Vec<Step>,
@@ -73,13 +73,13 @@ pub fn last_uses(
     lists
 }
 
-impl Plan {
-    /// The plan that `build` adds steps to.
+impl Tape {
+    /// The tape that `build` adds steps to.
     pub fn built(qubits: usize, bits: usize, build: impl FnOnce(&mut Self)) -> Self {
-        let mut plan = Self { qubits, bits, ..Self::default() };
-        build(&mut plan);
-        plan.close_gates();
-        plan
+        let mut tape = Self { qubits, bits, ..Self::default() };
+        build(&mut tape);
+        tape.close_gates();
+        tape
     }
 
     pub fn of(circuit: &Circuit) -> Self {
@@ -99,14 +99,14 @@ impl Plan {
                 }
             });
         let last_uses = last_uses(circuit.qubits.len(), uses);
-        Self::built(circuit.qubits.len(), circuit.bits.len(), |plan| {
+        Self::built(circuit.qubits.len(), circuit.bits.len(), |tape| {
             for (place, instruction) in circuit.instructions.iter().enumerate() {
                 match instruction.op {
-                    Op::Measure { qubit, bit } if ending[place] => plan.readout.push((qubit, bit)),
-                    _ => plan.add(instruction),
+                    Op::Measure { qubit, bit } if ending[place] => tape.readout.push((qubit, bit)),
+                    _ => tape.add(instruction),
                 }
                 for &qubit in &last_uses[place] {
-                    plan.push(Step::Release(qubit));
+                    tape.push(Step::Release(qubit));
                 }
             }
         })

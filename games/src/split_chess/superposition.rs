@@ -8,11 +8,11 @@ use std::{
 use num_complex::Complex64;
 use rustc_hash::FxHasher;
 
-use super::plan::{Effect, Question};
+use super::action::{Effect, Question};
 use crate::chess::{BitBoard, Square};
 
 /// What destructive interference leaves behind in doubles, as a chance.
-const DUST: f64 = 1e-18;
+const NEGLIGIBLE: f64 = 1e-18;
 const TOLERANCE: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +101,7 @@ impl Term {
 }
 
 #[derive(Clone, Debug)]
-pub struct Terms {
+pub struct Superposition {
     /// By layer, and then by board.
     list: Vec<Term>,
     /// The squares that are occupied in every term, and in some.
@@ -109,7 +109,7 @@ pub struct Terms {
     pub possible: BitBoard,
 }
 
-impl Terms {
+impl Superposition {
     pub fn new(board: BitBoard) -> Self {
         Self {
             list: vec![Term { layer: 0, board, amplitude: Complex64::ONE }],
@@ -184,7 +184,7 @@ impl Terms {
             }
             is_same
         });
-        self.list.retain(|term| term.chance() >= DUST);
+        self.list.retain(|term| term.chance() >= NEGLIGIBLE);
         self.tidy();
     }
 
@@ -218,7 +218,7 @@ struct Layer<'a> {
     terms: &'a mut [Term],
     chance: f64,
     /// A hash of its boards.
-    print: u64,
+    hash: u64,
 }
 
 impl<'a> Layer<'a> {
@@ -231,7 +231,7 @@ impl<'a> Layer<'a> {
             term.board.hash(&mut hasher);
         }
         terms[0].amplitude.im = 0.0;
-        Self { terms, chance, print: hasher.finish() }
+        Self { terms, chance, hash: hasher.finish() }
     }
 
     fn is_like(&self, other: &Self) -> bool {
@@ -244,7 +244,7 @@ impl<'a> Layer<'a> {
 
 /// Gives the chance of each layer to the first one that is like it.
 fn join_alike(layers: &mut [Layer]) {
-    let mut order: Vec<(u64, usize)> = layers.iter().map(|layer| layer.print).zip(0..).collect();
+    let mut order: Vec<(u64, usize)> = layers.iter().map(|layer| layer.hash).zip(0..).collect();
     order.sort_unstable();
     for group in order.chunk_by(|a, b| a.0 == b.0) {
         for (earlier, &(_, place)) in group.iter().enumerate() {

@@ -71,7 +71,7 @@ pub enum Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Plan {
+pub struct Action {
     pub chosen: Move,
     /// The move goes ahead only on a 1.
     pub question: Option<Question>,
@@ -80,7 +80,7 @@ pub struct Plan {
     pub man: Man,
 }
 
-impl Plan {
+impl Action {
     /// There is none if nobody stands on the move's source.
     pub fn of(chosen: Move, kinds: &Position) -> Option<Self> {
         let paths = |one: Square, two: [Square; 2]| {
