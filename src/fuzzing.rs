@@ -26,7 +26,9 @@ pub fn openqasm(input: &[u8]) -> Option<()> {
     if circuit.qubits.len() > 8 || circuit.bits.len() > 8 || circuit.ops().count() > 40 {
         return Some(());
     }
-    drop((draw::text(&circuit, 80), draw::svg([&circuit], 800), draw::latex([&circuit])));
+    draw::text(&circuit, 80).unwrap();
+    draw::svg([&circuit], 800).unwrap();
+    draw::latex([&circuit]).unwrap();
     let odds = sim::odds(&circuit).ok()?;
     assert!((odds.values().sum::<f64>() - 1.0).abs() < 1e-6);
     // Physical qubits that end up with no gate are not written.

@@ -41,7 +41,7 @@ pub use ketboard_backends::{
     Backend, BackendKind, BackendName, Capabilities, Decoder, Error as BackendError, Job, Limits,
     NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Terms, Traced, User,
 };
-pub use ketboard_circuits::{Bits, Circuit, Device, compile::Mode};
+pub use ketboard_circuits::{Bits, Circuit, Device, InvalidCircuit, compile::Mode};
 pub use ketboard_games::{Outcome, Readout, Side, Status, agents::Agent};
 pub use ketboard_support::interrupt;
 #[cfg(feature = "cloud")]
@@ -92,7 +92,9 @@ pub mod draw {
 
 /// What a [`Circuit`] is made of.
 pub mod gates {
-    pub use ketboard_circuits::{Applied, Control, Gate, Instruction, Kind, Op};
+    pub use ketboard_circuits::{
+        Applied, Branch, Condition, Control, Duration, Gate, Instruction, Kind, Op,
+    };
 }
 
 /// Whole games, with agents and a saved file.

@@ -7,6 +7,9 @@ use ketboard_support::text::counted;
 use crate::{Applied, Instruction, Op, final_measurements};
 
 /// Instructions on qubits and bits, with the labels that tie them to a game.
+///
+/// Building one never fails. A mistake, such as a qubit that does not exist, is reported by
+/// [`Circuit::validate`] and by whatever compiles, writes, draws or simulates the circuit.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Circuit {
@@ -77,7 +80,7 @@ impl Circuit {
         for qubit in qubits {
             self.instructions
                 .push(Instruction { op: Op::Measure { qubit, bit: self.bits.len() }, step: None });
-            self.bits.push(self.qubits[qubit].clone());
+            self.bits.push(self.qubits.get(qubit).cloned().unwrap_or_default());
         }
     }
 
@@ -89,11 +92,14 @@ impl Circuit {
         if self.registers.len() < 2 {
             return vec![("c".to_owned(), 0..self.bits.len())];
         }
-        let ends = self.registers.iter().scan(0, |end, size| {
-            *end += size;
-            Some(*end - size..*end)
-        });
-        ends.enumerate().map(|(index, range)| (format!("c{index}"), range)).collect()
+        let mut registers = Vec::new();
+        let mut start = 0_usize;
+        for (index, &size) in self.registers.iter().enumerate() {
+            let end = start.saturating_add(size);
+            registers.push((format!("c{index}"), start..end));
+            start = end;
+        }
+        registers
     }
 
     /// Every operation, those inside an `if` too.
@@ -126,13 +132,16 @@ impl Circuit {
             self.ops().filter(|op| matches!(op, Op::Gate(_) | Op::Measure { .. } | Op::Reset(_)))
         {
             for qubit in op.qubits() {
-                active[qubit] = true;
+                if let Some(is_active) = active.get_mut(qubit) {
+                    *is_active = true;
+                }
             }
         }
         (0..active.len()).filter(|&qubit| active[qubit]).collect()
     }
 
-    /// The circuit on its [active qubits](Self::active_qubits) alone, numbered from 0.
+    /// A valid circuit on its [active qubits](Self::active_qubits) alone, numbered from 0.
+    #[doc(hidden)]
     pub fn without_idle_qubits(&self) -> Self {
         fn narrowed(block: &[Instruction], index: &[Option<usize>]) -> Vec<Instruction> {
             let narrow = |op: &Op| match op {
@@ -161,8 +170,9 @@ impl Circuit {
         circuit
     }
 
-    /// Independent circuits with no `if`, as one. The first one's bits are the lowest.
+    /// Valid, independent circuits with no `if`, as one. The first one's bits are the lowest.
     /// Physical circuits keep their qubits, so they must not share any.
+    #[doc(hidden)]
     pub fn joined(parts: &[&Self]) -> Self {
         if let [only] = parts {
             return (*only).clone();
@@ -227,8 +237,11 @@ impl Circuit {
         self.gates().filter(|gate| gate.width() > 1).count()
     }
 
-    /// The CNOTs that its gates would take, each decomposed by itself.
+    /// The CNOTs that its gates would take, each decomposed by itself. An invalid circuit has 0.
     pub fn cnots(&self) -> usize {
+        if self.validate().is_err() {
+            return 0;
+        }
         self.gates().flat_map(crate::synthesis::elementary).filter(|gate| gate.width() > 1).count()
     }
 
@@ -237,7 +250,8 @@ impl Circuit {
     pub fn depth(&self) -> usize {
         let mut reached = vec![0; self.qubits.len()];
         for Instruction { op, .. } in &self.instructions {
-            let qubits = op.qubits();
+            let mut qubits = op.qubits();
+            qubits.retain(|qubit| *qubit < reached.len());
             let depth = qubits.iter().map(|&qubit| reached[qubit]).max().unwrap_or(0)
                 + usize::from(!matches!(op, Op::Fence(_)));
             for qubit in qubits {

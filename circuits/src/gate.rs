@@ -1,16 +1,28 @@
 //! The one table of gates. Simulators, OpenQASM and drawings all read it.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI};
+use std::{
+    f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI},
+    fmt,
+};
 
 use num_complex::Complex64;
 
 use crate::matrix::{I, Mat2, Mat4, Matrix, ONE, ZERO};
 
 /// A gate's kind and angles. Controls belong to the [`Applied`](crate::Applied) gate.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Gate {
     kind: Kind,
     angles: [f64; 3],
+    /// How many angles it was given, which validation holds against its kind.
+    given_angles: u32,
+}
+
+// Banks store a hash of this text for circuits with an `if`, so it must not change.
+impl fmt::Debug for Gate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gate").field("kind", &self.kind).field("angles", &self.angles).finish()
+    }
 }
 
 /// What the table says of one kind of gate.
@@ -163,10 +175,17 @@ impl Kind {
         self.row().qubits
     }
 
-    /// The gate of this kind with these angles. Missing angles are 0, and spare ones are ignored.
+    /// The number of angles that it takes.
+    pub fn angles(self) -> usize {
+        self.row().angles.len()
+    }
+
+    /// The gate of this kind with these angles. With too few or too many, a circuit that holds it
+    /// is [invalid](crate::Circuit::validate).
     pub fn with(self, angles: &[f64]) -> Gate {
         let mut gate = Gate::from(self);
-        let used = angles.len().min(self.row().angles.len());
+        gate.given_angles = angles.len().try_into().unwrap_or(u32::MAX);
+        let used = angles.len().min(self.angles());
         gate.angles[..used].copy_from_slice(&angles[..used]);
         gate
     }
@@ -174,7 +193,7 @@ impl Kind {
 
 impl From<Kind> for Gate {
     fn from(kind: Kind) -> Self {
-        Self { kind, angles: [0.0; 3] }
+        Self { kind, angles: [0.0; 3], given_angles: 0 }
     }
 }
 
@@ -186,7 +205,11 @@ impl Gate {
 
     /// Its angles, in radians.
     pub fn angles(&self) -> &[f64] {
-        &self.angles[..self.kind.row().angles.len()]
+        &self.angles[..self.kind.angles()]
+    }
+
+    pub(crate) fn given_angles(&self) -> usize {
+        self.given_angles as usize
     }
 
     /// Its matrix.
@@ -230,7 +253,7 @@ mod tests {
     fn every_gate() -> impl Iterator<Item = (Gate, Mat4)> {
         Kind::ALL
             .iter()
-            .map(|kind| kind.with(&[0.3, -1.1, 2.5]))
+            .map(|kind| kind.with(&[0.3, -1.1, 2.5][..kind.angles()]))
             .map(|gate| (gate, on_two_qubits(gate)))
     }
 

@@ -6,7 +6,8 @@
 //! use ketboard_circuits::{Applied, Circuit, Kind, qasm};
 //!
 //! let mut circuit = Circuit::new("a piece in two places");
-//! let (b4, d4) = (circuit.add_qubit("b4"), circuit.add_qubit("d4"));
+//! let b4 = circuit.add_qubit("b4");
+//! let d4 = circuit.add_qubit("d4");
 //! circuit.push(Applied::new(Kind::X, &[d4]));
 //! circuit.push(Applied::new(Kind::SqrtISwap, &[b4, d4]));
 //! circuit.measure_all();
@@ -30,6 +31,7 @@ pub mod matrix;
 mod op;
 pub mod qasm;
 mod synthesis;
+mod validate;
 
 pub use bits::{Bits, NotBits};
 pub use circuit::{Circuit, Step};
@@ -38,3 +40,4 @@ pub use expr::Condition;
 pub use gate::{Gate, Kind};
 pub use labels::Labels;
 pub use op::{Applied, Branch, Control, Duration, Instruction, Op, final_measurements};
+pub use validate::InvalidCircuit;

@@ -21,14 +21,19 @@ type TagReader = fn(&str, &str) -> Result<Option<(&'static str, String)>, String
 
 /// One of the games, before any is started.
 pub struct GameType {
+    /// Its name, notation and options.
     pub about: About,
+    /// See [`State::EVENTS`].
     pub events: &'static [&'static str],
+    /// See [`Game::RESULTS`].
     pub results: &'static [&'static str],
+    /// See [`Game::option_for_tag`].
     pub option_for_tag: TagReader,
     start: fn(&Options) -> Result<Box<dyn AnyGame>, String>,
 }
 
 impl GameType {
+    /// The entry for a game.
     pub const fn of<G: Game>() -> Self {
         Self {
             about: G::ABOUT,
@@ -39,6 +44,7 @@ impl GameType {
         }
     }
 
+    /// The game of [`GAMES`] with this name, in any letter case.
     pub fn named(name: &str) -> Result<&'static Self, String> {
         GAMES.iter().find(|game| game.about.name.eq_ignore_ascii_case(name.trim())).ok_or_else(
             || {
@@ -53,6 +59,7 @@ impl GameType {
         )
     }
 
+    /// A new game, or what is wrong with the options.
     pub fn start(&self, options: &Options) -> Result<Box<dyn AnyGame>, String> {
         options.check_names(self.about.name, self.about.options)?;
         (self.start)(options)

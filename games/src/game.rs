@@ -46,6 +46,7 @@ pub enum Status {
 }
 
 impl Status {
+    /// A win for `side`.
     pub fn won_by(side: Side) -> Self {
         [Self::White, Self::Black][side as usize]
     }
@@ -59,8 +60,11 @@ impl Status {
 /// What a state waits for. Measurement is a turn: a game never draws an outcome itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Turn {
+    /// A side must pick a move.
     Choose,
+    /// A measurement must be given its outcome.
     Measure,
+    /// The game has ended.
     Over(Status),
 }
 
@@ -81,6 +85,7 @@ pub trait State: Clone + Send {
     /// [`State::evaluate`] must then be right in the middle of a move too.
     const SKIPS_CHANCE_NODES: bool = false;
 
+    /// What it waits for.
     fn turn(&self) -> Turn;
 
     /// Who moves next, or whose move is being measured. A side may move twice in a row.
@@ -157,17 +162,22 @@ pub trait State: Clone + Send {
 /// What `games` says of a game.
 #[derive(Debug, Serialize)]
 pub struct About {
+    /// As typed on the command line and stored in records.
     pub name: &'static str,
+    /// The game in one line.
     pub summary: &'static str,
     /// Sample moves, and what they mean.
     pub notation: &'static [(&'static str, &'static str)],
+    /// The options that it can be started with.
     pub options: &'static [OptionSpec],
 }
 
 /// A question that a move has raised.
 #[derive(Clone, Debug)]
 pub struct Measurement {
+    /// In plain words, for the players.
     pub question: String,
+    /// In the order of [`State::odds`].
     pub outcomes: Vec<Outcome>,
 }
 

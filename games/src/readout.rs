@@ -25,6 +25,7 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// An outcome that names no squares. A chance that rounding took past 1 becomes 1.
     pub fn new(name: impl ToString, chance: f64, meaning: String) -> Self {
         Self {
             name: name.to_string(),
@@ -46,19 +47,24 @@ impl Outcome {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Readout {
+    /// It starts in |0…0> and ends by measuring.
     pub circuit: Circuit,
+    /// How the position became the circuit.
     pub mode: Mode,
+    /// What the compiler saved, once it has run.
     pub savings: Savings,
     /// Whether it is someone's own program, and no game's.
     pub is_program: bool,
     /// The squares that it decides.
     pub squares: Vec<String>,
+    /// The possible outcomes, with their exact odds.
     pub outcomes: Vec<Outcome>,
     /// The outcome that each valid bitstring names. Any other bitstring is invalid.
     pub valid: BTreeMap<Bits, usize>,
 }
 
 impl Readout {
+    /// A circuit not yet compiled, with the place in `outcomes` that each `valid` bitstring names.
     pub fn new(
         circuit: Circuit,
         mode: Mode,

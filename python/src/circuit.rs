@@ -18,8 +18,8 @@ pub fn fields(circuit: &Circuit) -> Result<Value, Error> {
         "_forms": {
             "qasm2": write(Version::Two)?,
             "qasm3": write(Version::Three)?,
-            "text": draw::text(circuit, 88),
-            "svg": draw::svg([circuit], 960),
+            "text": draw::text(circuit, 88)?,
+            "svg": draw::svg([circuit], 960)?,
         },
     }))
 }

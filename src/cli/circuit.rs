@@ -63,10 +63,10 @@ impl Format {
     pub fn document(self, circuits: &[&Circuit], out: Output) -> Result<String> {
         match (self, circuits) {
             (Self::Text, _) => {
-                Ok(circuits.iter().map(|circuit| draw::text(circuit, out.screen.width)).collect())
+                circuits.iter().map(|circuit| Ok(draw::text(circuit, out.screen.width)?)).collect()
             }
-            (Self::Svg, _) => Ok(draw::svg(circuits.iter().copied(), 960)),
-            (Self::Latex, _) => Ok(draw::latex(circuits.iter().copied())),
+            (Self::Svg, _) => Ok(draw::svg(circuits.iter().copied(), 960)?),
+            (Self::Latex, _) => Ok(draw::latex(circuits.iter().copied())?),
             _ => self.program(&Circuit::joined(circuits)),
         }
     }

@@ -25,7 +25,9 @@ fn heading(readout: &Readout, device: Option<&Device>) -> String {
 
 /// A drawing under a line that names and sizes it.
 pub fn drawn(readout: &Readout, device: Option<&Device>, out: Output) -> String {
-    format!("{}\n\n{}", heading(readout, device), draw::text(&readout.circuit, out.screen.width))
+    let drawing =
+        draw::text(&readout.circuit, out.screen.width).unwrap_or_else(|error| format!("{error}\n"));
+    format!("{}\n\n{drawing}", heading(readout, device))
 }
 
 fn drawn_if_small(readout: &Readout, device: Option<&Device>, out: Output) -> String {

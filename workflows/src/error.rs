@@ -3,7 +3,10 @@
 use std::{fmt, path::PathBuf};
 
 use ketboard_backends::{Error as BackendError, Overrun};
-use ketboard_circuits::compile::{CompileError, Mode};
+use ketboard_circuits::{
+    InvalidCircuit,
+    compile::{CompileError, Mode},
+};
 use ketboard_support::files::{self, Unreadable};
 
 /// Why something was not done.
@@ -218,6 +221,12 @@ impl From<BackendError> for Error {
 
 impl From<CompileError> for Error {
     fn from(error: CompileError) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<InvalidCircuit> for Error {
+    fn from(error: InvalidCircuit) -> Self {
         Self::Input(error.to_string())
     }
 }

@@ -1,5 +1,6 @@
 //! Why a backend gave no shots.
 
+use ketboard_circuits::InvalidCircuit;
 use ketboard_support::{files::Unreadable, interrupt};
 
 use crate::Overrun;
@@ -39,6 +40,12 @@ pub enum Error {
 
 impl From<Unreadable> for Error {
     fn from(error: Unreadable) -> Self {
+        Self::Refused(error.to_string())
+    }
+}
+
+impl From<InvalidCircuit> for Error {
+    fn from(error: InvalidCircuit) -> Self {
         Self::Refused(error.to_string())
     }
 }

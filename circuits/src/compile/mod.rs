@@ -30,7 +30,7 @@ use ketboard_support::text::{quote, suggestion};
 use serde::{Deserialize, Serialize};
 
 pub use crate::synthesis::{Style, prepare, prepare_from_top, prepare_odds};
-use crate::{Circuit, Device, Op};
+use crate::{Circuit, Device, InvalidCircuit, Op};
 
 /// How a position becomes a circuit. All three give the same odds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,6 +87,9 @@ pub enum CompileError {
     #[error("the circuit needs {needed} qubits, but {device} has only {usable} that {which}")]
     #[allow(missing_docs)]
     TooWide { needed: usize, usable: usize, device: String, which: &'static str },
+    /// The circuit makes no sense.
+    #[error(transparent)]
+    Invalid(#[from] InvalidCircuit),
     /// Anything else.
     #[error("{0}")]
     Unsupported(String),
@@ -163,6 +166,7 @@ fn run_passes(
     use_knowledge: bool,
     target: Option<Target>,
 ) -> Result<Compiled, CompileError> {
+    circuit.validate()?;
     let mut savings = Savings::default();
     let optimise = mode != Mode::Literal;
     if !optimise && target.is_none() {

@@ -1,7 +1,7 @@
 //! Circuits for LaTeX's quantikz package.
 
 use super::layout::{Column, Layout, Mark, Segment, marks};
-use crate::Circuit;
+use crate::{Circuit, InvalidCircuit};
 
 /// Text for LaTeX's text mode.
 fn escaped(text: &str) -> String {
@@ -74,7 +74,9 @@ fn environment(wires: &[String], line: &[Segment]) -> String {
 }
 
 /// `quantikz` environments for some circuits, each wrapped to the width of a page.
-pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
+pub fn latex<'a>(
+    circuits: impl IntoIterator<Item = &'a Circuit>,
+) -> Result<String, InvalidCircuit> {
     let column_width = |column: &Column| {
         let label = |mark: &Mark| {
             if let Mark::Gate(name, angles) = mark {
@@ -86,7 +88,8 @@ pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
         marks(column).map(|(_, mark)| label(mark)).max().unwrap_or(0) + 4
     };
     let mut parts = vec!["% Needs \\usepackage{tikz} and \\usetikzlibrary{quantikz}.\n".to_owned()];
-    for layout in circuits.into_iter().map(Layout::of) {
+    for circuit in circuits {
+        let layout = Layout::of(circuit)?;
         parts.push(format!("% {}\n", layout.title));
         parts.extend(
             layout
@@ -95,5 +98,5 @@ pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
                 .map(|line| environment(&layout.wires, line)),
         );
     }
-    parts.join("\n")
+    Ok(parts.join("\n"))
 }

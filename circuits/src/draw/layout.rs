@@ -5,7 +5,9 @@ use std::ops::Range;
 use ketboard_support::text::{plain, quote};
 use serde::Serialize;
 
-use crate::{Applied, Circuit, Duration, Instruction, Kind, Op, gate::fraction_of_pi};
+use crate::{
+    Applied, Circuit, Duration, Instruction, InvalidCircuit, Kind, Op, gate::fraction_of_pi,
+};
 
 /// What an operation shows on one wire.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -76,7 +78,8 @@ pub struct Layout {
 
 impl Layout {
     /// Lays out the qubits that something acts on.
-    pub fn of(circuit: &Circuit) -> Self {
+    pub fn of(circuit: &Circuit) -> Result<Self, InvalidCircuit> {
+        circuit.validate()?;
         let name = |qubit: usize| match (circuit.physical, quote(&circuit.qubits[qubit])) {
             (true, label) if !label.starts_with('$') => {
                 format!("${qubit} {label}").trim_end().to_owned()
@@ -94,7 +97,7 @@ impl Layout {
         };
         let narrow = circuit.without_idle_qubits();
         layout.add(&narrow, &narrow.instructions, "");
-        layout
+        Ok(layout)
     }
 
     fn add(&mut self, circuit: &Circuit, block: &[Instruction], guard: &str) {

@@ -3,7 +3,7 @@
 use ketboard_support::text::markup;
 
 use super::layout::{Column, Layout, Mark, Segment, marks};
-use crate::Circuit;
+use crate::{Circuit, InvalidCircuit};
 
 const ROW: usize = 42;
 const CAPTION: usize = 22;
@@ -111,11 +111,15 @@ fn paint_line(wires: &[String], line: &[Segment], margin: usize, top: usize) -> 
 }
 
 /// One picture of some circuits, one below another, wrapped to about `width` pixels.
-pub fn svg<'a>(circuits: impl IntoIterator<Item = &'a Circuit>, width: usize) -> String {
+pub fn svg<'a>(
+    circuits: impl IntoIterator<Item = &'a Circuit>,
+    width: usize,
+) -> Result<String, InvalidCircuit> {
     let mut body = String::new();
     let mut top = 8;
     let mut widest = 100;
-    for layout in circuits.into_iter().map(Layout::of) {
+    for circuit in circuits {
+        let layout = Layout::of(circuit)?;
         if !layout.title.is_empty() {
             body += &label(10, top + 14, 14, "start", &layout.title);
             top = top + 26;
@@ -131,10 +135,10 @@ pub fn svg<'a>(circuits: impl IntoIterator<Item = &'a Circuit>, width: usize) ->
             top += CAPTION + layout.wires.len() * ROW + 14;
         }
     }
-    format!(
+    Ok(format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="A quantum circuit" width="{widest}" height="{top}" viewBox="0 0 {widest} {top}" font-family="sans-serif" fill="{INK}">
 <rect width="100%" height="100%" fill="#fff"/>
 {body}</svg>
 "##
-    )
+    ))
 }

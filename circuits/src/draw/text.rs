@@ -1,7 +1,11 @@
 //! Circuits in box-drawing characters.
 
+use std::borrow::Cow;
+
+use unicode_width::UnicodeWidthChar;
+
 use super::layout::{Column, Layout, Mark, marks};
-use crate::Circuit;
+use crate::{Circuit, InvalidCircuit};
 
 fn symbol(mark: &Mark) -> String {
     match mark {
@@ -16,17 +20,33 @@ fn symbol(mark: &Mark) -> String {
     }
 }
 
+/// The columns of a terminal that a text takes.
 fn length(text: &str) -> usize {
-    text.chars().count()
+    text.chars().filter_map(char::width).sum()
+}
+
+/// A text by columns. A wide character leaves its second one empty, and an accent joins its letter.
+fn cells(text: &str) -> Vec<String> {
+    let mut cells: Vec<String> = Vec::new();
+    for character in text.chars() {
+        let width = character.width().unwrap_or(0);
+        if width > 0 {
+            cells.push(character.into());
+            cells.resize(cells.len() + width - 1, String::new());
+        } else if let Some(last) = cells.last_mut() {
+            last.push(character);
+        }
+    }
+    cells
 }
 
 fn column_width(column: &Column) -> usize {
     marks(column).map(|(_, mark)| length(&symbol(mark))).max().unwrap_or(0) + 1
 }
 
-/// A drawing wrapped to `width` characters, with each move named above its gates.
-pub fn text(circuit: &Circuit, width: usize) -> String {
-    let layout = Layout::of(circuit);
+/// A drawing wrapped to `width` columns, with each move named above its gates.
+pub fn text(circuit: &Circuit, width: usize) -> Result<String, InvalidCircuit> {
+    let layout = Layout::of(circuit)?;
     let margin = layout.wires.iter().map(|wire| length(wire)).max().unwrap_or(0) + 1;
     let lines = layout.lines(width.saturating_sub(margin + 2).max(10), column_width, |caption| {
         length(caption) + 2
@@ -35,11 +55,11 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
     for (number, line) in lines.iter().enumerate() {
         // Row 0 holds the captions; wires and the gaps between them alternate below it.
         let full = line.iter().map(|segment| segment.width).sum::<usize>() + 1;
-        let mut grid: Vec<Vec<char>> =
-            (0..2 * layout.wires.len()).map(|row| vec![[' ', '─'][row % 2]; full]).collect();
+        let mut grid: Vec<Vec<Cow<str>>> =
+            (0..2 * layout.wires.len()).map(|row| vec![[" ", "─"][row % 2].into(); full]).collect();
         let mut put = |row: usize, start: usize, text: &str| {
-            for (cell, c) in grid[row][start..].iter_mut().zip(text.chars()) {
-                *cell = c;
+            for (cell, content) in grid[row][start..].iter_mut().zip(cells(text)) {
+                *cell = content.into();
             }
         };
         let mut start = 1;
@@ -70,12 +90,12 @@ pub fn text(circuit: &Circuit, width: usize) -> String {
         let rows = grid.iter().enumerate().map(|(row, cells)| {
             let (name, end) =
                 if row % 2 == 1 { (layout.wires[row / 2].as_str(), more) } else { ("", "") };
-            format!("{name:margin$}{}{end}", cells.iter().collect::<String>()).trim_end().to_owned()
-                + "\n"
+            let padding = " ".repeat(margin - length(name));
+            format!("{name}{padding}{}{end}", cells.concat()).trim_end().to_owned() + "\n"
         });
         pages.push(rows.collect::<String>().trim_start_matches('\n').to_owned());
     }
-    pages.join("\n")
+    Ok(pages.join("\n"))
 }
 
 #[cfg(test)]
@@ -106,12 +126,27 @@ c3 ─┤X├────┼─────⊕───────┤M→c1 c3�
            │
 d4 ─────┤√iSWAP├─────────┤M→c2 d4├─
 ";
-        assert_eq!(text(&sample(), 80), drawing);
+        assert_eq!(text(&sample(), 80).unwrap(), drawing);
+    }
+
+    #[test]
+    fn wide_and_accented_labels_keep_the_wires_in_line() {
+        let mut circuit = Circuit::new("");
+        let wide = circuit.add_qubit("量子");
+        let accented = circuit.add_qubit("e\u{301}");
+        circuit.push(Applied::cx(wide, accented));
+        circuit.measure_all();
+        let drawing = text(&circuit, 80).unwrap();
+        let lines: Vec<&str> = drawing.lines().collect();
+        assert_eq!(
+            lines,
+            ["量子 ─●─┤M→c0 量子├─", "      │", "e\u{301}    ─⊕───┤M→c1 e\u{301}├──"]
+        );
     }
 
     #[test]
     fn long_circuits_wrap() {
-        let drawing = text(&sample(), 26);
+        let drawing = text(&sample(), 26).unwrap();
         assert!(drawing.lines().all(|line| length(line) <= 26), "{drawing}");
         assert_eq!(drawing.matches("c3 ─").count(), 2);
     }

@@ -60,7 +60,7 @@ pub enum Callee {
 impl Callee {
     pub fn angles(&self) -> usize {
         match self {
-            Self::BuiltIn(kind) => kind.row().angles.len(),
+            Self::BuiltIn(kind) => kind.angles(),
             Self::GlobalPhase => 1,
             Self::Defined(definition) => definition.angles,
         }
@@ -116,8 +116,8 @@ impl Definition {
             depth = depth.max(below + 1);
             gates = gates.saturating_add(inner);
         }
-        let namesake = Kind::named(name)
-            .filter(|kind| (kind.row().angles.len(), kind.qubits()) == (angles, qubits));
+        let namesake =
+            Kind::named(name).filter(|kind| (kind.angles(), kind.qubits()) == (angles, qubits));
         Self { name: quote(name), angles, qubits, body, namesake, depth, gates }
     }
 }

@@ -6,19 +6,28 @@ use ketboard_support::text::plain;
 
 use super::Version;
 use crate::{
-    Applied, Branch, Circuit, Duration, Instruction, Kind, Op,
+    Applied, Branch, Circuit, Duration, Instruction, InvalidCircuit, Kind, Op,
     expr::{Expr, Value},
     gate::fraction_of_pi,
     synthesis::elementary,
 };
 
-/// Something that OpenQASM 2 has no way to say.
+/// Why a circuit cannot be written.
 #[derive(Debug, thiserror::Error)]
-#[error("OpenQASM 2 cannot express {0}; use OpenQASM 3")]
-pub struct Unwritable(&'static str);
+#[non_exhaustive]
+pub enum Unwritable {
+    /// The circuit makes no sense.
+    #[error(transparent)]
+    Invalid(#[from] InvalidCircuit),
+    /// It holds something that OpenQASM 2 has no way to say.
+    #[error("OpenQASM 2 cannot express {0}; use OpenQASM 3")]
+    NeedsVersionThree(&'static str),
+}
 
-/// The program for a circuit, with its labels as comments. Version 3 can express any circuit.
+/// The program for a circuit, with its labels as comments. Version 3 can express any
+/// valid circuit.
 pub fn write(circuit: &Circuit, version: Version) -> Result<String, Unwritable> {
+    circuit.validate()?;
     let mut writer = Writer {
         circuit,
         version,
@@ -162,7 +171,9 @@ impl Writer<'_> {
                     let prefix = if version == Version::Two { "" } else { prefix };
                     self.line(prefix, &format!("barrier {};", self.qubits(qubits.iter().copied())));
                 }
-                (Op::Delay(..), Version::Two) => return Err(Unwritable("a delay")),
+                (Op::Delay(..), Version::Two) => {
+                    return Err(Unwritable::NeedsVersionThree("a delay"));
+                }
                 (Op::Delay(qubit, duration), Version::Three) => {
                     let duration = match duration {
                         Duration::Seconds(seconds) => format!("{seconds}s"),
@@ -203,7 +214,7 @@ impl Writer<'_> {
         {
             return self.block(&branch.then, &format!("if ({name} == {value}) "));
         }
-        Err(Unwritable("this `if`"))
+        Err(Unwritable::NeedsVersionThree("this `if`"))
     }
 
     /// The name of a gate in the standard include, or in our own definitions.

@@ -163,7 +163,10 @@ mod tests {
     #[test]
     fn every_gate_with_up_to_four_controls_keeps_its_action() {
         for kind in Kind::ALL {
-            let mut gate = Applied::new(kind.with(&[0.3, -1.1, 2.5]), &[1, 0][..kind.qubits()]);
+            let mut gate = Applied::new(
+                kind.with(&[0.3, -1.1, 2.5][..kind.angles()]),
+                &[1, 0][..kind.qubits()],
+            );
             for width in 2..7 {
                 let state: Vec<_> = (0..1 << width)
                     .map(|k| Complex64::from_polar(1.0 + f64::from(k), f64::from(k * k)))

@@ -141,19 +141,21 @@ impl Kak {
 
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
+    use proptest::prelude::*;
 
     use super::*;
-    use crate::{Applied, matrix::phase_between, synthesis::testing::random_matrix};
+    use crate::{
+        Applied,
+        matrix::phase_between,
+        synthesis::testing::{config, unitary},
+    };
 
     #[test]
     fn circuits_have_their_matrix() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(2);
-        for _ in 0..5000 {
-            let matrix = random_matrix(&mut rng);
+        proptest!(config(5000), |(matrix in unitary())| {
             let circuit = Kak::of(&matrix).circuit();
-            assert!(phase_between(&circuit.matrix(), &matrix).is_some(), "{matrix}");
-        }
+            prop_assert!(phase_between(&circuit.matrix(), &matrix).is_some());
+        });
     }
 
     #[test]

@@ -29,31 +29,44 @@ pub(crate) fn matrix_of<'a>(
 
 #[cfg(test)]
 pub(crate) mod testing {
-    use rand::RngExt;
-    use rand_chacha::ChaCha8Rng;
+    use std::f64::consts::FRAC_PI_4;
+
+    use proptest::{
+        array::uniform3, collection::vec, option, prelude::*, sample::select, test_runner::RngSeed,
+    };
 
     use super::*;
     use crate::Kind;
 
-    /// A product of table gates, so that special and degenerate matrices come up often.
-    pub fn random_matrix(rng: &mut ChaCha8Rng) -> Mat4 {
-        let special = rng.random_bool(0.5);
-        let gates: Vec<Applied> = (0..rng.random_range(0..12))
-            .map(|_| {
-                let angles = [(); 3].map(|()| match special {
-                    true => f64::from(rng.random_range(-4..4)) * std::f64::consts::FRAC_PI_4,
-                    false => rng.random_range(-4.0..4.0),
-                });
-                let kind = Kind::ALL[rng.random_range(0..Kind::ALL.len())];
-                let order = if rng.random() { [0, 1] } else { [1, 0] };
-                let gate = Applied::new(kind.with(&angles), &order[..kind.qubits()]);
-                if kind.qubits() == 1 && rng.random_bool(0.3) {
-                    gate.when(order[1], rng.random())
-                } else {
-                    gate
+    /// The same cases on every run, and no files.
+    pub fn config(cases: u32) -> ProptestConfig {
+        ProptestConfig {
+            cases,
+            rng_seed: RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        }
+    }
+
+    fn gate(angle: impl Strategy<Value = f64>) -> impl Strategy<Value = Applied> {
+        let control = option::weighted(0.3, any::<bool>());
+        (select(Kind::ALL), uniform3(angle), 0..2_usize, control).prop_map(
+            |(kind, angles, first, control)| {
+                let order = [first, 1 - first];
+                let gate =
+                    Applied::new(kind.with(&angles[..kind.angles()]), &order[..kind.qubits()]);
+                match control {
+                    Some(on) if kind.qubits() == 1 => gate.when(order[1], on),
+                    _ => gate,
                 }
-            })
-            .collect();
-        matrix_of(&gates, [0, 1]).unwrap()
+            },
+        )
+    }
+
+    /// A product of standard gates, so that special and degenerate matrices come up often.
+    pub fn unitary() -> impl Strategy<Value = Mat4> {
+        let special = (-4..4).prop_map(|eighths| f64::from(eighths) * FRAC_PI_4);
+        prop_oneof![vec(gate(special), 0..12), vec(gate(-4.0..4.0), 0..12)]
+            .prop_map(|gates| matrix_of(&gates, [0, 1]).unwrap())
     }
 }

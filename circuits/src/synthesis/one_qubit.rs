@@ -122,17 +122,17 @@ pub(crate) fn power<const N: usize>(
 
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
+    use proptest::prelude::*;
 
     use super::*;
-    use crate::synthesis::testing::random_matrix;
+    use crate::synthesis::testing::{config, unitary};
 
     #[test]
     fn a_named_gate_has_the_matrix_it_names() {
         for kind in Kind::ALL.iter().filter(|kind| kind.qubits() == 1) {
             for angles in [[0.3, -1.1, 2.5], [PI, 1.0, 2.0], [0.0, 1.0, 2.0], [-FRAC_PI_2, 0.0, PI]]
             {
-                let matrix = mat2(kind.with(&angles));
+                let matrix = mat2(kind.with(&angles[..kind.angles()]));
                 let named = named_gate(&matrix).map_or(Mat2::identity(), mat2);
                 assert!(phase_between(&matrix, &named).is_some(), "{kind:?} {angles:?}");
             }
@@ -142,12 +142,10 @@ mod tests {
 
     #[test]
     fn cube_roots_cube_to_their_matrix() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..2000 {
-            let matrix = random_matrix(&mut rng);
+        proptest!(config(2000), |(matrix in unitary())| {
             let root = power(&matrix, 1.0 / 3.0);
-            assert!((root * root * root - matrix).norm() < 1e-10, "{matrix}");
-        }
+            prop_assert!((root * root * root - matrix).norm() < 1e-10);
+        });
         assert!((power(&mat2(Kind::X), 0.5) - mat2(Kind::Sx)).norm() < 1e-14);
     }
 }

@@ -304,10 +304,14 @@ impl Partial {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng};
+    use proptest::prelude::*;
 
     use super::*;
-    use crate::{Applied, matrix::phase_between, synthesis::testing::random_matrix};
+    use crate::{
+        Applied,
+        matrix::phase_between,
+        synthesis::testing::{config, unitary},
+    };
 
     fn gate(kind: Kind, inputs: u8) -> Partial {
         Partial::new(Applied::new(kind, &[0, 1]).matrix_on([0, 1]).unwrap(), Patterns(inputs))
@@ -315,33 +319,23 @@ mod tests {
 
     #[test]
     fn circuits_are_right_on_the_inputs_that_can_occur() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(3);
-        for _ in 0..20_000 {
-            let wanted = Partial {
-                blind: rng.random_bool(0.3),
-                ..Partial::new(random_matrix(&mut rng), Patterns(rng.random_range(1..16)))
-            };
+        let blind = prop::bool::weighted(0.3);
+        proptest!(config(20_000), |(matrix in unitary(), inputs in 1..16_u8, blind in blind)| {
+            let wanted = Partial { blind, ..Partial::new(matrix, Patterns(inputs)) };
             let circuit = wanted.circuit();
-            let inputs = Mat4::from_diagonal(&Vector4::from_fn(|state, _| {
-                f64::from(wanted.inputs.has(state)).into()
-            }));
-            let got = circuit.matrix() * inputs;
-            let want = wanted.matrix * inputs;
-            if wanted.blind {
-                assert!(
-                    (0..4).all(|row| phase_between(
-                        &got.row(row).into_owned(),
-                        &want.row(row).into_owned()
-                    )
-                    .is_some()),
-                    "{wanted:?}"
-                );
+            let possible = Vector4::from_fn(|state, _| f64::from(wanted.inputs.has(state)).into());
+            let got = circuit.matrix() * Mat4::from_diagonal(&possible);
+            let want = wanted.matrix * Mat4::from_diagonal(&possible);
+            if blind {
+                for (got, want) in got.row_iter().zip(want.row_iter()) {
+                    prop_assert!(phase_between(&got.into_owned(), &want.into_owned()).is_some());
+                }
             } else {
-                assert!(phase_between(&got, &want).is_some(), "{wanted:?}");
+                prop_assert!(phase_between(&got, &want).is_some());
             }
-            assert!(circuit.cnots() <= Kak::of(&wanted.matrix).cnots());
-            assert!(wanted.inputs.iter().count() > 1 || circuit.cnots() <= 1, "{wanted:?}");
-        }
+            prop_assert!(circuit.cnots() <= Kak::of(&wanted.matrix).cnots());
+            prop_assert!(wanted.inputs.iter().count() > 1 || circuit.cnots() <= 1);
+        });
     }
 
     #[test]

@@ -27,13 +27,16 @@ const EXTRA_ROOT_MOVES: usize = 16;
 /// How many worlds a blind side thinks in. They share its budget.
 const WORLDS: u32 = 8;
 
+/// Who plays a side. It is parsed from a name such as `mcts:800` or `classical:search:5ms`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Agent {
+    /// What picks its moves.
     pub kind: AgentKind,
     /// Whether it makes only classical moves, as long as it has one.
     pub classical: bool,
 }
 
+/// What picks an agent's moves.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AgentKind {
     /// The front end asks a person.
@@ -44,43 +47,61 @@ pub enum AgentKind {
     Function(String),
     /// A chess engine, at a level of skill.
     Stockfish(u8),
+    /// One of this module's algorithms.
     BuiltIn(Algorithm),
 }
 
+/// How a built-in agent picks a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Algorithm {
+    /// Uniformly among the legal moves.
     Random,
-    Mcts { rollouts: u32 },
+    /// Monte Carlo tree search, which samples measurements by their odds.
+    Mcts {
+        /// How many playouts it makes for one move.
+        rollouts: u32,
+    },
+    /// Expectiminimax with alpha-beta pruning and iterative deepening.
     Search(SearchLimit),
 }
 
 /// When search stops. All but `Time` give the same move on any machine.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SearchLimit {
+    /// After this long.
     Time(Duration),
+    /// At this many moves ahead.
     Depth(u8),
+    /// After this much work, as [`State::weight`] counts it.
     Nodes(u64),
 }
 
 /// An agent that is built in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strategy {
+    /// How it picks a move.
     pub algorithm: Algorithm,
+    /// See [`Agent::classical`].
     pub classical: bool,
 }
 
 impl Agent {
+    /// `human`
     pub const HUMAN: Self = Self { kind: AgentKind::Human, classical: false };
+    /// `search`, with its default limit.
     pub const SEARCH: Self =
         Self { kind: AgentKind::BuiltIn(Strategy::SEARCH.algorithm), classical: false };
 
+    /// `stockfish`, at its strongest.
     pub const STOCKFISH: Self =
         Self { kind: AgentKind::Stockfish(STRONGEST_LEVEL), classical: false };
 
+    /// Whether a person must be asked for its moves.
     pub fn is_human(&self) -> bool {
         self.kind == AgentKind::Human
     }
 
+    /// Its strategy, if it is built in.
     pub fn strategy(&self) -> Option<Strategy> {
         let AgentKind::BuiltIn(algorithm) = self.kind else { return None };
         Some(Strategy { algorithm, classical: self.classical })
@@ -130,6 +151,7 @@ pub fn commonest<T: PartialEq + Clone>(votes: Vec<T>) -> Option<T> {
 }
 
 impl Strategy {
+    /// `random`
     pub const RANDOM: Self = Self { algorithm: Algorithm::Random, classical: false };
     /// A count of positions, and not a time, so that a seed repeats a game against it.
     pub const SEARCH: Self =
@@ -168,6 +190,7 @@ impl Strategy {
         )
     }
 
+    /// A move in a state that the side to play may see whole.
     pub fn choose_in<S: State>(self, state: &S, rng: &mut ChaCha8Rng) -> Option<S::Move> {
         let mut moves = Vec::new();
         moves_for(state, self.classical, &mut moves);

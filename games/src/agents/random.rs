@@ -7,6 +7,7 @@ use crate::{State, Turn};
 
 /// The lists that a state fills, kept from move to move so that nothing is allocated.
 pub struct Scratch<S: State> {
+    /// Room for the legal moves.
     pub moves: Vec<S::Move>,
     odds: Vec<f64>,
 }
@@ -22,6 +23,7 @@ pub fn draw(chances: &[f64], rng: &mut ChaCha8Rng) -> usize {
 }
 
 impl<S: State> Scratch<S> {
+    /// Empty lists.
     pub fn new() -> Self {
         Self { moves: Vec::new(), odds: Vec::new() }
     }

@@ -31,6 +31,7 @@ use super::{
     Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
 };
 
+/// Quantum checkers: pieces split, become entangled through captures, and interfere when they merge.
 #[derive(Clone)]
 pub struct Checkers {
     position: Position,

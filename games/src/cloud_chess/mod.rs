@@ -31,6 +31,7 @@ use super::{
     object, plain_gestures,
 };
 
+/// Cloud chess: one side's pieces spread over the board by quantum walks.
 #[derive(Clone)]
 pub struct CloudChess {
     position: Position,

@@ -26,6 +26,7 @@ use super::{
 const MOST_SQUARES: usize = 15;
 const COLLAPSES: [&str; 2] = ["choose", "measure"];
 
+/// EigenChess: an equal superposition of two boards.
 #[derive(Clone)]
 pub struct EigenChess {
     position: Position,

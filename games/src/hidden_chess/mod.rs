@@ -85,6 +85,7 @@ impl Settings {
     }
 }
 
+/// Hidden chess: one side sees only a referee's reports, and the odds that follow from them.
 #[derive(Clone)]
 pub struct HiddenChess {
     settings: Settings,

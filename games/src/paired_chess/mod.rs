@@ -26,6 +26,7 @@ use super::{
     object,
 };
 
+/// Paired chess: a turn may be two moves, and a qubit holds which of them happened.
 #[derive(Clone)]
 pub struct PairedChess {
     position: Position,

@@ -8,6 +8,7 @@ const SQUARE: usize = 48;
 const MARGIN: usize = 20;
 
 impl Board {
+    /// The board as an SVG image, with each uncertain piece's chance.
     pub fn svg(&self) -> String {
         let side = self.size * SQUARE;
         let mut body = String::new();

@@ -2,6 +2,7 @@
 
 use anstyle::{Ansi256Color, Style};
 use ketboard_support::format::short_percent;
+use unicode_width::UnicodeWidthStr;
 
 use crate::{Board, Side};
 
@@ -13,8 +14,9 @@ const INKS: [u8; 2] = [231, 16];
 /// What text is drawn on.
 #[derive(Clone, Copy)]
 pub struct Screen {
+    /// Whether it shows ANSI colours. Without them, pieces are letters.
     pub colour: bool,
-    /// In characters.
+    /// In columns.
     pub width: usize,
 }
 
@@ -28,19 +30,16 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
         true => Ansi256Color(INKS[side as usize]).on(Ansi256Color(paper)).bold(),
         false => Style::new(),
     };
-    let centred = |parts: Vec<(Side, String)>| {
-        let spare = width.saturating_sub(parts.iter().map(|part| part.1.chars().count()).sum());
+    let centred = |mut parts: Vec<(Side, String)>| {
+        let spare = width.saturating_sub(parts.iter().map(|part| part.1.width()).sum());
+        let left_side = parts.first().map_or(Side::White, |part| part.0);
+        let right_side = parts.last().map_or(Side::White, |part| part.0);
+        parts.insert(0, (left_side, " ".repeat(spare / 2)));
+        parts.push((right_side, " ".repeat(spare.div_ceil(2))));
         let mut text = String::new();
-        let sides =
-            [parts.first(), parts.last()].map(|part| part.map_or(Side::White, |part| part.0));
-        let left = (sides[0], " ".repeat(spare / 2));
-        let right = (sides[1], " ".repeat(spare.div_ceil(2)));
-        for run in [vec![left], parts, vec![right]].concat().chunk_by(|a, b| a.0 == b.0) {
-            text += &format!(
-                "{0}{1}{0:#}",
-                style(run[0].0),
-                String::from_iter(run.iter().map(|part| part.1.as_str()))
-            );
+        for of_side in parts.chunk_by(|a, b| a.0 == b.0) {
+            let content: String = of_side.iter().map(|part| part.1.as_str()).collect();
+            text += &format!("{0}{content}{0:#}", style(of_side[0].0));
         }
         text
     };
@@ -53,9 +52,9 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
     }
     let mut bottom: Vec<_> =
         shown().filter_map(|piece| Some((piece.side, piece.mark.clone()?))).collect();
-    if bottom.iter().map(|mark| mark.1.len()).sum::<usize>() > width {
+    if bottom.iter().map(|mark| mark.1.width()).sum::<usize>() > width {
         for mark in bottom.iter_mut() {
-            mark.1.truncate(1);
+            mark.1 = mark.1.chars().take(1).collect();
         }
     } else if bottom.is_empty() && is_quantum {
         bottom.push((pieces[0].side, short_percent(pieces.iter().map(|piece| piece.chance).sum())));
@@ -63,6 +62,7 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
     [top, bottom].map(centred)
 }
 
+/// The board with the `near` side at the bottom, and its notes below.
 pub fn draw(board: &Board, near: Side, screen: Screen) -> String {
     let width = if board.size * 5 + 4 <= screen.width { 5 } else { 4 };
     let mut lines: Vec<usize> = (0..board.size).collect();
@@ -96,10 +96,10 @@ pub fn filled(lead: &str, words: &[String], gap: &str, screen: Screen) -> Vec<St
     let mut lines: Vec<String> = Vec::new();
     for word in words {
         match lines.last_mut() {
-            Some(line) if line.len() + word.len() + gap.len() < screen.width => {
+            Some(line) if line.width() + word.width() + gap.width() < screen.width => {
                 line.extend([gap, word])
             }
-            Some(_) => lines.push(" ".repeat(lead.len()) + word),
+            Some(_) => lines.push(" ".repeat(lead.width()) + word),
             None => lines.push(format!("{lead}{word}")),
         }
     }

@@ -26,6 +26,7 @@ use super::{
     object,
 };
 
+/// Split chess: pieces split and merge by iSWAP gates, in one superposition of boards.
 #[derive(Clone)]
 pub struct SplitChess {
     position: Position,

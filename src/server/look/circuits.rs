@@ -52,7 +52,7 @@ fn drawn(circuit: &Circuit, device: Option<&Device>) -> Result<Value> {
     let text =
         |version| qasm::write(circuit, version).map_err(|error| Error::Input(error.to_string()));
     Ok(json!({
-        "diagram": Layout::of(circuit),
+        "diagram": Layout::of(circuit)?,
         "qasm": text(Version::Three)?,
         "qubits": circuit.active_qubits().len(),
         "depth": circuit.depth(),

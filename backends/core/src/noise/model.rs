@@ -89,6 +89,7 @@ impl Noisy {
         options: &NoiseOptions,
         only: Option<Source>,
     ) -> Result<Self, Error> {
+        circuit.validate()?;
         if !device.fits(circuit) {
             return Err(Error::Refused(format!("the program is not compiled for {}", device.name)));
         }

@@ -72,6 +72,7 @@ pub(crate) fn simulate(
 
 /// The exact chance of each bitstring that a circuit can give.
 pub fn odds(circuit: &Circuit) -> Result<BTreeMap<Bits, f64>, Error> {
+    circuit.validate()?;
     walk::odds(&Tape::of(circuit), &mut |_| {})
 }
 
@@ -84,6 +85,7 @@ pub fn exact(
     circuit: &Circuit,
     most: usize,
 ) -> Result<(BTreeMap<Bits, f64>, Option<Amplitudes>), Error> {
+    circuit.validate()?;
     let tape = Tape::of(circuit);
     let mut terms = Amplitudes::new();
     let odds = walk::odds(&tape, &mut |state| {

@@ -4,9 +4,12 @@ use ketboard_circuits::{
     compile::{Mode, Style, Target, compile, prepare_odds},
     qasm,
 };
-use rand::{RngExt, SeedableRng};
+use proptest::prelude::*;
 
-use crate::{plain, random};
+use crate::{
+    plain,
+    random::{self, config, seeded},
+};
 
 fn faithful(body: &str, device: Option<&Device>) -> Circuit {
     compile(
@@ -20,30 +23,22 @@ fn faithful(body: &str, device: Option<&Device>) -> Circuit {
 
 #[test]
 fn random_circuits_keep_their_odds() {
-    for seed in 0..3000 {
-        let circuit =
-            random::circuit(seed, 2 + seed as usize % 5, 4 + seed as usize % 23, seed % 3 == 0);
-        let compiled = compile(&circuit, Mode::Faithful, None).unwrap().circuit;
-        assert!(
-            plain::distance(&sim::odds(&compiled).unwrap(), &plain::odds(&circuit)) < 1e-9,
-            "seed {seed}"
-        );
-    }
+    proptest!(config(3000), |(circuit in random::circuit(2..=6, 4..=26, 1.0 / 3.0))| {
+        let compiled = compile(&circuit, Mode::Faithful, None)?.circuit;
+        prop_assert!(plain::distance(&sim::odds(&compiled)?, &plain::odds(&circuit)) < 1e-9);
+    });
 }
 
 #[test]
 fn random_circuits_keep_their_odds_on_every_device() {
-    let devices: Vec<_> = Device::built_in_names().filter_map(Device::built_in).collect();
-    for seed in 0..400 {
-        let circuit = random::circuit(seed, 2 + seed as usize % 5, 12, seed % 3 == 0);
-        let device = &devices[seed as usize % devices.len()];
-        let mode = if seed % 7 < 2 { Mode::Literal } else { Mode::Faithful };
-        let compiled = compile(&circuit, mode, Some(Target::new(device, None))).unwrap().circuit;
-        assert!(device.fits(&compiled) && device.error_free_chance(&compiled) > 0.0, "seed {seed}");
-        assert!(
-            plain::distance(&sim::odds(&compiled).unwrap(), &plain::odds(&circuit)) < 1e-9,
-            "seed {seed}"
-        );
+    for (seed, device) in Device::built_in_names().filter_map(Device::built_in).enumerate() {
+        let modes = prop_oneof![2 => Just(Mode::Literal), 5 => Just(Mode::Faithful)];
+        let circuits = random::circuit(2..=6, 12..=12, 1.0 / 3.0);
+        proptest!(seeded(100, seed), |(circuit in circuits, mode in modes)| {
+            let compiled = compile(&circuit, mode, Some(Target::new(&device, None)))?.circuit;
+            prop_assert!(device.fits(&compiled) && device.error_free_chance(&compiled) > 0.0);
+            prop_assert!(plain::distance(&sim::odds(&compiled)?, &plain::odds(&circuit)) < 1e-9);
+        });
     }
 }
 
@@ -90,19 +85,16 @@ fn a_long_chain_finds_a_line_without_swaps() {
 
 #[test]
 fn any_odds_can_be_prepared() {
-    let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(4);
-    for outcomes in 1..70 {
-        let weights: Vec<f64> = (0..outcomes)
-            .map(|index| f64::from(rng.random_range(0..3) + u8::from(index == 0)))
-            .collect();
-        let odds: Vec<f64> =
-            weights.iter().map(|weight| weight / weights.iter().sum::<f64>()).collect();
-        let circuit = prepare_odds("", &odds, Style::Thrifty);
-        let want = (0..)
-            .zip(odds)
-            .map(|(number, chance)| (Bits::from_number(circuit.bits.len(), number), chance))
-            .collect();
-        assert!(plain::distance(&plain::odds(&circuit), &want) < 1e-10, "{outcomes}");
+    for outcomes in 1..70_usize {
+        proptest!(seeded(1, outcomes), |(mut weights in prop::collection::vec(0..3_u32, outcomes))| {
+            weights[0] += 1;
+            let total = f64::from(weights.iter().sum::<u32>());
+            let odds: Vec<f64> = weights.iter().map(|&weight| f64::from(weight) / total).collect();
+            let circuit = prepare_odds("", &odds, Style::Thrifty);
+            let bitstrings = (0..).map(|number| Bits::from_number(circuit.bits.len(), number));
+            let want = bitstrings.zip(odds).collect();
+            prop_assert!(plain::distance(&plain::odds(&circuit), &want) < 1e-10);
+        });
     }
     assert_eq!(
         [&[0.25; 4][..], &[0.5, 0.25, 0.25]]

@@ -1,44 +1,35 @@
 use ketboard_backends::{Job, Program, sim};
 use ketboard_circuits::qasm::{self, Version};
+use proptest::prelude::*;
 
-use crate::{plain, random};
+use crate::{
+    plain,
+    random::{self, config, seeded},
+};
 
 #[test]
 fn exact_odds_are_the_plain_simulators() {
-    for seed in 0..500 {
-        let circuit = random::circuit(seed, 2 + seed as usize % 5, 30, seed % 2 == 0);
-        assert!(
-            plain::distance(&sim::odds(&circuit).unwrap(), &plain::odds(&circuit)) < 1e-12,
-            "seed {seed}"
-        );
-    }
+    proptest!(config(500), |(circuit in random::circuit(2..=6, 30..=30, 0.5))| {
+        prop_assert!(plain::distance(&sim::odds(&circuit)?, &plain::odds(&circuit)) < 1e-12);
+    });
 }
 
 #[test]
 fn both_versions_of_openqasm_read_back_with_the_same_odds() {
-    for seed in 0..300 {
-        let version = [Version::Two, Version::Three][seed as usize % 2];
-        let circuit = random::circuit(seed, 5, 20, version == Version::Three);
-        let read = qasm::read(&qasm::write(&circuit, version).unwrap()).unwrap();
-        assert!(
-            plain::distance(&sim::odds(&read).unwrap(), &plain::odds(&circuit)) < 1e-10,
-            "seed {seed}"
-        );
+    for (version, dynamic) in [(Version::Two, 0.0), (Version::Three, 1.0)] {
+        proptest!(config(150), |(circuit in random::circuit(5..=5, 20..=20, dynamic))| {
+            let read = qasm::read(&qasm::write(&circuit, version)?)?;
+            prop_assert!(plain::distance(&sim::odds(&read)?, &plain::odds(&circuit)) < 1e-10);
+        });
     }
 }
 
 #[test]
 fn shots_follow_the_odds() {
-    for seed in 0..20 {
-        let circuit = random::circuit(seed, 4, 40, true);
-        assert!(
-            plain::distance(
-                &plain::sampled(&mut sim::Simulator, &circuit, 100_000),
-                &plain::odds(&circuit)
-            ) < 0.01,
-            "seed {seed}"
-        );
-    }
+    proptest!(config(20), |(circuit in random::circuit(4..=4, 40..=40, 1.0))| {
+        let shares = plain::sampled(&mut sim::Simulator, &circuit, 100_000);
+        prop_assert!(plain::distance(&shares, &plain::odds(&circuit)) < 0.01);
+    });
 }
 
 #[test]
@@ -61,15 +52,17 @@ fn hundreds_of_qubits_run_if_the_terms_are_few() {
 
 #[test]
 fn dense_states_are_the_plain_simulators() {
-    for (seed, qubits) in (0..).zip([9, 10, 11, 13, 16, 18]) {
-        let mut circuit =
-            random::circuit(seed, qubits, if qubits < 12 { 30 } else { 90 }, qubits < 12);
-        let spread = qasm::read(&format!("qubit[{qubits}] q; ry(1) q;")).unwrap();
-        circuit.instructions.splice(..0, spread.instructions);
-        assert!(
-            plain::distance(&sim::odds(&circuit).unwrap(), &plain::odds(&circuit)) < 1e-11,
-            "{qubits} qubits"
-        );
+    for qubits in [9, 10, 11, 13, 16, 18] {
+        let circuits = if qubits < 12 {
+            random::circuit(qubits..=qubits, 30..=30, 1.0)
+        } else {
+            random::circuit(qubits..=qubits, 90..=90, 0.0)
+        };
+        proptest!(seeded(1, qubits), |(mut circuit in circuits)| {
+            let spread = qasm::read(&format!("qubit[{qubits}] q; ry(1) q;"))?;
+            circuit.instructions.splice(..0, spread.instructions);
+            prop_assert!(plain::distance(&sim::odds(&circuit)?, &plain::odds(&circuit)) < 1e-11);
+        });
     }
 }
 

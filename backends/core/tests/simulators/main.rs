@@ -2,6 +2,7 @@
 
 mod compiled;
 mod exact;
+mod invalid;
 mod noisy;
 mod plain;
 mod random;

@@ -8,8 +8,12 @@ use ketboard_circuits::{
     compile::{Mode, Target, compile},
     qasm,
 };
+use proptest::prelude::*;
 
-use crate::{plain, random};
+use crate::{
+    plain,
+    random::{self, seeded},
+};
 
 fn device(qubit: &str, coupling: &str) -> Arc<Device> {
     let file = format!(
@@ -140,24 +144,16 @@ fn each_source_can_be_had_alone() {
 
 #[test]
 fn the_two_methods_agree_and_without_noise_are_exact() {
-    let devices: Vec<_> = Device::built_in_names().filter_map(Device::built_in).collect();
-    for seed in 0..24 {
-        let circuit = random::circuit(seed, 4, 10, seed % 3 > 0);
-        let device = &devices[seed as usize % devices.len()];
-        let compiled =
-            compile(&circuit, Mode::Faithful, Some(Target::new(device, None))).unwrap().circuit;
-        assert!(
-            plain::distance(&exact(&compiled, device, "scale=0"), &plain::odds(&circuit)) < 1e-9,
-            "seed {seed}"
-        );
-        let options = "scale=3,idle=on,readout=asymmetric,method=trajectories";
-        assert!(
-            plain::distance(
-                &sampled(&compiled, device, options, 20_000),
-                &exact(&compiled, device, options)
-            ) < 0.02,
-            "seed {seed}"
-        );
+    for (seed, device) in Device::built_in_names().filter_map(Device::built_in).enumerate() {
+        proptest!(seeded(6, seed), |(circuit in random::circuit(4..=4, 10..=10, 2.0 / 3.0))| {
+            let target = Target::new(&device, None);
+            let compiled = compile(&circuit, Mode::Faithful, Some(target))?.circuit;
+            let noiseless = exact(&compiled, &device, "scale=0");
+            prop_assert!(plain::distance(&noiseless, &plain::odds(&circuit)) < 1e-9);
+            let options = "scale=3,idle=on,readout=asymmetric,method=trajectories";
+            let shares = sampled(&compiled, &device, options, 20_000);
+            prop_assert!(plain::distance(&shares, &exact(&compiled, &device, options)) < 0.02);
+        });
     }
 }
 

@@ -97,7 +97,9 @@ fn circuits(report: &ComparisonReport, index: usize) -> String {
         if own.circuit.ops().count() <= MOST_DRAWN {
             let mut untitled = own.circuit.clone();
             untitled.title.clear();
-            html += &format!("<figure>{}</figure>\n", draw::svg([&untitled], 1030));
+            if let Ok(svg) = draw::svg([&untitled], 1030) {
+                html += &format!("<figure>{svg}</figure>\n");
+            }
         }
         if let Some(device) = run.device.as_ref().filter(|device| device.fits(&own.circuit)) {
             let place = figure(

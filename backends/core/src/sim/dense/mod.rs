@@ -196,7 +196,10 @@ mod tests {
             order.shuffle(rng);
             let kind = [Kind::U, Kind::U, Kind::Ecr, Kind::SqrtISwap][rng.random_range(0..4)];
             let (targets, others) = order.split_at(kind.qubits());
-            let gate = Applied::new(kind.with(&rng.random::<[f64; 3]>().map(|x| 6.0 * x)), targets);
+            let gate = Applied::new(
+                kind.with(&rng.random::<[f64; 3]>().map(|x| 6.0 * x)[..kind.angles()]),
+                targets,
+            );
             let controls = [0, 0, 0, 1, 1, 2, 3, 9][rng.random_range(0..8)];
             Unitary::from(
                 &others
