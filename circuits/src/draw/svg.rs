@@ -122,7 +122,7 @@ pub fn svg<'a>(
         let layout = Layout::of(circuit)?;
         if !layout.title.is_empty() {
             body += &label(10, top + 14, 14, "start", &layout.title);
-            top = top + 26;
+            top += 26;
             widest = widest.max(text_width(&layout.title, 14) + 20);
         }
         let margin = layout.wires.iter().map(|wire| text_width(wire, 13)).max().unwrap_or(0) + 22;

@@ -86,7 +86,7 @@ impl Builder {
         while let Some((&last, others)) = qubits.split_last() {
             self.rz(others, last, angle);
             qubits = others;
-            angle = angle / 2.0;
+            angle /= 2.0;
         }
     }
 

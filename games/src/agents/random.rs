@@ -22,6 +22,12 @@ pub fn draw(chances: &[f64], rng: &mut ChaCha8Rng) -> usize {
     reached.unwrap_or(chances.len().saturating_sub(1))
 }
 
+impl<S: State> Default for Scratch<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<S: State> Scratch<S> {
     /// Empty lists.
     pub fn new() -> Self {

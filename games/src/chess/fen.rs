@@ -17,8 +17,11 @@ pub const OPTION: OptionSpec = OptionSpec {
 /// All that a FEN says.
 #[derive(Clone, Copy, Debug)]
 pub struct Setup {
+    /// The men, the castling rights and the en passant square.
     pub position: Position,
+    /// Who moves next.
     pub side: Side,
+    /// Half-moves since the last capture or pawn move.
     pub clock: u32,
     /// Of the full move.
     pub number: u32,
@@ -199,6 +202,7 @@ impl Position {
 }
 
 impl Setup {
+    /// The usual first position.
     pub fn start() -> Self {
         read(START).expect("the usual start is a valid FEN")
     }

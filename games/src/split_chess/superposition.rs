@@ -92,7 +92,7 @@ impl Term {
                     _ => (2, BitBoard::EMPTY),
                 };
                 self.layer = 3 * self.layer + case;
-                self.board = self.board ^ flipped;
+                self.board ^= flipped;
             }
             Effect::Slide { .. } | Effect::Castle { .. } | Effect::PawnCapture { .. } => {}
         }

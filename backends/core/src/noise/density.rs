@@ -75,7 +75,7 @@ fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
         };
         for index in cone.into_iter().rev() {
             done[index] = true;
-            started = started | masks[index];
+            started |= masks[index];
             order.push(index);
         }
     }
