@@ -7,6 +7,9 @@ use ketboard_support::text::counted;
 use crate::{Applied, Instruction, Op, final_measurements};
 
 /// Instructions on qubits and bits, with the labels that tie them to a game.
+///
+/// Building one never fails. A mistake, such as a qubit that does not exist, is reported by
+/// [`Circuit::validate`] and by whatever compiles, writes, draws or simulates the circuit.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Circuit {
@@ -77,22 +80,26 @@ impl Circuit {
         for qubit in qubits {
             self.instructions
                 .push(Instruction { op: Op::Measure { qubit, bit: self.bits.len() }, step: None });
-            self.bits.push(self.qubits[qubit].clone());
+            self.bits.push(self.qubits.get(qubit).cloned().unwrap_or_default());
         }
     }
 
     /// Each register's name in the OpenQASM that we write, and its bits.
     pub fn named_registers(&self) -> Vec<(String, Range<usize>)> {
-        if self.registers.len() < 2 {
-            return Vec::from_iter(
-                (!self.bits.is_empty()).then(|| ("c".to_owned(), 0..self.bits.len())),
-            );
+        if self.bits.is_empty() {
+            return Vec::new();
         }
-        let ends = self.registers.iter().scan(0, |end, size| {
-            *end += size;
-            Some(*end - size..*end)
-        });
-        ends.enumerate().map(|(index, range)| (format!("c{index}"), range)).collect()
+        if self.registers.len() < 2 {
+            return vec![("c".to_owned(), 0..self.bits.len())];
+        }
+        let mut registers = Vec::new();
+        let mut start = 0_usize;
+        for (index, &size) in self.registers.iter().enumerate() {
+            let end = start.saturating_add(size);
+            registers.push((format!("c{index}"), start..end));
+            start = end;
+        }
+        registers
     }
 
     /// Every operation, those inside an `if` too.
@@ -124,12 +131,17 @@ impl Circuit {
         for op in
             self.ops().filter(|op| matches!(op, Op::Gate(_) | Op::Measure { .. } | Op::Reset(_)))
         {
-            op.qubits().into_iter().for_each(|qubit| active[qubit] = true);
+            for qubit in op.qubits() {
+                if let Some(is_active) = active.get_mut(qubit) {
+                    *is_active = true;
+                }
+            }
         }
         (0..active.len()).filter(|&qubit| active[qubit]).collect()
     }
 
-    /// The circuit on its [active qubits](Self::active_qubits) alone, numbered from 0.
+    /// A valid circuit on its [active qubits](Self::active_qubits) alone, numbered from 0.
+    #[doc(hidden)]
     pub fn without_idle_qubits(&self) -> Self {
         fn narrowed(block: &[Instruction], index: &[Option<usize>]) -> Vec<Instruction> {
             let narrow = |op: &Op| match op {
@@ -149,15 +161,18 @@ impl Circuit {
         }
         let active = self.active_qubits();
         let mut index = vec![None; self.qubits.len()];
-        active.iter().enumerate().for_each(|(new, &old)| index[old] = Some(new));
+        for (new, &old) in active.iter().enumerate() {
+            index[old] = Some(new);
+        }
         let mut circuit = self.with_instructions(narrowed(&self.instructions, &index));
         circuit.qubits = active.iter().map(|&qubit| self.qubits[qubit].clone()).collect();
         circuit.physical = false;
         circuit
     }
 
-    /// Independent circuits with no `if`, as one. The first one's bits are the lowest.
+    /// Valid, independent circuits with no `if`, as one. The first one's bits are the lowest.
     /// Physical circuits keep their qubits, so they must not share any.
+    #[doc(hidden)]
     pub fn joined(parts: &[&Self]) -> Self {
         if let [only] = parts {
             return (*only).clone();
@@ -166,7 +181,8 @@ impl Circuit {
             Self::new(format!("{}, side by side", counted(parts.len(), "independent circuit")));
         for part in parts {
             let qubits = if part.physical { 0 } else { whole.qubits.len() };
-            let (bits, steps) = (whole.bits.len(), whole.steps.len());
+            let bits = whole.bits.len();
+            let steps = whole.steps.len();
             whole.instructions.extend(part.instructions.iter().map(|instruction| Instruction {
                 op: match instruction.op.moved(&|qubit| qubit + qubits) {
                     Op::Measure { qubit, bit } => Op::Measure { qubit, bit: bit + bits },
@@ -208,7 +224,9 @@ impl Circuit {
                 .into_iter()
                 .map(|qubit| reached[qubit])
                 .fold(step.unwrap_or(usize::MAX), usize::max);
-            op.qubits().into_iter().for_each(|qubit| reached[qubit] = latest);
+            for qubit in op.qubits() {
+                reached[qubit] = latest;
+            }
             *step = (latest < usize::MAX).then_some(latest);
         }
         self.instructions.sort_by_key(|instruction| instruction.step.unwrap_or(usize::MAX));
@@ -219,20 +237,18 @@ impl Circuit {
         self.gates().filter(|gate| gate.width() > 1).count()
     }
 
-    /// The CNOTs that its gates would take, each decomposed by itself.
-    pub fn cnots(&self) -> usize {
-        self.gates().flat_map(crate::synthesis::elementary).filter(|gate| gate.width() > 1).count()
-    }
-
     /// The longest chain of operations that must follow one another. As in Qiskit, a fence
     /// holds its qubits together but adds nothing.
     pub fn depth(&self) -> usize {
         let mut reached = vec![0; self.qubits.len()];
         for Instruction { op, .. } in &self.instructions {
-            let qubits = op.qubits();
+            let mut qubits = op.qubits();
+            qubits.retain(|qubit| *qubit < reached.len());
             let depth = qubits.iter().map(|&qubit| reached[qubit]).max().unwrap_or(0)
                 + usize::from(!matches!(op, Op::Fence(_)));
-            qubits.into_iter().for_each(|qubit| reached[qubit] = depth);
+            for qubit in qubits {
+                reached[qubit] = depth;
+            }
         }
         reached.into_iter().max().unwrap_or(0)
     }

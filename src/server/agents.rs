@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ketboard_games::agents::{Agent, Budget, Kind, Method};
+use ketboard_games::agents::{Agent, AgentKind, Algorithm, SearchLimit};
 use ketboard_workflows::session::Session;
 
 /// Each one's name and label. All are bounded in their time.
@@ -19,7 +19,7 @@ pub const AGENTS: [(&str, &str); 8] = [
 
 /// What stands in for a chess engine that fails or has gone.
 pub const FALLBACK_AGENT: Agent = Agent {
-    kind: Kind::BuiltIn(Method::Search(Budget::Time(Duration::from_millis(300)))),
+    kind: AgentKind::BuiltIn(Algorithm::Search(SearchLimit::Time(Duration::from_millis(300)))),
     classical: false,
 };
 

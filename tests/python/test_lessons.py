@@ -32,7 +32,7 @@ def test_model_answers_do_what_is_asked(ketboard, lesson, step):
 
 
 def test_the_circuits_in_questions_load(ketboard):
-    files = (Path(__file__).parents[2] / "lessons").glob("*.toml")
+    files = (Path(__file__).parents[2] / "workflows" / "lessons").glob("*.toml")
     steps = [step for file in files for step in ketboard.json("check", file)["steps"]]
     circuits = [qasm3.loads(step["qasm"]) for step in steps if step["qasm"]]
     assert circuits and all(circuit.count_ops()["measure"] for circuit in circuits)

@@ -1,7 +1,7 @@
 //! Circuits for LaTeX's quantikz package.
 
-use super::layout::{Column, Layout, Mark, Run, marks};
-use crate::Circuit;
+use super::layout::{Column, Layout, Mark, Segment, marks};
+use crate::{Circuit, InvalidCircuit};
 
 /// Text for LaTeX's text mode.
 fn escaped(text: &str) -> String {
@@ -50,20 +50,23 @@ fn cells(column: &Column, wires: usize) -> Vec<String> {
     cells
 }
 
-fn environment(wires: &[String], line: &[Run]) -> String {
+fn environment(wires: &[String], line: &[Segment]) -> String {
     let mut rows: Vec<Vec<String>> =
         wires.iter().map(|wire| vec![format!(r"\lstick{{{}}}", escaped(wire))]).collect();
-    for run in line {
-        for (index, (column, _)) in run.columns.iter().enumerate() {
+    for segment in line {
+        for (index, (column, _)) in segment.columns.iter().enumerate() {
             let mut cells = cells(column, wires.len());
-            if index == 0 && !run.caption.is_empty() {
-                let (height, steps, caption) =
-                    (wires.len(), run.columns.len(), escaped(run.caption));
+            if index == 0 && !segment.caption.is_empty() {
+                let height = wires.len();
+                let steps = segment.columns.len();
+                let caption = escaped(segment.caption);
                 cells[0] += &format!(
                     r"\gategroup[wires={height},steps={steps},style={{dotted,rounded corners,inner xsep=0pt}}]{{\scriptsize {caption}}}"
                 );
             }
-            rows.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+            for (row, cell) in rows.iter_mut().zip(cells) {
+                row.push(cell);
+            }
         }
     }
     let rows: Vec<String> = rows.iter().map(|row| row.join(" & ") + r" & \qw").collect();
@@ -71,7 +74,9 @@ fn environment(wires: &[String], line: &[Run]) -> String {
 }
 
 /// `quantikz` environments for some circuits, each wrapped to the width of a page.
-pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
+pub fn latex<'a>(
+    circuits: impl IntoIterator<Item = &'a Circuit>,
+) -> Result<String, InvalidCircuit> {
     let column_width = |column: &Column| {
         let label = |mark: &Mark| {
             if let Mark::Gate(name, angles) = mark {
@@ -83,7 +88,8 @@ pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
         marks(column).map(|(_, mark)| label(mark)).max().unwrap_or(0) + 4
     };
     let mut parts = vec!["% Needs \\usepackage{tikz} and \\usetikzlibrary{quantikz}.\n".to_owned()];
-    for layout in circuits.into_iter().map(Layout::of) {
+    for circuit in circuits {
+        let layout = Layout::of(circuit)?;
         parts.push(format!("% {}\n", layout.title));
         parts.extend(
             layout
@@ -92,5 +98,5 @@ pub fn latex<'a>(circuits: impl IntoIterator<Item = &'a Circuit>) -> String {
                 .map(|line| environment(&layout.wires, line)),
         );
     }
-    parts.join("\n")
+    Ok(parts.join("\n"))
 }

@@ -5,7 +5,9 @@ use std::ops::Range;
 use ketboard_support::text::{plain, quote};
 use serde::Serialize;
 
-use crate::{Applied, Circuit, Duration, Instruction, Kind, Op, gate::fraction_of_pi};
+use crate::{
+    Applied, Circuit, Duration, Instruction, InvalidCircuit, Kind, Op, gate::fraction_of_pi,
+};
 
 /// What an operation shows on one wire.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -58,7 +60,7 @@ pub struct Group {
 }
 
 /// Some of a group's columns, each with its width.
-pub struct Run<'a> {
+pub struct Segment<'a> {
     pub caption: &'a str,
     pub columns: Vec<(&'a Column, usize)>,
     /// At least the sum of the columns' widths; more if the caption needs it.
@@ -80,7 +82,8 @@ pub struct Layout {
 
 impl Layout {
     /// Lays out the qubits that something acts on.
-    pub fn of(circuit: &Circuit) -> Self {
+    pub fn of(circuit: &Circuit) -> Result<Self, InvalidCircuit> {
+        circuit.validate()?;
         let name = |qubit: usize| match (circuit.physical, quote(&circuit.qubits[qubit])) {
             (true, label) if !label.starts_with('$') => {
                 format!("${qubit} {label}").trim_end().to_owned()
@@ -98,7 +101,7 @@ impl Layout {
         };
         let narrow = circuit.without_idle_qubits();
         layout.add(&narrow, &narrow.instructions, "");
-        layout
+        Ok(layout)
     }
 
     fn add(&mut self, circuit: &Circuit, block: &[Instruction], guard: &str) {
@@ -147,7 +150,8 @@ impl Layout {
         }
         item.marks.sort_by_key(|mark| mark.0);
         let last = self.groups.len() - 1;
-        let (columns, free) = (&mut self.groups[last].columns, &mut self.free[item.rows()]);
+        let columns = &mut self.groups[last].columns;
+        let free = &mut self.free[item.rows()];
         let column = free.iter().copied().max().unwrap_or(0);
         free.fill(column + 1);
         columns.resize_with(columns.len().max(column + 1), Vec::new);
@@ -160,8 +164,9 @@ impl Layout {
         width: usize,
         of_column: impl Fn(&Column) -> usize,
         of_caption: impl Fn(&str) -> usize,
-    ) -> Vec<Vec<Run<'_>>> {
-        let (mut lines, mut used) = (Vec::<Vec<Run>>::new(), 0);
+    ) -> Vec<Vec<Segment<'_>>> {
+        let mut lines = Vec::<Vec<Segment>>::new();
+        let mut used = 0;
         for Group { caption, columns } in &self.groups {
             let mut rest: Vec<_> =
                 columns.iter().map(|column| (column, of_column(column))).collect();
@@ -173,7 +178,7 @@ impl Layout {
                 });
                 let count = fitting.count().max(1);
                 let columns: Vec<_> = rest.drain(..count).collect();
-                let run = Run {
+                let segment = Segment {
                     caption,
                     width: columns
                         .iter()
@@ -182,12 +187,12 @@ impl Layout {
                         .max(of_caption(caption)),
                     columns,
                 };
-                used += run.width;
+                used += segment.width;
                 match lines.last_mut() {
-                    Some(line) if used <= width => line.push(run),
+                    Some(line) if used <= width => line.push(segment),
                     _ => {
-                        used = run.width;
-                        lines.push(vec![run]);
+                        used = segment.width;
+                        lines.push(vec![segment]);
                     }
                 }
             }
@@ -200,7 +205,8 @@ fn gate_marks(gate: &Applied) -> Vec<(usize, Mark)> {
     let angle =
         |&angle: &f64| fraction_of_pi(angle, "π", "").unwrap_or_else(|| format!("{angle:.2}"));
     let angles = gate.gate.angles().iter().map(angle).collect::<Vec<_>>().join(",");
-    let (kind, controlled) = (gate.gate.kind(), !gate.controls.is_empty());
+    let kind = gate.gate.kind();
+    let controlled = !gate.controls.is_empty();
     let target = |place: usize| match kind {
         Kind::X if controlled => Mark::Flip,
         Kind::Z if controlled => Mark::Control(true),

@@ -2,8 +2,8 @@
 
 use ketboard_support::text::markup;
 
-use super::layout::{Column, Layout, Mark, Run, marks};
-use crate::Circuit;
+use super::layout::{Column, Layout, Mark, Segment, marks};
+use crate::{Circuit, InvalidCircuit};
 
 const ROW: usize = 42;
 const CAPTION: usize = 22;
@@ -76,20 +76,23 @@ fn paint(mark: &Mark, x: usize, y: usize) -> String {
     }
 }
 
-fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> String {
+fn paint_line(wires: &[String], line: &[Segment], margin: usize, top: usize) -> String {
     let y = |row: usize| top + CAPTION + row * ROW + ROW / 2;
-    let (mut behind, mut front, mut start) = (String::new(), String::new(), margin);
-    for run in line {
-        if !run.caption.is_empty() {
-            let (width, height) = (run.width - 3, CAPTION + wires.len() * ROW);
+    let mut behind = String::new();
+    let mut front = String::new();
+    let mut start = margin;
+    for segment in line {
+        if !segment.caption.is_empty() {
+            let width = segment.width - 3;
+            let height = CAPTION + wires.len() * ROW;
             behind += &format!(
                 r##"<rect x="{}" y="{top}" width="{width}" height="{height}" rx="6" fill="#f3f4f8"/>"##,
                 start + 1
             );
-            behind += &label(start + 8, top + 16, 12, "start", run.caption);
+            behind += &label(start + 8, top + 16, 12, "start", segment.caption);
         }
         let mut left = start;
-        for &(column, width) in &run.columns {
+        for &(column, width) in &segment.columns {
             let x = left + width / 2;
             for item in column.iter().filter(|item| item.is_joined()) {
                 front +=
@@ -98,7 +101,7 @@ fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> Stri
             front.extend(marks(column).map(|(row, mark)| paint(mark, x, y(*row))));
             left += width;
         }
-        start += run.width;
+        start += segment.width;
     }
     for (row, wire) in wires.iter().enumerate() {
         behind += &(label(margin - 10, y(row) + 5, 13, "end", wire)
@@ -108,26 +111,34 @@ fn paint_line(wires: &[String], line: &[Run], margin: usize, top: usize) -> Stri
 }
 
 /// One picture of some circuits, one below another, wrapped to about `width` pixels.
-pub fn svg<'a>(circuits: impl IntoIterator<Item = &'a Circuit>, width: usize) -> String {
-    let (mut body, mut top, mut widest) = (String::new(), 8, 100);
-    for layout in circuits.into_iter().map(Layout::of) {
+pub fn svg<'a>(
+    circuits: impl IntoIterator<Item = &'a Circuit>,
+    width: usize,
+) -> Result<String, InvalidCircuit> {
+    let mut body = String::new();
+    let mut top = 8;
+    let mut widest = 100;
+    for circuit in circuits {
+        let layout = Layout::of(circuit)?;
         if !layout.title.is_empty() {
             body += &label(10, top + 14, 14, "start", &layout.title);
-            (top, widest) = (top + 26, widest.max(text_width(&layout.title, 14) + 20));
+            top += 26;
+            widest = widest.max(text_width(&layout.title, 14) + 20);
         }
         let margin = layout.wires.iter().map(|wire| text_width(wire, 13)).max().unwrap_or(0) + 22;
         for line in layout.lines(width.saturating_sub(margin + 8), column_width, |caption| {
             text_width(caption, 12) + 18
         }) {
             body += &paint_line(&layout.wires, &line, margin, top);
-            widest = widest.max(margin + line.iter().map(|run| run.width).sum::<usize>() + 8);
+            widest =
+                widest.max(margin + line.iter().map(|segment| segment.width).sum::<usize>() + 8);
             top += CAPTION + layout.wires.len() * ROW + 14;
         }
     }
-    format!(
+    Ok(format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="A quantum circuit" width="{widest}" height="{top}" viewBox="0 0 {widest} {top}" font-family="sans-serif" fill="{INK}">
 <rect width="100%" height="100%" fill="#fff"/>
 {body}</svg>
 "##
-    )
+    ))
 }

@@ -52,7 +52,7 @@ impl Budget {
 
 #[derive(Clone)]
 pub enum Callee {
-    Table(Kind),
+    BuiltIn(Kind),
     GlobalPhase,
     Defined(Arc<Definition>),
 }
@@ -60,7 +60,7 @@ pub enum Callee {
 impl Callee {
     pub fn angles(&self) -> usize {
         match self {
-            Self::Table(kind) => kind.row().angles.len(),
+            Self::BuiltIn(kind) => kind.angles(),
             Self::GlobalPhase => 1,
             Self::Defined(definition) => definition.angles,
         }
@@ -68,7 +68,7 @@ impl Callee {
 
     fn qubits(&self) -> usize {
         match self {
-            Self::Table(kind) => kind.qubits(),
+            Self::BuiltIn(kind) => kind.qubits(),
             Self::GlobalPhase => 0,
             Self::Defined(definition) => definition.qubits,
         }
@@ -104,18 +104,20 @@ pub struct BodyItem {
 
 impl Definition {
     pub fn new(name: &str, angles: usize, qubits: usize, body: Option<Vec<BodyItem>>) -> Self {
-        let (mut depth, mut gates) = (1, 0_usize);
-        for item in body.iter().flatten() {
+        let mut depth = 1;
+        let mut gates = 0_usize;
+        for item in body.as_deref().unwrap_or_default() {
             let BodyAction::Call(call) = &item.action else { continue };
             let (below, inner) = if let Callee::Defined(inner) = &call.callee {
                 (inner.depth, inner.gates)
             } else {
                 (0, 1)
             };
-            (depth, gates) = (depth.max(below + 1), gates.saturating_add(inner));
+            depth = depth.max(below + 1);
+            gates = gates.saturating_add(inner);
         }
-        let namesake = Kind::named(name)
-            .filter(|kind| (kind.row().angles.len(), kind.qubits()) == (angles, qubits));
+        let namesake =
+            Kind::named(name).filter(|kind| (kind.angles(), kind.qubits()) == (angles, qubits));
         Self { name: quote(name), angles, qubits, body, namesake, depth, gates }
     }
 }
@@ -195,7 +197,7 @@ impl<'a> Expansion<'a> {
         // Modifiers apply from the gate outwards, and each takes its controls from the left.
         let mut first = qubits.len() - call.callee.qubits();
         let mut phase = match &call.callee {
-            Callee::Table(kind) => self
+            Callee::BuiltIn(kind) => self
                 .push(Applied::new(kind.with(&angles), &qubits[first..]).into())
                 .map(|()| 0.0)?,
             Callee::GlobalPhase => angles[0] % TAU,
@@ -231,7 +233,9 @@ impl<'a> Expansion<'a> {
         if definition.gates > limits::GATES {
             self.budget.add_gates(definition.gates)?;
         }
-        let (start, used, mut phase) = (self.ops.len(), self.budget.gates, 0.0);
+        let start = self.ops.len();
+        let used = self.budget.gates;
+        let mut phase = 0.0;
         for BodyItem { action, operands } in body {
             let operands: SmallVec<[usize; 4]> =
                 operands.iter().map(|&place| qubits[place]).collect();
@@ -254,7 +258,9 @@ impl<'a> Expansion<'a> {
         self.budget.add_work(4 * (self.ops.len() - start))?;
         let matrices =
             self.matrix(start, qubits).zip(pair(qubits).and_then(|pair| namesake.matrix_on(pair)));
-        if let Some(difference) = matrices.and_then(|(own, table)| phase_between(&own, &table)) {
+        if let Some(difference) =
+            matrices.and_then(|(own, built_in)| phase_between(&own, &built_in))
+        {
             self.ops.truncate(start);
             self.budget.gates = used;
             self.push(namesake.into())?;
@@ -291,16 +297,20 @@ impl<'a> Expansion<'a> {
                 gate.controls.insert_from_slice(0, &controls);
             }
         }
-        if let Some((last, others)) = controls.split_last().filter(|_| phase.abs() > TINY) {
+        if phase.abs() > TINY
+            && let Some((last, others)) = controls.split_last()
+        {
             let on_last = |gate: crate::Gate| Applied {
                 controls: others.into(),
                 ..Applied::new(gate, &[last.qubit])
             };
-            let flip = (!on).then(|| Applied::new(Kind::X, &[last.qubit]));
-            for gate in
-                flip.clone().into_iter().chain([on_last(Kind::P.with(&[phase]))]).chain(flip)
-            {
-                self.push(gate.into())?;
+            let flip = Applied::new(Kind::X, &[last.qubit]);
+            if !on {
+                self.push(flip.clone().into())?;
+            }
+            self.push(on_last(Kind::P.with(&[phase])).into())?;
+            if !on {
+                self.push(flip.into())?;
             }
         }
         Ok(0.0)

@@ -39,7 +39,7 @@ impl<'a> Reader<'a> {
         let defined = self.gates.get(name.text).or_else(|| self.library.get(name.text)).cloned();
         let built_in = || {
             Kind::named(name.text)
-                .map(Callee::Table)
+                .map(Callee::BuiltIn)
                 .or((name.text == "gphase").then_some(Callee::GlobalPhase))
         };
         defined.or_else(built_in).map_or_else(
@@ -282,7 +282,9 @@ impl<'a> Reader<'a> {
         }
         for (name, symbol) in shadowed {
             self.symbols.remove(name);
-            self.symbols.extend(symbol.map(|symbol| (name, symbol)));
+            if let Some(symbol) = symbol {
+                self.symbols.insert(name, symbol);
+            }
         }
         Ok(body)
     }

@@ -6,19 +6,28 @@ use ketboard_support::text::plain;
 
 use super::Version;
 use crate::{
-    Applied, Branch, Circuit, Duration, Instruction, Kind, Op,
+    Applied, Branch, Circuit, Duration, Instruction, InvalidCircuit, Kind, Op,
     expr::{Expr, Value},
     gate::fraction_of_pi,
     synthesis::elementary,
 };
 
-/// Something that OpenQASM 2 has no way to say.
+/// Why a circuit cannot be written.
 #[derive(Debug, thiserror::Error)]
-#[error("OpenQASM 2 cannot express {0}; use OpenQASM 3")]
-pub struct Unwritable(&'static str);
+#[non_exhaustive]
+pub enum Unwritable {
+    /// The circuit makes no sense.
+    #[error(transparent)]
+    Invalid(#[from] InvalidCircuit),
+    /// It holds something that OpenQASM 2 has no way to say.
+    #[error("OpenQASM 2 cannot express {0}; use OpenQASM 3")]
+    NeedsVersionThree(&'static str),
+}
 
-/// The program for a circuit, with its labels as comments. Version 3 can express any circuit.
+/// The program for a circuit, with its labels as comments. Version 3 can express any
+/// valid circuit.
 pub fn write(circuit: &Circuit, version: Version) -> Result<String, Unwritable> {
+    circuit.validate()?;
     let mut writer = Writer {
         circuit,
         version,
@@ -83,7 +92,9 @@ impl Writer<'_> {
         if !(circuit.qubits.is_empty() || circuit.physical && self.version == Version::Three) {
             declare("qreg", "qubit", "q", circuit.qubits.len());
         }
-        self.registers.iter().for_each(|(name, range)| declare("creg", "bit", name, range.len()));
+        for (name, range) in &self.registers {
+            declare("creg", "bit", name, range.len());
+        }
         let labels = circuit
             .qubits
             .iter()
@@ -139,8 +150,9 @@ impl Writer<'_> {
             match (&instruction.op, self.version) {
                 (Op::Gate(gate), _) => self.gate(gate, prefix),
                 (&Op::Measure { qubit, bit }, version) => {
-                    let (label, qubit, bit) =
-                        (&self.circuit.bits[bit], self.qubit(qubit), self.bits(&(bit..bit + 1)));
+                    let label = &self.circuit.bits[bit];
+                    let qubit = self.qubit(qubit);
+                    let bit = self.bits(&(bit..bit + 1));
                     let comment = if label.is_empty() || *label == bit {
                         String::new()
                     } else {
@@ -159,7 +171,9 @@ impl Writer<'_> {
                     let prefix = if version == Version::Two { "" } else { prefix };
                     self.line(prefix, &format!("barrier {};", self.qubits(qubits.iter().copied())));
                 }
-                (Op::Delay(..), Version::Two) => return Err(Unwritable("a delay")),
+                (Op::Delay(..), Version::Two) => {
+                    return Err(Unwritable::NeedsVersionThree("a delay"));
+                }
                 (Op::Delay(qubit, duration), Version::Three) => {
                     let duration = match duration {
                         Duration::Seconds(seconds) => format!("{seconds}s"),
@@ -192,20 +206,22 @@ impl Writer<'_> {
         let simple = prefix.is_empty()
             && branch.otherwise.is_empty()
             && !(measures && branch.then.len() > 1);
-        if let (Expr::Binary("==", sides), true) = (&branch.condition.0, simple)
+        if simple
+            && let Expr::Binary("==", sides) = &branch.condition.0
             && let [Expr::Bits(bits), Expr::Constant(Value::Whole(value @ 0..))] = &**sides
             && let Some((name, _)) =
                 self.register_of(bits.start).filter(|(_, register)| register == bits)
         {
             return self.block(&branch.then, &format!("if ({name} == {value}) "));
         }
-        Err(Unwritable("this `if`"))
+        Err(Unwritable::NeedsVersionThree("this `if`"))
     }
 
     /// The name of a gate in the standard include, or in our own definitions.
     fn standard_name(&mut self, gate: &Applied) -> Option<String> {
         use Kind::*;
-        let (kind, old) = (gate.gate.kind(), self.version == Version::Two);
+        let kind = gate.gate.kind();
+        let old = self.version == Version::Two;
         let name = match (gate.controls.len(), kind) {
             _ if gate.controls.iter().any(|control| !control.on) => return None,
             (0, U) if old => "u3".to_owned(),
@@ -230,7 +246,10 @@ impl Writer<'_> {
         let name = match (self.standard_name(gate), self.version) {
             (Some(name), _) => name,
             (None, Version::Two) => {
-                return elementary(gate).iter().for_each(|part| self.gate(part, prefix));
+                for part in elementary(gate) {
+                    self.gate(&part, prefix);
+                }
+                return;
             }
             (None, Version::Three) => {
                 self.define(gate.gate.kind());

@@ -29,7 +29,8 @@ pub(crate) struct Euler {
 impl Euler {
     pub fn of(matrix: &Mat2) -> Self {
         let special = matrix / matrix.determinant().sqrt();
-        let (stay, cross) = (special[(1, 1)], special[(1, 0)]);
+        let stay = special[(1, 1)];
+        let cross = special[(1, 0)];
         let (before, tilt, after) = if cross.norm() < TINY {
             (0.0, 0.0, 2.0 * stay.arg())
         } else if stay.norm() < TINY {
@@ -79,10 +80,12 @@ pub(crate) fn eigenphases<const N: usize>(
 ) -> (SMatrix<Complex64, N, N>, [f64; N]) {
     // Jacobi's method, on the Hermitian and anti-Hermitian parts at once. It stays accurate
     // for the repeated eigenvalues that most named gates have.
-    let (mut rest, mut basis) = (*matrix, SMatrix::<Complex64, N, N>::identity());
+    let mut rest = *matrix;
+    let mut basis = SMatrix::<Complex64, N, N>::identity();
     for _sweep in 0..30 {
         for (p, q) in (0..N).flat_map(|q| (0..q).map(move |p| (p, q))) {
-            let (upper, lower) = (rest[(p, q)], rest[(q, p)]);
+            let upper = rest[(p, q)];
+            let lower = rest[(q, p)];
             if upper.norm() + lower.norm() < 1e-15 {
                 continue;
             }
@@ -94,8 +97,10 @@ pub(crate) fn eigenphases<const N: usize>(
             let (sin, cos) = (x.hypot(y).atan2(z) / 2.0).sin_cos();
             let cross = Complex64::from_polar(sin, y.atan2(x));
             let mut rotation = SMatrix::<Complex64, N, N>::identity();
-            (rotation[(p, p)], rotation[(p, q)]) = (cos.into(), -cross.conj());
-            (rotation[(q, p)], rotation[(q, q)]) = (cross, cos.into());
+            rotation[(p, p)] = cos.into();
+            rotation[(p, q)] = -cross.conj();
+            rotation[(q, p)] = cross;
+            rotation[(q, q)] = cos.into();
             rest = rotation.adjoint() * rest * rotation;
             basis *= rotation;
         }
@@ -117,17 +122,17 @@ pub(crate) fn power<const N: usize>(
 
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
+    use proptest::prelude::*;
 
     use super::*;
-    use crate::synthesis::testing::random_matrix;
+    use crate::synthesis::testing::{config, unitary};
 
     #[test]
     fn a_named_gate_has_the_matrix_it_names() {
         for kind in Kind::ALL.iter().filter(|kind| kind.qubits() == 1) {
             for angles in [[0.3, -1.1, 2.5], [PI, 1.0, 2.0], [0.0, 1.0, 2.0], [-FRAC_PI_2, 0.0, PI]]
             {
-                let matrix = mat2(kind.with(&angles));
+                let matrix = mat2(kind.with(&angles[..kind.angles()]));
                 let named = named_gate(&matrix).map_or(Mat2::identity(), mat2);
                 assert!(phase_between(&matrix, &named).is_some(), "{kind:?} {angles:?}");
             }
@@ -137,12 +142,10 @@ mod tests {
 
     #[test]
     fn cube_roots_cube_to_their_matrix() {
-        let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);
-        for _ in 0..2000 {
-            let matrix = random_matrix(&mut rng);
+        proptest!(config(2000), |(matrix in unitary())| {
             let root = power(&matrix, 1.0 / 3.0);
-            assert!((root * root * root - matrix).norm() < 1e-10, "{matrix}");
-        }
+            prop_assert!((root * root * root - matrix).norm() < 1e-10);
+        });
         assert!((power(&mat2(Kind::X), 0.5) - mat2(Kind::Sx)).norm() < 1e-14);
     }
 }

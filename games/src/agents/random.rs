@@ -7,6 +7,7 @@ use crate::{State, Turn};
 
 /// The lists that a state fills, kept from move to move so that nothing is allocated.
 pub struct Scratch<S: State> {
+    /// Room for the legal moves.
     pub moves: Vec<S::Move>,
     odds: Vec<f64>,
 }
@@ -21,7 +22,14 @@ pub fn draw(chances: &[f64], rng: &mut ChaCha8Rng) -> usize {
     reached.unwrap_or(chances.len().saturating_sub(1))
 }
 
+impl<S: State> Default for Scratch<S> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl<S: State> Scratch<S> {
+    /// Empty lists.
     pub fn new() -> Self {
         Self { moves: Vec::new(), odds: Vec::new() }
     }

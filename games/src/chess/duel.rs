@@ -156,10 +156,9 @@ impl Position {
     /// Replaces a side's back rank.
     pub fn deal(&mut self, side: Side, rank: BackRank) {
         let home = Rank::First.relative_to(side.into());
-        File::ALL
-            .into_iter()
-            .zip(rank)
-            .for_each(|(file, kind)| self.put(Square::new(file, home), Man { side, kind }));
+        for (file, kind) in File::ALL.into_iter().zip(rank) {
+            self.put(Square::new(file, home), Man { side, kind });
+        }
         self.rights = (self.rights - home.bitboard()) | self.of(side, Kind::Rook);
         self.shuffled = true;
     }
@@ -182,12 +181,12 @@ pub fn most_uncertain<T>(things: impl Iterator<Item = (T, f64)>) -> Option<T> {
 
 /// The kinds that the player has taken and lost.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Spoils {
+pub struct Captures {
     pub taken: Vec<Kind>,
     pub lost: Vec<Kind>,
 }
 
-impl Spoils {
+impl Captures {
     /// With the player's `lead` in material, which is whole unless it is a mean over possibilities.
     pub fn fields(&self, lead: f64) -> Map<String, Value> {
         let [taken, lost] = [&self.taken, &self.lost]

@@ -19,18 +19,19 @@ use serde_json::{Map, Value, json};
 use state::{Phase, Position, Question, Settings};
 
 use super::{
-    About, Board, Game, Measurement, OptionSpec, Options, Outcome, Piece, Readout, Side, State,
-    Status, Term,
+    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
+    Outcome, Piece, Presentation, Readout, Side, State, Status, Term,
     chess::{
-        BitBoard, Kind, LONGEST_LULL, SIDES, Square,
+        BitBoard, Kind, NO_PROGRESS_LIMIT, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
         fen, notation,
         refusal::OVER,
         view,
     },
-    object,
+    object, plain_gestures,
 };
 
+/// Cloud chess: one side's pieces spread over the board by quantum walks.
 #[derive(Clone)]
 pub struct CloudChess {
     position: Position,
@@ -97,12 +98,9 @@ impl Game for CloudChess {
         &self.position
     }
 
-    fn player(&self) -> Side {
-        self.position.player()
-    }
-
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
-        let (position, board) = (&self.position, &self.position.army.board);
+        let position = &self.position;
+        let board = &self.position.army.board;
         let on_board = || match position.phase {
             Phase::Choose => notation::find(
                 text,
@@ -120,35 +118,9 @@ impl Game for CloudChess {
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
     }
+}
 
-    fn told(&self, text: &str, _is_blind: bool) -> String {
-        if self.position.event() == Some(1) {
-            format!("{text}, which is blocked")
-        } else {
-            text.into()
-        }
-    }
-
-    fn ending(&self, status: Status) -> &'static str {
-        let (position, player) = (&self.position, self.position.player());
-        let (board, has_king) = (
-            &position.army.board,
-            position.army.standing().any(|piece| piece.man.kind == Kind::King),
-        );
-        match status {
-            Status::Draw if position.setup.clock >= LONGEST_LULL => "too long without progress",
-            Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
-                "only kings remain"
-            }
-            Status::Draw => "stalemate",
-            _ if !has_king => "a king is taken",
-            _ if status != Status::won_by(player) && board.legal(player).next().is_some() => {
-                "the collapse leaves the king attacked"
-            }
-            _ => "checkmate",
-        }
-    }
-
+impl Measurable for CloudChess {
     fn measurements(&self) -> Vec<Measurement> {
         let Phase::Deal(first) = self.position.phase else {
             return self
@@ -177,7 +149,8 @@ impl Game for CloudChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (army, asked) = (&self.position.army, self.measurements());
+        let army = &self.position.army;
+        let asked = self.measurements();
         if !asked.is_empty() {
             return asked.into_iter().map(|asked| asked.numbered(Self::ABOUT.name, mode)).collect();
         }
@@ -196,9 +169,12 @@ impl Game for CloudChess {
             army.clouds().find(|&(place, _)| army.pieces[place].name.to_string() == piece)?;
         Some(self.readout(place, cloud, mode))
     }
+}
 
+impl Presentation for CloudChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (position, army) = (&self.position, &self.position.army);
+        let position = &self.position;
+        let army = &self.position.army;
         let mut pieces =
             Vec::from_iter(army.board.men().map(|(square, man)| view::piece(square, man, None)));
         let mut notes = Vec::new();
@@ -214,11 +190,12 @@ impl Game for CloudChess {
                 cloud.chances().map(|(square, chance)| (square.to_string(), chance)).collect(),
             ));
         }
-        notes.extend(
-            (!notes.is_empty())
-                .then(|| format!("{}, {:.1} bits", counted(notes.len(), "cloud"), self.bits())),
-        );
-        notes.extend(army.spoils.note(position.player(), army.lead().into()));
+        if !notes.is_empty() {
+            notes.push(format!("{}, {:.1} bits", counted(notes.len(), "cloud"), self.bits()));
+        }
+        if let Some(note) = army.captures.note(position.player(), army.lead().into()) {
+            notes.push(note);
+        }
         notes.extend(
             SIDES
                 .into_iter()
@@ -228,7 +205,44 @@ impl Game for CloudChess {
         view::board(pieces, notes, position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        plain_gestures(&self.position)
+    }
+
+    fn player(&self) -> Side {
+        self.position.player()
+    }
+
+    fn describe_move(&self, text: &str, _is_blind: bool) -> String {
+        if self.position.event() == Some(1) {
+            format!("{text}, which is blocked")
+        } else {
+            text.into()
+        }
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let player = self.position.player();
+        let board = &position.army.board;
+        let has_king = position.army.standing().any(|piece| piece.man.kind == Kind::King);
+        match status {
+            Status::Draw if position.setup.clock >= NO_PROGRESS_LIMIT => {
+                "too long without progress"
+            }
+            Status::Draw if board.has_only_kings() && position.army.standing().count() == 1 => {
+                "only kings remain"
+            }
+            Status::Draw => "stalemate",
+            _ if !has_king => "a king is taken",
+            _ if status != Status::won_by(player) && board.legal(player).next().is_some() => {
+                "the collapse leaves the king attacked"
+            }
+            _ => "checkmate",
+        }
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         let army = &self.position.army;
         let of_cloud = |(place, cloud): (usize, &Cloud)| {
             let term = |square: Square| Term {
@@ -241,7 +255,8 @@ impl Game for CloudChess {
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, army) = (&self.position, &self.position.army);
+        let position = &self.position;
+        let army = &self.position.army;
         let card = |(place, cloud): (usize, &Cloud)| {
             let by_square = |value: &dyn Fn(Square) -> Value| {
                 Map::from_iter(
@@ -264,10 +279,12 @@ impl Game for CloudChess {
             "bits": self.bits(),
             "clock": position.setup.clock,
         }));
-        fields.extend(army.spoils.fields(army.lead().into()));
+        fields.extend(army.captures.fields(army.lead().into()));
         fields
     }
 }
+
+impl HiddenInformation for CloudChess {}
 
 impl CloudChess {
     /// Clouds are independent, so their bits add up exactly.

@@ -16,8 +16,8 @@ use serde_json::{Map, Value, json};
 use state::Position;
 
 use super::{
-    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
-    Side, State, Status, Term, Tool,
+    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{BitBoard, SIDES, Square, fen, view},
     object,
 };
@@ -26,6 +26,7 @@ use super::{
 const MOST_SQUARES: usize = 15;
 const COLLAPSES: [&str; 2] = ["choose", "measure"];
 
+/// EigenChess: an equal superposition of two boards.
 #[derive(Clone)]
 pub struct EigenChess {
     position: Position,
@@ -75,8 +76,8 @@ impl Game for EigenChess {
             true => Ok(()),
             false => Err(format!("it is {}'s move on board A, so it must be on B too", setup.side)),
         })?;
-        let (numbered, measures) =
-            (options.flag("numbered")?, options.choice("collapse", &COLLAPSES)? == 1);
+        let numbered = options.flag("numbered")?;
+        let measures = options.choice("collapse", &COLLAPSES)? == 1;
         let boards = Boards::new([setup.position, second.unwrap_or(setup).position], numbered);
         Ok(Self {
             position: Position::new(boards, setup, measures),
@@ -110,61 +111,15 @@ impl Game for EigenChess {
         Position::is_classical(chosen).then(|| format!("{chosen}+{chosen}"))
     }
 
-    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
-        let gestures = |chosen| match chosen {
-            Move::Movement([a, b]) => {
-                vec![Gesture::of(if a == b { Tool::Move } else { Tool::Pair }, chosen)]
-            }
-            Move::Shift(_) => vec![Gesture::of(Tool::Collapse, chosen)],
-            Move::Toss([a, b]) => {
-                let written = Gesture::of(Tool::Collapse, chosen);
-                vec![written.by([b, a]), written]
-            }
-        };
-        legal.into_iter().flat_map(gestures).collect()
-    }
-
-    fn guide(&self) -> Vec<Group> {
-        let (position, mut groups) = (&self.position, Vec::new());
-        let legs = position.all_legs();
-        let playable = BOTH.map(|board| {
-            let mut moves: Vec<_> =
-                position.movements(&legs).map(|pair| pair[board as usize].chosen).collect();
-            moves.sort_by_cached_key(ToString::to_string);
-            moves.dedup();
-            moves
-        });
-        let is_alike = playable[0] == playable[1] && position.boards.differing().is_empty();
-        for (board, moves) in BOTH.into_iter().zip(playable).take(if is_alike { 1 } else { 2 }) {
-            let moves = moves.into_iter().filter_map(|own| {
-                Some((own.from, position.boards[board].at(own.from)?, own.to_string()))
-            });
-            groups.extend(view::by_piece(
-                &if is_alike { String::new() } else { format!("{board} ") },
-                moves,
-            ));
-        }
-        let shifts = BTreeSet::from_iter(position.shifts().map(|shift| shift.to_string()));
-        groups.push(Group { heading: "collapses".into(), words: shifts.into_iter().collect() });
-        groups.push(Group::note(
-            "Play one move on both boards, or one on A and one on B, joined by +.",
-        ));
-        groups
-    }
-
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
     }
+}
 
-    fn ending(&self, status: Status) -> &'static str {
-        let position = &self.position;
-        let is_stuck = position.movements(&position.all_legs()).next().is_none()
-            && position.shifts().next().is_none();
-        view::Ending::of(status, &position.boards[Which::A], position.setup.clock, is_stuck).words()
-    }
-
+impl Measurable for EigenChess {
     fn measurements(&self) -> Vec<Measurement> {
-        let (position, Some(squares @ [a, b])) = (&self.position, self.position.toss) else {
+        let position = &self.position;
+        let Some(squares @ [a, b]) = position.toss else {
             return Vec::new();
         };
         let Some(ghost) = position.displaced.or(position.boards.at(Which::A, a)) else {
@@ -189,7 +144,8 @@ impl Game for EigenChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (boards, differing) = (&self.position.boards, self.position.boards.differing());
+        let boards = &self.position.boards;
+        let differing = self.position.boards.differing();
         let (title, squares, decided, outcomes): (_, Vec<Square>, _, _) =
             match self.measurements().pop().zip(self.position.toss) {
                 Some((asked, squares)) => {
@@ -223,9 +179,12 @@ impl Game for EigenChess {
                 .numbered_if_compact(),
         ]
     }
+}
 
+impl Presentation for EigenChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (boards, existing) = (&self.position.boards, self.position.boards.existing());
+        let boards = &self.position.boards;
+        let existing = self.position.boards.existing();
         let whole = boards[Which::A]
             .men()
             .filter(|&(square, _)| existing.has(square))
@@ -246,26 +205,77 @@ impl Game for EigenChess {
                 Alert::Threat => Some(format!("{side}'s king is threatened")),
                 Alert::Check => Some(format!("{side} is in check")),
             }));
-        notes.extend(self.position.displaced.map(|ghost| {
+        if let Some(ghost) = self.position.displaced {
             let ways: Vec<String> = self.position.shifts().map(|way| way.to_string()).collect();
-            format!(
+            notes.push(format!(
                 "{} is displaced from {} of board {}; resolve it with {}",
                 ghost.man,
                 ghost.square,
                 ghost.board,
                 ways.join(" or ")
-            )
-        }));
+            ));
+        }
         view::board(whole.chain(ghosts).collect(), notes, self.position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        let gestures = |chosen| match chosen {
+            Move::Movement([a, b]) => {
+                vec![Gesture::of(if a == b { Tool::Move } else { Tool::Pair }, chosen)]
+            }
+            Move::Shift(_) => vec![Gesture::of(Tool::Collapse, chosen)],
+            Move::Toss([a, b]) => {
+                let written = Gesture::of(Tool::Collapse, chosen);
+                vec![written.by([b, a]), written]
+            }
+        };
+        self.position.legal_moves().into_iter().flat_map(gestures).collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let position = &self.position;
+        let mut groups = Vec::new();
+        let legs = position.all_legs();
+        let playable = BOTH.map(|board| {
+            let mut moves: Vec<_> =
+                position.movements(&legs).map(|pair| pair[board as usize].chosen).collect();
+            moves.sort_by_cached_key(ToString::to_string);
+            moves.dedup();
+            moves
+        });
+        let is_alike = playable[0] == playable[1] && position.boards.differing().is_empty();
+        for (board, moves) in BOTH.into_iter().zip(playable).take(if is_alike { 1 } else { 2 }) {
+            let moves = moves.into_iter().filter_map(|own| {
+                Some((own.from, position.boards[board].at(own.from)?, own.to_string()))
+            });
+            groups.extend(view::by_piece(
+                &if is_alike { String::new() } else { format!("{board} ") },
+                moves,
+            ));
+        }
+        let shifts = BTreeSet::from_iter(position.shifts().map(|shift| shift.to_string()));
+        groups.push(Group { heading: "collapses".into(), words: shifts.into_iter().collect() });
+        groups.push(Group::note(
+            "Play one move on both boards, or one on A and one on B, joined by +.",
+        ));
+        groups
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let is_stuck = position.movements(&position.all_legs()).next().is_none()
+            && position.shifts().next().is_none();
+        view::Ending::of(status, &position.boards[Which::A], position.setup.clock, is_stuck).words()
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         let boards = &self.position.boards;
         view::terms(boards.positions.iter(), boards.differing())
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, boards) = (&self.position, &self.position.boards);
+        let position = &self.position;
+        let boards = &self.position.boards;
         let by_board =
             |value: &dyn Fn(Which) -> Value| json!({"A": value(Which::A), "B": value(Which::B)});
         let fen = |board| {
@@ -290,7 +300,11 @@ impl Game for EigenChess {
             "alerts": {"white": boards.alert(Side::White), "black": boards.alert(Side::Black)},
             "clock": position.setup.clock,
         }));
-        fields.extend(self.numbered.then(|| ("numbers".to_owned(), by_board(&numbers))));
+        if self.numbered {
+            fields.insert("numbers".to_owned(), by_board(&numbers));
+        }
         fields
     }
 }
+
+impl HiddenInformation for EigenChess {}

@@ -1,4 +1,4 @@
-//! The player's odds, worked out from the news alone: exact, then sampled, and at worst rough.
+//! The player's odds, worked out from the observations alone: exact, then sampled, and at worst rough.
 
 use std::sync::{Arc, Mutex};
 
@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::{
     inference::{Worlds, thin, update},
     rebuild::rebuild,
-    report::{News, Report},
+    report::{Observation, RefereeReport},
     rough::Rough,
     world::{PLACES, Possibility},
 };
@@ -31,12 +31,12 @@ pub enum Method {
 /// For each piece, the chance of each kind on each square.
 pub type Chances = Vec<[[f64; 6]; 64]>;
 
-/// The odds after some of the news.
+/// The odds after some of the observations.
 #[derive(Clone)]
 pub struct Belief {
-    /// How much of the news it has taken in, and the latest report among that.
-    pub heard: usize,
-    pub last: Report,
+    /// How many observations it has taken in, and the latest report among them.
+    pub observed: usize,
+    pub last: RefereeReport,
     /// If the odds are rough, these are only guesses for agents to think with.
     pub worlds: Worlds,
     /// The last exact odds, once these no longer are.
@@ -59,9 +59,9 @@ impl Belief {
         }
         let mut chances = vec![[[0.0; 6]; 64]; PLACES];
         for (world, weight) in &self.worlds {
-            world.pieces().for_each(|(place, own)| {
-                chances[place][own.square as usize][own.kind as usize] += weight
-            });
+            for (place, own) in world.pieces() {
+                chances[place][own.square as usize][own.kind as usize] += weight;
+            }
         }
         chances
     }
@@ -77,7 +77,9 @@ impl Belief {
             let found = all.map(|own| (own, chances[own.square as usize][own.kind as usize]));
             let mut found = Vec::from_iter(found.filter(|entry| entry.1 > 0.0));
             let total: f64 = found.iter().map(|entry| entry.1).sum();
-            found.iter_mut().for_each(|entry| entry.1 /= total);
+            for entry in found.iter_mut() {
+                entry.1 /= total;
+            }
             found
         };
         self.chances().into_iter().map(of_piece).collect()
@@ -90,8 +92,8 @@ pub struct Knowledge {
     pub seed: u64,
     /// More worlds than this are thinned.
     most: usize,
-    pub news: Vec<Arc<News>>,
-    pub last: Report,
+    pub observations: Vec<Arc<Observation>>,
+    pub last: RefereeReport,
     /// Brought up to date only when it is asked for, because replay and random play need no odds.
     belief: Mutex<Arc<Belief>>,
 }
@@ -99,7 +101,7 @@ pub struct Knowledge {
 impl Clone for Knowledge {
     fn clone(&self) -> Self {
         Self {
-            news: self.news.clone(),
+            observations: self.observations.clone(),
             last: self.last.clone(),
             belief: Mutex::new(self.held()),
             ..*self
@@ -109,24 +111,27 @@ impl Clone for Knowledge {
 
 impl Knowledge {
     /// The `worlds` that the first report is to be held against.
-    pub fn new(player: Side, seed: u64, most: usize, worlds: Worlds, first: Report) -> Self {
-        let belief = Belief { heard: 0, last: first.clone(), worlds, anchor: None, rough: None };
-        let news = vec![Arc::new(News::Report(Box::new(first.clone())))];
-        Self { player, seed, most, news, last: first, belief: Mutex::new(Arc::new(belief)) }
+    pub fn new(player: Side, seed: u64, most: usize, worlds: Worlds, first: RefereeReport) -> Self {
+        let belief = Belief { observed: 0, last: first.clone(), worlds, anchor: None, rough: None };
+        let observations = vec![Arc::new(Observation::Report(Box::new(first.clone())))];
+        Self { player, seed, most, observations, last: first, belief: Mutex::new(Arc::new(belief)) }
     }
 
-    pub fn hear(&mut self, news: News) {
-        if let News::Report(report) = &news {
+    pub fn record(&mut self, observation: Observation) {
+        if let Observation::Report(report) = &observation {
             self.last.clone_from(report);
         }
-        self.news.push(Arc::new(news));
+        self.observations.push(Arc::new(observation));
     }
 
-    /// The news since the latest report.
-    pub fn latest(&self) -> impl Iterator<Item = &News> {
-        let since =
-            self.news.iter().rposition(|news| matches!(**news, News::Report(_))).unwrap_or(0);
-        self.news[since + 1..].iter().map(|news| &**news)
+    /// The observations since the latest report.
+    pub fn latest(&self) -> impl Iterator<Item = &Observation> {
+        let since = self
+            .observations
+            .iter()
+            .rposition(|observation| matches!(**observation, Observation::Report(_)))
+            .unwrap_or(0);
+        self.observations[since + 1..].iter().map(|observation| &**observation)
     }
 
     fn held(&self) -> Arc<Belief> {
@@ -135,23 +140,36 @@ impl Knowledge {
 
     pub fn belief(&self) -> Arc<Belief> {
         let mut belief = self.held();
-        while belief.heard < self.news.len() {
+        while belief.observed < self.observations.len() {
             belief = Arc::new(self.next(&belief));
         }
-        self.belief.lock().into_iter().for_each(|mut held| *held = belief.clone());
+        if let Ok(mut held) = self.belief.lock() {
+            *held = belief.clone();
+        }
         belief
     }
 
     fn next(&self, before: &Arc<Belief>) -> Belief {
-        let (heard, news) = (before.heard + 1, &*self.news[before.heard]);
-        let last = if let News::Report(report) = news { &**report } else { &before.last }.clone();
+        let observed = before.observed + 1;
+        let observation = &*self.observations[before.observed];
+        let last =
+            if let Observation::Report(report) = observation { &**report } else { &before.last }
+                .clone();
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
-        rng.set_stream(heard as u64);
-        let (mut worlds, mut anchor) = (Worlds::new(), before.anchor.clone());
+        rng.set_stream(observed as u64);
+        let mut worlds = Worlds::new();
+        let mut anchor = before.anchor.clone();
         if before.rough.is_none() {
-            worlds = update(&before.worlds, &before.last, news, self.player);
-            if let Some(anchor) = anchor.as_ref().filter(|_| worlds.is_empty()) {
-                worlds = rebuild(anchor, &self.news[anchor.heard..heard], self.player, &mut rng);
+            worlds = update(&before.worlds, &before.last, observation, self.player);
+            if worlds.is_empty()
+                && let Some(anchor) = &anchor
+            {
+                worlds = rebuild(
+                    anchor,
+                    &self.observations[anchor.observed..observed],
+                    self.player,
+                    &mut rng,
+                );
             }
         }
         if worlds.len() > self.most {
@@ -160,8 +178,9 @@ impl Knowledge {
         }
         let rough = worlds.is_empty().then(|| Rough::new(&before.chances(), &last, self.player));
         if let Some(rough) = &rough {
-            (worlds, anchor) = (rough.guesses(&last, self.player, &mut rng), None);
+            worlds = rough.guesses(&last, self.player, &mut rng);
+            anchor = None;
         }
-        Belief { heard, last, worlds, anchor, rough }
+        Belief { observed, last, worlds, anchor, rough }
     }
 }

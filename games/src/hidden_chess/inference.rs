@@ -1,7 +1,7 @@
 //! The posterior over worlds, for an opponent who picks evenly among its legal moves.
 
 use super::{
-    report::{Cause, News, Report, Targets, targets_after_pass},
+    report::{Cause, Observation, RefereeReport, Targets, targets_after_pass},
     world::World,
 };
 use crate::{
@@ -13,19 +13,19 @@ use crate::{
 pub type Worlds = Vec<(World, f64)>;
 
 /// A report, made ready to be held against many worlds.
-struct Test<'a> {
-    report: &'a Report,
+struct ReportTest<'a> {
+    report: &'a RefereeReport,
     player: Side,
     /// Where the opponent's pieces may be.
     allowed: BitBoard,
 }
 
-impl<'a> Test<'a> {
-    fn of(report: &'a Report, player: Side) -> Self {
+impl<'a> ReportTest<'a> {
+    fn of(report: &'a RefereeReport, player: Side) -> Self {
         Self {
             report,
             player,
-            allowed: report.shade(player) | report.sight_board(player).side(!player),
+            allowed: report.unseen_squares(player) | report.visible_board(player).side(!player),
         }
     }
 
@@ -35,18 +35,23 @@ impl<'a> Test<'a> {
         let Self { report, player, allowed } = *self;
         position.side(!player).is_subset(allowed)
             && position.side(player) == report.own.side(player)
-            && world.includes(&report.sight)
+            && world.includes(&report.visible)
             && position.is_in_check(player) == report.check
     }
 
     /// The legal moves that the player must now have, if the report's changes fit a world at all.
     fn expected(&self, before: &Position) -> Option<Targets> {
-        let (report, passed) = (self.report, targets_after_pass(*before, self.player));
+        let report = self.report;
+        let passed = targets_after_pass(*before, self.player);
         let had = |change: &chess::Move| passed[change.from as usize].has(change.to);
         (report.lost.iter().all(had) && !report.gained.iter().any(had)).then_some(())?;
         let mut now = passed;
-        report.lost.iter().for_each(|lost| now[lost.from as usize] -= lost.to.bitboard());
-        report.gained.iter().for_each(|gained| now[gained.from as usize] |= gained.to.bitboard());
+        for lost in &report.lost {
+            now[lost.from as usize] -= lost.to.bitboard();
+        }
+        for gained in &report.gained {
+            now[gained.from as usize] |= gained.to.bitboard();
+        }
         let captured = before.side(self.player) - report.own.side(self.player);
         let is_idle =
             |squares: BitBoard| squares.into_iter().all(|from| now[from as usize].is_empty());
@@ -61,9 +66,11 @@ impl<'a> Test<'a> {
         mover: Option<usize>,
         out: &mut Worlds,
     ) {
-        let (player, first) = (self.player, out.len());
+        let player = self.player;
+        let first = out.len();
         let source = mover.and_then(|place| world.get(place)).map(|piece| piece.square);
-        let (mut expected, mut moves) = (None, 0);
+        let mut expected = None;
+        let mut moves = 0;
         for reach in before.reaches(!player, BitBoard::FULL) {
             for chosen in reach.moves(reach.safe) {
                 moves += 1;
@@ -85,29 +92,39 @@ impl<'a> Test<'a> {
                 }
             }
         }
-        out[first..].iter_mut().for_each(|successor| successor.1 /= f64::from(moves));
+        for successor in &mut out[first..] {
+            successor.1 /= f64::from(moves);
+        }
     }
 }
 
-/// The worlds that fit some news, merged and rescaled. `last` is the latest report before it.
-pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side) -> Worlds {
-    let (mut next, each) = (Worlds::new(), worlds.iter().copied());
+/// The worlds that fit an observation, merged and rescaled. `last` is the latest report before it.
+pub fn update(
+    worlds: &[(World, f64)],
+    last: &RefereeReport,
+    observation: &Observation,
+    player: Side,
+) -> Worlds {
+    let mut next = Worlds::new();
+    let each = worlds.iter().copied();
     let position = |world: &World| world.beside(last.own, !player);
-    match news {
-        News::Refused(refused) => {
+    match observation {
+        Observation::Refused(refused) => {
             next.extend(each.filter(|(world, _)| !position(world).allows(player, *refused)))
         }
-        News::Shown(place, shown) => next.extend(
+        Observation::Shown(place, shown) => next.extend(
             each.filter(|(world, _)| world.get(*place).is_some_and(|own| shown.contains(&own))),
         ),
-        News::Report(report) => {
-            let test = Test::of(report, player);
+        Observation::Report(report) => {
+            let test = ReportTest::of(report, player);
             match report.cause {
                 Cause::Start => {
                     next.extend(each.filter(|(world, _)| test.looks_right(world, &position(world))))
                 }
                 Cause::Opponent(mover) => {
-                    each.for_each(|entry| test.expand(entry, &position(&entry.0), mover, &mut next))
+                    for entry in each {
+                        test.expand(entry, &position(&entry.0), mover, &mut next);
+                    }
                 }
                 Cause::Own(chosen) => next.extend(each.filter_map(|(world, weight)| {
                     let before = position(&world);
@@ -124,16 +141,26 @@ pub fn update(worlds: &[(World, f64)], last: &Report, news: &News, player: Side)
         }
     }
     next.sort_unstable_by_key(|(world, _)| world.order());
-    next.dedup_by(|other, kept| (other.0 == kept.0).then(|| kept.1 += other.1).is_some());
+    next.dedup_by(|other, kept| {
+        let is_same = other.0 == kept.0;
+        if is_same {
+            kept.1 += other.1;
+        }
+        is_same
+    });
     let total: f64 = next.iter().map(|entry| entry.1).sum();
     // A weight that underflows would rule out a world that can be the true one.
-    next.iter_mut().for_each(|entry| entry.1 = (entry.1 / total).max(1e-290));
+    for entry in next.iter_mut() {
+        entry.1 = (entry.1 / total).max(1e-290);
+    }
     next
 }
 
 /// Systematic resampling: `draws` evenly spaced points, the first of them `offset` of a step in.
 pub fn thin(worlds: &mut Worlds, draws: usize, offset: f64) {
-    let (total, mut sum, mut drawn) = (worlds.iter().map(|entry| entry.1).sum::<f64>(), 0.0, 0.0);
+    let total = worlds.iter().map(|entry| entry.1).sum::<f64>();
+    let mut sum = 0.0;
+    let mut drawn = 0.0;
     worlds.retain_mut(|(_, weight)| {
         sum += *weight;
         let reached = (sum / total * draws as f64 - offset).ceil().clamp(0.0, draws as f64);

@@ -20,21 +20,23 @@ mod world;
 use belief::{Knowledge, MOST_WORLDS};
 use draws::Draw;
 use ketboard_circuits::compile::Mode;
-use report::{Cause, News, Referee};
+use report::{Cause, Observation, Referee};
 use serde_json::{Map, Value};
 use state::{Position, REFUSAL};
 use view::View;
 use world::World;
 
 use super::{
-    About, Board, Game, Measurement, OptionSpec, Options, Readout, Side, State, Status, Turn,
+    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
+    Presentation, Readout, Side, State, Status, Turn,
     chess::{
         self, Square,
-        duel::{self, Duel, Move, Spoils, Start},
+        duel::{self, Captures, Duel, Move, Start},
         fen::{self, Setup},
         notation,
         refusal::OVER,
     },
+    plain_gestures,
 };
 
 #[derive(Clone)]
@@ -53,8 +55,9 @@ impl Settings {
         let unless = |name: &str, word: &str| {
             options.get(name).filter(|text| !text.is_empty() && !text.eq_ignore_ascii_case(word))
         };
-        let (duel, hyper, prior) =
-            (Duel::read(options)?, options.flag("hyper")?, unless("prior", "even"));
+        let duel = Duel::read(options)?;
+        let hyper = options.flag("hyper")?;
+        let prior = unless("prior", "even");
         let cap =
             unless("cap", "none").map(|_| options.number("cap", 0, 0..=1_000_000)).transpose()?;
         if hyper && cap.is_some() {
@@ -68,10 +71,8 @@ impl Settings {
             );
         }
         prior.map(prior::read).transpose()?;
-        let (seed, most) = (
-            options.number("seed", 0, 0..=u64::MAX)?,
-            if cap.is_some() { usize::MAX } else { MOST_WORLDS },
-        );
+        let seed = options.number("seed", 0, 0..=u64::MAX)?;
+        let most = if cap.is_some() { usize::MAX } else { MOST_WORLDS };
         Ok(Self { duel, hyper, cap, prior: prior.map(str::to_owned), seed, most })
     }
 
@@ -84,6 +85,7 @@ impl Settings {
     }
 }
 
+/// Hidden chess: one side sees only a referee's reports, and the odds that follow from them.
 #[derive(Clone)]
 pub struct HiddenChess {
     settings: Settings,
@@ -94,7 +96,7 @@ pub struct HiddenChess {
     /// What the player may know.
     knowledge: Knowledge,
     names: Vec<Square>,
-    spoils: Spoils,
+    captures: Captures,
     /// The moves so far, with `?` for the opponent's.
     known_moves: Vec<String>,
     /// How many of them came before the player's last played one.
@@ -109,8 +111,8 @@ impl HiddenChess {
 
     /// A game at its first position, in which the opponent has one of these `worlds`, or else the true one.
     fn starting(settings: Settings, setup: Setup, worlds: Option<inference::Worlds>) -> Self {
-        let (player, truth) =
-            (settings.duel.player, World::of(&setup.position, !settings.duel.player));
+        let player = settings.duel.player;
+        let truth = World::of(&setup.position, !settings.duel.player);
         let first = settings.referee().start(&truth, &setup.position, setup.side);
         let mut game = Self {
             position: settings.position(setup),
@@ -124,7 +126,7 @@ impl HiddenChess {
                 first,
             ),
             names: setup.position.side(!player).into_iter().collect(),
-            spoils: Spoils::default(),
+            captures: Captures::default(),
             known_moves: Vec::new(),
             undo_point: None,
             settings,
@@ -134,8 +136,8 @@ impl HiddenChess {
     }
 
     fn with_settings(settings: Settings) -> Self {
-        let (duel, mut game) =
-            (settings.duel, Self::starting(settings.clone(), settings.duel.setup(), None));
+        let duel = settings.duel;
+        let mut game = Self::starting(settings.clone(), settings.duel.setup(), None);
         if duel.start != Start::Standard {
             game.position.offer = Some([Move::Deal].into());
         }
@@ -170,11 +172,12 @@ impl HiddenChess {
     }
 
     fn view(&self) -> View<'_> {
-        View::new(&self.knowledge, &self.names, &self.spoils)
+        View::new(&self.knowledge, &self.names, &self.captures)
     }
 
     fn read_try(&self, text: &str) -> Result<chess::Move, String> {
-        let (board, knowledge) = (self.knowledge.last.sight_board(self.player()), &self.knowledge);
+        let board = self.knowledge.last.visible_board(self.player());
+        let knowledge = &self.knowledge;
         let find = |moves: Vec<_>| {
             notation::find(
                 text,
@@ -265,15 +268,7 @@ impl Game for HiddenChess {
         &self.position
     }
 
-    fn player(&self) -> Side {
-        self.settings.duel.player
-    }
-
-    fn blind_side(&self) -> Option<Side> {
-        (!matches!(self.position.turn(), Turn::Over(_))).then_some(self.player())
-    }
-
-    fn imagine(&self, side: Side, mut draw: f64) -> Position {
+    fn determinize(&self, side: Side, mut draw: f64) -> Position {
         if side != self.player() || self.is_undealt() {
             return self.position.clone();
         }
@@ -282,12 +277,12 @@ impl Game for HiddenChess {
             draw -= weight;
             draw < 0.0
         });
-        let world = drawn.or(worlds.last()).map_or(self.knowledge.last.sight, |entry| entry.0);
+        let world = drawn.or(worlds.last()).map_or(self.knowledge.last.visible, |entry| entry.0);
         let setup =
             Setup { position: world.beside(self.knowledge.last.own, !side), ..self.position.setup };
-        let mut imagined = self.settings.position(setup);
-        imagined.offer.clone_from(&self.position.offer);
-        imagined.without_refusals()
+        let mut sample = self.settings.position(setup);
+        sample.offer.clone_from(&self.position.offer);
+        sample.without_refusals()
     }
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
@@ -314,65 +309,41 @@ impl Game for HiddenChess {
         self.known_moves.push(if is_players { own.to_string() } else { "?".into() });
         self.position.play(chosen);
         if self.position.event == Some(REFUSAL) {
-            return self.knowledge.hear(News::Refused(own));
+            return self.knowledge.record(Observation::Refused(own));
         }
         let victim = before.victim(own).and_then(|square| before.at(square)).map(|man| man.kind);
-        if is_players {
-            self.spoils.taken.extend(victim);
-            self.undo_point = Some(self.known_moves.len() - 1);
-        } else {
-            self.spoils.lost.extend(victim);
+        match victim {
+            Some(kind) if is_players => self.captures.taken.push(kind),
+            Some(kind) => self.captures.lost.push(kind),
+            None => {}
         }
-        let report;
-        (report, self.truth) =
+        if is_players {
+            self.undo_point = Some(self.known_moves.len() - 1);
+        }
+        let (report, truth) =
             self.settings.referee().after(&self.knowledge.last, self.truth, &before, own);
-        self.knowledge.hear(News::Report(Box::new(report)));
+        self.truth = truth;
+        self.knowledge.record(Observation::Report(Box::new(report)));
         self.offer_tries();
-        if let (Cause::Opponent(Some(place)), Some(cap)) =
-            (self.knowledge.last.cause, self.settings.cap)
+        if let Cause::Opponent(Some(place)) = self.knowledge.last.cause
+            && let Some(cap) = self.settings.cap
         {
             self.apply_cap(place, cap);
         }
     }
+}
 
-    fn told(&self, text: &str, is_blind: bool) -> String {
-        let report = &self.knowledge.last;
-        match report.cause {
-            _ if self.position.event == Some(REFUSAL) => format!("{text}, which is refused"),
-            Cause::Start if is_blind => Move::Deal.to_string(),
-            Cause::Opponent(None) if is_blind => "a hidden move".into(),
-            Cause::Opponent(Some(place)) if is_blind => {
-                let sighting = report
-                    .sight
-                    .get(place)
-                    .map_or("out of sight".into(), |own| format!("to {}", own.square));
-                format!("the piece that began on {}, {sighting}", self.names[place])
-            }
-            _ => text.into(),
-        }
-    }
-
-    fn known_moves(&self) -> &[String] {
-        &self.known_moves
-    }
-
-    fn undo_point(&self) -> Option<usize> {
-        self.undo_point
-    }
-
-    fn ending(&self, status: Status) -> &'static str {
-        self.ending_as(status).words()
-    }
-
+impl Measurable for HiddenChess {
     fn measurements(&self) -> Vec<Measurement> {
-        let mut asked = Vec::from_iter(self.draw.iter().map(|draw| self.measurement(draw)));
-        if let (Some(Draw::Deal(Side::White, board)), Start::DoublyShuffled) =
-            (&self.draw, self.settings.duel.start)
+        let Some(draw) = &self.draw else { return Vec::new() };
+        let mut asked = vec![self.measurement(draw)];
+        if let Draw::Deal(Side::White, board) = draw
+            && self.settings.duel.start == Start::DoublyShuffled
         {
-            asked.extend(
-                Some(self.measurement(&Draw::Deal(Side::Black, *board)))
-                    .filter(|second| second.outcomes.len() > 1),
-            );
+            let second = self.measurement(&Draw::Deal(Side::Black, *board));
+            if second.outcomes.len() > 1 {
+                asked.push(second);
+            }
         }
         asked
     }
@@ -399,7 +370,9 @@ impl Game for HiddenChess {
     fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout> {
         self.view().readout(Some(piece), mode)
     }
+}
 
+impl Presentation for HiddenChess {
     fn board(&self, viewer: Option<Side>) -> Board {
         let Setup { position, clock, .. } = self.position.setup;
         if viewer.is_none() || viewer == self.blind_side() {
@@ -412,11 +385,54 @@ impl Game for HiddenChess {
         )
     }
 
+    fn gestures(&self) -> Vec<Gesture> {
+        plain_gestures(&self.position)
+    }
+
+    fn player(&self) -> Side {
+        self.settings.duel.player
+    }
+
+    fn describe_move(&self, text: &str, is_blind: bool) -> String {
+        let report = &self.knowledge.last;
+        match report.cause {
+            _ if self.position.event == Some(REFUSAL) => format!("{text}, which is refused"),
+            Cause::Start if is_blind => Move::Deal.to_string(),
+            Cause::Opponent(None) if is_blind => "a hidden move".into(),
+            Cause::Opponent(Some(place)) if is_blind => {
+                let sighting = report
+                    .visible
+                    .get(place)
+                    .map_or("out of sight".into(), |own| format!("to {}", own.square));
+                format!("the piece that began on {}, {sighting}", self.names[place])
+            }
+            _ => text.into(),
+        }
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        self.ending_as(status).words()
+    }
+
     fn fields(&self) -> Map<String, Value> {
         let position = &self.position;
         let ending = (position.status != Status::Ongoing).then(|| self.ending_as(position.status));
         let is_own_turn =
             ending.is_none() && position.side() == self.player() && !self.is_undealt();
         self.view().fields(position.setup.clock, is_own_turn, ending)
+    }
+}
+
+impl HiddenInformation for HiddenChess {
+    fn blind_side(&self) -> Option<Side> {
+        (!matches!(self.position.turn(), Turn::Over(_))).then_some(self.player())
+    }
+
+    fn known_moves(&self) -> &[String] {
+        &self.known_moves
+    }
+
+    fn undo_point(&self) -> Option<usize> {
+        self.undo_point
     }
 }

@@ -18,11 +18,11 @@ pub enum Cause {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Report {
+pub struct RefereeReport {
     pub cause: Cause,
     /// The player's pieces and rights, and the en passant square as far as the player knows it.
     pub own: Position,
-    pub sight: World,
+    pub visible: World,
     /// Which of the opponent's pieces have not been taken.
     pub standing: [bool; PLACES],
     pub check: bool,
@@ -33,8 +33,8 @@ pub struct Report {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum News {
-    Report(Box<Report>),
+pub enum Observation {
+    Report(Box<RefereeReport>),
     Refused(chess::Move),
     /// Under a cap: the possibilities of a piece that were shown, the real one among them.
     Shown(usize, Vec<Possibility>),
@@ -43,9 +43,9 @@ pub enum News {
 /// The player's legal moves in a position.
 pub fn targets(position: &Position, player: Side) -> Targets {
     let mut targets = [BitBoard::EMPTY; 64];
-    position
-        .reaches(player, BitBoard::FULL)
-        .for_each(|reach| targets[reach.from as usize] = reach.safe);
+    for reach in position.reaches(player, BitBoard::FULL) {
+        targets[reach.from as usize] = reach.safe;
+    }
     targets
 }
 
@@ -72,37 +72,39 @@ pub struct Referee {
 
 impl Referee {
     /// The first report, with `side` to move.
-    pub fn start(self, world: &World, position: &Position, side: Side) -> Report {
+    pub fn start(self, world: &World, position: &Position, side: Side) -> RefereeReport {
         let mut pawns = World::EMPTY;
-        world
-            .pieces()
-            .filter(|piece| piece.1.kind == Kind::Pawn)
-            .for_each(|(place, pawn)| pawns.set(place, Some(pawn)));
+        for (place, pawn) in world.pieces().filter(|piece| piece.1.kind == Kind::Pawn) {
+            pawns.set(place, Some(pawn));
+        }
         self.observe(Cause::Start, &pawns, world, position, side)
     }
 
     /// The report on a legal move, after the `last` one, and the world that the move leads to.
     pub fn after(
         self,
-        last: &Report,
+        last: &RefereeReport,
         world: World,
         before: &Position,
         chosen: chess::Move,
-    ) -> (Report, World) {
-        let (player, (next, after)) = (self.player, world.after(before, !self.player, chosen));
+    ) -> (RefereeReport, World) {
+        let player = self.player;
+        let (next, after) = world.after(before, !self.player, chosen);
         if before.side(player).has(chosen.from) {
-            let mut report = self.observe(Cause::Own(chosen), &last.sight, &next, &after, !player);
+            let mut report =
+                self.observe(Cause::Own(chosen), &last.visible, &next, &after, !player);
             // Whether a pawn stands ready to take en passant may be hidden.
-            report.own.en_passant = between(chosen.from, chosen.to)
-                .next_square()
-                .filter(|_| before.kind(Kind::Pawn).has(chosen.from));
+            let is_pawn = before.kind(Kind::Pawn).has(chosen.from);
+            report.own.en_passant =
+                if is_pawn { between(chosen.from, chosen.to).next_square() } else { None };
             return (report, next);
         }
-        let cause = Cause::Opponent(world.place_on(chosen.from).filter(|_| !self.hyper));
-        let mut report = self.observe(cause, &last.sight, &next, &after, player);
-        let (passed, now) = (targets_after_pass(*before, player), targets(&after, player));
-        (report.gained, report.lost) =
-            (surplus(&after, &now, &passed), surplus(before, &passed, &now));
+        let cause = Cause::Opponent(if self.hyper { None } else { world.place_on(chosen.from) });
+        let mut report = self.observe(cause, &last.visible, &next, &after, player);
+        let passed = targets_after_pass(*before, player);
+        let now = targets(&after, player);
+        report.gained = surplus(&after, &now, &passed);
+        report.lost = surplus(before, &passed, &now);
         let is_legal = |square: &Square| {
             after.of(player, Kind::Pawn).into_iter().any(|from| now[from as usize].has(*square))
         };
@@ -117,24 +119,25 @@ impl Referee {
         world: &World,
         position: &Position,
         side: Side,
-    ) -> Report {
-        let (player, attacked, mut sight) =
-            (self.player, position.attacked_by(self.player), World::EMPTY);
+    ) -> RefereeReport {
+        let player = self.player;
+        let attacked = position.attacked_by(self.player);
+        let mut visible = World::EMPTY;
         for (place, piece) in world.pieces() {
             if attacked.has(piece.square) || !self.hyper && seen.get(place).is_some() {
-                sight.set(place, Some(piece));
+                visible.set(place, Some(piece));
             }
         }
         let mut own = *position;
         own.clear(position.side(!player));
         own.rights = position.rights_of(player);
-        let (check, is_stuck) =
-            (position.is_in_check(player), position.legal(side).next().is_none());
+        let check = position.is_in_check(player);
+        let is_stuck = position.legal(side).next().is_none();
         let standing = std::array::from_fn(|place| world.get(place).is_some());
-        Report {
+        RefereeReport {
             cause,
             own,
-            sight,
+            visible,
             standing,
             check,
             is_stuck,
@@ -144,20 +147,20 @@ impl Referee {
     }
 }
 
-impl Report {
+impl RefereeReport {
     /// The player's pieces and those in sight.
-    pub fn sight_board(&self, player: Side) -> Position {
-        self.sight.beside(self.own, !player)
+    pub fn visible_board(&self, player: Side) -> Position {
+        self.visible.beside(self.own, !player)
     }
 
     /// The places of the pieces that stand out of sight.
     pub fn hidden(&self) -> impl Iterator<Item = usize> {
-        (0..PLACES).filter(|&place| self.standing[place] && self.sight.get(place).is_none())
+        (0..PLACES).filter(|&place| self.standing[place] && self.visible.get(place).is_none())
     }
 
     /// Where those can be: on the empty squares that the player does not attack.
-    pub fn shade(&self, player: Side) -> BitBoard {
-        let board = self.sight_board(player);
+    pub fn unseen_squares(&self, player: Side) -> BitBoard {
+        let board = self.visible_board(player);
         !(board.occupied() | board.attacked_by(player))
     }
 }

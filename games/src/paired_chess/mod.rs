@@ -16,16 +16,17 @@ use ketboard_circuits::{
 };
 use ketboard_support::{format::percent, text::counted};
 use serde_json::{Map, Value, json};
-use state::{PRIZES, Phase, Position};
+use state::{CAPTURE_OUTCOMES, Phase, Position};
 use worlds::World;
 
 use super::{
-    About, Board, Game, Gesture, Group, Measurement, OptionSpec, Options, Outcome, Piece, Readout,
-    Side, State, Status, Term, Tool, Turn,
+    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool, Turn,
     chess::{self, BitBoard, Man, Square, fen, view},
     object,
 };
 
+/// Paired chess: a turn may be two moves, and a qubit holds which of them happened.
 #[derive(Clone)]
 pub struct PairedChess {
     position: Position,
@@ -55,8 +56,8 @@ impl Game for PairedChess {
     };
 
     fn new(options: &Options) -> Result<Self, String> {
-        let (fen, cap) =
-            (fen::option(options, "fen", fen::is_legal)?, options.number("coins", 6, 0..=10)?);
+        let fen = fen::option(options, "fen", fen::is_legal)?;
+        let cap = options.number("coins", 6, 0..=10)?;
         Ok(Self { position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap), fen })
     }
 
@@ -80,71 +81,12 @@ impl Game for PairedChess {
         Some(format!("{}+{first}", second?))
     }
 
-    fn gestures(&self, legal: Vec<Move>) -> Vec<Gesture> {
-        let scans = self.position.scans();
-        // A piece is gathered from any square on which it may stand.
-        let legs = |half| {
-            BTreeSet::from_iter(
-                scans.iter().filter_map(|scan| scan.fit(half)).map(|(own, _)| [own.from, own.to]),
-            )
-        };
-        let known =
-            Vec::from_iter(candidates(&scans).iter().map(|found| (found.half, legs(found.half))));
-        let legs =
-            |half: Half| known.iter().filter(move |own| own.0 == half).flat_map(|own| &own.1);
-        let gestures = |chosen: Move| -> Vec<Gesture> {
-            let Some(second) = chosen.1 else {
-                return legs(chosen.0).map(|leg| Gesture::of(Tool::Move, chosen).by(leg)).collect();
-            };
-            let written = Gesture::of(Tool::Pair, chosen);
-            let pairs =
-                legs(chosen.0).flat_map(|a| legs(second).flat_map(move |b| [[a, b], [b, a]]));
-            pairs.map(|legs| written.by(legs.into_iter().flatten())).collect()
-        };
-        legal.into_iter().flat_map(gestures).collect()
-    }
-
-    fn guide(&self) -> Vec<Group> {
-        let (all, side) = (candidates(&self.position.scans()), self.position.setup.side);
-        let plain = all.iter().filter_map(|candidate| {
-            let Half::Plain(plain) = candidate.half else { return None };
-            let man = self
-                .position
-                .worlds
-                .positions()
-                .find_map(|position| position.at(plain.from).filter(|man| man.side == side))?;
-            Some((
-                plain.from,
-                man,
-                if candidate.is_sure { plain.to_string() } else { format!("({plain})") },
-            ))
-        });
-        let mut groups = view::by_piece("", plain);
-        let gathering =
-            all.iter().filter(|candidate| matches!(candidate.half, Half::Gathering { .. }));
-        groups.push(Group {
-            heading: "gathering".into(),
-            words: gathering.map(|found| found.half.to_string()).collect(),
-        });
-        groups.push(Group::note("Play one, or two joined by +. A move in brackets needs a partner for the worlds that cannot play it."));
-        groups
-    }
-
     fn play(&mut self, chosen: Move) {
         self.position.play(chosen);
     }
+}
 
-    fn ending(&self, status: Status) -> &'static str {
-        let (position, worlds) = (&self.position, &self.position.worlds);
-        view::Ending::of(
-            status,
-            &worlds.list[0].position,
-            position.setup.clock,
-            candidates(&position.scans()).is_empty(),
-        )
-        .words()
-    }
-
+impl Measurable for PairedChess {
     fn measurements(&self) -> Vec<Measurement> {
         let position = &self.position;
         let outcomes = |describe: &dyn Fn(usize) -> [String; 2]| {
@@ -161,9 +103,9 @@ impl Game for PairedChess {
                 format!("Which half of {pair} is played?"),
                 outcomes(&|answer| [half(pair, answer), half(pair, answer) + " is played"]),
             ),
-            (Phase::Prize(_), _) => (
+            (Phase::Capture(_), _) => (
                 "What is taken?".into(),
-                outcomes(&|answer| [PRIZES[answer].into(), taken[answer].into()]),
+                outcomes(&|answer| [CAPTURE_OUTCOMES[answer].into(), taken[answer].into()]),
             ),
             (Phase::Coin, Some(&pair)) => (
                 format!("How did the oldest coin fall, that of {pair}?"),
@@ -181,7 +123,8 @@ impl Game for PairedChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let (position, worlds) = (&self.position, &self.position.worlds);
+        let position = &self.position;
+        let worlds = &self.position.worlds;
         let asked = self.measurements().pop();
         let mut circuit = Circuit::new(format!(
             "paired-chess: {}",
@@ -219,9 +162,12 @@ impl Game for PairedChess {
                 .numbered_if_compact(),
         ]
     }
+}
 
+impl Presentation for PairedChess {
     fn board(&self, _viewer: Option<Side>) -> Board {
-        let (worlds, uncertain) = (&self.position.worlds, self.uncertain());
+        let worlds = &self.position.worlds;
+        let uncertain = self.uncertain();
         let mut counts = BTreeMap::<(Square, char), (Man, f64)>::new();
         for (square, man) in worlds.positions().flat_map(|position| position.men()) {
             counts.entry((square, man.letter())).or_insert((man, 0.0)).1 += 1.0;
@@ -251,20 +197,87 @@ impl Game for PairedChess {
                 coins.join(", ")
             ));
         }
-        let check = Some(self.position.check())
-            .filter(|&check| check > 0.0 && self.position.turn() != Turn::Measure);
-        notes.extend(check.map(|check| {
-            format!("{}'s king is attacked with chance {}", self.position.side(), percent(check))
-        }));
+        let check = self.position.check();
+        if check > 0.0 && self.position.turn() != Turn::Measure {
+            notes.push(format!(
+                "{}'s king is attacked with chance {}",
+                self.position.side(),
+                percent(check)
+            ));
+        }
         view::board(pieces, notes, self.position.setup.clock)
     }
 
-    fn terms(&self) -> Vec<Vec<Term>> {
+    fn gestures(&self) -> Vec<Gesture> {
+        let scans = self.position.scans();
+        // A piece is gathered from any square on which it may stand.
+        let legs = |half| {
+            BTreeSet::from_iter(
+                scans.iter().filter_map(|scan| scan.fit(half)).map(|(own, _)| [own.from, own.to]),
+            )
+        };
+        let known =
+            Vec::from_iter(candidates(&scans).iter().map(|found| (found.half, legs(found.half))));
+        let legs =
+            |half: Half| known.iter().filter(move |own| own.0 == half).flat_map(|own| &own.1);
+        let gestures = |chosen: Move| -> Vec<Gesture> {
+            let Some(second) = chosen.1 else {
+                return legs(chosen.0).map(|leg| Gesture::of(Tool::Move, chosen).by(leg)).collect();
+            };
+            let written = Gesture::of(Tool::Pair, chosen);
+            let pairs =
+                legs(chosen.0).flat_map(|a| legs(second).flat_map(move |b| [[a, b], [b, a]]));
+            pairs.map(|legs| written.by(legs.into_iter().flatten())).collect()
+        };
+        self.position.legal_moves().into_iter().flat_map(gestures).collect()
+    }
+
+    fn guide(&self) -> Vec<Group> {
+        let all = candidates(&self.position.scans());
+        let side = self.position.setup.side;
+        let plain = all.iter().filter_map(|candidate| {
+            let Half::Plain(plain) = candidate.half else { return None };
+            let man = self
+                .position
+                .worlds
+                .positions()
+                .find_map(|position| position.at(plain.from).filter(|man| man.side == side))?;
+            Some((
+                plain.from,
+                man,
+                if candidate.is_sure { plain.to_string() } else { format!("({plain})") },
+            ))
+        });
+        let mut groups = view::by_piece("", plain);
+        let gathering =
+            all.iter().filter(|candidate| matches!(candidate.half, Half::Gathering { .. }));
+        groups.push(Group {
+            heading: "gathering".into(),
+            words: gathering.map(|found| found.half.to_string()).collect(),
+        });
+        groups.push(Group::note("Play one, or two joined by +. A move in brackets needs a partner for the worlds that cannot play it."));
+        groups
+    }
+
+    fn describe_ending(&self, status: Status) -> &'static str {
+        let position = &self.position;
+        let worlds = &self.position.worlds;
+        view::Ending::of(
+            status,
+            &worlds.list[0].position,
+            position.setup.clock,
+            candidates(&position.scans()).is_empty(),
+        )
+        .words()
+    }
+
+    fn superpositions(&self) -> Vec<Vec<Term>> {
         view::terms(self.position.worlds.positions(), self.uncertain())
     }
 
     fn fields(&self) -> Map<String, Value> {
-        let (position, worlds) = (&self.position, &self.position.worlds);
+        let position = &self.position;
+        let worlds = &self.position.worlds;
         let spelt = |world: &World| {
             let bits: String =
                 (0..worlds.coins.len()).map(|coin| (world.bits >> coin & 1).to_string()).collect();
@@ -280,6 +293,8 @@ impl Game for PairedChess {
     }
 }
 
+impl HiddenInformation for PairedChess {}
+
 impl PairedChess {
     /// The squares on which some worlds differ.
     fn uncertain(&self) -> BitBoard {
@@ -292,8 +307,10 @@ impl PairedChess {
 
     /// The different boards, and the place of each world's among them.
     fn boards(&self) -> (Vec<Outcome>, Vec<usize>) {
-        let (worlds, uncertain) = (&self.position.worlds, self.uncertain());
-        let (mut outcomes, mut places) = (Vec::<Outcome>::new(), BTreeMap::new());
+        let worlds = &self.position.worlds;
+        let uncertain = self.uncertain();
+        let mut outcomes = Vec::<Outcome>::new();
+        let mut places = BTreeMap::new();
         let place = |position: &chess::Position| {
             let place = *places.entry(position.placement()).or_insert_with(|| {
                 outcomes.push(view::outcome(position, uncertain, 0.0));

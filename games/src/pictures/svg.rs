@@ -8,13 +8,16 @@ const SQUARE: usize = 48;
 const MARGIN: usize = 20;
 
 impl Board {
+    /// The board as an SVG image, with each uncertain piece's chance.
     pub fn svg(&self) -> String {
-        let (side, mut body) = (self.size * SQUARE, String::new());
+        let side = self.size * SQUARE;
+        let mut body = String::new();
         for (file, rank) in
             (0..self.size).flat_map(|file| (0..self.size).map(move |rank| (file, rank)))
         {
-            let (x, y, mut pieces) =
-                (MARGIN + file * SQUARE, side - (rank + 1) * SQUARE, self.at(file, rank));
+            let x = MARGIN + file * SQUARE;
+            let y = side - (rank + 1) * SQUARE;
+            let mut pieces = self.at(file, rank);
             let heat = pieces
                 .iter()
                 .filter(|piece| piece.quantum)

@@ -92,7 +92,7 @@ impl DrawnCircuit {
         let qasm = qasm::write(circuit, Version::Three)
             .map_err(|error| Error::Input(error.to_string()))?;
         Ok(Self {
-            diagram: Layout::of(circuit),
+            diagram: Layout::of(circuit)?,
             qasm,
             qubits: circuit.active_qubits().len(),
             depth: circuit.depth(),

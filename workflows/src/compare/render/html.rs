@@ -168,7 +168,10 @@ fn histograms(report: &ComparisonReport, index: usize) -> Markup {
 fn diagram(circuit: &Circuit) -> Markup {
     let mut untitled = circuit.clone();
     untitled.title.clear();
-    PreEscaped(draw::svg([&untitled], 1030))
+    match draw::svg([&untitled], 1030) {
+        Ok(svg) => PreEscaped(svg),
+        Err(invalid) => html! { "It cannot be drawn: " (invalid) },
+    }
 }
 
 /// One circuit as each backend ran it. A twin ran its original's, so it is left out.

@@ -49,7 +49,8 @@ impl Dense {
     fn zeros(qubits: usize) -> Result<Self, Error> {
         let bytes = (qubits < usize::BITS as usize - 5).then(|| size_of::<Complex64>() << qubits);
         let refusal = |free: u64| {
-            let (needed, free) = (size_text(qubits), free as f64 / f64::from(1 << 30));
+            let needed = size_text(qubits);
+            let free = free as f64 / f64::from(1 << 30);
             Error::Refused(format!(
                 "a dense state of {qubits} qubits needs {needed}, and {free:.1} GiB of memory is free"
             ))
@@ -70,7 +71,8 @@ impl Dense {
     }
 
     pub fn from_sparse(qubits: usize, sparse: &Sparse) -> Result<Self, Error> {
-        let (mut dense, all) = (Self::zeros(qubits)?, Vec::from_iter(0..qubits));
+        let mut dense = Self::zeros(qubits)?;
+        let all = Vec::from_iter(0..qubits);
         for (bits, amplitude) in &sparse.terms {
             let index = bits.gather(&all);
             dense.amplitudes_mut()[index] = *amplitude;
@@ -99,8 +101,8 @@ impl Dense {
 
     /// Applies gates with the best vector instructions that this processor has.
     pub fn apply(&mut self, gates: &[Unitary]) {
-        struct Run<'a>(&'a mut Dense, &'a [Unitary]);
-        impl pulp::WithSimd for Run<'_> {
+        struct ApplyGates<'a>(&'a mut Dense, &'a [Unitary]);
+        impl pulp::WithSimd for ApplyGates<'_> {
             type Output = ();
 
             fn with_simd<S: Simd>(self, simd: S) {
@@ -113,7 +115,7 @@ impl Dense {
                 self.0.apply_with(simd, self.1, TILE_QUBITS, threads);
             }
         }
-        pulp::Arch::new().dispatch(Run(self, gates));
+        pulp::Arch::new().dispatch(ApplyGates(self, gates));
     }
 
     fn apply_with<S: Simd>(
@@ -144,8 +146,8 @@ impl Dense {
             let (zeros, ones) = pair.split_at_mut(1 << qubit);
             for (zero, one) in zeros.iter_mut().zip(ones) {
                 let kept = if found { *one } else { *zero } * scale;
-                (*zero, *one) =
-                    if left { (Complex64::ZERO, kept) } else { (kept, Complex64::ZERO) };
+                *zero = if left { Complex64::ZERO } else { kept };
+                *one = if left { kept } else { Complex64::ZERO };
             }
         }
     }
@@ -160,7 +162,8 @@ pub fn subsets(mask: usize) -> impl Iterator<Item = usize> + Clone {
 
 /// For a gate by itself, which is not worth a tile, or one too wide for a tile.
 fn apply_plainly(state: &mut [Complex64], gate: &Unitary) {
-    let (size, targets) = (gate.matrix.size(), gate.targets());
+    let size = gate.matrix.size();
+    let targets = gate.targets();
     let offsets = [0, 1, 2, 3].map(|index: usize| {
         targets
             .iter()
@@ -193,7 +196,10 @@ mod tests {
             order.shuffle(rng);
             let kind = [Kind::U, Kind::U, Kind::Ecr, Kind::SqrtISwap][rng.random_range(0..4)];
             let (targets, others) = order.split_at(kind.qubits());
-            let gate = Applied::new(kind.with(&rng.random::<[f64; 3]>().map(|x| 6.0 * x)), targets);
+            let gate = Applied::new(
+                kind.with(&rng.random::<[f64; 3]>().map(|x| 6.0 * x)[..kind.angles()]),
+                targets,
+            );
             let controls = [0, 0, 0, 1, 1, 2, 3, 9][rng.random_range(0..8)];
             Unitary::from(
                 &others
@@ -210,7 +216,8 @@ mod tests {
         for (seed, (qubits, tile_qubits, threads)) in
             (0..).zip([(2, 14, 1), (5, 14, 1), (9, 7, 1), (11, 6, 2), (11, 8, 5), (12, 11, 8)])
         {
-            let (gates, mut sparse) = (random_gates(seed, qubits), Sparse::new(qubits));
+            let gates = random_gates(seed, qubits);
+            let mut sparse = Sparse::new(qubits);
             let mut dense = Dense::from_sparse(qubits, &sparse).unwrap();
             dense.apply_with(simd, &gates, tile_qubits, threads);
             assert!(gates.iter().all(|gate| sparse.apply(gate, usize::MAX).is_ok()));
