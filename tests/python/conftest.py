@@ -46,7 +46,8 @@ def account_at(ketboard):
     accounts = []
 
     def open_account(provider):
-        accounts.append(Account(ketboard, PROVIDERS[provider](ketboard.path)))
+        stand_in = PROVIDERS[provider] if isinstance(provider, str) else provider
+        accounts.append(Account(ketboard, stand_in(ketboard.path)))
         return accounts[-1]
 
     yield open_account

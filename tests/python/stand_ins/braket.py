@@ -72,6 +72,8 @@ class Braket(StandIn):
         super().__init__(ketboard)
         self.buckets, self.files = {"amazon-braket-mine": "eu-north-1"}, {}
         self.has_shots, self.has_sets, self.remembers_tokens = True, True, True
+        # For each key that AWS knows. A lasting key has none.
+        self.session_tokens = {KEY_ID: None}
 
     def environment(self):
         keys = {"AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": SECRET}
@@ -87,7 +89,7 @@ class Braket(StandIn):
             r"Credential=(\w+)/\d+/(.+)/(.+)/aws4_request, ?SignedHeaders=(.+), ?Signature=(.+)"
         )
         found = re.search(pattern, request.headers["Authorization"])
-        key_id, request.region, service, names, signature = found.groups()
+        request.key_id, request.region, service, names, signature = found.groups()
         assert service == {"results": "s3", "bucket": "s3", "account": "sts"}.get(
             request.step, "braket"
         )
@@ -100,7 +102,8 @@ class Braket(StandIn):
         kind = auth.S3SigV4Auth if service == "s3" else auth.SigV4Auth
         signer = kind(credentials.Credentials(KEY_ID, SECRET), service, request.region)
         expected = signer.signature(signer.string_to_sign(own, signer.canonical_request(own)), own)
-        return (key_id, signature) == (KEY_ID, expected)
+        session = (request.key_id, request.headers["X-Amz-Security-Token"])
+        return signature == expected and session in self.session_tokens.items()
 
     @route("account", "POST", "/")
     def identity(self, request):

@@ -9,13 +9,14 @@ use std::{
 
 use ketboard_backends::{Error, Terms, User};
 use ketboard_support::text::plain;
-use reqwest::{Client, Method, Response, Url, header::HeaderValue, redirect::Policy};
+use reqwest::{Client, Method, Response, Url, header::HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 
 use super::{
     address::{self, is_loopback},
+    client,
     fault::{Fault, Kind, Reply},
 };
 
@@ -108,8 +109,8 @@ pub struct Http {
     /// What to set when credentials are refused.
     advice: &'static str,
     timeout: Duration,
-    /// For remote hosts and for loopback.
-    clients: [OnceLock<Result<Client, String>>; 2],
+    remote_client: OnceLock<Result<Client, String>>,
+    loopback_client: OnceLock<Result<Client, String>>,
     secrets: Mutex<Vec<SecretString>>,
     pub user: Arc<dyn User>,
 }
@@ -121,13 +122,13 @@ pub fn timeout() -> Result<Duration, Error> {
 
 impl Http {
     pub fn new(provider: &'static str, advice: &'static str, terms: &Terms) -> Result<Self, Error> {
-        let (clients, secrets) = Default::default();
         Ok(Self {
             provider,
             advice,
             timeout: timeout()?,
-            clients,
-            secrets,
+            remote_client: OnceLock::new(),
+            loopback_client: OnceLock::new(),
+            secrets: Mutex::default(),
             user: terms.user.clone(),
         })
     }
@@ -161,23 +162,13 @@ impl Http {
     }
 
     fn client(&self, url: &Url) -> Reply<&Client> {
-        let is_local = is_loopback(url);
         let build = || {
-            // A connection that is kept alive may die just as a submit goes out, and so put a job
-            // in doubt for nothing.
-            let builder = Client::builder()
-                .user_agent(concat!("ketboard/", env!("CARGO_PKG_VERSION")))
-                .redirect(Policy::none())
-                .retry(reqwest::retry::never())
-                .pool_max_idle_per_host(0)
-                .connect_timeout(self.timeout / 3)
-                .timeout(self.timeout);
-            // Plain HTTP must not reach a proxy, and needs no certificates.
-            let builder = if is_local { builder.no_proxy() } else { builder };
-            let builder = if url.scheme() == "http" { builder.tls_certs_only([]) } else { builder };
+            let builder = client::builder(url).map_err(|error| error.to_string())?;
+            let builder = builder.connect_timeout(self.timeout / 3).timeout(self.timeout);
             builder.build().map_err(|error| causes(&error))
         };
-        let client = self.clients[usize::from(is_local)].get_or_init(build).as_ref();
+        let cached = if is_loopback(url) { &self.loopback_client } else { &self.remote_client };
+        let client = cached.get_or_init(build).as_ref();
         client
             .map_err(|cause| self.fault(Kind::Unsupported, format!("cannot set up HTTPS: {cause}")))
     }

@@ -1,6 +1,7 @@
 //! What each provider's client must do, in `provider`, and the parts that the clients share.
 
 pub mod address;
+pub mod client;
 pub mod fault;
 pub mod http;
 pub mod name;

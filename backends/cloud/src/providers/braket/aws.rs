@@ -20,6 +20,7 @@ use aws_sigv4::{
 use ketboard_backends::{Error, Terms};
 use reqwest::Method;
 
+use super::connector;
 use crate::protocol::{
     address::{self, Address, setting},
     fault::{Fault, Kind, Reply},
@@ -55,10 +56,13 @@ impl Aws {
         for name in ["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_STS"] {
             Address::from_settings(&[name])?;
         }
-        let (credentials, account, buckets_made) = Default::default();
-        let (http, config) =
-            (Http::new("Braket", ADVICE, terms)?, block_on(aws_config::load_from_env())?);
-        let aws = Self { http, config, credentials, account, buckets_made };
+        let aws = Self {
+            http: Http::new("Braket", ADVICE, terms)?,
+            config: block_on(aws_config::from_env().http_client(connector::client()).load())?,
+            credentials: Mutex::default(),
+            account: OnceLock::new(),
+            buckets_made: Mutex::default(),
+        };
         match aws.credentials() {
             Err(fault) if fault.text.starts_with(NONE) => Err(Error::NoCredentials(fault.text)),
             found => Ok(found.map(|_| aws)?),

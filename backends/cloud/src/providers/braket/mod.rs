@@ -2,6 +2,7 @@
 
 mod aws;
 pub(crate) mod capabilities;
+mod connector;
 pub(crate) mod dialect;
 mod machine;
 pub(crate) mod results;
