@@ -3,14 +3,16 @@
 use std::time::Duration;
 
 use num_complex::Complex64;
+use unicode_width::UnicodeWidthStr;
 
 /// `90s`, `10m`, or a bare number of seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let seconds =
-        text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    seconds
-        .or(humantime::parse_duration(text).ok())
-        .ok_or("give a time such as 90s, 10m or 2h".into())
+    if let Ok(seconds) = text.trim().parse()
+        && let Ok(duration) = Duration::try_from_secs_f64(seconds)
+    {
+        return Ok(duration);
+    }
+    humantime::parse_duration(text).map_err(|_| "give a time such as 90s, 10m or 2h".into())
 }
 
 /// A chance in at most three digits. Nothing uncertain is rounded to 0% or 100%.
@@ -34,9 +36,11 @@ pub fn short_percent(chance: f64) -> String {
 
 /// A complex number to four places, without the parts that are zero.
 pub fn amplitude(number: Complex64) -> String {
-    let [re, im] = [number.re, number.im].map(|part| {
+    let digits = |part: f64| {
         format!("{:.4}", part.abs()).trim_end_matches('0').trim_end_matches('.').to_owned()
-    });
+    };
+    let re = digits(number.re);
+    let im = digits(number.im);
     let sign = |part: f64, plus| if part < 0.0 { "-" } else { plus };
     match (re.as_str(), im.as_str()) {
         ("0", "0") => "0".into(),
@@ -66,16 +70,12 @@ pub fn headed(header: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> R
 pub fn text_table(align: &str, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let rows: Vec<Vec<String>> = rows.into_iter().collect();
     let width = |column: usize| {
-        rows.iter()
-            .filter_map(|row| row.get(column))
-            .map(|cell| cell.chars().count())
-            .max()
-            .unwrap_or(0)
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.width()).max().unwrap_or(0)
     };
     let widths: Vec<usize> = (0..align.len()).map(width).collect();
     let line = |row: &Vec<String>| {
         let cells = row.iter().zip(&widths).zip(align.chars()).map(|((cell, &width), align)| {
-            let padding = " ".repeat(width - cell.chars().count());
+            let padding = " ".repeat(width - cell.width());
             if align == '>' { format!("  {padding}{cell}") } else { format!("  {cell}{padding}") }
         });
         cells.collect::<String>().trim_end().to_owned() + "\n"
@@ -97,6 +97,12 @@ mod tests {
             [0.0, 1e-6, 0.5, 0.999, 1.0].map(short_percent),
             ["0%", "<1%", "50%", ">99%", "100%"]
         );
+    }
+
+    #[test]
+    fn columns_line_up_under_wide_and_combining_characters() {
+        let rows = ["量子", "e\u{301}"].map(|name| vec![name.to_owned(), "1".to_owned()]);
+        assert_eq!(text_table("<>", rows), "  量子  1\n  e\u{301}     1\n");
     }
 
     #[test]

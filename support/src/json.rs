@@ -1,5 +1,8 @@
 //! Reads JSON files, with errors that point at the place.
 
+use std::ops::Range;
+
+use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 use serde::de::DeserializeOwned;
 
 use crate::text::{Place, plain};
@@ -13,54 +16,74 @@ pub fn opening(text: &str) -> &str {
     rest
 }
 
-/// Blanks what people add to JSON by hand: comment lines, a comma before a closing bracket, and
-/// the `.0` of a whole number. Everything keeps its place.
-fn relaxed(text: &str) -> Vec<u8> {
-    let (mut bytes, mut index, mut comma) = (text.as_bytes().to_vec(), 0, None);
-    while index < bytes.len() {
-        let (length, blank) = match bytes[index..] {
-            [b'"', ..] => (string_length(&bytes[index..]), false),
-            [b'/', b'/', ..] | [b'#', ..] => {
-                (bytes[index..].iter().take_while(|&&byte| byte != b'\n').count(), true)
+/// Blanks what people add to JSON by hand: comments, a comma before a closing bracket, and the
+/// `.0` of a whole number. Everything keeps its place, and serde_json judges what is left.
+///
+/// jsonc-parser's own deserializer is not used, since it silently drops a pair's third item.
+fn strict_json(text: &str) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    let mut open_comma = None;
+    for (token, range) in tokens(text) {
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => blank(&mut bytes[range]),
+            Token::Comma => open_comma = Some(range),
+            Token::CloseBrace | Token::CloseBracket => {
+                if let Some(comma) = open_comma.take() {
+                    blank(&mut bytes[comma]);
+                }
             }
-            [b'.', b'0', b',' | b']' | b'}' | b' ' | b'\n', ..] => (2, true),
-            _ => (1, false),
-        };
-        if let (Some(comma), b']' | b'}') = (comma, bytes[index]) {
-            bytes[comma] = b' ';
+            Token::Number(number) if number.ends_with(".0") => {
+                blank(&mut bytes[range.end - 2..range.end]);
+                open_comma = None;
+            }
+            _ => open_comma = None,
         }
-        if blank {
-            bytes[index..index + length].fill(b' ');
-        } else if !bytes[index].is_ascii_whitespace() {
-            comma = (bytes[index] == b',').then_some(index);
-        }
-        index += length;
     }
     bytes
 }
 
-/// The length of the string that `bytes` opens with, quotation marks included.
-fn string_length(bytes: &[u8]) -> usize {
-    let mut length = 1;
-    while length < bytes.len() && bytes[length] != b'"' {
-        length += if bytes[length] == b'\\' { 2 } else { 1 };
+fn blank(bytes: &mut [u8]) {
+    for byte in bytes.iter_mut().filter(|byte| **byte != b'\n') {
+        *byte = b' ';
     }
-    length + 1
+}
+
+/// The tokens of a text and their places, up to the first that is invalid.
+fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
+    let options = ScannerOptions::default();
+    let mut scanner = Scanner::new(text, &options);
+    let mut offset = 0;
+    std::iter::from_fn(move || {
+        let scanned = scanner.scan();
+        let start = offset + scanner.token_start();
+        match scanned {
+            Ok(token) => Some((token?, start..offset + scanner.token_end())),
+            // The scanner knows no `#` comments, so it starts again after each.
+            Err(_) if text[start..].starts_with('#') => {
+                let comment = text[start..].lines().next()?;
+                offset = start + comment.len();
+                scanner = Scanner::new(&text[offset..], &options);
+                Some((Token::CommentLine(comment), start..offset))
+            }
+            Err(_) => None,
+        }
+    })
 }
 
 /// Reads JSON that should be a `what`, such as a "saved game".
 pub fn read<T: DeserializeOwned>(text: &str, what: &str) -> Result<T, String> {
-    serde_json::from_slice(&relaxed(text)).map_err(|error| described(&error, text, what))
+    serde_json::from_slice(&strict_json(text)).map_err(|error| error_message(&error, text, what))
 }
 
 /// Reads values that follow one another, as in JSON Lines.
 pub fn read_each<T: DeserializeOwned>(text: &str, what: &str) -> Result<Vec<T>, String> {
-    let values =
-        serde_json::Deserializer::from_slice(&relaxed(text)).into_iter().collect::<Result<_, _>>();
-    values.map_err(|error| described(&error, text, what))
+    let values = serde_json::Deserializer::from_slice(&strict_json(text))
+        .into_iter()
+        .collect::<Result<_, _>>();
+    values.map_err(|error| error_message(&error, text, what))
 }
 
-fn described(error: &serde_json::Error, text: &str, what: &str) -> String {
+fn error_message(error: &serde_json::Error, text: &str, what: &str) -> String {
     let line_start: usize =
         text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
     let offset = (0..=line_start + error.column().saturating_sub(1))
@@ -72,10 +95,12 @@ fn described(error: &serde_json::Error, text: &str, what: &str) -> String {
             .chars()
             .take(300)
             .collect();
-    Place::of(text, offset).point(&match error.is_eof() {
-        true => format!("the {what} ends too early, so it is cut off or half-written"),
-        false => format!("not a valid {what}: {cause}"),
-    })
+    let place = Place::of(text, offset);
+    if error.is_eof() {
+        place.point(&format!("the {what} ends too early, so it is cut off or half-written"))
+    } else {
+        place.point(&format!("not a valid {what}: {cause}"))
+    }
 }
 
 /// Reads a file with a `format` field. A later format is named as such, whatever else it holds.
@@ -105,5 +130,34 @@ mod tests {
              "b\\": "\" // 1.0, ]", }"#;
         let want = json!({"a": [1, 2.05], "b\\": "\" // 1.0, ]"});
         assert_eq!(super::read::<Value>(text, "file").unwrap(), want);
+    }
+
+    #[test]
+    fn an_error_after_comments_keeps_its_place() {
+        let text = "# it's \"é\n[1, /* two\nlines */ 2, # more\n true]";
+        let error = super::read::<Vec<u8>>(text, "file").unwrap_err();
+        assert!(error.starts_with("line 4, column 5: not a valid file: invalid type"), "{error}");
+    }
+
+    #[test]
+    fn other_slips_are_refused() {
+        for text in ["[1, 2, 3]", "[1 2]", "[1,, 2]", "[0x1, 2]", "[1.5, 2]", "[1, 2] /* open"] {
+            assert!(super::read::<[u8; 2]>(text, "file").is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_file_that_is_cut_anywhere_is_named_as_cut_off() {
+        let text = r#"{"a": [1.5, true, "é\n"], "b": null}"#;
+        for (end, _) in text.char_indices() {
+            let error = super::read::<Value>(&text[..end], "file").unwrap_err();
+            assert!(error.contains("cut off"), "{error}");
+        }
+    }
+
+    #[test]
+    fn json_lines_may_have_comments() {
+        let read = super::read_each::<Value>("# first\n[1,]\n// second\n[2]\n# end", "file");
+        assert_eq!(read.unwrap(), [json!([1]), json!([2])]);
     }
 }

@@ -1,5 +1,7 @@
 //! Putting other people's text safely into messages, comments and pictures.
 
+use unicode_width::UnicodeWidthStr;
+
 /// Text on one line, with nothing that a terminal would obey.
 pub fn plain(text: &str) -> String {
     let obeyed =
@@ -77,7 +79,7 @@ impl Place {
     /// A message, followed by the line and a caret under the place.
     pub fn point(&self, message: &str) -> String {
         let Self { line, column, before, after } = self;
-        let indent = " ".repeat(before.chars().count());
+        let indent = " ".repeat(before.width());
         format!("line {line}, column {column}: {message}\n    {before}{after}\n    {indent}^")
     }
 }
@@ -93,6 +95,13 @@ mod tests {
             let place = Place::of(&text, text.find("three").unwrap());
             assert_eq!(place.point("here"), "line 3, column 3: here\n    é three\n      ^");
         }
+    }
+
+    #[test]
+    fn the_caret_allows_for_wide_and_combining_characters() {
+        let text = "量子e\u{301} x";
+        let pointed = Place::of(text, text.find('x').unwrap()).point("here");
+        assert_eq!(pointed, format!("line 1, column 6: here\n    {text}\n          ^"));
     }
 
     #[test]

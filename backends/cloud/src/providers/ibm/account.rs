@@ -52,8 +52,7 @@ impl Account {
 fn saved_accounts() -> Result<Map<String, Value>, Error> {
     let path = std::env::home_dir().map(|home| home.join(".qiskit").join("qiskit-ibm.json"));
     let Some(path) = path.filter(|path| path.exists()) else { return Ok(Map::new()) };
-    let text = files::read_text(&path)
-        .map_err(|_| missing(&format!("cannot read {} as text", files::name(&path))))?;
+    let text = files::read_text(&path).map_err(|error| missing(&error.to_string()))?;
     // Only the place of an error is told, because its line may hold the key.
     match json::read(&text, "account file") {
         _ if text.trim().is_empty() => Ok(Map::new()),
