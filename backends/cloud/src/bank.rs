@@ -11,14 +11,14 @@ use ketboard_support::text::quote;
 use uuid::Uuid;
 
 use crate::{
-    journal::{self, Journal, Stock},
-    protocol::name::MachineName,
+    journal::{self, Deposit, Journal},
+    protocol::name::CloudBackendName,
 };
 
-/// A circuit with its names taken off. Two with one `print` do the same things to the same qubits.
+/// A circuit with its names taken off. Two with one `fingerprint` do the same things to the same qubits.
 pub struct Pattern {
     /// Names what each qubit undergoes, in order.
-    pub print: String,
+    pub fingerprint: String,
     /// The circuit's bits in the order of their qubits, which is how a bank keeps shots.
     order: Vec<usize>,
 }
@@ -29,8 +29,8 @@ impl Pattern {
         let ops = || circuit.instructions.iter().map(|instruction| &instruction.op);
         // Where a condition reads the bits, it matters which is which.
         let plain = !ops().any(|op| matches!(op, Op::If(_)));
-        let (mut lines, mut read_from) =
-            (BTreeMap::<_, String>::new(), vec![None; circuit.bits.len()]);
+        let mut lines = BTreeMap::<_, String>::new();
+        let mut read_from = vec![None; circuit.bits.len()];
         for (op, is_final) in ops().zip(final_measurements(ops())) {
             let text = match op {
                 &Op::Measure { qubit, bit } if plain && is_final => {
@@ -59,7 +59,7 @@ impl Pattern {
         let text = lines.iter().fold(order.len().to_string(), |text, (qubit, line)| {
             format!("{text}\n{qubit}: {line}")
         });
-        Self { print: Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string(), order }
+        Self { fingerprint: Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string(), order }
     }
 
     fn as_banked(&self, bits: &Bits) -> Bits {
@@ -95,7 +95,7 @@ pub struct Bank {
 impl Bank {
     /// The bank of a backend, which may be empty. The backend itself is not opened.
     pub fn of(backend: &str) -> Result<Self, Error> {
-        let backend = MachineName::read(backend)
+        let backend = CloudBackendName::read(backend)
             .map_or_else(|_| backend.trim().to_owned(), |name| name.to_string());
         Ok(Self { name: format!("bank:{backend}"), backend, journal: Journal::open()? })
     }
@@ -129,10 +129,10 @@ impl Bank {
         &self.backend
     }
 
-    /// What it holds of each circuit, by the print of its [`Pattern`].
+    /// What it holds of each circuit, by the fingerprint of its [`Pattern`].
     pub fn holdings(&self) -> Result<BTreeMap<String, Holding>, Error> {
-        let holding = |(print, total, left): (String, u32, u32)| {
-            (print, Holding { total: total as usize, left: left as usize })
+        let holding = |(fingerprint, total, left): (String, u32, u32)| {
+            (fingerprint, Holding { total: total as usize, left: left as usize })
         };
         Ok(self.journal.holdings(self.backend())?.into_iter().map(holding).collect())
     }
@@ -142,14 +142,14 @@ impl Bank {
         self.journal.atomically(|| {
             self.journal.open_bank(self.backend(), job.device.as_deref())?;
             for (index, (program, shots)) in job.programs.iter().zip(shots).enumerate() {
-                let (pattern, id) =
-                    (Pattern::of(program.circuit()), format!("{}/{index}", job.key));
+                let pattern = Pattern::of(program.circuit());
+                let id = format!("{}/{index}", job.key);
                 let whole = shots.iter().filter(|bits| bits.width() == pattern.order.len());
                 let mut banked = shots.with(whole.map(|bits| pattern.as_banked(bits)));
                 let taken_on = shots.source.backend.as_deref().unwrap_or(self.backend());
                 banked.source.backend = Some(format!("bank:{taken_on}"));
                 banked.source.date.get_or_insert_with(|| journal::date(journal::now()));
-                self.journal.deposit(&id, self.backend(), &pattern.print, &banked)?;
+                self.journal.deposit(&id, self.backend(), &pattern.fingerprint, &banked)?;
             }
             Ok(())
         })
@@ -158,9 +158,10 @@ impl Bank {
     /// Takes a program's next shots in the order that they were taken: in play, up to the first
     /// valid one.
     fn take(&self, program: &Program, job: &Job) -> Result<Shots, Error> {
-        let (pattern, mut taken) = (Pattern::of(program.circuit()), Vec::new());
-        while let Some(Stock { id, shots, used }) =
-            self.journal.next_stock(self.backend(), &pattern.print)?
+        let pattern = Pattern::of(program.circuit());
+        let mut taken = Vec::new();
+        while let Some(Deposit { id, shots, used }) =
+            self.journal.next_deposit(self.backend(), &pattern.fingerprint)?
         {
             for (index, banked) in shots.iter().enumerate().skip(used) {
                 let bits = pattern.as_measured(banked);
@@ -171,11 +172,11 @@ impl Bank {
                 };
                 taken.push(bits);
                 if is_last {
-                    self.journal.use_stock(&id, Some(index + 1))?;
+                    self.journal.mark_used(&id, Some(index + 1))?;
                     return Ok(shots.with(taken));
                 }
             }
-            self.journal.use_stock(&id, None)?;
+            self.journal.mark_used(&id, None)?;
         }
         let lack = if job.decides { "no valid shot" } else { "too few shots" };
         Err(Error::Unavailable(format!("{} has {lack} left for this circuit", self.name)))

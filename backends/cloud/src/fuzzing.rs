@@ -15,10 +15,10 @@ use serde_json::{Value, json};
 use crate::{
     journal::{Request, Submission},
     protocol::{
-        fault::{Fault, Reply},
+        calibration::Calibration,
+        error::{ProviderError, ProviderResult},
         http,
-        profile::Profile,
-        reading::Reading,
+        measurements::BitLayout,
     },
     providers::{braket, ibm, ionq, iqm},
 };
@@ -32,32 +32,39 @@ static PROGRAM: LazyLock<Program> = LazyLock::new(|| {
 ///
 /// The flag `2` makes the job one of two circuits, and `+` chooses the reader's other way.
 pub fn provider_reply(input: &[u8]) -> Option<()> {
-    let (head, body) = input.split_at(input.iter().position(|&byte| byte == b'\n')?);
-    let (head, body) = (str::from_utf8(head).ok()?, &body[1..]);
+    let line_end = input.iter().position(|&byte| byte == b'\n')?;
+    let head = str::from_utf8(&input[..line_end]).ok()?;
+    let body = &input[line_end + 1..];
     let (reader, flags) = head.split_once(' ').unwrap_or((head, ""));
-    let (circuits, other) = (1 + usize::from(flags.contains('2')), flags.contains('+'));
+    let circuits = if flags.contains('2') { 2 } else { 1 };
+    let other = flags.contains('+');
     let text = String::from_utf8_lossy(body);
     match reader {
         "counts" => drop(counts::read(&files::decode(body).ok()?, &vec![3; circuits]).ok()?),
-        "error" => drop((http::complaint(&text), http::retry_after(&text))),
+        "error" => drop((http::error_body_text(&text), http::retry_after(&text))),
         // Few mutations survive zlib and base64, so the array is packed afterwards.
         "ibm-array" => {
             let mut packed = ZlibEncoder::new(Vec::new(), Compression::none());
             packed.write_all(body).unwrap();
             let array = STANDARD.encode(packed.finish().unwrap());
             let reply = json!({"results": [{"data": {"c": {"array": array}}}]});
-            read("ibm-results", &[reply], &plan(1, false), false).ok()?;
+            read("ibm-results", &[reply], &submission(1, false), false).ok()?;
         }
         _ => {
             let replies = text.lines().map(|line| serde_json::from_str(line).ok());
-            read(reader, &replies.collect::<Option<Vec<_>>>()?, &plan(circuits, other), other)
-                .ok()?;
+            read(
+                reader,
+                &replies.collect::<Option<Vec<_>>>()?,
+                &submission(circuits, other),
+                other,
+            )
+            .ok()?;
         }
     }
     Some(())
 }
 
-fn plan(circuits: usize, other: bool) -> Submission {
+fn submission(circuits: usize, other: bool) -> Submission {
     let body = json!({"backend": if other { "simulator" } else { "qpu" }});
     Submission {
         job: Job::new("key", vec![PROGRAM.clone(); circuits], 4, 1),
@@ -69,7 +76,12 @@ fn plan(circuits: usize, other: bool) -> Submission {
     }
 }
 
-fn read(reader: &str, replies: &[Value], plan: &Submission, other: bool) -> Reply<()> {
+fn read(
+    reader: &str,
+    replies: &[Value],
+    submission: &Submission,
+    other: bool,
+) -> ProviderResult<()> {
     let [first, second] = [0, 1].map(|index| replies.get(index).unwrap_or(&Value::Null));
     match reader {
         "status" => {
@@ -77,42 +89,42 @@ fn read(reader: &str, replies: &[Value], plan: &Submission, other: bool) -> Repl
             ibm.or(ionq::status(first)).or(braket::status(first)).or(iqm::status(first))?;
         }
         "devices" => drop(ibm::service::listings(first).or(ionq::listings(first))?),
-        "ibm-results" => check(&ibm::results::read(first, &plan.job.programs)?),
+        "ibm-results" => check(&ibm::results::read(first, &submission.job.programs)?),
         "ionq-results" => {
-            let reading = Reading::new(PROGRAM.circuit(), &[0, 1, 2])?;
-            check(&[ionq::results::decode(first, &reading, plan, 0)?]);
+            let layout = BitLayout::new(PROGRAM.circuit(), &[0, 1, 2])?;
+            check(&[ionq::results::decode(first, &layout, submission, 0)?]);
         }
         // A second reply is the files that the first refers to, by their paths.
-        "braket-results" => check(&braket::results::read(plan, &|path| {
+        "braket-results" => check(&braket::results::read(submission, &|path| {
             Ok(if path == "results.json" { first } else { &second[path] }.clone())
         })?),
-        "iqm-results" => check(&iqm::results(first, plan)?),
-        "ibm-device" => drop(compiled(ibm::calibration::profile("ibm", first, second)?)?),
+        "iqm-results" => check(&iqm::results(first, submission)?),
+        "ibm-device" => drop(compiled(ibm::calibration::calibration("ibm", first, second)?)?),
         "ionq-device" => {
             let name = if other { "simulator" } else { "qpu" };
-            compiled(ionq::machine::profile(name, first, || second.clone())?)?;
+            compiled(ionq::device::calibration(name, first, || second.clone())?)?;
         }
         "braket-device" => {
             let action = &first["action"]["braket.ir.openqasm.program"];
             let dialect =
                 braket::dialect::Dialect::of(action, &first["paradigm"]["nativeGateSet"], !other);
-            let profile = Profile {
+            let calibration = Calibration {
                 gates: dialect.gates(),
-                ..braket::capabilities::profile("braket", first)?
+                ..braket::capabilities::calibration("braket", first)?
             };
             dialect.write(&compiled(if dialect.verbatim {
-                profile
+                calibration
             } else {
-                profile.averaged()
+                calibration.averaged()
             })?)?;
         }
         "iqm-device" => {
-            let chip = iqm::machine::Chip::of(first)?;
+            let chip = iqm::device::Chip::of(first)?;
             let observations =
                 Vec::from_iter(crate::protocol::provider::items(&second["observations"]));
-            chip.instructions(&compiled(chip.profile("iqm", &observations))?)?;
+            chip.instructions(&compiled(chip.calibration("iqm", &observations))?)?;
         }
-        _ => return Err(Fault::unsupported("there is no such reader")),
+        _ => return Err(ProviderError::unsupported("there is no such reader")),
     }
     Ok(())
 }
@@ -123,10 +135,10 @@ fn check(results: &[Shots]) {
     }
 }
 
-fn compiled(profile: Profile) -> Reply<Circuit> {
-    let device = profile.device(&*Terms::default().user)?;
+fn compiled(calibration: Calibration) -> ProviderResult<Circuit> {
+    let device = calibration.device(&*Terms::default().user)?;
     let compiled = compile(PROGRAM.circuit(), Mode::Faithful, Some(Target::new(&device, None)));
-    let circuit = compiled.map_err(|error| Fault::unsupported(error.to_string()))?.circuit;
+    let circuit = compiled.map_err(|error| ProviderError::unsupported(error.to_string()))?.circuit;
     assert!(device.fits(&circuit));
     Ok(circuit)
 }

@@ -11,9 +11,9 @@
 //! | `bank` | keeps shots that were taken ahead of play |
 //!
 //! ```
-//! use ketboard_cloud::MachineName;
+//! use ketboard_cloud::CloudBackendName;
 //!
-//! let name = MachineName::read("IBM:least-busy, twirling=ON")?;
+//! let name = CloudBackendName::read("IBM:least-busy, twirling=ON")?;
 //! assert_eq!(name.to_string(), "ibm:least-busy,twirling=on");
 //! assert!(name.covers("ibm:ibm_fez"));
 //! # Ok::<(), ketboard_backends::Error>(())
@@ -31,22 +31,22 @@ use bank::Bank;
 use ketboard_backends::{Backend, BackendKind, BackendName, Error, Terms};
 use paying::PaidBackend;
 pub use paying::{Tracker, finish_sending};
-pub use protocol::{name::MachineName, provider::Listing};
+pub use protocol::{name::CloudBackendName, provider::Listing};
 #[cfg(feature = "qiskit")]
 pub use providers::qiskit::bridge as qiskit_bridge;
 
-/// Opens a provider's machine, a Qiskit backend or a bank. Credentials are read, but not yet tried.
+/// Opens a provider's device, a Qiskit backend or a bank. Credentials are read, but not yet tried.
 pub fn open(name: &BackendName, terms: &Terms) -> Result<Box<dyn Backend>, Error> {
     if name.kind() == BackendKind::Bank {
         return Ok(Box::new(Bank::open(name.argument(), terms)?));
     }
-    let machine = MachineName::of(name)?;
+    let cloud_name = CloudBackendName::of(name)?;
     if name.kind() == BackendKind::Qiskit
-        && let Some(local) = providers::qiskit::open_if_local(&machine.machine)?
+        && let Some(local) = providers::qiskit::open_if_local(&cloud_name.device)?
     {
         return Ok(local);
     }
-    Ok(Box::new(PaidBackend::new(machine, terms)?))
+    Ok(Box::new(PaidBackend::new(cloud_name, terms)?))
 }
 
 /// The devices that the user's credentials reach at a provider. This tests them, and costs nothing.

@@ -41,15 +41,15 @@ pub struct JobSummary {
 
 impl JobSummary {
     fn of(entry: &Entry) -> Self {
-        let Entry { plan, state } = entry;
+        let Entry { submission, state } = entry;
         Self {
             id: state.id.clone(),
             tag: entry.tag().to_owned(),
-            key: plan.job.key.clone(),
-            run: plan.job.run.clone(),
-            backend: plan.backend.clone(),
-            title: plan.job.title.clone(),
-            created: journal::date(plan.created),
+            key: submission.job.key.clone(),
+            run: submission.job.run.clone(),
+            backend: submission.backend.clone(),
+            title: submission.job.title.clone(),
+            created: journal::date(submission.created),
             stage: state.stage,
             status: state.status.clone(),
             usage: state.usage.clone(),
@@ -119,7 +119,7 @@ pub fn handle_jobs(names: &[String], action: &JobAction, terms: &Terms) -> Resul
         {
             handled.failures.push(error.into());
         }
-        let programs = entry.plan.job.programs.iter().cloned();
+        let programs = entry.submission.job.programs.iter().cloned();
         let circuits = programs.zip(journal.results(&entry)?).collect();
         handled.jobs.push(JobResults { summary: JobSummary::of(&entry), circuits });
     }

@@ -2,7 +2,7 @@
 
 use ketboard_backends::Limits;
 use ketboard_cloud::{
-    MachineName,
+    CloudBackendName,
     journal::{Entry, Journal, Stage},
 };
 pub use ketboard_cloud::{finish_sending, journal::ResumableCommand, open};
@@ -25,11 +25,11 @@ pub fn live_jobs(key: &str) -> Result<Vec<LiveJob>> {
     let Some(journal) = Journal::existing()? else { return Ok(Vec::new()) };
     let mut entries = journal.entries_of(key)?;
     entries.retain(|entry| entry.state.stage != Stage::Ended);
-    entries.sort_by(|a, b| b.plan.created.total_cmp(&a.plan.created));
+    entries.sort_by(|a, b| b.submission.created.total_cmp(&a.submission.created));
     let live = |entry: Entry| LiveJob {
         name: entry.name().to_owned(),
         was_sent: entry.state.stage != Stage::Ready,
-        backend: entry.plan.backend,
+        backend: entry.submission.backend,
     };
     Ok(entries.into_iter().map(live).collect())
 }
@@ -44,5 +44,5 @@ pub fn open_jobs(run: &str) -> Result<Vec<String>> {
 
 /// Whether a job on the `other` backend is as good as one on this: it is on the same machine.
 pub fn covers(backend: &str, other: &str) -> bool {
-    MachineName::read(backend).is_ok_and(|name| name.covers(other))
+    CloudBackendName::read(backend).is_ok_and(|name| name.covers(other))
 }

@@ -15,7 +15,7 @@ use super::{Journal, from_json, now, to_json};
 #[derive(Clone, Debug)]
 pub struct Entry {
     /// What was fixed before it was sent.
-    pub plan: Submission,
+    pub submission: Submission,
     /// What has happened since.
     pub state: State,
 }
@@ -85,8 +85,15 @@ pub struct State {
 
 impl State {
     pub(crate) fn ready(usage: Usage) -> Self {
-        let (stage, status) = (Stage::Ready, "not sent yet".to_owned());
-        Self { stage, id: None, status, sent: None, usage, billed: false, replaced: false }
+        Self {
+            stage: Stage::Ready,
+            id: None,
+            status: "not sent yet".to_owned(),
+            sent: None,
+            usage,
+            billed: false,
+            replaced: false,
+        }
     }
 
     /// Whether it may yet give results that are not stored.
@@ -99,14 +106,19 @@ impl State {
         if self.stage == Stage::Ready {
             self.usage = Usage::default();
         }
-        (self.stage, self.status) = (Stage::Ended, status.into());
+        self.move_to(Stage::Ended, status);
+    }
+
+    pub(crate) fn move_to(&mut self, stage: Stage, status: impl Into<String>) {
+        self.stage = stage;
+        self.status = status.into();
     }
 }
 
 impl Entry {
     /// Our own name for it.
     pub fn tag(&self) -> &str {
-        &self.plan.request.tag
+        &self.submission.request.tag
     }
 
     /// The provider's name for it or, until it has one, ours.
@@ -124,8 +136,8 @@ impl Entry {
 impl Journal {
     fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
         let query = format!("SELECT plan, state FROM jobs WHERE {condition} ORDER BY rowid");
-        let entry = |(plan, state): (String, String)| {
-            Ok(Entry { plan: from_json(&plan)?, state: from_json(&state)? })
+        let entry = |(submission, state): (String, String)| {
+            Ok(Entry { submission: from_json(&submission)?, state: from_json(&state)? })
         };
         self.rows(&query, [value])?.into_iter().map(entry).collect()
     }
@@ -144,15 +156,17 @@ impl Journal {
     pub fn entries_of(&self, key: &str) -> Result<Vec<Entry>, Error> {
         let mut entries = self.entries_where("key = ?", key)?;
         entries.retain(|entry| !entry.state.replaced);
-        entries.sort_by_key(|entry| entry.plan.first);
+        entries.sort_by_key(|entry| entry.submission.first);
         Ok(entries)
     }
 
     /// The one entry that a person means by a provider's id, a tag or a key, or by a part of one.
     pub fn entry_named(&self, name: &str) -> Result<Entry, Error> {
-        let (name, mut entries) = (name.trim(), self.entries()?);
-        let names =
-            |entry: &Entry| [entry.name(), entry.tag(), &entry.plan.job.key].map(String::from);
+        let name = name.trim();
+        let mut entries = self.entries()?;
+        let names = |entry: &Entry| {
+            [entry.name(), entry.tag(), &entry.submission.job.key].map(String::from)
+        };
         let exact = entries.iter().any(|entry| names(entry).iter().any(|own| own == name));
         entries.retain(|entry| {
             names(entry)
@@ -170,12 +184,13 @@ impl Journal {
     }
 
     pub(crate) fn add(&self, entry: &Entry) -> Result<(), Error> {
-        let Submission { job, request, .. } = &entry.plan;
+        let Submission { job, request, .. } = &entry.submission;
         let calibration = self.keep_calibration(job.device.as_deref())?;
-        let (plan, state) = (to_json(&entry.plan)?, to_json(&entry.state)?);
+        let submission = to_json(&entry.submission)?;
+        let state = to_json(&entry.state)?;
         self.change(
             "INSERT INTO jobs VALUES (?, ?, ?, ?, ?, ?, NULL)",
-            params![request.tag, job.key, job.run, calibration, plan, state],
+            params![request.tag, job.key, job.run, calibration, submission, state],
         )
     }
 
@@ -188,21 +203,26 @@ impl Journal {
         self.atomically(|| {
             let rows =
                 self.rows::<(String,)>("SELECT state FROM jobs WHERE tag = ?", [entry.tag()])?;
-            let Some((before,)) = rows.first() else { return Err(super::trouble("a job is gone")) };
+            let Some((before,)) = rows.first() else {
+                return Err(super::journal_error("a job is gone"));
+            };
             entry.state = from_json(before)?;
             change(&mut entry.state);
-            match to_json(&entry.state)? {
-                after if after == *before => Ok(()),
-                after => {
-                    self.change("UPDATE jobs SET state = ? WHERE tag = ?", [&after, entry.tag()])
-                }
+            let after = to_json(&entry.state)?;
+            if after == *before {
+                return Ok(());
             }
+            self.change("UPDATE jobs SET state = ? WHERE tag = ?", [&after, entry.tag()])
         })
     }
 
     /// Gives up on a job without asking its provider, so that a resume sends a new one.
     pub fn forget(&self, entry: &mut Entry) -> Result<(), Error> {
-        self.update(entry, |state| _ = state.is_open().then(|| state.end("was given up")))
+        self.update(entry, |state| {
+            if state.is_open() {
+                state.end("was given up");
+            }
+        })
     }
 
     /// Stores results, unless another process was first.
@@ -210,7 +230,7 @@ impl Journal {
         self.atomically(|| {
             let statement = "UPDATE jobs SET results = ? WHERE tag = ? AND results IS NULL";
             self.change(statement, [&to_json(&shots)?, entry.tag()])?;
-            self.update(entry, |state| (state.stage, state.status) = (Stage::Done, "done".into()))
+            self.update(entry, |state| state.move_to(Stage::Done, "done"))
         })
     }
 

@@ -3,9 +3,9 @@
 //! Several processes may share it. Each change is one transaction, on disk before the step that
 //! it announces is taken. `docs/journal.md` describes the format.
 
+mod banks;
 mod entries;
 mod runs;
-mod stock;
 
 use std::{
     fs::{self, File, TryLockError},
@@ -14,6 +14,7 @@ use std::{
     time::{Duration, SystemTime},
 };
 
+pub(crate) use banks::Deposit;
 pub use entries::{Entry, Request, Stage, State, Submission};
 use ketboard_backends::Error;
 use ketboard_circuits::Device;
@@ -21,11 +22,10 @@ use ketboard_support::files;
 pub use runs::ResumableCommand;
 use rusqlite::{Connection, Params, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};
-pub(crate) use stock::Stock;
 
 const FORMAT: u32 = 1;
 
-const TABLES: &str = "
+const SCHEMA: &str = "
     CREATE TABLE calibrations (id INTEGER PRIMARY KEY, device TEXT NOT NULL UNIQUE);
     CREATE TABLE runs (
         id TEXT PRIMARY KEY, limits TEXT NOT NULL DEFAULT '{}', unfinished TEXT, seed TEXT);
@@ -64,36 +64,37 @@ pub struct Journal {
     home: PathBuf,
 }
 
-fn trouble(cause: impl std::fmt::Display) -> Error {
+fn journal_error(cause: impl std::fmt::Display) -> Error {
     let path = home().map(|home| files::name(&home.join("journal.sqlite"))).unwrap_or_default();
     Error::Failed(format!("cannot use the job journal {path}: {cause}"))
 }
 
 fn to_json(value: &impl Serialize) -> Result<String, Error> {
-    serde_json::to_string(value).map_err(trouble)
+    serde_json::to_string(value).map_err(journal_error)
 }
 
 fn from_json<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    serde_json::from_str(text).map_err(|error| trouble(format!("an entry is damaged: {error}")))
+    serde_json::from_str(text)
+        .map_err(|error| journal_error(format!("an entry is damaged: {error}")))
 }
 
 impl Journal {
     /// Opens the journal, and makes it if there is none.
     pub fn open() -> Result<Self, Error> {
         let home = home()?;
-        fs::create_dir_all(home.join("locks")).map_err(trouble)?;
-        let database = Connection::open(home.join("journal.sqlite")).map_err(trouble)?;
-        database.busy_timeout(Duration::from_secs(60)).map_err(trouble)?;
+        fs::create_dir_all(home.join("locks")).map_err(journal_error)?;
+        let database = Connection::open(home.join("journal.sqlite")).map_err(journal_error)?;
+        database.busy_timeout(Duration::from_secs(60)).map_err(journal_error)?;
         let journal = Self { database, home };
         journal.atomically(|| match journal.rows::<(u32,)>("PRAGMA user_version", [])?[..] {
             [(FORMAT,)] => Ok(()),
-            [(later @ 1..,)] => Err(trouble(format!(
+            [(later @ 1..,)] => Err(journal_error(format!(
                 "it has format {later}, from a later ketboard; this version reads format {FORMAT}"
             ))),
             _ => journal
                 .database
-                .execute_batch(&format!("{TABLES} PRAGMA user_version = {FORMAT};"))
-                .map_err(trouble),
+                .execute_batch(&format!("{SCHEMA} PRAGMA user_version = {FORMAT};"))
+                .map_err(journal_error),
         })?;
         Ok(journal)
     }
@@ -101,7 +102,7 @@ impl Journal {
     /// Opens the journal if there is one.
     pub fn existing() -> Result<Option<Self>, Error> {
         let exists = home().is_ok_and(|home| home.join("journal.sqlite").exists());
-        exists.then(Self::open).transpose()
+        if exists { Self::open().map(Some) } else { Ok(None) }
     }
 
     /// Does all of `work` or none of it, while no other process writes.
@@ -114,22 +115,25 @@ impl Journal {
         }
         let transaction =
             Transaction::new_unchecked(&self.database, TransactionBehavior::Immediate)
-                .map_err(trouble)?;
+                .map_err(journal_error)?;
         let done = work()?;
-        transaction.commit().map_err(trouble)?;
+        transaction.commit().map_err(journal_error)?;
         Ok(done)
     }
 
     fn change(&self, statement: &str, values: impl Params) -> Result<(), Error> {
-        self.database.execute(statement, values).map(drop).map_err(trouble)
+        self.database.execute(statement, values).map(drop).map_err(journal_error)
     }
 
     fn rows<T>(&self, query: &str, values: impl Params) -> Result<Vec<T>, Error>
     where
         T: for<'a> TryFrom<&'a rusqlite::Row<'a>, Error = rusqlite::Error>,
     {
-        let mut query = self.database.prepare(query).map_err(trouble)?;
-        query.query_map(values, |row| T::try_from(row)).and_then(Iterator::collect).map_err(trouble)
+        let mut query = self.database.prepare(query).map_err(journal_error)?;
+        query
+            .query_map(values, |row| T::try_from(row))
+            .and_then(Iterator::collect)
+            .map_err(journal_error)
     }
 
     /// Many jobs share a calibration, so each is kept once.
@@ -149,11 +153,11 @@ impl Journal {
     /// Claims a name, unless a live process has it. The system frees it when its process dies.
     pub(crate) fn lock(&self, name: &str) -> Result<Option<Lock>, Error> {
         let path = self.home.join("locks").join(name.replace(|c: char| !c.is_alphanumeric(), ""));
-        let file = File::create(&path).map_err(trouble)?;
+        let file = File::create(&path).map_err(journal_error)?;
         match file.try_lock() {
             Ok(()) => Ok(Some(Lock { _file: file, path })),
             Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(trouble(error)),
+            Err(TryLockError::Error(error)) => Err(journal_error(error)),
         }
     }
 }
@@ -166,7 +170,7 @@ pub(crate) struct Lock {
 
 impl Lock {
     /// Removes its file. That is safe only once the journal says that no work is left to claim.
-    pub fn retire(self) {
+    pub fn remove(self) {
         _ = fs::remove_file(&self.path);
     }
 }

@@ -32,7 +32,8 @@ impl ResumableCommand {
                 }
             }
             let run = Uuid::new_v4().to_string();
-            let lock = journal.lock(&run)?.ok_or_else(|| super::trouble("a new run is locked"))?;
+            let lock =
+                journal.lock(&run)?.ok_or_else(|| super::journal_error("a new run is locked"))?;
             let statement = "INSERT INTO runs (id, unfinished, seed) VALUES (?, ?, ?)";
             journal.change(statement, [&run, &command, &to_json(&seed)?])?;
             Ok(Self { run, seed, resumed: false, lock })
@@ -42,7 +43,7 @@ impl ResumableCommand {
     /// Notes that its results have been delivered, so that none is used again.
     pub fn finish(self) -> Result<(), Error> {
         Journal::open()?.change("UPDATE runs SET unfinished = NULL WHERE id = ?", [&self.run])?;
-        self.lock.retire();
+        self.lock.remove();
         Ok(())
     }
 }

@@ -18,26 +18,26 @@ use super::{
 use crate::{
     journal::{Entry, Journal, Stage},
     protocol::{
-        name::MachineName,
-        provider::{Machine, Provider},
+        name::CloudBackendName,
+        provider::{Provider, RemoteDevice},
     },
     providers,
 };
 
 /// How long a calibration is used before it is fetched again.
-const FRESH: Duration = Duration::from_secs(600);
+const CALIBRATION_LIFETIME: Duration = Duration::from_secs(600);
 
 pub struct PaidBackend {
     shown: String,
-    name: MachineName,
+    name: CloudBackendName,
     terms: Terms,
     provider: Arc<dyn Provider>,
     /// The journal is opened with the first job, since calibration alone needs none.
     tracker: Option<Tracker>,
-    machine: Option<(Box<dyn Machine>, Instant)>,
+    remote: Option<(Box<dyn RemoteDevice>, Instant)>,
     agreed: bool,
     /// Whether the provider has refused several programs in one job.
-    singly: bool,
+    one_job_each: bool,
 }
 
 /// Refuses `more` if it would take a run that has `used` this much past a limit.
@@ -47,16 +47,16 @@ fn allow(limits: Limits, used: &Usage, more: &Usage) -> Result<(), Error> {
 }
 
 impl PaidBackend {
-    pub fn new(name: MachineName, terms: &Terms) -> Result<Self, Error> {
+    pub fn new(name: CloudBackendName, terms: &Terms) -> Result<Self, Error> {
         Ok(Self {
             provider: providers::connect(name.provider, terms)?,
             shown: name.to_string(),
             name,
             terms: terms.clone(),
             tracker: None,
-            machine: None,
+            remote: None,
             agreed: false,
-            singly: false,
+            one_job_each: false,
         })
     }
 
@@ -65,33 +65,37 @@ impl PaidBackend {
         &mut self,
         work: impl FnOnce(&mut Self, &mut Tracker) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let new = || Tracker::new(self.provider.clone(), &self.terms);
-        let mut tracker = self.tracker.take().map_or_else(new, Ok)?;
+        let mut tracker = match self.tracker.take() {
+            Some(tracker) => tracker,
+            None => Tracker::new(self.provider.clone(), &self.terms)?,
+        };
         let done = work(self, &mut tracker);
         self.tracker = Some(tracker);
         done
     }
 
-    fn machine(&mut self, at_most: Duration) -> Result<&dyn Machine, Error> {
-        let (machine, fetched) = match self.machine.take() {
-            Some((machine, fetched)) if fetched.elapsed() <= at_most => (machine, fetched),
-            _ => (self.provider.clone().machine(&self.name)?, Instant::now()),
+    fn remote(&mut self, at_most: Duration) -> Result<&dyn RemoteDevice, Error> {
+        let (remote, fetched) = match self.remote.take() {
+            Some((remote, fetched)) if fetched.elapsed() <= at_most => (remote, fetched),
+            _ => (self.provider.clone().device(&self.name)?, Instant::now()),
         };
-        // `least-busy` chooses once, so that the user's consent is to one machine.
-        self.name.machine.clone_from(&machine.facts().name);
-        Ok(&*self.machine.insert((machine, fetched)).0)
+        // `least-busy` chooses once, so that the user's consent is to one device.
+        self.name.device.clone_from(&remote.info().name);
+        Ok(&*self.remote.insert((remote, fetched)).0)
     }
 
     fn own_entries(&self, journal: &Journal, key: &str) -> Result<Vec<Entry>, Error> {
-        let (mut entries, asked) = (journal.entries_of(key)?, MachineName::read(&self.shown)?);
-        entries.retain(|entry| asked.covers(&entry.plan.backend));
-        // `least-busy` must not mix the entries of two machines.
+        let mut entries = journal.entries_of(key)?;
+        let asked = CloudBackendName::read(&self.shown)?;
+        entries.retain(|entry| asked.covers(&entry.submission.backend));
+        // `least-busy` must not mix the entries of two devices.
         if let Some(chosen) = entries.iter().max_by(|a, b| {
-            let rank = |entry: &Entry| (entry.state.stage != Stage::Ended, entry.plan.created);
+            let rank =
+                |entry: &Entry| (entry.state.stage != Stage::Ended, entry.submission.created);
             rank(a).partial_cmp(&rank(b)).unwrap_or(std::cmp::Ordering::Equal)
         }) {
-            let chosen = MachineName::read(&chosen.plan.backend)?;
-            entries.retain(|entry| chosen.covers(&entry.plan.backend));
+            let chosen = CloudBackendName::read(&chosen.submission.backend)?;
+            entries.retain(|entry| chosen.covers(&entry.submission.backend));
         }
         Ok(entries)
     }
@@ -99,11 +103,12 @@ impl PaidBackend {
     /// Gets the user's consent, unless this process has it.
     fn agree(&mut self, journal: &Journal, entries: &[Entry], run: &str) -> Result<(), Error> {
         if !self.agreed {
-            let (limits, used) = (journal.limits(run, self.terms.limits)?, journal.usage(run)?);
-            let machine = self.machine.as_ref().map(|(machine, _)| &**machine);
+            let limits = journal.limits(run, self.terms.limits)?;
+            let used = journal.usage(run)?;
+            let remote = self.remote.as_ref().map(|(remote, _)| &**remote);
             self.terms.user.agree(&order::quote(
                 entries,
-                machine,
+                remote,
                 limits,
                 &used,
                 &*self.terms.user,
@@ -115,7 +120,7 @@ impl PaidBackend {
 
     /// An entry may have been stored by an earlier process, under other limits.
     fn allow_stored(&mut self, journal: &Journal, entry: &Entry) -> Result<(), Error> {
-        let run = &entry.plan.job.run;
+        let run = &entry.submission.job.run;
         if entry.state.stage == Stage::Ready {
             let mut others = journal.entries_in(run)?;
             others.retain(|other| other.tag() != entry.tag());
@@ -126,32 +131,39 @@ impl PaidBackend {
     }
 
     fn dry_run(&self, entries: &[Entry]) -> Error {
-        let request = |Entry { plan, state }: &Entry| {
-            let address = self.provider.destination(&plan.request)?;
+        let request = |Entry { submission, state }: &Entry| {
+            let address = self.provider.destination(&submission.request)?;
             Ok(
-                json!({"backend": plan.backend, "address": address, "usage": state.usage, "body": plan.request.body}),
+                json!({"backend": submission.backend, "address": address, "usage": state.usage, "body": submission.request.body}),
             )
         };
         let unsent = entries.iter().filter(|entry| entry.state.stage == Stage::Ready);
-        unsent.map(request).collect::<Result<_, _>>().map_or_else(|error| error, Error::DryRun)
+        match unsent.map(request).collect() {
+            Ok(requests) => Error::DryRun(requests),
+            Err(error) => error,
+        }
     }
 
     /// Plans the programs that no entry runs or has run, and stores the plans if they are allowed.
     fn order(&mut self, journal: &Journal, job: &Job, known: Vec<Entry>) -> Result<(), Error> {
         let tags = |entries: &[Entry]| entries.iter().map(|entry| entry.tag().to_owned()).collect();
         let seen: Vec<String> = tags(&known);
-        let (ended, standing): (Vec<_>, Vec<_>) =
+        let (ended, live): (Vec<_>, Vec<_>) =
             known.into_iter().partition(|entry| entry.state.stage == Stage::Ended);
-        if let Some(entry) = standing.first().filter(|_| self.name.is_least_busy()) {
-            self.name.machine = MachineName::read(&entry.plan.backend)?.machine;
+        if self.name.is_least_busy()
+            && let Some(entry) = live.first()
+        {
+            self.name.device = CloudBackendName::read(&entry.submission.backend)?.device;
         }
-        let (limits, used) =
-            (journal.limits(&job.run, self.terms.limits)?, journal.usage(&job.run)?);
-        let (name, singly) = (self.name.clone(), self.singly);
+        let limits = journal.limits(&job.run, self.terms.limits)?;
+        let used = journal.usage(&job.run)?;
+        let name = self.name.clone();
+        let one_job_each = self.one_job_each;
         let seconds_left = limits.most_seconds() - used.seconds;
-        let (machine, earlier) = (self.machine(Duration::MAX)?, &journal.entries_in(&job.run)?);
-        let new = Order { name: &name, machine, seconds_left, earlier, singly }
-            .entries(job, &standing)?;
+        let remote = self.remote(Duration::MAX)?;
+        let earlier = &journal.entries_in(&job.run)?;
+        let new = Order { name: &name, remote, seconds_left, earlier, one_job_each }
+            .entries(job, &live)?;
         let allowed = allow(limits, &used, &order::usage(&new));
         if self.terms.dry_run {
             if let Err(Error::OverLimit(overruns)) = allowed {
@@ -159,7 +171,7 @@ impl PaidBackend {
                 let passed = Overrun::describe(&overruns, |setting| user.setting_name(setting));
                 user.tell(&format!("warning: the job would pass a limit; {passed}"));
             }
-            return Err(self.dry_run(&[standing, new].concat()));
+            return Err(self.dry_run(&[live, new].concat()));
         }
         journal.keep_limits(&job.run, self.terms.limits)?;
         allowed?;
@@ -181,18 +193,19 @@ impl PaidBackend {
     /// then, so the user is now asking for another try.
     fn report_end(&mut self, tracker: &mut Tracker, entries: &[Entry]) -> Result<(), Error> {
         for entry in entries.iter().filter(|entry| entry.state.stage == Stage::Ended) {
-            let Some(rejected) = tracker.let_go(entry) else { continue };
-            let (backend, name, status) = (&entry.plan.backend, entry.name(), &entry.state.status);
-            let ended = format!("job {name} on {backend} {status}");
+            let Some(rejected) = tracker.stop_tracking(entry) else { continue };
+            let backend = &entry.submission.backend;
+            let ended = format!("job {} on {backend} {}", entry.name(), entry.state.status);
             if !(rejected
                 && matches!(self.name.provider, BackendKind::Ionq | BackendKind::Braket)
-                && entry.plan.job.programs.len() > 1)
+                && entry.submission.job.programs.len() > 1)
             {
                 return Err(Error::Failed(ended));
             }
             // Not every device may take several circuits at once, and these two charge for each anyway.
             self.terms.user.tell(&format!("{ended}. Trying a job for each circuit."));
-            (self.singly, self.agreed) = (true, false);
+            self.one_job_each = true;
+            self.agreed = false;
         }
         Ok(())
     }
@@ -206,7 +219,7 @@ impl PaidBackend {
         } else if self.terms.dry_run {
             return Err(self.dry_run(&entries));
         }
-        let stored = entries.iter().flat_map(|entry| &entry.plan.job.programs);
+        let stored = entries.iter().flat_map(|entry| &entry.submission.job.programs);
         if !stored
             .map(ketboard_backends::Program::qasm)
             .eq(job.programs.iter().map(ketboard_backends::Program::qasm))
@@ -214,7 +227,7 @@ impl PaidBackend {
             let cause = "another process has just sent this job, compiled in its own way; run the command again to take it up";
             return Err(Error::Failed(cause.into()));
         }
-        let mut due = Instant::now() + FRESH;
+        let mut due = Instant::now() + CALIBRATION_LIFETIME;
         for entry in entries.iter_mut().filter(|entry| entry.state.is_open()) {
             let mut agree = |journal: &Journal, entry: &Entry| self.allow_stored(journal, entry);
             due = due.min(tracker.step(entry, &mut agree)?);
@@ -234,7 +247,7 @@ impl PaidBackend {
             all => format!(" ({} of {all} jobs done)", all - left.len()),
         };
         Ok(Progress::Waiting {
-            status: format!("{}{job}: {}{others}", first.plan.backend, first.state.status),
+            status: format!("{}{job}: {}{others}", first.submission.backend, first.state.status),
             elapsed: first.age(),
             pause: due.saturating_duration_since(Instant::now()),
         })
@@ -251,7 +264,7 @@ impl Backend for PaidBackend {
     }
 
     fn device(&mut self) -> Result<Option<Arc<Device>>, Error> {
-        Ok(self.machine(FRESH)?.facts().device.clone())
+        Ok(self.remote(CALIBRATION_LIFETIME)?.info().device.clone())
     }
 
     fn is_paid(&self) -> bool {
@@ -265,11 +278,11 @@ impl Backend for PaidBackend {
                 return Ok(None);
             }
             if !cloud.terms.dry_run {
-                journal.keep_limits(&entries[0].plan.job.run, cloud.terms.limits)?;
+                journal.keep_limits(&entries[0].submission.job.run, cloud.terms.limits)?;
             }
             let programs =
-                entries.iter().flat_map(|entry| entry.plan.job.programs.clone()).collect();
-            let mut job = entries[0].plan.job.clone();
+                entries.iter().flat_map(|entry| entry.submission.job.programs.clone()).collect();
+            let mut job = entries[0].submission.job.clone();
             job.programs = programs;
             job.device = journal.calibration_of(&entries[0])?;
             Ok(Some(job))
@@ -285,7 +298,7 @@ impl Backend for PaidBackend {
         let left = self.tracking(|cloud, tracker| {
             let entries = cloud.own_entries(&tracker.journal, key)?;
             for mut entry in entries.into_iter().filter(|entry| entry.state.is_open()) {
-                tracker.let_go(&entry);
+                tracker.stop_tracking(&entry);
                 match tracker.cancel(&mut entry) {
                     Ok(()) => {
                         user.tell(&format!("Job {} is {}.", entry.name(), entry.state.status))
@@ -295,6 +308,8 @@ impl Backend for PaidBackend {
             }
             Ok(())
         });
-        left.unwrap_or_else(|error| user.tell(&format!("warning: {error}")));
+        if let Err(error) = left {
+            user.tell(&format!("warning: {error}"));
+        }
     }
 }

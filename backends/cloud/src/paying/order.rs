@@ -7,62 +7,66 @@ use uuid::Uuid;
 use crate::{
     journal::{self, Entry, State, Submission},
     protocol::{
-        name::MachineName,
-        provider::{Facts, Machine, Price},
+        name::CloudBackendName,
+        provider::{DeviceInfo, Price, RemoteDevice},
     },
 };
 
 pub struct Order<'a> {
-    pub name: &'a MachineName,
-    pub machine: &'a dyn Machine,
+    pub name: &'a CloudBackendName,
+    pub remote: &'a dyn RemoteDevice,
     /// The processor time that the run has left.
     pub seconds_left: f64,
     /// The run's earlier entries.
     pub earlier: &'a [Entry],
     /// Whether each program is to be a job of its own.
-    pub singly: bool,
+    pub one_job_each: bool,
 }
 
 impl Order<'_> {
-    /// The shots to ask for, unless the machine cannot run the job.
+    /// The shots to ask for, unless the device cannot run the job.
     fn shots(&self, job: &Job) -> Result<usize, Error> {
-        let (name, Facts { device, is_ideal, shots, most_executions, .. }) =
-            (self.name, self.machine.facts());
-        let (asked, most) = (job.shots.max(*shots.start()), *shots.end().min(most_executions));
-        let fits = |program: &ketboard_backends::Program| {
-            device.as_ref().is_none_or(|device| device.fits(program.circuit()))
-        };
-        let cause = match asked {
-            _ if *is_ideal && job.decides => {
-                return Err(Error::Declined(format!(
-                    "{name} gives only ideal probabilities, and a game needs real shots; add a noise model, as in `{name},noise=forte-1`"
-                )));
-            }
-            _ if !job.programs.iter().all(fits) => {
-                "cannot run this program as it was compiled".to_owned()
-            }
-            // Play can make do with fewer.
-            _ if asked <= most || job.decides && most > 0 => return Ok(asked.min(most)),
-            _ => format!("takes at most {most} shots of a circuit, not {asked}"),
-        };
-        Err(Error::Refused(format!("{name} {cause}")))
+        let name = self.name;
+        let DeviceInfo { device, is_ideal, shots, most_executions, .. } = self.remote.info();
+        if *is_ideal && job.decides {
+            return Err(Error::Declined(format!(
+                "{name} gives only ideal probabilities, and a game needs real shots; add a noise model, as in `{name},noise=forte-1`"
+            )));
+        }
+        if let Some(device) = device
+            && !job.programs.iter().all(|program| device.fits(program.circuit()))
+        {
+            return Err(Error::Refused(format!(
+                "{name} cannot run this program as it was compiled"
+            )));
+        }
+        let asked = job.shots.max(*shots.start());
+        let most = *shots.end().min(most_executions);
+        // Play can make do with fewer.
+        if asked <= most || job.decides && most > 0 {
+            return Ok(asked.min(most));
+        }
+        Err(Error::Refused(format!("{name} takes at most {most} shots of a circuit, not {asked}")))
     }
 
-    /// Entries for those of a job's programs that the `standing` ones do not run.
-    pub fn entries(&self, job: &Job, standing: &[Entry]) -> Result<Vec<Entry>, Error> {
-        let (facts, shots) = (self.machine.facts(), self.shots(job)?);
-        let most = facts.most_programs.min(facts.most_executions / shots.max(1));
+    /// Entries for those of a job's programs that the `live` ones do not run.
+    pub fn entries(&self, job: &Job, live: &[Entry]) -> Result<Vec<Entry>, Error> {
+        let info = self.remote.info();
+        let shots = self.shots(job)?;
+        let most = info.most_programs.min(info.most_executions / shots.max(1));
         let is_run = |index: &usize| {
-            let mut plans = standing.iter().map(|entry| &entry.plan);
-            plans.any(|plan| (plan.first..plan.first + plan.job.programs.len()).contains(index))
+            let mut submissions = live.iter().map(|entry| &entry.submission);
+            submissions.any(|submission| {
+                (submission.first..submission.first + submission.job.programs.len()).contains(index)
+            })
         };
         let missing: Vec<usize> = (0..job.programs.len()).filter(|index| !is_run(index)).collect();
         let batches: Vec<&[usize]> = missing
             .chunk_by(|a, b| a + 1 == *b)
-            .flat_map(|row| row.chunks(if self.singly { 1 } else { most.max(1) }))
+            .flat_map(|row| row.chunks(if self.one_job_each { 1 } else { most.max(1) }))
             .collect();
         let mut backend = self.name.clone();
-        backend.machine.clone_from(&facts.name);
+        backend.device.clone_from(&info.name);
         let entry = |batch: &&[usize]| {
             let programs = batch.iter().map(|&index| job.programs[index].clone()).collect();
             let mut job = job.clone();
@@ -70,8 +74,8 @@ impl Order<'_> {
             job.shots = shots;
             job.seed = job.seed.wrapping_add(batch[0] as u64);
             let most_seconds = self.seconds_left * batch.len() as f64 / missing.len() as f64;
-            let request = self.machine.request(Uuid::new_v4().to_string(), &job, most_seconds)?;
-            let Price { seconds, cost } = self.machine.estimate(&job);
+            let request = self.remote.request(Uuid::new_v4().to_string(), &job, most_seconds)?;
+            let Price { seconds, cost } = self.remote.estimate(&job);
             let mut usage = Usage {
                 jobs: 1,
                 shots: (shots as u64).saturating_mul(batch.len() as u64),
@@ -80,11 +84,11 @@ impl Order<'_> {
             };
             // A price that has gone missing is taken to be no lower than the last one known.
             let is_priced = |entry: &&Entry| {
-                entry.plan.backend == backend.to_string()
+                entry.submission.backend == backend.to_string()
                     && entry.state.usage.cost.values().any(|&amount| amount > 0.0)
             };
-            if let Some(last) =
-                self.earlier.iter().rfind(is_priced).filter(|_| usage.cost.is_empty())
+            if usage.cost.is_empty()
+                && let Some(last) = self.earlier.iter().rfind(is_priced)
             {
                 let times = (usage.shots as f64 / last.state.usage.shots.max(1) as f64).max(1.0);
                 usage.cost = last
@@ -96,12 +100,18 @@ impl Order<'_> {
                     .collect();
             }
             let mut source = Source::default();
-            source.origin = facts.origin;
+            source.origin = info.origin;
             source.backend = Some(backend.to_string());
-            source.recompiled = facts.recompiles;
-            let (first, created, backend) = (batch[0], journal::now(), backend.to_string());
+            source.recompiled = info.recompiles;
             Ok(Entry {
-                plan: Submission { job, first, backend, source, request, created },
+                submission: Submission {
+                    job,
+                    first: batch[0],
+                    backend: backend.to_string(),
+                    source,
+                    request,
+                    created: journal::now(),
+                },
                 state: State::ready(usage),
             })
         };
@@ -113,25 +123,29 @@ impl Order<'_> {
 pub fn usage(entries: &[Entry]) -> Usage {
     entries
         .iter()
-        .flat_map(|entry| std::iter::repeat_n(&entry.state.usage, 1 + entry.plan.job.following))
+        .flat_map(|entry| {
+            std::iter::repeat_n(&entry.state.usage, 1 + entry.submission.job.following)
+        })
         .sum()
 }
 
 /// What a user is shown before agreeing to some entries, in a run that has `used` so much.
 pub fn quote(
     entries: &[Entry],
-    machine: Option<&dyn Machine>,
+    remote: Option<&dyn RemoteDevice>,
     limits: Limits,
     used: &Usage,
     user: &dyn User,
 ) -> Vec<(&'static str, String)> {
-    let Some(Submission { backend, job, source, .. }) = entries.first().map(|entry| &entry.plan)
+    let Some(Submission { backend, job, source, .. }) =
+        entries.first().map(|entry| &entry.submission)
     else {
         return Vec::new();
     };
-    let (usage, programs) =
-        (usage(entries), entries.iter().map(|entry| entry.plan.job.programs.len()).sum());
-    let [max_cost, max_seconds] = ["max_cost", "max_seconds"].map(|name| user.setting_name(name));
+    let usage = usage(entries);
+    let programs = entries.iter().map(|entry| entry.submission.job.programs.len()).sum();
+    let max_cost = user.setting_name("max_cost");
+    let max_seconds = user.setting_name("max_seconds");
     let price = match (usage.price(), usage.seconds) {
         (Some(price), _) => format!("about {price}"),
         (None, 0.0) => {
@@ -142,25 +156,24 @@ pub fn quote(
             rounded(seconds)
         ),
     };
-    let (shots, circuits, jobs) = (
-        counted(job.shots, "shot"),
-        counted(programs, "circuit"),
-        counted(usage.jobs as usize, "job"),
-    );
+    let shots = counted(job.shots, "shot");
+    let circuits = counted(programs, "circuit");
+    let jobs = counted(usage.jobs as usize, "job");
     let times = if job.following > 0 {
         format!(", {} times over", job.following + 1)
     } else {
         String::new()
     };
     let mut rows = vec![("device", backend.clone())];
-    rows.extend(machine.map(Machine::standing).unwrap_or_default());
-    rows.extend([
-        ("sending", format!("{shots} of {circuits}{times}, in {jobs}")),
-        ("price", price),
-    ]);
-    rows.extend(source.recompiled.then(|| {
-        ("note", "it will be recompiled, which may cancel a merge against its split".into())
-    }));
+    if let Some(remote) = remote {
+        rows.extend(remote.quote_rows());
+    }
+    rows.push(("sending", format!("{shots} of {circuits}{times}, in {jobs}")));
+    rows.push(("price", price));
+    if source.recompiled {
+        let note = "it will be recompiled, which may cancel a merge against its split";
+        rows.push(("note", note.into()));
+    }
     rows.push(("limits", limits.describe(used)));
     rows
 }

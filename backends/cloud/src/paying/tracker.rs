@@ -21,22 +21,22 @@ use crate::{
     journal::{self, Entry, Journal, Stage, State},
     protocol::{
         address,
-        fault::{Fault, Kind},
+        error::{ErrorKind, ProviderError},
         http,
-        name::MachineName,
+        name::CloudBackendName,
         provider::{Provider, Search, Status},
     },
     providers,
 };
 
 /// Submits that one process makes of one job, if each turns out not to have arrived.
-const SUBMITS: u32 = 3;
+const MOST_SUBMITS: u32 = 3;
 /// Submits that are turned away for now. The waits add up to over a minute, which is IBM's window.
-const THROTTLES: u32 = 10;
+const MOST_THROTTLED_SUBMITS: u32 = 10;
 /// Submits that find no network.
-const OUTAGES: u32 = 6;
+const MOST_OFFLINE_SUBMITS: u32 = 6;
 /// How long an unknown status is shown before we stop and let the user decide.
-const STRANGE: Duration = Duration::from_secs(120);
+const UNRECOGNISED_STATUS_TIMEOUT: Duration = Duration::from_secs(120);
 
 static SENDING: RwLock<()> = RwLock::new(());
 
@@ -50,16 +50,16 @@ pub fn finish_sending() {
 }
 
 /// What this process has seen of an entry.
-struct Memo {
+struct TrackedJob {
     first_seen: Instant,
     /// When to look next.
     due: Instant,
     submits: u32,
-    turned_away: u32,
+    refusals: u32,
     /// The submit that is in doubt, by its time, and when we first looked for it.
     doubt: Option<(Option<f64>, Instant)>,
     /// Since when the provider has not answered, or has given an unknown status.
-    trouble: Option<Instant>,
+    failing_since: Option<Instant>,
     /// Looks in a row that have failed.
     failures: u32,
     /// Whether the provider refused the submit for what it held.
@@ -71,9 +71,9 @@ pub struct Tracker {
     pub(super) provider: Arc<dyn Provider>,
     pub(super) journal: Journal,
     user: Arc<dyn User>,
-    memos: HashMap<String, Memo>,
+    tracked_jobs: HashMap<String, TrackedJob>,
     /// How long a provider may take to list a new job.
-    settle: Duration,
+    listing_delay: Duration,
 }
 
 /// Soon at first, and then ever more seldom.
@@ -83,26 +83,31 @@ fn pause_after(waited: Duration, longest: u64) -> Duration {
 
 impl Tracker {
     pub(super) fn new(provider: Arc<dyn Provider>, terms: &Terms) -> Result<Self, Error> {
-        let settle = address::seconds("KETBOARD_SETTLE", 20)?;
-        let (user, memos) = (terms.user.clone(), HashMap::new());
-        Ok(Self { provider, journal: Journal::open()?, user, memos, settle })
+        let listing_delay = address::seconds("KETBOARD_SETTLE", 20)?;
+        Ok(Self {
+            provider,
+            journal: Journal::open()?,
+            user: terms.user.clone(),
+            tracked_jobs: HashMap::new(),
+            listing_delay,
+        })
     }
 
     /// The tracker for an entry's provider.
     pub fn of(entry: &Entry, terms: &Terms) -> Result<Self, Error> {
-        let name = MachineName::read(&entry.plan.backend)?;
+        let name = CloudBackendName::read(&entry.submission.backend)?;
         Self::new(providers::connect(name.provider, terms)?, terms)
     }
 
-    fn memo(&mut self, entry: &Entry) -> &mut Memo {
+    fn tracked(&mut self, entry: &Entry) -> &mut TrackedJob {
         let now = Instant::now();
-        self.memos.entry(entry.tag().to_owned()).or_insert(Memo {
+        self.tracked_jobs.entry(entry.tag().to_owned()).or_insert(TrackedJob {
             first_seen: now,
             due: now,
             submits: 0,
-            turned_away: 0,
+            refusals: 0,
             doubt: None,
-            trouble: None,
+            failing_since: None,
             failures: 0,
             rejected: false,
         })
@@ -110,16 +115,19 @@ impl Tracker {
 
     /// Whether this process was following an entry, which it now stops doing; and whether the
     /// provider rejected its submit.
-    pub(super) fn let_go(&mut self, entry: &Entry) -> Option<bool> {
-        self.memos.remove(entry.tag()).map(|memo| memo.rejected)
+    pub(super) fn stop_tracking(&mut self, entry: &Entry) -> Option<bool> {
+        self.tracked_jobs.remove(entry.tag()).map(|tracked| tracked.rejected)
     }
 
     /// Changes an entry, unless another process has moved it on. Returns whether it did.
     fn change(&self, entry: &mut Entry, change: impl FnOnce(&mut State)) -> Result<bool, Error> {
-        let (seen, mut changed) = ((entry.state.stage, entry.state.sent), false);
+        let seen = (entry.state.stage, entry.state.sent);
+        let mut changed = false;
         self.journal.update(entry, |state| {
             changed = (state.stage, state.sent) == seen;
-            changed.then(|| change(state));
+            if changed {
+                change(state);
+            }
         })?;
         Ok(changed)
     }
@@ -131,78 +139,93 @@ impl Tracker {
         entry: &mut Entry,
         agree: &mut dyn FnMut(&Journal, &Entry) -> Result<(), Error>,
     ) -> Result<Instant, Error> {
-        if self.memo(entry).due <= Instant::now() {
+        if self.tracked(entry).due <= Instant::now() {
             let pause = match entry.state.stage {
                 Stage::Ready => agree(&self.journal, entry).and_then(|()| self.send(entry)),
                 Stage::Unsure => self.recover(entry, agree),
                 _ => self.poll(entry),
             };
-            let pause = pause.inspect_err(|_| _ = self.let_go(entry))?;
-            self.memo(entry).due = Instant::now() + pause;
+            let pause = pause.inspect_err(|_| _ = self.stop_tracking(entry))?;
+            self.tracked(entry).due = Instant::now() + pause;
         }
-        Ok(self.memo(entry).due)
+        Ok(self.tracked(entry).due)
     }
 
     fn send(&mut self, entry: &mut Entry) -> Result<Duration, Error> {
-        let Some(lock) = self.journal.lock(entry.tag())? else { return Ok(BUSY) };
-        self.provider.prepare(&entry.plan.request)?;
-        let (before, _sending) = (entry.state.clone(), SENDING.read());
+        let Some(lock) = self.journal.lock(entry.tag())? else { return Ok(LOCKED_PAUSE) };
+        self.provider.prepare(&entry.submission.request)?;
+        let before = entry.state.clone();
+        let _sending = SENDING.read();
         let claim = |state: &mut State| {
-            (state.stage, state.sent) = (Stage::Unsure, Some(journal::now()));
-            state.status = "sent, with no answer yet".into();
+            state.move_to(Stage::Unsure, "sent, with no answer yet");
+            state.sent = Some(journal::now());
         };
         if !self.change(entry, claim)? {
             return Ok(Duration::ZERO);
         }
-        let fault = match self.provider.submit(&entry.plan.request) {
+        let error = match self.provider.submit(&entry.submission.request) {
             Ok(id) => {
                 adopt(&self.journal, entry, &id)?;
-                lock.retire();
+                lock.remove();
                 return Ok(Duration::ZERO);
             }
-            Err(fault) => fault,
+            Err(error) => error,
         };
-        if matches!(fault.kind, Kind::Unsure | Kind::Malformed) {
-            self.user
-                .tell(&format!("{}. The job may have arrived even so; finding out.", fault.text));
-            self.memo(entry).submits += 1;
-            return Ok(fault.backoff(self.memo(entry).submits));
+        if matches!(error.kind, ErrorKind::Unsure | ErrorKind::Malformed) {
+            self.user.tell(&format!(
+                "{}. The job may have arrived even so; finding out.",
+                error.message
+            ));
+            self.tracked(entry).submits += 1;
+            return Ok(error.backoff(self.tracked(entry).submits));
         }
         // This submit bought nothing, but an earlier one that was in doubt still is.
-        let is_final = matches!(fault.kind, Kind::Rejected(_)) && before.stage == Stage::Ready;
+        let is_final = matches!(error.kind, ErrorKind::Rejected(_)) && before.stage == Stage::Ready;
         self.change(entry, |state| {
-            (state.stage, state.sent) = (before.stage, before.sent);
-            state.status.clone_from(&fault.text);
-            is_final.then(|| state.end(format!("was refused: {}", fault.text)));
-        })?;
-        let memo = self.memo(entry);
-        memo.turned_away += 1;
-        memo.rejected = matches!(fault.kind, Kind::Rejected(400 | 413 | 422));
-        match fault.kind {
-            _ if is_final => {
-                lock.retire();
-                Ok(Duration::ZERO)
+            state.move_to(before.stage, &error.message);
+            state.sent = before.sent;
+            if is_final {
+                state.end(format!("was refused: {}", error.message));
             }
-            Kind::Throttled if memo.turned_away < THROTTLES => Ok(fault.backoff(memo.turned_away)),
-            Kind::Unreached if memo.turned_away < OUTAGES => Ok(fault.backoff(memo.turned_away)),
-            _ => Err(fault.into()),
+        })?;
+        let tracked = self.tracked(entry);
+        tracked.refusals += 1;
+        tracked.rejected = matches!(error.kind, ErrorKind::Rejected(400 | 413 | 422));
+        if is_final {
+            lock.remove();
+            return Ok(Duration::ZERO);
+        }
+        match error.kind {
+            ErrorKind::Throttled if tracked.refusals < MOST_THROTTLED_SUBMITS => {
+                Ok(error.backoff(tracked.refusals))
+            }
+            ErrorKind::Unreached if tracked.refusals < MOST_OFFLINE_SUBMITS => {
+                Ok(error.backoff(tracked.refusals))
+            }
+            _ => Err(error.into()),
         }
     }
 
     /// Looks for a job in doubt. `Absent` means that it has had the time to be listed, and is not.
     fn search(&mut self, entry: &mut Entry, repeat: bool) -> Result<Option<Search>, Error> {
         let Some(lock) = self.journal.lock(entry.tag())? else { return Ok(None) };
-        let (sent, age, began) = (entry.state.sent, entry.age(), Instant::now());
-        let memo = self.memo(entry);
-        let since = memo.doubt.filter(|doubt| doubt.0 == sent).map_or(began, |doubt| doubt.1);
-        memo.doubt = Some((sent, since));
-        let is_settled = began - since >= self.settle || age > http::timeout()? + self.settle;
+        let sent = entry.state.sent;
+        let age = entry.age();
+        let began = Instant::now();
+        let tracked = self.tracked(entry);
+        let since = match tracked.doubt {
+            Some((doubted, since)) if doubted == sent => since,
+            _ => began,
+        };
+        tracked.doubt = Some((sent, since));
+        let is_settled =
+            began - since >= self.listing_delay || age > http::timeout()? + self.listing_delay;
         Ok(match self.provider.find(entry, repeat)? {
             // The provider has ignored the tag, and those shots are already known.
             Search::Found(id) if self.is_taken(entry, &id)? => Some(Search::Unknown),
             Search::Found(id) => {
                 adopt(&self.journal, entry, &id)?;
-                lock.retire();
+                lock.remove();
                 None
             }
             Search::Absent if !is_settled => None,
@@ -215,18 +238,20 @@ impl Tracker {
         entry: &mut Entry,
         agree: &mut dyn FnMut(&Journal, &Entry) -> Result<(), Error>,
     ) -> Result<Duration, Error> {
-        let (tag, backend) = (entry.tag().to_owned(), entry.plan.backend.clone());
+        let tag = entry.tag().to_owned();
+        let backend = entry.submission.backend.clone();
         let doubt = format!(
             "{backend} gave no answer to the job tagged {tag}, and cannot be asked whether it arrived. Look for it on the provider's web page"
         );
         let traced = match self.search(entry, true)? {
             None => {
                 self.change(entry, |state| state.status = "looking for the job".into())?;
-                let waited = self.memo(entry).doubt.map(|doubt| doubt.1.elapsed());
-                return Ok(pause_after(waited.unwrap_or_default() * 2, 4).min(self.settle));
+                let waited = self.tracked(entry).doubt.map(|doubt| doubt.1.elapsed());
+                return Ok(pause_after(waited.unwrap_or_default() * 2, 4).min(self.listing_delay));
             }
-            Some(Search::Repeatable) if self.memo(entry).submits < SUBMITS + 2 => {
-                return agree(&self.journal, entry).and_then(|()| self.send(entry));
+            Some(Search::Repeatable) if self.tracked(entry).submits < MOST_SUBMITS + 2 => {
+                agree(&self.journal, entry)?;
+return self.send(entry);
             }
             Some(Search::Repeatable) => {
                 return Err(Error::Failed(format!("{backend} gives no answer to the job tagged {tag}")));
@@ -241,12 +266,10 @@ impl Tracker {
         match traced {
             Traced::Arrived(id) => self.adopt(entry, &id)?,
             Traced::Lost => {
-                self.change(entry, |state| {
-                    (state.stage, state.status) = (Stage::Ready, "never arrived".into())
-                })?;
-                if self.memo(entry).submits >= SUBMITS {
+                self.change(entry, |state| state.move_to(Stage::Ready, "never arrived"))?;
+                if self.tracked(entry).submits >= MOST_SUBMITS {
                     return Err(Error::Failed(format!(
-                        "{backend} did not take the job in {SUBMITS} tries"
+                        "{backend} did not take the job in {MOST_SUBMITS} tries"
                     )));
                 }
             }
@@ -257,35 +280,38 @@ impl Tracker {
     }
 
     fn poll(&mut self, entry: &mut Entry) -> Result<Duration, Error> {
-        let (waited, id) = (self.memo(entry).first_seen.elapsed(), entry.name().to_owned());
-        let status = self.look(entry)?;
-        let memo = self.memo(entry);
-        let troubled = memo.trouble.take().unwrap_or_else(Instant::now);
-        memo.failures = if status.is_err() { memo.failures + 1 } else { 0 };
-        // The longer a job has been waited for, the longer an outage is sat out.
-        let is_patient = memo.failures < http::TRIES
-            || waited > MINUTE && troubled.elapsed() < (waited / 2).min(MINUTE * 30);
+        let waited = self.tracked(entry).first_seen.elapsed();
+        let id = entry.name().to_owned();
+        let status = self.check_status(entry)?;
+        let tracked = self.tracked(entry);
+        let failing_since = tracked.failing_since.take().unwrap_or_else(Instant::now);
+        tracked.failures = if status.is_err() { tracked.failures + 1 } else { 0 };
+        // The longer a job has been waited for, the longer we wait for an outage to end.
+        let is_patient = tracked.failures < http::TRIES
+            || waited > MINUTE && failing_since.elapsed() < (waited / 2).min(MINUTE * 30);
         let (status, pause) = match status {
             Ok(Status::Waiting(words)) => (words, pause_after(waited, 15)),
-            Ok(Status::Strange(word)) if troubled.elapsed() < STRANGE => {
-                memo.trouble = Some(troubled);
+            Ok(Status::Unrecognised(word))
+                if failing_since.elapsed() < UNRECOGNISED_STATUS_TIMEOUT =>
+            {
+                tracked.failing_since = Some(failing_since);
                 (format!("unknown status `{word}`"), pause_after(waited, 15))
             }
-            Ok(Status::Strange(word)) => {
+            Ok(Status::Unrecognised(word)) => {
                 return Err(Error::Failed(format!(
                     "job {id} stays at the unknown status `{word}`"
                 )));
             }
             Ok(_) => return Ok(Duration::ZERO),
-            Err(fault) if fault.may_pass() && is_patient => {
-                memo.trouble = Some(troubled);
-                (fault.text.clone(), fault.backoff(memo.failures.min(7)))
+            Err(error) if error.is_transient() && is_patient => {
+                tracked.failing_since = Some(failing_since);
+                (error.message.clone(), error.backoff(tracked.failures.min(7)))
             }
-            Err(fault) if fault.kind == Kind::Login => return Err(fault.into()),
-            Err(fault) => {
+            Err(error) if error.kind == ErrorKind::Login => return Err(error.into()),
+            Err(error) => {
                 return Err(Error::Failed(format!(
                     "job {id}: {}. It stays in the journal, to be tried again; `ketboard jobs forget {id}` gives it up",
-                    fault.text
+                    error.message
                 )));
             }
         };
@@ -295,42 +321,45 @@ impl Tracker {
 
     /// Asks after a job that was sent, and stores its results or its end. The outer error is the
     /// journal's, and the inner the provider's.
-    fn look(&mut self, entry: &mut Entry) -> Result<Result<Status, Fault>, Error> {
-        let (id, provider) = (entry.name().to_owned(), self.provider.clone());
-        let status = provider.status(&entry.plan.request, &id);
+    fn check_status(&mut self, entry: &mut Entry) -> Result<Result<Status, ProviderError>, Error> {
+        let id = entry.name().to_owned();
+        let provider = self.provider.clone();
+        let status = provider.status(&entry.submission.request, &id);
         match &status {
             Ok(Status::Done) => match self.results(entry) {
                 Ok(shots) => self.journal.complete(entry, &shots)?,
-                Err(fault) => return Ok(Err(fault)),
+                Err(error) => return Ok(Err(error)),
             },
             Ok(Status::Ended(words)) => _ = self.change(entry, |state| state.end(words))?,
             _ => return Ok(status),
         }
-        if let Some(bill) = provider.bill(&entry.plan.request, &id) {
+        if let Some(bill) = provider.bill(&entry.submission.request, &id) {
             self.journal.update(entry, |state| {
                 state.billed = true;
                 state.usage.seconds = bill.seconds.unwrap_or(state.usage.seconds);
-                bill.cost
-                    .into_iter()
-                    .for_each(|(amount, unit)| state.usage.cost = [(unit, amount)].into());
+                if let Some((amount, unit)) = bill.cost {
+                    state.usage.cost = [(unit, amount)].into();
+                }
             })?;
         }
         Ok(status)
     }
 
-    fn results(&self, entry: &Entry) -> Result<Vec<Shots>, Fault> {
-        let (plan, id) = (&entry.plan, entry.name());
-        let mut all = self.provider.results(plan, id)?;
-        if all.len() != plan.job.programs.len() {
-            let (got, sent) = (counted(all.len(), "circuit"), plan.job.programs.len());
-            return Err(Fault::malformed(format!("it has results for {got}, not {sent}")));
+    fn results(&self, entry: &Entry) -> Result<Vec<Shots>, ProviderError> {
+        let submission = &entry.submission;
+        let id = entry.name();
+        let mut all = self.provider.results(submission, id)?;
+        if all.len() != submission.job.programs.len() {
+            let got = counted(all.len(), "circuit");
+            let sent = submission.job.programs.len();
+            return Err(ProviderError::malformed(format!("it has results for {got}, not {sent}")));
         }
         for shots in &mut all {
             let spoiled = shots.source.spoiled;
             if !(1..=limits::SHOTS).contains(&(shots.iter().len() + spoiled)) {
-                return Err(Fault::malformed("a circuit has no shots, or far too many"));
+                return Err(ProviderError::malformed("a circuit has no shots, or far too many"));
             }
-            shots.source = plan.source.clone();
+            shots.source = submission.source.clone();
             shots.source.job = Some(id.to_owned());
             shots.source.date = Some(journal::date(journal::now()));
             shots.source.spoiled = spoiled;
@@ -343,15 +372,13 @@ impl Tracker {
         if entry.state.stage == Stage::Unsure
             && matches!(self.search(entry, false)?, Some(Search::Absent))
         {
-            self.change(entry, |state| {
-                (state.stage, state.status) = (Stage::Ready, "never arrived".into())
-            })?;
+            self.change(entry, |state| state.move_to(Stage::Ready, "never arrived"))?;
         }
         // A job that was given up or cancelled may have run even so.
         if entry.state.id.is_some() && entry.state.stage != Stage::Done {
-            let words = match self.look(entry)?? {
+            let words = match self.check_status(entry)?? {
                 Status::Waiting(words) => words,
-                Status::Strange(word) => format!("unknown status `{word}`"),
+                Status::Unrecognised(word) => format!("unknown status `{word}`"),
                 _ => return Ok(()),
             };
             self.change(entry, |state| state.status = words)?;
@@ -372,29 +399,27 @@ impl Tracker {
             Stage::Unsure => {
                 return Err(Error::Failed(format!(
                     "the job tagged {name} may or may not have reached {}; look for it on the provider's web page, and then use `ketboard jobs adopt` or `jobs forget`",
-                    entry.plan.backend
+                    entry.submission.backend
                 )));
             }
             Stage::Sent => {
-                let cancelled = self.provider.cancel(&entry.plan.request, &name);
+                let cancelled = self.provider.cancel(&entry.submission.request, &name);
                 // The provider has the last word: a job may finish while its cancel is on the way.
                 let mut refreshed = self.refresh(entry);
                 for _ in 0..4 {
                     if cancelled.is_ok() && refreshed.is_ok() && entry.state.is_open() {
-                        std::thread::sleep(BUSY);
+                        std::thread::sleep(LOCKED_PAUSE);
                         refreshed = self.refresh(entry);
                     }
                 }
-                match cancelled {
-                    _ if !entry.state.is_open() => {}
-                    Ok(()) => _ = self.change(entry, |state| state.status = "cancelling".into())?,
-                    Err(fault) => {
-                        return Err(Error::Failed(format!(
-                            "job {name} was not cancelled: {}",
-                            fault.text
-                        )));
-                    }
+                if !entry.state.is_open() {
+                    return Ok(());
                 }
+                if let Err(error) = cancelled {
+                    let message = format!("job {name} was not cancelled: {}", error.message);
+                    return Err(Error::Failed(message));
+                }
+                self.change(entry, |state| state.status = "cancelling".into())?;
             }
             Stage::Done | Stage::Ended => {}
         }
@@ -415,19 +440,20 @@ impl Tracker {
         if self.is_taken(entry, id)? {
             return Err(Error::Refused(format!("{} is another job of the journal", plain(id))));
         }
-        self.provider.status(&entry.plan.request, id)?;
+        self.provider.status(&entry.submission.request, id)?;
         adopt(&self.journal, entry, id)
     }
 }
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// The pause while another process is sending the job.
-const BUSY: Duration = Duration::from_millis(200);
+const LOCKED_PAUSE: Duration = Duration::from_millis(200);
 
 fn adopt(journal: &Journal, entry: &mut Entry, id: &str) -> Result<(), Error> {
     let stored = journal.update(entry, |state| {
         if state.id.is_none() {
-            (state.stage, state.id, state.status) = (Stage::Sent, Some(plain(id)), "sent".into());
+            state.move_to(Stage::Sent, "sent");
+            state.id = Some(plain(id));
         }
     });
     stored.map_err(|error| Error::Failed(format!("job {} was sent, but {error}", plain(id))))

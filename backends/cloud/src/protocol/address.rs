@@ -7,17 +7,18 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use reqwest::Url;
 
 /// A variable's value, without the spaces and quotation marks that pasting brings along.
-pub fn setting(name: &str) -> Option<String> {
-    tidied(&std::env::var_os(name)?.to_string_lossy())
+pub fn env_var(name: &str) -> Option<String> {
+    trimmed(&std::env::var_os(name)?.to_string_lossy())
 }
 
-pub fn tidied(value: &str) -> Option<String> {
+pub fn trimmed(value: &str) -> Option<String> {
     let clutter = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '\u{feff}');
-    Some(value.trim_matches(clutter).to_owned()).filter(|value| !value.is_empty())
+    let value = value.trim_matches(clutter);
+    if value.is_empty() { None } else { Some(value.to_owned()) }
 }
 
 pub fn seconds(name: &str, default: u64) -> Result<Duration, Error> {
-    let Some(text) = setting(name) else { return Ok(Duration::from_secs(default)) };
+    let Some(text) = env_var(name) else { return Ok(Duration::from_secs(default)) };
     let seconds = text.parse().ok().filter(|seconds| (0.01..=86_400.0).contains(seconds));
     seconds.map(Duration::from_secs_f64).ok_or_else(|| {
         Error::Refused(format!("{name} must be a number of seconds, from 0.01 to 86400"))
@@ -69,15 +70,15 @@ impl Address {
                 "must begin with https://, since credentials go there; http:// is only for loopback",
             ));
         }
-        if !base.username().is_empty() || base.password().or(base.query()).is_some() {
+        if !base.username().is_empty() || base.password().is_some() || base.query().is_some() {
             return Err(refuse("must not hold a user name, a password or a query"));
         }
         Ok(Self { base, replaced: true })
     }
 
     /// The address in the first of these variables that is set.
-    pub fn from_settings(names: &[&str]) -> Result<Option<Self>, Error> {
-        let given = |name: &&str| Some(Self::given(&setting(name)?, name));
+    pub fn from_env(names: &[&str]) -> Result<Option<Self>, Error> {
+        let given = |name: &&str| Some(Self::given(&env_var(name)?, name));
         names.iter().find_map(given).transpose()
     }
 
@@ -109,10 +110,12 @@ impl Address {
 
     /// What shots from here are. Only the provider's own address vouches for a real processor.
     pub fn origin(&self, is_simulator: bool) -> Origin {
-        match (is_simulator, self.replaced) {
-            (true, _) => Origin::Simulated,
-            (_, true) => Origin::Unverified,
-            _ => Origin::Device,
+        if is_simulator {
+            Origin::Simulated
+        } else if self.replaced {
+            Origin::Unverified
+        } else {
+            Origin::Device
         }
     }
 }

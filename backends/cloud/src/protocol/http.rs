@@ -17,24 +17,25 @@ use tokio::runtime::Runtime;
 use super::{
     address::{self, is_loopback},
     client,
-    fault::{Fault, Kind, Reply},
+    error::{ErrorKind, ProviderError, ProviderResult},
 };
 
 /// With the backoff, this many tries take about eight seconds.
 pub const TRIES: u32 = 6;
 /// A longer `Retry-After` goes up to the caller, who can show the wait and cut it short.
-const LONGEST_NAP: Duration = Duration::from_secs(30);
+const LONGEST_RETRY_WAIT: Duration = Duration::from_secs(30);
 
 /// Runs a future on the one runtime that all clients share.
-pub fn block_on<T>(future: impl Future<Output = T>) -> Reply<T> {
+pub fn block_on<T>(future: impl Future<Output = T>) -> ProviderResult<T> {
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
     let build =
         || tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     match RUNTIME.get_or_init(build) {
         Ok(runtime) => Ok(runtime.block_on(future)),
-        Err(error) => {
-            Err(Fault::new(Kind::Unreached, format!("cannot start the network: {error}")))
-        }
+        Err(error) => Err(ProviderError::new(
+            ErrorKind::Unreached,
+            format!("cannot start the network: {error}"),
+        )),
     }
 }
 
@@ -73,14 +74,16 @@ impl Call {
     }
 
     pub fn query(mut self, pairs: &[(&str, &str)]) -> Self {
-        self.url.set_query((!pairs.is_empty()).then(|| address::pairs(pairs)).as_deref());
+        if !pairs.is_empty() {
+            self.url.set_query(Some(&address::pairs(pairs)));
+        }
         self
     }
 }
 
 /// Puts credentials on a call, afresh for each try.
 pub trait Signer {
-    fn sign(&self, call: Call) -> Reply<Call>;
+    fn sign(&self, call: Call) -> ProviderResult<Call>;
 
     /// Forgets a token that was refused. Returns whether a new one may do better.
     fn renew(&self) -> bool {
@@ -92,13 +95,13 @@ pub trait Signer {
 pub struct Key(pub &'static str, pub SecretString);
 
 impl Signer for Key {
-    fn sign(&self, call: Call) -> Reply<Call> {
+    fn sign(&self, call: Call) -> ProviderResult<Call> {
         Ok(call.header("authorization", format!("{} {}", self.0, self.1.expose_secret())))
     }
 }
 
 impl Signer for () {
-    fn sign(&self, call: Call) -> Reply<Call> {
+    fn sign(&self, call: Call) -> ProviderResult<Call> {
         Ok(call)
     }
 }
@@ -145,54 +148,54 @@ impl Http {
     }
 
     /// Text without the secrets of at least `shortest` bytes.
-    fn redacted(&self, text: String, shortest: usize) -> String {
+    fn redacted(&self, mut text: String, shortest: usize) -> String {
         let known = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
-        let secrets =
-            known.iter().map(ExposeSecret::expose_secret).filter(|own| own.len() >= shortest);
-        secrets.fold(text, |text, secret| match text.contains(secret) {
-            true => text.replace(secret, "[secret]"),
-            false => text,
-        })
+        for secret in known.iter().map(ExposeSecret::expose_secret) {
+            if secret.len() >= shortest && text.contains(secret) {
+                text = text.replace(secret, "[secret]");
+            }
+        }
+        text
     }
 
-    pub fn fault(&self, kind: Kind, cause: impl std::fmt::Display) -> Fault {
+    pub fn error(&self, kind: ErrorKind, cause: impl std::fmt::Display) -> ProviderError {
         let cause: String = plain(&self.redacted(cause.to_string(), 4)).chars().take(600).collect();
-        let advice = if kind == Kind::Login { format!("; {}", self.advice) } else { String::new() };
-        Fault::new(kind, format!("{}: {cause}{advice}", self.provider))
+        let advice =
+            if kind == ErrorKind::Login { format!("; {}", self.advice) } else { String::new() };
+        ProviderError::new(kind, format!("{}: {cause}{advice}", self.provider))
     }
 
-    fn client(&self, url: &Url) -> Reply<&Client> {
+    fn client(&self, url: &Url) -> ProviderResult<&Client> {
         let build = || {
             let builder = client::builder(url).map_err(|error| error.to_string())?;
             let builder = builder.connect_timeout(self.timeout / 3).timeout(self.timeout);
-            builder.build().map_err(|error| causes(&error))
+            builder.build().map_err(|error| root_cause(&error))
         };
         let cached = if is_loopback(url) { &self.loopback_client } else { &self.remote_client };
         let client = cached.get_or_init(build).as_ref();
-        client
-            .map_err(|cause| self.fault(Kind::Unsupported, format!("cannot set up HTTPS: {cause}")))
+        client.map_err(|cause| {
+            self.error(ErrorKind::Unsupported, format!("cannot set up HTTPS: {cause}"))
+        })
     }
 
-    fn lost(&self, url: &Url, error: &reqwest::Error) -> Fault {
+    fn network_error(&self, url: &Url, error: &reqwest::Error) -> ProviderError {
         let host = url.host_str().unwrap_or_default();
-        match error {
-            _ if error.is_connect() => {
-                self.fault(Kind::Unreached, format!("cannot reach {host}: {}", causes(error)))
-            }
-            _ if error.is_timeout() => {
-                let limit = humantime::format_duration(self.timeout);
-                self.fault(Kind::Unsure, format!("no whole reply from {host} within {limit}"))
-            }
-            _ => self.fault(Kind::Unsure, format!("the reply was cut off: {}", causes(error))),
+        if error.is_connect() {
+            self.error(ErrorKind::Unreached, format!("cannot reach {host}: {}", root_cause(error)))
+        } else if error.is_timeout() {
+            let limit = humantime::format_duration(self.timeout);
+            self.error(ErrorKind::Unsure, format!("no whole reply from {host} within {limit}"))
+        } else {
+            self.error(ErrorKind::Unsure, format!("the reply was cut off: {}", root_cause(error)))
         }
     }
 
-    async fn exchange(&self, call: Call) -> Reply<(Response, String)> {
+    async fn exchange(&self, call: Call) -> ProviderResult<(Response, String)> {
         let Call { method, url, headers, body } = call;
         let mut request = self.client(&url)?.request(method.clone(), url.clone());
         for (name, value) in headers {
             let mut value = HeaderValue::try_from(value).map_err(|_| {
-                self.fault(Kind::Login, "the credentials hold a line break or the like")
+                self.error(ErrorKind::Login, "the credentials hold a line break or the like")
             })?;
             value.set_sensitive(true);
             request = request.header(name, value);
@@ -201,87 +204,97 @@ impl Http {
             // IBM refuses an empty POST that does not say that it is empty.
             request = request.header("content-length", body.len()).body(body);
         }
-        let mut response = request.send().await.map_err(|error| self.lost(&url, &error))?;
+        let mut response =
+            request.send().await.map_err(|error| self.network_error(&url, &error))?;
         let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.lost(&url, &error))? {
+        while let Some(chunk) =
+            response.chunk().await.map_err(|error| self.network_error(&url, &error))?
+        {
             if bytes.len() + chunk.len() > crate::protocol::MOST_REPLY_BYTES {
                 let limit = crate::protocol::MOST_REPLY_BYTES >> 20;
-                return Err(self.fault(Kind::Malformed, format!("the reply is over {limit} MiB")));
+                return Err(
+                    self.error(ErrorKind::Malformed, format!("the reply is over {limit} MiB"))
+                );
             }
             bytes.extend_from_slice(&chunk);
         }
         Ok((response, String::from_utf8_lossy(&bytes).into_owned()))
     }
 
-    fn refusal(&self, response: &Response, body: &str) -> Fault {
+    fn refusal(&self, response: &Response, body: &str) -> ProviderError {
         let header = |name| response.headers().get(name).and_then(|value| value.to_str().ok());
         let status = response.status().as_u16();
-        let said = [
-            header("x-amzn-errortype").and_then(|kind| kind.split(':').next()),
-            Some(&complaint(body)),
-        ]
-        .into_iter()
-        .flatten()
-        .fold(format!("HTTP {status}"), |text, part| format!("{text} {part}"));
+        let mut said = format!("HTTP {status}");
+        if let Some(kind) = header("x-amzn-errortype").and_then(|kind| kind.split(':').next()) {
+            said += &format!(" {kind}");
+        }
+        said += &format!(" {}", error_body_text(body));
         let (kind, said) = match status {
             300..=399 => {
-                (Kind::Malformed, format!("HTTP {status}, a redirect that is not followed"))
+                (ErrorKind::Malformed, format!("HTTP {status}, a redirect that is not followed"))
             }
-            401 => (Kind::Login, format!("the credentials were refused ({})", said.trim())),
+            401 => (ErrorKind::Login, format!("the credentials were refused ({})", said.trim())),
             // IQM also answers 403 when credits have run out.
             403 => (
-                Kind::Rejected(403),
+                ErrorKind::Rejected(403),
                 format!("{}; if that is about the login, {}", said.trim(), self.advice),
             ),
-            429 => (Kind::Throttled, said),
-            408 | 500.. => (Kind::Unsure, said),
-            _ => (Kind::Rejected(status), said),
+            429 => (ErrorKind::Throttled, said),
+            408 | 500.. => (ErrorKind::Unsure, said),
+            _ => (ErrorKind::Rejected(status), said),
         };
-        Fault {
+        ProviderError {
             retry_after: header("retry-after").and_then(retry_after),
-            ..self.fault(kind, said.trim())
+            ..self.error(kind, said.trim())
         }
     }
 
     /// Only a refused token is replaced and tried again.
-    fn send(&self, call: &Call, signer: &dyn Signer) -> Reply<String> {
-        let (mut call, mut may_renew, mut hops) = (call.clone(), true, 0);
+    fn send(&self, call: &Call, signer: &dyn Signer) -> ProviderResult<String> {
+        let mut call = call.clone();
+        let mut may_renew = true;
+        let mut redirects = 0;
         loop {
             // Whatever went wrong in getting a token, the call itself never left.
-            let signed = signer.sign(call.clone()).map_err(|fault| match fault.kind {
-                Kind::Unsure | Kind::Malformed => Fault { kind: Kind::Unreached, ..fault },
-                _ => fault,
+            let signed = signer.sign(call.clone()).map_err(|error| match error.kind {
+                ErrorKind::Unsure | ErrorKind::Malformed => {
+                    ProviderError { kind: ErrorKind::Unreached, ..error }
+                }
+                _ => error,
             })?;
             let (response, body) = block_on(self.exchange(signed))??;
             let location = response.headers().get("location").and_then(|value| value.to_str().ok());
             let next = location.and_then(|link| call.url.join(link).ok());
-            match (response.status().as_u16(), next) {
-                (200..300, _) => return Ok(body),
-                // AWS answers 403 to a token that has expired.
-                (status, _)
-                    if (status == 401 || status == 403 && body.contains("xpired"))
-                        && std::mem::take(&mut may_renew)
-                        && signer.renew() => {}
-                (300..400, Some(next))
-                    if call.method == Method::GET
-                        && hops < 3
-                        && next.origin() == call.url.origin() =>
-                {
-                    (call.url, hops) = (next, hops + 1);
-                }
-                _ => return Err(self.refusal(&response, &body)),
+            let status = response.status().as_u16();
+            if (200..300).contains(&status) {
+                return Ok(body);
+            }
+            // AWS answers 403 to a token that has expired.
+            let is_refused_token = status == 401 || status == 403 && body.contains("xpired");
+            if is_refused_token && may_renew && signer.renew() {
+                may_renew = false;
+            } else if (300..400).contains(&status)
+                && call.method == Method::GET
+                && redirects < 3
+                && let Some(next) = next
+                && next.origin() == call.url.origin()
+            {
+                call.url = next;
+                redirects += 1;
+            } else {
+                return Err(self.refusal(&response, &body));
             }
         }
     }
 
     /// Makes a call once, as a submit must be made.
-    pub fn text_once(&self, call: &Call, signer: &dyn Signer) -> Reply<String> {
+    pub fn text_once(&self, call: &Call, signer: &dyn Signer) -> ProviderResult<String> {
         // A toy secret of a few letters could be part of a result by chance.
         Ok(self.redacted(self.send(call, signer)?, 8))
     }
 
     /// [`Http::text_once`], read as JSON. An empty reply is `null`.
-    pub fn once(&self, call: &Call, signer: &dyn Signer) -> Reply<Value> {
+    pub fn once(&self, call: &Call, signer: &dyn Signer) -> ProviderResult<Value> {
         let text = self.text_once(call, signer)?;
         let value = self.parsed(&text)?;
         // A secret may have been spelt with escapes, which writing the value out again undoes.
@@ -293,35 +306,37 @@ impl Http {
     }
 
     /// Asks for a token. This is the one reply that keeps its secrets.
-    pub fn login(&self, call: &Call) -> Reply<Value> {
+    pub fn login(&self, call: &Call) -> ProviderResult<Value> {
         self.parsed(&self.send(call, &())?)
     }
 
-    fn parsed(&self, text: &str) -> Reply<Value> {
+    fn parsed(&self, text: &str) -> ProviderResult<Value> {
         match text.trim_start_matches('\u{feff}').trim() {
             "" => Ok(Value::Null),
             text => serde_json::from_str(text).map_err(|error| {
-                let kind = if error.is_eof() { Kind::Unsure } else { Kind::Malformed };
-                self.fault(kind, format!("the reply is malformed JSON: {error}"))
+                let kind = if error.is_eof() { ErrorKind::Unsure } else { ErrorKind::Malformed };
+                self.error(kind, format!("the reply is malformed JSON: {error}"))
             }),
         }
     }
 
-    /// Tries again while a fault may pass.
-    pub fn patiently<T>(&self, attempt: impl Fn() -> Reply<T>) -> Reply<T> {
+    /// Tries again while the error is transient.
+    pub fn with_retries<T>(&self, attempt: impl Fn() -> ProviderResult<T>) -> ProviderResult<T> {
         for failures in 1..TRIES {
             match attempt() {
-                Err(fault) if fault.may_pass() && fault.backoff(failures) <= LONGEST_NAP => {
-                    let pause = fault.backoff(failures);
+                Err(error)
+                    if error.is_transient() && error.backoff(failures) <= LONGEST_RETRY_WAIT =>
+                {
+                    let pause = error.backoff(failures);
                     if pause >= Duration::from_secs(1) {
                         self.user.tell(&format!(
                             "{}; trying again in {} s",
-                            fault.text,
+                            error.message,
                             pause.as_secs()
                         ));
                     }
                     if !ketboard_support::interrupt::sleep(pause) {
-                        return Err(fault);
+                        return Err(error);
                     }
                 }
                 outcome => return outcome,
@@ -331,16 +346,18 @@ impl Http {
     }
 
     /// Makes a call that is safe to repeat.
-    pub fn fetch(&self, call: &Call, signer: &dyn Signer) -> Reply<Value> {
-        self.patiently(|| self.once(call, signer))
+    pub fn fetch(&self, call: &Call, signer: &dyn Signer) -> ProviderResult<Value> {
+        self.with_retries(|| self.once(call, signer))
     }
 
     /// Fetches the results of a job that is done. They may take a moment to appear.
-    pub fn fetch_results(&self, call: &Call, signer: &dyn Signer) -> Reply<Value> {
-        self.patiently(|| match self.once(call, signer) {
-            Ok(Value::Null) => Err(self.fault(Kind::Unsure, "the job is done, but has no results")),
-            Err(fault) if fault.kind == Kind::Rejected(404) => {
-                Err(Fault { kind: Kind::Unsure, ..fault })
+    pub fn fetch_results(&self, call: &Call, signer: &dyn Signer) -> ProviderResult<Value> {
+        self.with_retries(|| match self.once(call, signer) {
+            Ok(Value::Null) => {
+                Err(self.error(ErrorKind::Unsure, "the job is done, but has no results"))
+            }
+            Err(error) if error.kind == ErrorKind::Rejected(404) => {
+                Err(ProviderError { kind: ErrorKind::Unsure, ..error })
             }
             outcome => outcome,
         })
@@ -348,7 +365,7 @@ impl Http {
 }
 
 /// The innermost cause. The outer ones only repeat the URL.
-fn causes(error: &reqwest::Error) -> String {
+fn root_cause(error: &reqwest::Error) -> String {
     let innermost = std::iter::successors(error.source(), |&cause| cause.source()).last();
     innermost.map_or("no cause was given".into(), ToString::to_string)
 }
@@ -367,7 +384,7 @@ pub fn element<'a>(xml: &'a str, name: &str) -> Option<&'a str> {
 }
 
 /// The code and message of an error, in any of the providers' forms. A code may be a number.
-pub fn described(error: &Value) -> String {
+pub fn error_text(error: &Value) -> String {
     const FIELDS: [&str; 8] = [
         "code",
         "error_code",
@@ -381,18 +398,18 @@ pub fn described(error: &Value) -> String {
     match error {
         Value::String(text) => text.clone(),
         Value::Number(number) => number.to_string(),
-        Value::Array(errors) => errors.iter().map(described).collect::<Vec<_>>().join("; "),
+        Value::Array(errors) => errors.iter().map(error_text).collect::<Vec<_>>().join("; "),
         Value::Object(fields) => {
             let parts = ["errors"].iter().chain(&FIELDS).filter_map(|name| fields.get(*name));
-            parts.map(described).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+            parts.map(error_text).filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
         }
         _ => String::new(),
     }
 }
 
-pub fn complaint(body: &str) -> String {
+pub fn error_body_text(body: &str) -> String {
     match (serde_json::from_str(body), element(body, "Code")) {
-        (Ok(error), _) => described(&error),
+        (Ok(error), _) => error_text(&error),
         (_, Some(code)) => format!("{code}: {}", element(body, "Message").unwrap_or_default()),
         _ if body.trim_start().starts_with('<') => String::new(),
         _ => body.to_owned(),
@@ -418,7 +435,7 @@ mod tests {
             ("<Error><Code>NoSuchKey</Code><Message>no</Message></Error>", "NoSuchKey: no"),
             ("<html>a gateway's page</html>", ""),
         ] {
-            assert_eq!(complaint(body), want);
+            assert_eq!(error_body_text(body), want);
         }
     }
 

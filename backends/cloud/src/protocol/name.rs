@@ -26,23 +26,23 @@ fn settings_of(kind: BackendKind) -> Option<Settings> {
     }
 }
 
-/// A provider, one of its machines, and settings. It is written in one way only.
+/// A provider, one of its devices, and settings. It is written in one way only.
 #[derive(Clone)]
-pub struct MachineName {
+pub struct CloudBackendName {
     pub(crate) provider: BackendKind,
-    pub(crate) machine: String,
+    pub(crate) device: String,
     settings: Settings,
     /// A value for each of the settings.
     values: Vec<String>,
 }
 
-impl MachineName {
+impl CloudBackendName {
     /// Reads a name that was stored. It is refused unless it is a cloud backend's.
     pub fn read(text: &str) -> Result<Self, Error> {
         Self::of(&text.parse()?)
     }
 
-    /// Checks the machine and the settings of a name.
+    /// Checks the device and the settings of a name.
     pub fn of(name: &BackendName) -> Result<Self, Error> {
         let refuse =
             |cause: String| Error::Refused(format!("`{}`: {cause}", quote(&name.to_string())));
@@ -51,8 +51,8 @@ impl MachineName {
             return Err(refuse("this is not a provider's backend".into()));
         };
         let mut words = name.argument().split(',').map(str::trim);
-        let machine = words.next().unwrap_or_default().to_owned();
-        if !is_word(&machine) {
+        let device = words.next().unwrap_or_default().to_owned();
+        if !is_word(&device) {
             return Err(refuse(format!(
                 "name one of the devices that `ketboard devices {}` lists",
                 provider.word()
@@ -63,11 +63,12 @@ impl MachineName {
             let (name, value) = word.split_once('=').unwrap_or((&word, ""));
             let names = || settings.iter().map(|setting| setting.0);
             let Some(index) = names().position(|known| known == name) else {
-                let known = names().map(String::from).reduce(|list, next| list + ", " + &next);
+                let known = Vec::from_iter(names()).join(", ");
+                let known = if known.is_empty() { "none" } else { &known };
                 return Err(refuse(format!(
                     "there is no setting `{}` (there are: {}){}",
                     quote(name),
-                    known.unwrap_or("none".into()),
+                    known,
                     suggestion(name, names())
                 )));
             };
@@ -78,7 +79,7 @@ impl MachineName {
             }
             values[index] = value.to_owned();
         }
-        Ok(Self { provider, machine, settings, values })
+        Ok(Self { provider, device, settings, values })
     }
 
     pub(crate) fn setting(&self, name: &str) -> &str {
@@ -91,10 +92,10 @@ impl MachineName {
     }
 
     pub(crate) fn is_least_busy(&self) -> bool {
-        self.machine.eq_ignore_ascii_case("least-busy")
+        self.device.eq_ignore_ascii_case("least-busy")
     }
 
-    /// Whether a job on another backend is as good as one on this: it is on the same machine.
+    /// Whether a job on another backend is as good as one on this: it is on the same device.
     pub fn covers(&self, backend: &str) -> bool {
         // A Braket device may be named by the end of its ARN.
         let ends_with = |long: &str, short: &str| {
@@ -102,7 +103,7 @@ impl MachineName {
         };
         Self::read(backend).is_ok_and(|other| {
             other.provider == self.provider
-                && (self.is_least_busy() || ends_with(&other.machine, &self.machine))
+                && (self.is_least_busy() || ends_with(&other.device, &self.device))
         })
     }
 }
@@ -112,12 +113,15 @@ fn is_word(text: &str) -> bool {
         && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_.:/".contains(c))
 }
 
-impl fmt::Display for MachineName {
+impl fmt::Display for CloudBackendName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.provider.word(), self.machine)?;
-        let settings = self.settings.iter().zip(&self.values);
-        let mut changed = settings.filter(|((_, all), value)| all[0] != *value);
-        changed.try_for_each(|((name, _), value)| write!(f, ",{name}={value}"))
+        write!(f, "{}:{}", self.provider.word(), self.device)?;
+        for ((name, all), value) in self.settings.iter().zip(&self.values) {
+            if value != all[0] {
+                write!(f, ",{name}={value}")?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -128,9 +132,10 @@ mod tests {
     #[test]
     fn a_name_is_written_in_one_way() {
         let name =
-            MachineName::read(" IBM:ibm_fez, Twirling=ON,decoupling=off,program=executor").unwrap();
+            CloudBackendName::read(" IBM:ibm_fez, Twirling=ON,decoupling=off,program=executor")
+                .unwrap();
         assert_eq!(name.to_string(), "ibm:ibm_fez,program=executor,twirling=on");
         assert!(name.covers("ibm:ibm_fez") && !name.covers("ibm:ibm_torino"));
-        assert!(MachineName::read("ibm:least-busy").unwrap().covers("ibm:ibm_torino"));
+        assert!(CloudBackendName::read("ibm:least-busy").unwrap().covers("ibm:ibm_torino"));
     }
 }

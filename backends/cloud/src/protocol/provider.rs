@@ -9,62 +9,62 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{
-    fault::{Fault, Reply},
-    name::MachineName,
+    error::{ProviderError, ProviderResult},
+    name::CloudBackendName,
 };
 use crate::journal::{Entry, Request, Submission};
 
 /// A user's account at a provider. A job is followed from its [`Request`] alone, so a resume
 /// needs no calibration.
 pub(crate) trait Provider: Send + Sync {
-    fn list(&self) -> Reply<Vec<Listing>>;
+    fn list(&self) -> ProviderResult<Vec<Listing>>;
 
-    /// A machine as it is now.
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>>;
+    /// A device as it is now.
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>>;
 
     /// Where a request would go.
-    fn destination(&self, request: &Request) -> Reply<String>;
+    fn destination(&self, request: &Request) -> ProviderResult<String>;
 
     /// Does all that must come before a submit and is safe to repeat.
-    fn prepare(&self, _request: &Request) -> Reply<()> {
+    fn prepare(&self, _request: &Request) -> ProviderResult<()> {
         Ok(())
     }
 
     /// Sends a job once, never twice, and returns its id.
-    fn submit(&self, request: &Request) -> Reply<String>;
+    fn submit(&self, request: &Request) -> ProviderResult<String>;
 
     /// Looks for a job whose submit got no answer. The caller may be willing to `repeat` it.
-    fn find(&self, entry: &Entry, repeat: bool) -> Reply<Search>;
+    fn find(&self, entry: &Entry, repeat: bool) -> ProviderResult<Search>;
 
     /// Asks once. The caller tries again, and can meanwhile see to other jobs.
-    fn status(&self, request: &Request, id: &str) -> Reply<Status>;
+    fn status(&self, request: &Request, id: &str) -> ProviderResult<Status>;
 
     /// The shots of each program.
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>>;
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>>;
 
     /// What a job that is over has used, if the provider says.
     fn bill(&self, _request: &Request, _id: &str) -> Option<Price> {
         None
     }
 
-    fn cancel(&self, request: &Request, id: &str) -> Reply<()>;
+    fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()>;
 }
 
-pub(crate) trait Machine: Send {
-    fn facts(&self) -> &Facts;
+pub(crate) trait RemoteDevice: Send {
+    fn info(&self) -> &DeviceInfo;
 
-    /// The request for a job that fits the facts. It may take `most_seconds` of processor time.
-    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> Reply<Request>;
+    /// The request for a job that fits its limits. It may take `most_seconds` of processor time.
+    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> ProviderResult<Request>;
 
     fn estimate(&self, _job: &Job) -> Price {
         Price::default()
     }
 
     /// What to show before the first job: the plan, the queue, what is left of an allowance.
-    fn standing(&self) -> Vec<(&'static str, String)>;
+    fn quote_rows(&self) -> Vec<(&'static str, String)>;
 }
 
-pub(crate) struct Facts {
+pub(crate) struct DeviceInfo {
     /// The provider's name for it.
     pub name: String,
     pub device: Option<Arc<Device>>,
@@ -81,8 +81,8 @@ pub(crate) struct Facts {
     pub most_executions: usize,
 }
 
-impl Facts {
-    /// A machine with no limits of its own.
+impl DeviceInfo {
+    /// A device with no limits of its own.
     pub fn new(name: &str, device: Option<Device>, origin: Origin) -> Self {
         Self {
             name: name.to_owned(),
@@ -119,7 +119,7 @@ pub(crate) enum Search {
 pub(crate) enum Status {
     Waiting(String),
     /// A status that we do not know.
-    Strange(String),
+    Unrecognised(String),
     Done,
     /// Failed or cancelled.
     Ended(String),
@@ -127,7 +127,7 @@ pub(crate) enum Status {
 
 impl Status {
     /// Sorts a provider's word. Only its start counts, for IBM has `Cancelled - Ran too long`.
-    pub fn of(word: &Value, place: Option<String>, reason: &str) -> Reply<Self> {
+    pub fn of(word: &Value, place: Option<String>, reason: &str) -> ProviderResult<Self> {
         const WAITING: [&str; 9] = [
             "queued",
             "running",
@@ -150,7 +150,7 @@ impl Status {
                 "{word}: {}",
                 plain(reason).chars().take(600).collect::<String>()
             )),
-            _ => Self::Strange(word),
+            _ => Self::Unrecognised(word),
         })
     }
 }
@@ -175,7 +175,7 @@ impl Listing {
     }
 
     /// Its rows of a quote.
-    pub(crate) fn standing(&self) -> Vec<(&'static str, String)> {
+    pub(crate) fn quote_rows(&self) -> Vec<(&'static str, String)> {
         let status = (!self.status.is_empty()).then(|| ("status", self.status.clone()));
         status
             .into_iter()
@@ -185,24 +185,26 @@ impl Listing {
 }
 
 /// Text that a reply must hold.
-pub(crate) fn text<'a>(value: &'a Value, what: &str) -> Reply<&'a str> {
+pub(crate) fn text<'a>(value: &'a Value, what: &str) -> ProviderResult<&'a str> {
     let text = value.as_str().filter(|text| !text.is_empty());
-    text.ok_or_else(|| Fault::malformed(format!("{what} is missing")))
+    text.ok_or_else(|| ProviderError::malformed(format!("{what} is missing")))
 }
 
 /// A list that a reply must hold.
-pub(crate) fn list<'a>(value: &'a Value, what: &str) -> Reply<&'a [Value]> {
+pub(crate) fn list<'a>(value: &'a Value, what: &str) -> ProviderResult<&'a [Value]> {
     value
         .as_array()
         .map(Vec::as_slice)
-        .ok_or_else(|| Fault::malformed(format!("{what} is missing")))
+        .ok_or_else(|| ProviderError::malformed(format!("{what} is missing")))
 }
 
 /// Checks that a reply lists one of its `things` for each circuit.
-pub(crate) fn one_each(found: &[Value], things: &str, circuits: usize) -> Reply<()> {
+pub(crate) fn one_each(found: &[Value], things: &str, circuits: usize) -> ProviderResult<()> {
     match found.len() {
         count if count == circuits => Ok(()),
-        count => Err(Fault::malformed(format!("it has {count} {things} for {circuits} circuits"))),
+        count => Err(ProviderError::malformed(format!(
+            "it has {count} {things} for {circuits} circuits"
+        ))),
     }
 }
 
@@ -225,8 +227,11 @@ pub(crate) fn amount(value: &Value) -> Option<f64> {
     value.as_f64().filter(|amount| (0.0..1e15).contains(amount))
 }
 
-pub(crate) fn no_such_device(name: &MachineName, known: &[Listing]) -> Fault {
+pub(crate) fn no_such_device(name: &CloudBackendName, known: &[Listing]) -> ProviderError {
     let names: Vec<&str> = known.iter().take(20).map(|listing| listing.backend.as_str()).collect();
     let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-    Fault::unsupported(format!("this account has no device `{}`; it has: {names}", name.machine))
+    ProviderError::unsupported(format!(
+        "this account has no device `{}`; it has: {names}",
+        name.device
+    ))
 }

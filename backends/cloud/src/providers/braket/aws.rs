@@ -22,14 +22,14 @@ use reqwest::Method;
 
 use super::connector;
 use crate::protocol::{
-    address::{self, Address, setting},
-    fault::{Fault, Kind, Reply},
+    address::{self, Address, env_var},
+    error::{ErrorKind, ProviderError, ProviderResult},
     http::{self, Call, Http, Signer, block_on, element},
 };
 
 const ADVICE: &str = "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE, or run `aws configure` or `aws sso login`";
 
-const NONE: &str = "there are no AWS credentials";
+const NO_CREDENTIALS: &str = "there are no AWS credentials";
 
 pub struct Aws {
     pub http: Http,
@@ -47,14 +47,17 @@ pub struct Service<'a> {
     pub address: Address,
 }
 
-/// A bucket, and the folder in it.
-pub struct Output(pub String, pub String);
+/// Where in S3 the results go.
+pub struct Output {
+    pub bucket: String,
+    pub folder: String,
+}
 
 impl Aws {
     pub fn new(terms: &Terms) -> Result<Self, Error> {
         // The chain itself may call STS at these addresses, so they are checked first.
         for name in ["AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_STS"] {
-            Address::from_settings(&[name])?;
+            Address::from_env(&[name])?;
         }
         let aws = Self {
             http: Http::new("Braket", ADVICE, terms)?,
@@ -64,23 +67,27 @@ impl Aws {
             buckets_made: Mutex::default(),
         };
         match aws.credentials() {
-            Err(fault) if fault.text.starts_with(NONE) => Err(Error::NoCredentials(fault.text)),
+            Err(error) if error.message.starts_with(NO_CREDENTIALS) => {
+                Err(Error::NoCredentials(error.message))
+            }
             found => Ok(found.map(|_| aws)?),
         }
     }
 
-    fn credentials(&self) -> Reply<Credentials> {
+    fn credentials(&self) -> ProviderResult<Credentials> {
         let mut held = self.credentials.lock().unwrap_or_else(PoisonError::into_inner);
         let soon = SystemTime::now() + Duration::from_secs(120);
-        if let Some(fresh) = held.as_ref().filter(|held| held.expiry().is_none_or(|end| end > soon))
+        if let Some(fresh) = held.as_ref()
+            && fresh.expiry().is_none_or(|end| end > soon)
         {
             return Ok(fresh.clone());
         }
-        let (chain, limit) = (self.config.credentials_provider(), http::timeout()?);
-        let found = match (setting("AWS_ACCESS_KEY_ID"), setting("AWS_SECRET_ACCESS_KEY")) {
+        let chain = self.config.credentials_provider();
+        let limit = http::timeout()?;
+        let found = match (env_var("AWS_ACCESS_KEY_ID"), env_var("AWS_SECRET_ACCESS_KEY")) {
             // The chain would also take these first, but with any line end that was pasted along.
             (Some(id), Some(key)) => {
-                Some(Ok(Credentials::new(id, key, setting("AWS_SESSION_TOKEN"), None, "variables")))
+                Some(Ok(Credentials::new(id, key, env_var("AWS_SESSION_TOKEN"), None, "variables")))
             }
             _ => block_on(async {
                 tokio::time::timeout(limit, chain?.provide_credentials()).await.ok()
@@ -89,13 +96,13 @@ impl Aws {
         // The chain's own words may quote a line of the credentials file, so they are not passed on.
         let cause = match found {
             Some(Ok(found)) => {
-                [found.secret_access_key()]
-                    .into_iter()
-                    .chain(found.session_token())
-                    .for_each(|secret| _ = self.http.secret(secret));
+                self.http.secret(found.secret_access_key());
+                if let Some(token) = found.session_token() {
+                    self.http.secret(token);
+                }
                 return Ok(held.insert(found).clone());
             }
-            Some(Err(CredentialsError::CredentialsNotLoaded(_))) => NONE,
+            Some(Err(CredentialsError::CredentialsNotLoaded(_))) => NO_CREDENTIALS,
             Some(Err(CredentialsError::InvalidConfiguration(_))) => {
                 "the AWS profile is missing or malformed"
             }
@@ -104,7 +111,7 @@ impl Aws {
             }
             None => "the AWS credentials took too long to fetch",
         };
-        Err(Fault::new(Kind::Login, format!("{cause}; {ADVICE}")))
+        Err(ProviderError::new(ErrorKind::Login, format!("{cause}; {ADVICE}")))
     }
 
     /// The user's own region, if Braket's simulators are there.
@@ -114,12 +121,11 @@ impl Aws {
             .unwrap_or("us-east-1")
     }
 
-    pub fn service(&self, name: &'static str, region: &str) -> Reply<Service<'_>> {
+    pub fn service(&self, name: &'static str, region: &str) -> ProviderResult<Service<'_>> {
         if !address::is_label(region) {
-            return Err(Fault::unsupported("the device's ARN names no proper region"));
+            return Err(ProviderError::unsupported("the device's ARN names no proper region"));
         }
-        let replaced =
-            Address::from_settings(&[&format!("AWS_ENDPOINT_URL_{}", name.to_uppercase())])?;
+        let replaced = Address::from_env(&[&format!("AWS_ENDPOINT_URL_{}", name.to_uppercase())])?;
         let address = match (replaced, self.config.endpoint_url()) {
             (Some(address), _) => address,
             (_, Some(url)) => Address::given(url, "AWS's endpoint_url")?,
@@ -129,14 +135,15 @@ impl Aws {
     }
 
     /// The account's number or, where STS cannot be reached, another name that is ours alone.
-    fn account(&self, region: &str) -> Reply<&str> {
-        let (credentials, sts) = (self.credentials()?, self.service("sts", region)?);
+    fn account(&self, region: &str) -> ProviderResult<&str> {
+        let credentials = self.credentials()?;
+        let sts = self.service("sts", region)?;
         let asked = || {
             let form =
                 address::pairs(&[("Action", "GetCallerIdentity"), ("Version", "2011-06-15")]);
             let call = Call::new(Method::POST, sts.address.at(&[""; 0]))
                 .body("application/x-www-form-urlencoded", form);
-            element(&self.http.patiently(|| self.http.text_once(&call, &sts)).ok()?, "Account")
+            element(&self.http.with_retries(|| self.http.text_once(&call, &sts)).ok()?, "Account")
                 .map(String::from)
         };
         Ok(self.account.get_or_init(|| {
@@ -150,20 +157,18 @@ impl Aws {
     }
 
     /// Where results go: where the user says, or else to the bucket that Amazon's own SDK uses.
-    pub fn output(&self, region: &str) -> Reply<Output> {
+    pub fn output(&self, region: &str) -> ProviderResult<Output> {
         let Some(place) = chosen_output() else {
-            return Ok(Output(
-                format!("amazon-braket-{region}-{}", self.account(region)?),
-                "ketboard".into(),
-            ));
+            let bucket = format!("amazon-braket-{region}-{}", self.account(region)?);
+            return Ok(Output { bucket, folder: "ketboard".into() });
         };
         let place = place.trim_start_matches("s3://").trim_end_matches('/');
         let (bucket, folder) = place.split_once('/').unwrap_or((place, "ketboard"));
-        Ok(Output(bucket.into(), folder.into()))
+        Ok(Output { bucket: bucket.into(), folder: folder.into() })
     }
 
     /// Makes the default bucket, unless it is there already.
-    pub fn make_bucket(&self, region: &str, bucket: &str) -> Reply<()> {
+    pub fn make_bucket(&self, region: &str, bucket: &str) -> ProviderResult<()> {
         let mut made = self.buckets_made.lock().unwrap_or_else(PoisonError::into_inner);
         if chosen_output().is_some() || made.iter().any(|known| known == bucket) {
             return Ok(());
@@ -176,20 +181,20 @@ impl Aws {
             );
             call = call.body("application/xml", body);
         }
-        match self.http.patiently(|| self.http.text_once(&call, &s3)) {
-            Err(fault) if fault.text.contains("BucketAlreadyExists") => {
-                return Err(Fault::new(
-                    Kind::Login,
+        match self.http.with_retries(|| self.http.text_once(&call, &s3)) {
+            Err(error) if error.message.contains("BucketAlreadyExists") => {
+                return Err(ProviderError::new(
+                    ErrorKind::Login,
                     format!(
                         "the bucket {bucket} is another account's; set KETBOARD_BRAKET_BUCKET to one of yours"
                     ),
                 ));
             }
             // The user may lack the right to make a bucket that exists. If it does not, Braket says so.
-            Err(fault) if !fault.text.contains("BucketAlreadyOwnedByYou") => {
+            Err(error) if !error.message.contains("BucketAlreadyOwnedByYou") => {
                 self.http.user.tell(&format!(
                     "warning: could not make sure of the bucket {bucket}: {}",
-                    fault.text
+                    error.message
                 ));
             }
             _ => {}
@@ -200,19 +205,20 @@ impl Aws {
 }
 
 fn chosen_output() -> Option<String> {
-    ["KETBOARD_BRAKET_BUCKET", "AMZN_BRAKET_TASK_RESULTS_S3_URI"].into_iter().find_map(setting)
+    ["KETBOARD_BRAKET_BUCKET", "AMZN_BRAKET_TASK_RESULTS_S3_URI"].into_iter().find_map(env_var)
 }
 
 impl Signer for Service<'_> {
-    fn sign(&self, call: Call) -> Reply<Call> {
-        let (identity, mut settings) = (self.aws.credentials()?.into(), SigningSettings::default());
+    fn sign(&self, call: Call) -> ProviderResult<Call> {
+        let identity = self.aws.credentials()?.into();
+        let mut settings = SigningSettings::default();
         if self.name == "s3" {
             settings.percent_encoding_mode = PercentEncodingMode::Single;
             settings.payload_checksum_kind = PayloadChecksumKind::XAmzSha256;
             settings.uri_path_normalization_mode = UriPathNormalizationMode::Disabled;
         }
         let unusable =
-            |_| self.aws.http.fault(Kind::Login, "the credentials cannot sign a request");
+            |_| self.aws.http.error(ErrorKind::Login, "the credentials cannot sign a request");
         let params = SigningParams::builder()
             .identity(&identity)
             .region(&self.region)

@@ -4,11 +4,11 @@ use serde_json::Value;
 
 use crate::{
     protocol::{
-        fault::{Fault, Reply},
-        profile::{Figures, Profile, seconds},
+        calibration::{Calibration, Figures, seconds},
+        error::{ProviderError, ProviderResult},
         provider::{count, fields, items},
     },
-    providers::ionq::characterize,
+    providers::ionq::add_characterization,
 };
 
 fn time(duration: &Value) -> Option<f64> {
@@ -33,44 +33,44 @@ fn qubit(figures: &mut Figures, own: &Value) {
 }
 
 /// Version 3 of the standardized properties has figures for the whole device.
-fn whole(profile: &mut Profile, standard: &Value) {
+fn whole(calibration: &mut Calibration, standard: &Value) {
     let first = |name: &str| standard[name][0]["fidelity"].as_f64();
-    qubit(&mut profile.every_qubit, standard);
-    profile.every_qubit.set_fidelity("gate_error", first("singleQubitFidelity"));
-    profile.every_qubit.set_fidelity("readout_error", first("readoutFidelity"));
-    profile.every_qubit.set_seconds("gate_ns", time(&standard["singleQubitGateDuration"]));
-    profile.every_qubit.set_seconds("readout_ns", time(&standard["readoutDuration"]));
-    profile.every_coupling.set_fidelity("error", first("twoQubitGateFidelity"));
-    profile.every_coupling.set_seconds("gate_ns", time(&standard["twoQubitGateDuration"]));
+    qubit(&mut calibration.every_qubit, standard);
+    calibration.every_qubit.set_fidelity("gate_error", first("singleQubitFidelity"));
+    calibration.every_qubit.set_fidelity("readout_error", first("readoutFidelity"));
+    calibration.every_qubit.set_seconds("gate_ns", time(&standard["singleQubitGateDuration"]));
+    calibration.every_qubit.set_seconds("readout_ns", time(&standard["readoutDuration"]));
+    calibration.every_coupling.set_fidelity("error", first("twoQubitGateFidelity"));
+    calibration.every_coupling.set_seconds("gate_ns", time(&standard["twoQubitGateDuration"]));
 }
 
 /// Qubits keep Braket's numbers, which may start at 1 and have gaps.
-pub fn profile(name: &str, capabilities: &Value) -> Reply<Profile> {
+pub fn calibration(name: &str, capabilities: &Value) -> ProviderResult<Calibration> {
     let (paradigm, standard) = (&capabilities["paradigm"], &capabilities["standardized"]);
     let size = count(&paradigm["qubitCount"])
-        .ok_or_else(|| Fault::malformed("the device's size is missing"))?;
-    let mut profile = Profile {
+        .ok_or_else(|| ProviderError::malformed("the device's size is missing"))?;
+    let mut calibration = Calibration {
         name: name.into(),
         description: "a device on Amazon Braket".into(),
         source: "the device's capabilities on Amazon Braket",
         date: capabilities["service"]["updatedAt"].as_str().map(String::from),
-        ..Profile::default()
+        ..Calibration::default()
     };
     let number = |label: &Value| label.as_str().map_or(count(label), |label| label.parse().ok());
     for (from, neighbours) in fields(&paradigm["connectivity"]["connectivityGraph"]) {
         let pairs = items(neighbours).filter_map(|to| Some([from.parse().ok()?, number(to)?]));
-        profile.couplings.extend(pairs.map(|pair| (pair, Figures::default())));
+        calibration.couplings.extend(pairs.map(|pair| (pair, Figures::default())));
     }
     let ends: std::collections::BTreeSet<usize> =
-        profile.couplings.keys().flatten().copied().collect();
-    profile.all_to_all = ends.is_empty();
-    profile.add_qubits(ends.iter().copied().chain((0..size).take_while(|_| ends.is_empty())));
-    characterize(&mut profile, &capabilities["provider"]);
-    whole(&mut profile, standard);
-    for (number, figures) in &mut profile.qubits {
+        calibration.couplings.keys().flatten().copied().collect();
+    calibration.all_to_all = ends.is_empty();
+    calibration.add_qubits(ends.iter().copied().chain((0..size).take_while(|_| ends.is_empty())));
+    add_characterization(&mut calibration, &capabilities["provider"]);
+    whole(&mut calibration, standard);
+    for (number, figures) in &mut calibration.qubits {
         qubit(figures, &standard["oneQubitProperties"][number.to_string()]);
     }
-    for ([a, b], figures) in &mut profile.couplings {
+    for ([a, b], figures) in &mut calibration.couplings {
         let own = [format!("{a}-{b}"), format!("{b}-{a}")]
             .into_iter()
             .find_map(|pair| standard["twoQubitProperties"].get(pair));
@@ -83,5 +83,5 @@ pub fn profile(name: &str, capabilities: &Value) -> Reply<Profile> {
             gate.or(gates().next()).and_then(|gate| gate["fidelity"].as_f64()),
         );
     }
-    Ok(profile)
+    Ok(calibration)
 }

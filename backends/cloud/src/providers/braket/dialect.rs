@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::lists;
 use crate::protocol::{
-    fault::{Fault, Reply},
-    reading,
+    error::{ProviderError, ProviderResult},
+    measurements,
 };
 
 /// One-qubit gates: Braket's names, and those that our compiler knows them by.
@@ -88,7 +88,7 @@ impl Dialect {
         }
     }
 
-    fn gate(&self, gate: &Applied) -> Reply<String> {
+    fn gate(&self, gate: &Applied) -> ProviderResult<String> {
         let (qubits, angles): (Vec<usize>, _) = (gate.qubits().collect(), gate.gate.angles());
         Ok(match (gate.gate.kind(), qubits.len(), self.entangler.0) {
             (Kind::Rzz, _, name @ ("xx" | "ms")) => {
@@ -104,7 +104,7 @@ impl Dialect {
             (Kind::Sx, ..) => self.line("rx", &[FRAC_PI_2], &qubits),
             (Kind::X, ..) => self.line("rx", &[PI], &qubits),
             _ => {
-                return Err(Fault::unsupported(format!(
+                return Err(ProviderError::unsupported(format!(
                     "this device has no gate `{}`",
                     gate.name()
                 )));
@@ -113,7 +113,7 @@ impl Dialect {
     }
 
     /// Braket may drop a qubit that has no gate, and renumber the others.
-    fn nothing(&self, qubit: usize) -> String {
+    fn identity(&self, qubit: usize) -> String {
         match self.pulses.0[0] {
             "prx" => self.line("prx", &[0.0, 0.0], &[qubit]),
             "gpi" => self.line("gpi", &[0.0], &[qubit]).repeat(2),
@@ -121,9 +121,10 @@ impl Dialect {
         }
     }
 
-    pub fn write(&self, circuit: &Circuit) -> Reply<String> {
+    pub fn write(&self, circuit: &Circuit) -> ProviderResult<String> {
         let circuit = numbered(circuit, self.verbatim);
-        let (gates, mut qubits) = (reading::gates(&circuit, "Braket")?, circuit.active_qubits());
+        let (gates, mut qubits) =
+            (measurements::gates(&circuit, "Braket")?, circuit.active_qubits());
         if self.contiguous {
             qubits = (0..qubits.last().map_or(0, |last| last + 1)).collect();
         }
@@ -131,9 +132,9 @@ impl Dialect {
             .iter()
             .filter(|&&qubit| gates.iter().all(|gate| gate.qubits().all(|own| own != qubit)));
         let body = idle
-            .map(|&qubit| Ok(self.nothing(qubit)))
+            .map(|&qubit| Ok(self.identity(qubit)))
             .chain(gates.iter().map(|gate| self.gate(gate)))
-            .collect::<Reply<String>>()?;
+            .collect::<ProviderResult<String>>()?;
         let (size, body) = (
             qubits.len(),
             match self.verbatim {

@@ -3,8 +3,8 @@
 mod aws;
 pub(crate) mod capabilities;
 mod connector;
+mod device;
 pub(crate) mod dialect;
-mod machine;
 pub(crate) mod results;
 
 use std::{sync::Arc, time::Duration};
@@ -17,10 +17,10 @@ use serde_json::{Value, json};
 use crate::{
     journal::{self, Entry, Request, Submission},
     protocol::{
-        fault::Reply,
+        error::ProviderResult,
         http::Call,
-        name::MachineName,
-        provider::{Listing, Machine, Provider, Search, Status, items, list, text},
+        name::CloudBackendName,
+        provider::{Listing, Provider, RemoteDevice, Search, Status, items, list, text},
     },
 };
 
@@ -33,20 +33,26 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Aws::new(terms)?))
 }
 
-pub(crate) fn status(task: &Value) -> Reply<Status> {
+pub(crate) fn status(task: &Value) -> ProviderResult<Status> {
     let place = task["queueInfo"]["position"].as_str().filter(|place| *place != "None");
     let reason = task["failureReason"].as_str().unwrap_or_default();
     Status::of(&task["status"], place.map(|place| format!("place {place} in the queue")), reason)
 }
 
 impl Aws {
-    fn get(&self, region: &str, path: &[&str]) -> Reply<Value> {
+    fn get(&self, region: &str, path: &[&str]) -> ProviderResult<Value> {
         let braket = self.service("braket", region)?;
         self.http.fetch(&Call::get(braket.address.at(path)), &braket)
     }
 
     /// All the pages of a search.
-    fn search(&self, region: &str, path: &str, field: &str, filters: Value) -> Reply<Vec<Value>> {
+    fn search(
+        &self,
+        region: &str,
+        path: &str,
+        field: &str,
+        filters: Value,
+    ) -> ProviderResult<Vec<Value>> {
         let (braket, mut body, mut found) =
             (self.service("braket", region)?, json!({ "filters": filters }), Vec::new());
         for _page in 0..200 {
@@ -62,13 +68,15 @@ impl Aws {
 }
 
 impl Provider for Aws {
-    fn list(&self) -> Reply<Vec<Listing>> {
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
         let (mut all, mut failure) = (Vec::<Listing>::new(), None);
         for region in REGIONS {
             // A policy may shut a user out of some regions.
             let devices = match self.search(region, "devices", "devices", json!([])) {
-                Err(fault) if matches!(fault.kind, crate::protocol::fault::Kind::Rejected(_)) => {
-                    failure = Some(fault);
+                Err(error)
+                    if matches!(error.kind, crate::protocol::error::ErrorKind::Rejected(_)) =>
+                {
+                    failure = Some(error);
                     continue;
                 }
                 devices => devices?,
@@ -87,19 +95,19 @@ impl Provider for Aws {
         failure.filter(|_| all.is_empty()).map_or(Ok(all), Err)
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Hosted::find(self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::BraketDevice::find(self, name)?))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
         Ok(self.service("braket", &request.place)?.address.at(&["quantum-task"]).into())
     }
 
-    fn prepare(&self, request: &Request) -> Reply<()> {
+    fn prepare(&self, request: &Request) -> ProviderResult<()> {
         self.make_bucket(&request.place, text(&request.body["outputS3Bucket"], "the bucket")?)
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
         let braket = self.service("braket", &request.place)?;
         let reply = self
             .http
@@ -107,15 +115,15 @@ impl Provider for Aws {
         Ok(text(&reply["quantumTaskArn"], "the task's ARN")?.into())
     }
 
-    fn find(&self, entry: &Entry, repeat: bool) -> Reply<Search> {
-        if repeat && journal::now() - entry.plan.created < TOKEN_LIFE.as_secs_f64() {
+    fn find(&self, entry: &Entry, repeat: bool) -> ProviderResult<Search> {
+        if repeat && journal::now() - entry.submission.created < TOKEN_LIFE.as_secs_f64() {
             return Ok(Search::Repeatable);
         }
         // The tag is also in the folder that the task writes to.
-        let since = journal::date(entry.plan.created - 3600.0);
+        let since = journal::date(entry.submission.created - 3600.0);
         let filters = json!([{"name": "createdAt", "operator": "GT", "values": [since]}]);
         let Ok(tasks) =
-            self.search(&entry.plan.request.place, "quantum-tasks", "quantumTasks", filters)
+            self.search(&entry.submission.request.place, "quantum-tasks", "quantumTasks", filters)
         else {
             return Ok(Search::Unknown);
         };
@@ -130,7 +138,7 @@ impl Provider for Aws {
         }
     }
 
-    fn status(&self, request: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, request: &Request, id: &str) -> ProviderResult<Status> {
         let braket = self.service("braket", &request.place)?;
         let call = Call::get(braket.address.at(&["quantum-task", id]));
         let task =
@@ -138,21 +146,21 @@ impl Provider for Aws {
         status(&task)
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
-        let task = self.get(&plan.request.place, &["quantum-task", id])?;
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+        let task = self.get(&submission.request.place, &["quantum-task", id])?;
         let (bucket, folder) = (
             text(&task["outputS3Bucket"], "the bucket")?,
             text(&task["outputS3Directory"], "the results' folder")?,
         );
-        let s3 = self.service("s3", &plan.request.place)?;
-        results::read(plan, &|file| {
+        let s3 = self.service("s3", &submission.request.place)?;
+        results::read(submission, &|file| {
             let path: Vec<&str> =
                 [bucket].into_iter().chain(folder.split('/')).chain(file.split('/')).collect();
             self.http.fetch_results(&Call::get(s3.address.at(&path)), &s3)
         })
     }
 
-    fn cancel(&self, request: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
         let braket = self.service("braket", &request.place)?;
         let call = Call::new(Method::PUT, braket.address.at(&["quantum-task", id, "cancel"]));
         self.http

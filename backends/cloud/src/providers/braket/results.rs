@@ -7,17 +7,17 @@ use super::dialect::numbered;
 use crate::{
     journal::Submission,
     protocol::{
-        fault::{Fault, Reply},
+        error::{ProviderError, ProviderResult},
+        measurements::{BitLayout, shots_from_histogram},
         provider::{count, list, one_each},
-        reading::{Reading, from_table},
     },
 };
 
-type Fetch<'a> = &'a dyn Fn(&str) -> Reply<Value>;
+type Fetch<'a> = &'a dyn Fn(&str) -> ProviderResult<Value>;
 
 /// A part of a set's results is either in place, or in a file named relative to its parent's.
 /// Returns it with its own folder.
-fn part(value: &Value, folder: &str, fetch: Fetch) -> Reply<(Value, String)> {
+fn part(value: &Value, folder: &str, fetch: Fetch) -> ProviderResult<(Value, String)> {
     let Some(path) = value.as_str().map(|file| format!("{folder}{file}")) else {
         return Ok((value.clone(), folder.to_owned()));
     };
@@ -25,42 +25,43 @@ fn part(value: &Value, folder: &str, fetch: Fetch) -> Reply<(Value, String)> {
 }
 
 /// Column or character `k` is qubit `measuredQubits[k]`, and those come in any order.
-fn shots(result: &Value, plan: &Submission, index: usize) -> Reply<Shots> {
+fn shots(result: &Value, submission: &Submission, index: usize) -> ProviderResult<Shots> {
     if let Some(reason) = result["failureMetadata"]["failureReason"].as_str() {
-        return Err(Fault::malformed(format!(
+        return Err(ProviderError::malformed(format!(
             "circuit {} failed: {}",
             index + 1,
             ketboard_support::text::quote(reason)
         )));
     }
     let qubits: Vec<usize> = serde_json::from_value(result["measuredQubits"].clone())
-        .map_err(|_| Fault::malformed("the list of measured qubits is missing"))?;
-    let circuit = numbered(plan.job.programs[index].circuit(), !plan.source.recompiled);
-    let reading = Reading::new(&circuit, &qubits)?;
+        .map_err(|_| ProviderError::malformed("the list of measured qubits is missing"))?;
+    let circuit = numbered(submission.job.programs[index].circuit(), !submission.source.recompiled);
+    let layout = BitLayout::new(&circuit, &qubits)?;
     if result["measurements"].as_array().is_some_and(|rows| !rows.is_empty()) {
-        return reading.rows(&result["measurements"]);
+        return layout.rows(&result["measurements"]);
     }
-    let taken = count(&result["taskMetadata"]["shots"]).unwrap_or(usize::MAX).min(plan.job.shots);
-    from_table(
+    let taken =
+        count(&result["taskMetadata"]["shots"]).unwrap_or(usize::MAX).min(submission.job.shots);
+    shots_from_histogram(
         &result["measurementProbabilities"],
-        |key| reading.row(key),
+        |key| layout.row(key),
         taken,
         false,
-        plan.job.seed.wrapping_add(index as u64),
+        submission.job.seed.wrapping_add(index as u64),
     )
 }
 
 /// `fetch` reads a file in the task's folder.
-pub fn read(plan: &Submission, fetch: Fetch) -> Reply<Vec<Shots>> {
-    let (whole, circuits) = (fetch("results.json")?, plan.job.programs.len());
+pub fn read(submission: &Submission, fetch: Fetch) -> ProviderResult<Vec<Shots>> {
+    let (whole, circuits) = (fetch("results.json")?, submission.job.programs.len());
     if circuits == 1 {
-        return Ok(vec![shots(&whole, plan, 0)?]);
+        return Ok(vec![shots(&whole, submission, 0)?]);
     }
     let programs = list(&whole["programResults"], "the list of the programs' results")?;
     one_each(programs, "results", circuits)?;
     let of_program = |(index, program)| {
         let (program, folder) = part(program, "", fetch)?;
-        shots(&part(&program["executableResults"][0], &folder, fetch)?.0, plan, index)
+        shots(&part(&program["executableResults"][0], &folder, fetch)?.0, submission, index)
     };
     programs.iter().enumerate().map(of_program).collect()
 }

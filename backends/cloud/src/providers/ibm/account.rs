@@ -6,7 +6,7 @@ use secrecy::SecretString;
 use serde_json::{Map, Value};
 
 use crate::protocol::{
-    address::{setting, tidied},
+    address::{env_var, trimmed},
     provider::items,
 };
 
@@ -28,18 +28,18 @@ fn missing(cause: &str) -> Error {
 
 impl Account {
     pub fn find() -> Result<Self, Error> {
-        let chosen = setting("KETBOARD_IBM_ACCOUNT");
-        let saved = match setting("QISKIT_IBM_TOKEN").filter(|_| chosen.is_none()) {
+        let chosen = env_var("KETBOARD_IBM_ACCOUNT");
+        let saved = match env_var("QISKIT_IBM_TOKEN").filter(|_| chosen.is_none()) {
             Some(token) => serde_json::json!({ "token": token }),
             None => choose(&saved_accounts()?, chosen.as_deref())?.clone(),
         };
-        let field = |name: &str| saved[name].as_str().and_then(tidied);
+        let field = |name: &str| saved[name].as_str().and_then(trimmed);
         let plans = items(&saved["plans_preference"]).filter_map(Value::as_str);
         Ok(Self {
             key: field("token")
                 .ok_or_else(|| missing("the saved IBM account has no token"))?
                 .into(),
-            instance: setting("QISKIT_IBM_INSTANCE")
+            instance: env_var("QISKIT_IBM_INSTANCE")
                 .or(field("instance"))
                 .filter(|name| name != "auto"),
             region: field("region"),

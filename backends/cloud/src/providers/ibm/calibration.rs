@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use crate::protocol::{
-    fault::{Fault, Reply},
-    profile::{Figures, Profile, seconds},
+    calibration::{Calibration, Figures, seconds},
+    error::{ProviderError, ProviderResult},
     provider::{count, items},
 };
 
@@ -42,18 +42,22 @@ fn qubit(figures: &mut Figures, entries: &Value) {
     );
 }
 
-pub fn profile(name: &str, configuration: &Value, properties: &Value) -> Reply<Profile> {
+pub fn calibration(
+    name: &str,
+    configuration: &Value,
+    properties: &Value,
+) -> ProviderResult<Calibration> {
     let has = |gate: &&str| items(&configuration["basis_gates"]).any(|own| own == gate);
     let entangler =
         ["cz", "ecr", "cx"].into_iter().find(has).filter(|_| ["rz", "sx", "x"].iter().all(has));
     let size = count(&configuration["n_qubits"])
-        .ok_or_else(|| Fault::malformed("the device's size is missing"))?;
+        .ok_or_else(|| ProviderError::malformed("the device's size is missing"))?;
     let entangler = entangler.ok_or_else(|| {
-        Fault::unsupported(format!(
+        ProviderError::unsupported(format!(
             "ketboard cannot compile for the basis gates of {name}; `qiskit:{name}` may do"
         ))
     })?;
-    let mut profile = Profile {
+    let mut calibration = Calibration {
         name: name.into(),
         description: format!(
             "IBM {}",
@@ -72,18 +76,18 @@ pub fn profile(name: &str, configuration: &Value, properties: &Value) -> Reply<P
             .map(|pair| (pair, Figures::default()))
             .collect(),
         all_to_all: configuration["coupling_map"].is_null() && configuration["simulator"] == true,
-        ..Profile::default()
+        ..Calibration::default()
     };
-    profile.add_qubits(0..size);
-    profile
+    calibration.add_qubits(0..size);
+    calibration
         .qubits
         .values_mut()
         .zip(items(&properties["qubits"]))
         .for_each(|(figures, entries)| qubit(figures, entries));
     for gate in items(&properties["gates"]) {
         let (kind, entries) = (gate["gate"].as_str().unwrap_or_default(), &gate["parameters"]);
-        let one = count(&gate["qubits"][0]).and_then(|qubit| profile.qubits.get_mut(&qubit));
-        let two = pair(&gate["qubits"]).and_then(|pair| profile.couplings.get_mut(&pair));
+        let one = count(&gate["qubits"][0]).and_then(|qubit| calibration.qubits.get_mut(&qubit));
+        let two = pair(&gate["qubits"]).and_then(|pair| calibration.couplings.get_mut(&pair));
         let (figures, error, length) = match (kind, one, two) {
             ("sx", Some(figures), _) => (figures, Some("gate_error"), "gate_ns"),
             ("reset", Some(figures), _) => (figures, None, "reset_ns"),
@@ -93,5 +97,5 @@ pub fn profile(name: &str, configuration: &Value, properties: &Value) -> Reply<P
         error.into_iter().for_each(|error| figures.set(error, figure(entries, "gate_error")));
         figures.set_seconds(length, time(entries, "gate_length"));
     }
-    Ok(profile)
+    Ok(calibration)
 }

@@ -2,15 +2,15 @@
 
 mod account;
 pub(crate) mod calibration;
-mod machine;
+mod device;
 pub(crate) mod results;
 pub(crate) mod service;
 
 use std::sync::Arc;
 
-use ketboard_backends::{Error, Shots, Terms};
 #[cfg(feature = "qiskit")]
-pub use machine::seconds;
+pub use device::seconds;
+use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
 use serde_json::Value;
 use service::Ibm;
@@ -18,10 +18,12 @@ use service::Ibm;
 use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
-        fault::Reply,
+        error::ProviderResult,
         http::Call,
-        name::MachineName,
-        provider::{Listing, Machine, Price, Provider, Search, Status, amount, items, list, text},
+        name::CloudBackendName,
+        provider::{
+            Listing, Price, Provider, RemoteDevice, Search, Status, amount, items, list, text,
+        },
     },
 };
 
@@ -29,12 +31,15 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Ibm::new(terms)?))
 }
 
-pub(crate) fn status(job: &Value, device_status: impl Fn(&str) -> Option<Value>) -> Reply<Status> {
+pub(crate) fn status(
+    job: &Value,
+    device_status: impl Fn(&str) -> Option<Value>,
+) -> ProviderResult<Status> {
     let state = &job["state"];
     let reason = state["reason"].as_str().unwrap_or_default();
     let code =
         [&state["reason_code"], &state["reasonCode"]].into_iter().find(|code| !code.is_null());
-    let reason = match code.map(crate::protocol::http::described).as_deref() {
+    let reason = match code.map(crate::protocol::http::error_text).as_deref() {
         Some("1305") => {
             format!(
                 "it ran out of processor time (code 1305), which the limit on seconds caps. {reason}"
@@ -52,18 +57,18 @@ pub(crate) fn status(job: &Value, device_status: impl Fn(&str) -> Option<Value>)
 }
 
 impl Ibm {
-    fn job(&self, request: &Request, id: &str) -> Reply<Value> {
+    fn job(&self, request: &Request, id: &str) -> ProviderResult<Value> {
         let call = self.call(Method::GET, &request.place, &["jobs", id])?;
         self.http.once(&call.query(&[("exclude_params", "true")]), self)
     }
 
-    fn submission(&self, request: &Request) -> Reply<Call> {
+    fn submission(&self, request: &Request) -> ProviderResult<Call> {
         Ok(self.call(Method::POST, &request.place, &["jobs"])?.json(&request.body))
     }
 }
 
 impl Provider for Ibm {
-    fn list(&self) -> Reply<Vec<Listing>> {
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
         let mut all: Vec<Listing> = Vec::new();
         for instance in self.instances()? {
             for (listing, _) in self.devices(&instance)? {
@@ -75,24 +80,24 @@ impl Provider for Ibm {
         Ok(all)
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Processor::find(self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::IbmDevice::find(self, name)?))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
         Ok(self.submission(request)?.url.into())
     }
 
-    fn prepare(&self, _: &Request) -> Reply<()> {
-        self.http.patiently(|| self.token().map(drop))
+    fn prepare(&self, _: &Request) -> ProviderResult<()> {
+        self.http.with_retries(|| self.token().map(drop))
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
         Ok(text(&self.http.once(&self.submission(request)?, self)?["id"], "the job's id")?.into())
     }
 
-    fn find(&self, entry: &Entry, _: bool) -> Reply<Search> {
-        let call = self.call(Method::GET, &entry.plan.request.place, &["jobs"])?;
+    fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
+        let call = self.call(Method::GET, &entry.submission.request.place, &["jobs"])?;
         let call = call.query(&[("tags", entry.tag()), ("exclude_params", "true")]);
         let reply = self.http.fetch(&call, self)?;
         let is_ours = |job: &&Value| {
@@ -104,15 +109,15 @@ impl Provider for Ibm {
         }
     }
 
-    fn status(&self, request: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, request: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.job(request, id)?;
         // IBM gives no job's place, only the length of the whole queue.
         status(&job, |backend| self.try_get(&request.place, &["backends", backend, "status"]))
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
-        let call = self.call(Method::GET, &plan.request.place, &["jobs", id, "results"])?;
-        results::read(&self.http.fetch_results(&call, self)?, &plan.job.programs)
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+        let call = self.call(Method::GET, &submission.request.place, &["jobs", id, "results"])?;
+        results::read(&self.http.fetch_results(&call, self)?, &submission.job.programs)
     }
 
     fn bill(&self, request: &Request, id: &str) -> Option<Price> {
@@ -130,8 +135,8 @@ impl Provider for Ibm {
         Some(Price { seconds: Some(seconds), cost: None })
     }
 
-    fn cancel(&self, request: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
         let call = self.call(Method::POST, &request.place, &["jobs", id, "cancel"])?;
-        self.http.patiently(|| self.http.text_once(&call, self)).map(drop)
+        self.http.with_retries(|| self.http.text_once(&call, self)).map(drop)
     }
 }

@@ -8,9 +8,9 @@ use ketboard_circuits::Bits;
 use serde_json::Value;
 
 use crate::protocol::{
-    fault::{Fault, Reply},
+    error::{ProviderError, ProviderResult},
+    measurements::binary,
     provider::{count, list, one_each, text},
-    reading::binary,
 };
 
 /// One register's shots: how many there are, and whether a shot has a bit set.
@@ -21,24 +21,25 @@ fn unwrapped(value: &Value) -> &Value {
     value.get("__value__").unwrap_or(value)
 }
 
-fn inflated(value: &Value) -> Reply<Vec<u8>> {
-    let packed = STANDARD.decode(text(value, "the array of shots")?).map_err(Fault::malformed)?;
+fn inflated(value: &Value) -> ProviderResult<Vec<u8>> {
+    let packed =
+        STANDARD.decode(text(value, "the array of shots")?).map_err(ProviderError::malformed)?;
     let (mut bytes, most) = (Vec::new(), crate::protocol::MOST_REPLY_BYTES);
     let mut reader = flate2::read::ZlibDecoder::new(&packed[..]).take(most as u64 + 1);
-    match reader.read_to_end(&mut bytes).map_err(Fault::malformed)? {
+    match reader.read_to_end(&mut bytes).map_err(ProviderError::malformed)? {
         length if length > most => {
-            Err(Fault::malformed(format!("the shots unpack to over {} MiB", most >> 20)))
+            Err(ProviderError::malformed(format!("the shots unpack to over {} MiB", most >> 20)))
         }
         _ => Ok(bytes),
     }
 }
 
-fn misshapen(width: usize) -> Fault {
-    Fault::malformed(format!("the shots are not rows of {width} bits"))
+fn misshapen(width: usize) -> ProviderError {
+    ProviderError::malformed(format!("the shots are not rows of {width} bits"))
 }
 
 /// `["0x3", …]`, with bit 0 lowest.
-fn hexadecimal(samples: &Value, width: usize) -> Reply<Register> {
+fn hexadecimal(samples: &Value, width: usize) -> ProviderResult<Register> {
     let row = |sample: &Value| binary(sample.as_str()?.strip_prefix("0x")?, 16, width);
     let samples = list(samples, "the list of samples")?;
     if samples.len().saturating_mul(width) > limits::RESULT_CHARACTERS {
@@ -65,7 +66,7 @@ fn npy(file: &[u8]) -> Option<([usize; 2], &[u8])> {
 }
 
 /// A row of bytes for each shot. Bit 0 is the lowest bit of the last byte.
-fn bit_array(array: &Value, width: usize) -> Reply<Register> {
+fn bit_array(array: &Value, width: usize) -> ProviderResult<Register> {
     let (file, length) = (inflated(unwrapped(array))?, width.div_ceil(8));
     let found = npy(&file).filter(|([_, columns], _)| *columns == length);
     let ([shots, _], bytes) =
@@ -77,7 +78,7 @@ fn bit_array(array: &Value, width: usize) -> Reply<Register> {
 }
 
 /// One stream of bits, lowest first, with bit 0 first in each shot and no padding between shots.
-fn tensor(tensor: &Value, width: usize) -> Reply<Register> {
+fn tensor(tensor: &Value, width: usize) -> ProviderResult<Register> {
     let bytes = inflated(&tensor["data"])?;
     match serde_json::from_value::<[usize; 2]>(tensor["shape"].clone()) {
         Ok([shots, bits])
@@ -92,9 +93,9 @@ fn tensor(tensor: &Value, width: usize) -> Reply<Register> {
     }
 }
 
-fn register(value: &Value, width: usize) -> Reply<Register> {
+fn register(value: &Value, width: usize) -> ProviderResult<Register> {
     match unwrapped(value) {
-        Value::Null => Err(Fault::malformed("a register's shots are missing")),
+        Value::Null => Err(ProviderError::malformed("a register's shots are missing")),
         value if count(&value["num_bits"]).is_some_and(|bits| bits != width) => {
             Err(misshapen(width))
         }
@@ -104,7 +105,7 @@ fn register(value: &Value, width: usize) -> Reply<Register> {
     }
 }
 
-fn shots(result: &Value, program: &Program) -> Reply<Shots> {
+fn shots(result: &Value, program: &Program) -> ProviderResult<Shots> {
     let (result, circuit) = (unwrapped(result), program.circuit());
     let data = result.get("results").unwrap_or(unwrapped(&result["data"]));
     let (data, mut registers) = (data.get("fields").unwrap_or(data), Vec::new());
@@ -113,7 +114,9 @@ fn shots(result: &Value, program: &Program) -> Reply<Shots> {
     }
     let taken = registers.first().map_or(0, |(register, _)| register.0);
     if taken > limits::SHOTS || registers.iter().any(|(register, _)| register.0 != taken) {
-        return Err(Fault::malformed("the registers have too many shots, or not the same number"));
+        return Err(ProviderError::malformed(
+            "the registers have too many shots, or not the same number",
+        ));
     }
     let ones = |shot| {
         registers.iter().flat_map(move |(Register(_, is_set), bits)| {
@@ -123,7 +126,7 @@ fn shots(result: &Value, program: &Program) -> Reply<Shots> {
     Ok((0..taken).map(|shot| Bits::with_ones(circuit.bits.len(), ones(shot))).collect())
 }
 
-pub fn read(reply: &Value, programs: &[Program]) -> Reply<Vec<Shots>> {
+pub fn read(reply: &Value, programs: &[Program]) -> ProviderResult<Vec<Shots>> {
     let found =
         ["pub_results", "results", "data"].iter().find_map(|name| unwrapped(reply).get(name));
     let results = list(found.unwrap_or(&Value::Null), "the list of results")?;

@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use super::account::{ADVICE, Account};
 use crate::protocol::{
     address::{self, Address},
-    fault::{Fault, Kind, Reply},
+    error::{ErrorKind, ProviderError, ProviderResult},
     http::{Call, Http, Signer},
     provider::{Listing, amount, items, list, text},
 };
@@ -47,7 +47,7 @@ fn region(crn: &str) -> &str {
     crn.split(':').nth(5).unwrap_or_default()
 }
 
-pub fn listings(reply: &Value) -> Reply<Vec<(Listing, Value)>> {
+pub fn listings(reply: &Value) -> ProviderResult<Vec<(Listing, Value)>> {
     list(&reply["devices"], "the list of devices")?;
     let listing = |device: &Value| {
         let mut listing = Listing::new("ibm", device["name"].as_str()?, &device["status"]["name"]);
@@ -63,10 +63,10 @@ impl Ibm {
     pub fn new(terms: &Terms) -> Result<Self, Error> {
         let (account, http) = (Account::find()?, Http::new("IBM", ADVICE, terms)?);
         http.secret(account.key.expose_secret());
-        let api = Address::from_settings(&["KETBOARD_IBM_URL"])?;
-        let iam = Address::from_settings(&["KETBOARD_IBM_IAM_URL", "IAM_URL"])?;
+        let api = Address::from_env(&["KETBOARD_IBM_URL"])?;
+        let iam = Address::from_env(&["KETBOARD_IBM_IAM_URL", "IAM_URL"])?;
         // Once any address is replaced, none of IBM's own is used.
-        let replaced = Address::from_settings(&["KETBOARD_IBM_IAM_URL", "KETBOARD_IBM_URL"])?;
+        let replaced = Address::from_env(&["KETBOARD_IBM_IAM_URL", "KETBOARD_IBM_URL"])?;
         let or_own = |given: Option<Address>, path: &str, own: &str| {
             given
                 .or(replaced.as_ref().map(|other| other.beside(path)))
@@ -77,12 +77,12 @@ impl Ibm {
             api: api.or(replaced.as_ref().map(|other| other.beside("/api/v1"))),
             iam: or_own(iam, "", &format!("https://{private}iam.cloud.ibm.com"))?,
             search: or_own(
-                Address::from_settings(&["GLOBAL_SEARCH_URL"])?,
+                Address::from_env(&["GLOBAL_SEARCH_URL"])?,
                 "",
                 "https://api.global-search-tagging.cloud.ibm.com",
             )?,
             catalog: or_own(
-                Address::from_settings(&["GLOBAL_CATALOG_URL"])?,
+                Address::from_env(&["GLOBAL_CATALOG_URL"])?,
                 "/catalog",
                 "https://globalcatalog.cloud.ibm.com/api/v1",
             )?,
@@ -93,11 +93,11 @@ impl Ibm {
         })
     }
 
-    pub fn api(&self, crn: &str) -> Reply<Address> {
+    pub fn api(&self, crn: &str) -> ProviderResult<Address> {
         let host = match region(crn) {
             region if !address::is_label(region) => {
-                return Err(self.http.fault(
-                    Kind::Login,
+                return Err(self.http.error(
+                    ErrorKind::Login,
                     "the instance's CRN names no region, so check QISKIT_IBM_INSTANCE",
                 ));
             }
@@ -109,12 +109,12 @@ impl Ibm {
         Ok(self.api.clone().map_or_else(own, Ok)?)
     }
 
-    pub fn call(&self, method: Method, crn: &str, path: &[&str]) -> Reply<Call> {
+    pub fn call(&self, method: Method, crn: &str, path: &[&str]) -> ProviderResult<Call> {
         let call = Call::new(method, self.api(crn)?.at(path)).header("accept", "application/json");
         Ok(call.header("service-crn", crn).header("ibm-api-version", "2026-04-15"))
     }
 
-    pub fn get(&self, crn: &str, path: &[&str]) -> Reply<Value> {
+    pub fn get(&self, crn: &str, path: &[&str]) -> ProviderResult<Value> {
         self.http.fetch(&self.call(Method::GET, crn, path)?, self)
     }
 
@@ -123,7 +123,7 @@ impl Ibm {
         self.http.once(&self.call(Method::GET, crn, path).ok()?, self).ok()
     }
 
-    pub fn token(&self) -> Reply<SecretString> {
+    pub fn token(&self) -> ProviderResult<SecretString> {
         let mut held = self.token.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((token, _)) = held.as_ref().filter(|(_, until)| SystemTime::now() < *until) {
             return Ok(token.clone());
@@ -135,10 +135,12 @@ impl Ibm {
         let call = Call::new(Method::POST, self.iam.at(&["identity", "token"]))
             .header("accept", "application/json")
             .body("application/x-www-form-urlencoded", form);
-        let reply = self.http.login(&call).map_err(|fault| match fault.kind {
-            Kind::Rejected(400) => Fault::new(Kind::Login, format!("{}; {ADVICE}", fault.text)),
-            Kind::Rejected(403) => Fault { kind: Kind::Login, ..fault },
-            _ => fault,
+        let reply = self.http.login(&call).map_err(|error| match error.kind {
+            ErrorKind::Rejected(400) => {
+                ProviderError::new(ErrorKind::Login, format!("{}; {ADVICE}", error.message))
+            }
+            ErrorKind::Rejected(403) => ProviderError { kind: ErrorKind::Login, ..error },
+            _ => error,
         })?;
         let token = self.http.secret(text(&reply["access_token"], "the access token")?);
         let life = amount(&reply["expires_in"]).unwrap_or(3600.0).min(86_400.0);
@@ -147,7 +149,7 @@ impl Ibm {
     }
 
     /// Every instance of the account.
-    fn listed(&self) -> Reply<&[Instance]> {
+    fn listed(&self) -> ProviderResult<&[Instance]> {
         if let Some(listed) = self.listed.get() {
             return Ok(listed);
         }
@@ -183,7 +185,7 @@ impl Ibm {
     }
 
     /// The instances that may be used, the best first.
-    pub fn instances(&self) -> Reply<Vec<Instance>> {
+    pub fn instances(&self) -> ProviderResult<Vec<Instance>> {
         let Account { instance: wanted, region: only, plans, .. } = &self.account;
         if let Some(crn) = wanted.as_ref().filter(|wanted| wanted.starts_with("crn:")) {
             return Ok(vec![Instance { crn: crn.clone(), ..Instance::default() }]);
@@ -217,7 +219,10 @@ impl Ibm {
                 counted(all.len(), "instance"),
                 names.join(", ")
             );
-            return Err(Fault { kind: Kind::Login, ..self.http.fault(Kind::Unsupported, cause) });
+            return Err(ProviderError {
+                kind: ErrorKind::Login,
+                ..self.http.error(ErrorKind::Unsupported, cause)
+            });
         }
         Ok(usable)
     }
@@ -232,13 +237,13 @@ impl Ibm {
     }
 
     /// Each device of an instance, with all that IBM says of it.
-    pub fn devices(&self, instance: &Instance) -> Reply<Vec<(Listing, Value)>> {
+    pub fn devices(&self, instance: &Instance) -> ProviderResult<Vec<(Listing, Value)>> {
         listings(&self.get(&instance.crn, &["backends"])?)
     }
 }
 
 impl Signer for Ibm {
-    fn sign(&self, call: Call) -> Reply<Call> {
+    fn sign(&self, call: Call) -> ProviderResult<Call> {
         Ok(call.header("authorization", format!("Bearer {}", self.token()?.expose_secret())))
     }
 

@@ -1,23 +1,23 @@
 //! IonQ, version 0.4 of its API. It gets native gates, which it runs as they are sent.
 
-pub(crate) mod machine;
+pub(crate) mod device;
 pub(crate) mod results;
 
 use std::sync::Arc;
 
+pub(crate) use device::add_characterization;
 use ketboard_backends::{Error, Shots, Terms};
-pub(crate) use machine::characterize;
 use reqwest::Method;
 use serde_json::Value;
 
 use crate::{
     journal::{self, Entry, Request, Submission},
     protocol::{
-        address::{Address, setting},
-        fault::Reply,
-        http::{Call, Http, Key, described},
-        name::MachineName,
-        provider::{Listing, Machine, Price, Provider, Search, Status, amount, list, text},
+        address::{Address, env_var},
+        error::ProviderResult,
+        http::{Call, Http, Key, error_text},
+        name::CloudBackendName,
+        provider::{Listing, Price, Provider, RemoteDevice, Search, Status, amount, list, text},
     },
 };
 
@@ -31,10 +31,10 @@ struct Ionq {
 
 pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     let key =
-        ["IONQ_API_KEY", "QISKIT_IONQ_API_TOKEN", "IONQ_API_TOKEN"].into_iter().find_map(setting);
+        ["IONQ_API_KEY", "QISKIT_IONQ_API_TOKEN", "IONQ_API_TOKEN"].into_iter().find_map(env_var);
     let key = key
         .ok_or_else(|| Error::NoCredentials(format!("there are no IonQ credentials; {ADVICE}")))?;
-    let base = Address::from_settings(&["KETBOARD_IONQ_URL", "IONQ_API_URL"])?;
+    let base = Address::from_env(&["KETBOARD_IONQ_URL", "IONQ_API_URL"])?;
     let base = base.map_or_else(|| Address::own("https://api.ionq.co/v0.4"), Ok)?;
     let http = Http::new("IonQ", ADVICE, terms)?;
     Ok(Arc::new(Ionq { key: Key("apiKey", http.secret(&key)), http, base }))
@@ -54,13 +54,13 @@ fn money(value: &Value, unit: &Value) -> Option<(f64, String)> {
     ))
 }
 
-pub(crate) fn status(job: &Value) -> Reply<Status> {
+pub(crate) fn status(job: &Value) -> ProviderResult<Status> {
     let place = wait(&job["predicted_wait_time_ms"]).filter(|_| job["status"] != "started");
     let failure = [&job["failure"], &job["error"]].into_iter().find(|failure| !failure.is_null());
-    Status::of(&job["status"], place, &failure.map(described).unwrap_or_default())
+    Status::of(&job["status"], place, &failure.map(error_text).unwrap_or_default())
 }
 
-pub(crate) fn listings(reply: &Value) -> Reply<Vec<(Listing, Value)>> {
+pub(crate) fn listings(reply: &Value) -> ProviderResult<Vec<(Listing, Value)>> {
     let listing = |backend: &Value| {
         let mut listing = Listing::new("ionq", backend["backend"].as_str()?, &backend["status"]);
         (listing.qubits, listing.queue) =
@@ -77,38 +77,39 @@ pub(crate) fn listings(reply: &Value) -> Reply<Vec<(Listing, Value)>> {
 }
 
 impl Ionq {
-    fn get(&self, path: &[&str], query: &[(&str, &str)]) -> Reply<Value> {
+    fn get(&self, path: &[&str], query: &[(&str, &str)]) -> ProviderResult<Value> {
         self.http.fetch(&Call::get(self.base.at(path)).query(query), &self.key)
     }
 
-    fn backends(&self) -> Reply<Vec<(Listing, Value)>> {
+    fn backends(&self) -> ProviderResult<Vec<(Listing, Value)>> {
         listings(&self.get(&["backends"], &[])?)
     }
 }
 
 impl Provider for Ionq {
-    fn list(&self) -> Reply<Vec<Listing>> {
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
         // Anyone may list the devices, so the key is tested on the list of jobs.
         self.get(&["jobs"], &[("limit", "1")])?;
         Ok(self.backends()?.into_iter().map(|(listing, _)| listing).collect())
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Trap::find(self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::IonqDevice::find(self, name)?))
     }
 
-    fn destination(&self, _: &Request) -> Reply<String> {
+    fn destination(&self, _: &Request) -> ProviderResult<String> {
         Ok(self.base.at(&["jobs"]).into())
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
         let reply =
             self.http.once(&Call::post(self.base.at(&["jobs"]), &request.body), &self.key)?;
         Ok(text(&reply["id"], "the job's id")?.into())
     }
 
-    fn find(&self, entry: &Entry, _: bool) -> Reply<Search> {
-        let (mut next, too_early) = (None::<String>, journal::date(entry.plan.created - 86_400.0));
+    fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
+        let (mut next, too_early) =
+            (None::<String>, journal::date(entry.submission.created - 86_400.0));
         for _page in 0..200 {
             let query =
                 [("limit", "100")].into_iter().chain(next.as_deref().map(|next| ("next", next)));
@@ -131,13 +132,13 @@ impl Provider for Ionq {
         Ok(Search::Unknown)
     }
 
-    fn status(&self, _: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, _: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
         status(&job)
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
-        self.read_results(plan, id)
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+        self.read_results(submission, id)
     }
 
     fn bill(&self, _: &Request, id: &str) -> Option<Price> {
@@ -149,7 +150,7 @@ impl Provider for Ionq {
         })
     }
 
-    fn cancel(&self, _: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, _: &Request, id: &str) -> ProviderResult<()> {
         let call = Call::new(Method::PUT, self.base.at(&["jobs", id, "status", "cancel"]));
         self.http.fetch(&call, &self.key).map(drop)
     }

@@ -1,6 +1,6 @@
 //! IQM Resonance. It takes no OpenQASM, only native gates, and runs them as they are sent.
 
-pub(crate) mod machine;
+pub(crate) mod device;
 
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use serde_json::{Value, json};
 use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
-        address::{Address, setting},
-        fault::{Fault, Kind, Reply},
-        http::{Call, Http, Key, described},
-        name::MachineName,
-        provider::{Listing, Machine, Provider, Search, Status, list, one_each, text},
-        reading::{Reading, from_table, read_qubits},
+        address::{Address, env_var},
+        error::{ErrorKind, ProviderError, ProviderResult},
+        http::{Call, Http, Key, error_text},
+        measurements::{BitLayout, read_qubits, shots_from_histogram},
+        name::CloudBackendName,
+        provider::{Listing, Provider, RemoteDevice, Search, Status, list, one_each, text},
     },
 };
 
@@ -32,9 +32,9 @@ struct Iqm {
 }
 
 pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
-    let token = setting("IQM_TOKEN")
+    let token = env_var("IQM_TOKEN")
         .ok_or_else(|| Error::NoCredentials(format!("there are no IQM credentials; {ADVICE}")))?;
-    let base = match Address::from_settings(&["KETBOARD_IQM_URL"])? {
+    let base = match Address::from_env(&["KETBOARD_IQM_URL"])? {
         Some(base) if base.has_path() => base,
         Some(server) => server.beside("/api/v1"),
         None => Address::own("https://resonance.iqm.tech/api/v1")?,
@@ -43,26 +43,26 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Iqm { key: Key("Bearer", http.secret(&token)), http, base }))
 }
 
-pub(crate) fn status(job: &Value) -> Reply<Status> {
+pub(crate) fn status(job: &Value) -> ProviderResult<Status> {
     let place = job["queue_position"].as_u64().map(|place| format!("place {place} in the queue"));
-    Status::of(&job["status"], place, &described(&job["errors"]))
+    Status::of(&job["status"], place, &error_text(&job["errors"]))
 }
 
-pub(crate) fn results(reply: &Value, plan: &Submission) -> Reply<Vec<Shots>> {
-    let (results, programs) = (list(reply, "the list of results")?, &plan.job.programs);
+pub(crate) fn results(reply: &Value, submission: &Submission) -> ProviderResult<Vec<Shots>> {
+    let (results, programs) = (list(reply, "the list of results")?, &submission.job.programs);
     let shots = |(index, (result, program)): (u64, (&Value, &Program))| {
-        let reading = Reading::new(program.circuit(), &read_qubits(program.circuit()))?;
+        let layout = BitLayout::new(program.circuit(), &read_qubits(program.circuit()))?;
         match result.get("counts") {
-            None => reading.rows(&result[KEY]),
+            None => layout.rows(&result[KEY]),
             Some(_) if result["measurement_keys"] != json!([KEY]) => {
-                Err(Fault::malformed("its counts are of other measurements than ours"))
+                Err(ProviderError::malformed("its counts are of other measurements than ours"))
             }
-            Some(counts) => from_table(
+            Some(counts) => shots_from_histogram(
                 counts,
-                |key| reading.row(key),
-                plan.job.shots,
+                |key| layout.row(key),
+                submission.job.shots,
                 false,
-                plan.job.seed.wrapping_add(index),
+                submission.job.seed.wrapping_add(index),
             ),
         }
     };
@@ -71,7 +71,7 @@ pub(crate) fn results(reply: &Value, plan: &Submission) -> Reply<Vec<Shots>> {
 }
 
 impl Iqm {
-    fn get(&self, path: &[&str]) -> Reply<Value> {
+    fn get(&self, path: &[&str]) -> ProviderResult<Value> {
         self.http.fetch(&Call::get(self.base.at(path)), &self.key)
     }
 
@@ -82,7 +82,7 @@ impl Iqm {
 }
 
 impl Provider for Iqm {
-    fn list(&self) -> Reply<Vec<Listing>> {
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
         let listing = |computer: &Value| {
             Some(Listing::new("iqm", computer["alias"].as_str()?, &computer["status"]))
         };
@@ -92,41 +92,41 @@ impl Provider for Iqm {
             .collect())
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Computer::find(&self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::IqmDevice::find(&self, name)?))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
         Ok(self.submission(request).url.into())
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
         Ok(text(&self.http.once(&self.submission(request), &self.key)?["id"], "the job's id")?
             .into())
     }
 
-    fn find(&self, _: &Entry, _: bool) -> Reply<Search> {
+    fn find(&self, _: &Entry, _: bool) -> ProviderResult<Search> {
         Ok(Search::Unknown)
     }
 
-    fn status(&self, _: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, _: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
         status(&job)
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
         let artifact = |name| Call::get(self.base.at(&["jobs", id, "artifacts", name]));
         let reply = match self.http.fetch(&artifact("measurements"), &self.key) {
-            Err(fault) if fault.kind == Kind::Rejected(404) => {
+            Err(error) if error.kind == ErrorKind::Rejected(404) => {
                 self.http.fetch_results(&artifact("measurement_counts"), &self.key)
             }
             fetched => fetched,
         }?;
-        results(&reply, plan)
+        results(&reply, submission)
     }
 
-    fn cancel(&self, _: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, _: &Request, id: &str) -> ProviderResult<()> {
         let call = Call::new(Method::POST, self.base.at(&["jobs", id, "cancel"]));
-        self.http.patiently(|| self.http.text_once(&call, &self.key)).map(drop)
+        self.http.with_retries(|| self.http.text_once(&call, &self.key)).map(drop)
     }
 }

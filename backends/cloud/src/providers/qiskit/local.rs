@@ -4,20 +4,26 @@ use ketboard_backends::{Backend, BackendKind, Error, Job, Origin, Progress};
 use serde_json::json;
 
 use super::python::{call, circuits, shots};
-use crate::protocol::fault::Kind;
+use crate::protocol::error::ErrorKind;
 
 struct Local {
     name: String,
-    machine: String,
+    device: String,
     origin: Origin,
 }
 
 /// There is none if the name stands for an object that sends its jobs elsewhere.
-pub fn open(machine: &str) -> Result<Option<Box<dyn Backend>>, Error> {
-    let about = call("describe", json!([machine]), Kind::Unsupported)?;
+pub fn open(device: &str) -> Result<Option<Box<dyn Backend>>, Error> {
+    let about = call("describe", json!([device]), ErrorKind::Unsupported)?;
+    if about["remote"] != false {
+        return Ok(None);
+    }
     let origin = if about["simulator"] == true { Origin::Simulated } else { Origin::Unverified };
-    let local = Local { name: format!("qiskit:{machine}"), machine: machine.to_owned(), origin };
-    Ok((about["remote"] == false).then(|| Box::new(local) as _))
+    Ok(Some(Box::new(Local {
+        name: format!("qiskit:{device}"),
+        device: device.to_owned(),
+        origin,
+    })))
 }
 
 impl Backend for Local {
@@ -30,10 +36,11 @@ impl Backend for Local {
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
-        let arguments = json!([self.machine, circuits(job), job.shots, job.seed % (1 << 31)]);
-        let mut all = shots(&call("simulate", arguments, Kind::Malformed)?, job)?;
+        let arguments = json!([self.device, circuits(job), job.shots, job.seed % (1 << 31)]);
+        let mut all = shots(&call("simulate", arguments, ErrorKind::Malformed)?, job)?;
         for shots in &mut all {
-            (shots.source.origin, shots.source.recompiled) = (self.origin, true);
+            shots.source.origin = self.origin;
+            shots.source.recompiled = true;
         }
         Ok(Progress::Done(all))
     }

@@ -20,12 +20,11 @@ pub use {missing as connect, missing as open_local};
 #[cfg(feature = "qiskit")]
 pub use {python::bridge, remote::connect};
 
-/// There is none if the machine sends its jobs elsewhere, and so may cost money.
-pub fn open_if_local(machine: &str) -> Result<Option<Box<dyn Backend>>, Error> {
-    let is_local =
-        |start: &&str| machine.to_lowercase().starts_with(start) && !machine.contains('/');
+/// There is none if the device sends its jobs elsewhere, and so may cost money.
+pub fn open_if_local(device: &str) -> Result<Option<Box<dyn Backend>>, Error> {
+    let is_local = |start: &&str| device.to_lowercase().starts_with(start) && !device.contains('/');
     if ["aer", "fake", "basic", "object:"].iter().any(is_local) {
-        open_local(machine)
+        open_local(device)
     } else {
         Ok(None)
     }

@@ -12,9 +12,9 @@ use pyo3::{exceptions::PyKeyboardInterrupt, prelude::*, sync::PyOnceLock};
 use serde_json::{Value, json};
 
 use crate::protocol::{
-    fault::{Fault, Kind, Reply},
+    error::{ErrorKind, ProviderError, ProviderResult},
+    measurements::shots_from_histogram,
     provider::list,
-    reading::from_table,
 };
 
 /// The module, which the Python package lends its callers' objects to.
@@ -29,27 +29,27 @@ pub fn bridge(py: Python<'_>) -> PyResult<&Bound<'_, PyModule>> {
     Ok(BRIDGE.get_or_try_init(py, load)?.bind(py))
 }
 
-/// Calls a function of the bridge. If that raises an exception, the fault is of this `kind`.
-pub fn call(function: &str, arguments: Value, kind: Kind) -> Reply<Value> {
+/// Calls a function of the bridge. If that raises an exception, the error is of this `kind`.
+pub fn call(function: &str, arguments: Value, kind: ErrorKind) -> ProviderResult<Value> {
     Python::initialize();
     let answer = Python::attach(|py| {
-        let bridge = bridge(py).map_err(|error| Fault::unsupported(format!("Python: {error}")))?;
+        let bridge =
+            bridge(py).map_err(|error| ProviderError::unsupported(format!("Python: {error}")))?;
         let answer = bridge.call_method1("answer", (function, arguments.to_string()));
         answer.and_then(|answer| answer.extract::<String>()).map_err(|error| {
             if error.is_instance_of::<PyKeyboardInterrupt>(py) {
                 interrupt::ask();
             }
-            Fault::new(kind, format!("Python: {}", plain(&error.to_string())))
+            ProviderError::new(kind, format!("Python: {}", plain(&error.to_string())))
         })
     })?;
-    let mut answer: Value = serde_json::from_str(&answer).map_err(Fault::malformed)?;
-    let fault = |name: &str, kind| {
-        Some(Fault::new(kind, format!("Qiskit: {}", plain(answer[name].as_str()?))))
-    };
-    match fault("refused", Kind::Unsupported).or(fault("raised", kind)) {
-        Some(fault) => Err(fault),
-        None => Ok(answer["value"].take()),
+    let mut answer: Value = serde_json::from_str(&answer).map_err(ProviderError::malformed)?;
+    for (name, kind) in [("refused", ErrorKind::Unsupported), ("raised", kind)] {
+        if let Some(cause) = answer[name].as_str() {
+            return Err(ProviderError::new(kind, format!("Qiskit: {}", plain(cause))));
+        }
     }
+    Ok(answer["value"].take())
 }
 
 /// A program as steps that build a `QuantumCircuit`, since reading OpenQASM 3 takes an extra
@@ -59,7 +59,8 @@ fn steps(program: &Program) -> Value {
     let step = |op: &Op| {
         let mut step = match op {
             Op::Gate(gate) => {
-                let (size, matrix) = (1 << gate.targets.len(), gate.gate.matrix());
+                let size = 1 << gate.targets.len();
+                let matrix = gate.gate.matrix();
                 let entry = |place: usize| matrix.entry(place / size, place % size);
                 json!({
                     "gate": gate.gate.kind().name(), "angles": gate.gate.angles(),
@@ -90,16 +91,16 @@ pub fn circuits(job: &Job) -> Value {
 }
 
 /// For each program, Qiskit's bitstrings in a list, or else its counts.
-pub fn shots(results: &Value, job: &Job) -> Reply<Vec<Shots>> {
+pub fn shots(results: &Value, job: &Job) -> ProviderResult<Vec<Shots>> {
     let of_program = |(result, program): (&Value, &Program)| {
         let bits = |text: &Value| {
             let bits = text.as_str().and_then(|text| text.parse::<Bits>().ok());
             bits.filter(|bits| bits.width() == program.circuit().bits.len())
-                .ok_or_else(|| Fault::malformed("a bitstring has the wrong width"))
+                .ok_or_else(|| ProviderError::malformed("a bitstring has the wrong width"))
         };
         match result.as_array() {
             Some(taken) => taken.iter().map(bits).collect(),
-            None => from_table(result, bits, job.shots, false, job.seed),
+            None => shots_from_histogram(result, bits, job.shots, false, job.seed),
         }
     };
     list(results, "the list of results")?.iter().zip(&job.programs).map(of_program).collect()

@@ -9,99 +9,105 @@ use super::python::{call, circuits, shots};
 use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
-        fault::{Kind, Reply},
-        name::MachineName,
-        provider::{Facts, Listing, Machine, Price, Provider, Search, Status, count, text},
+        error::{ErrorKind, ProviderResult},
+        name::CloudBackendName,
+        provider::{
+            DeviceInfo, Listing, Price, Provider, RemoteDevice, Search, Status, count, text,
+        },
     },
 };
 
 struct Qiskit;
 
-struct Remote {
+struct QiskitDevice {
     about: Value,
-    facts: Facts,
+    info: DeviceInfo,
 }
 
 pub fn connect(_: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Qiskit))
 }
 
-/// A provider's own client has done its retrying, so a fault here is not tried again.
-fn about_job(function: &str, request: &Request, id: &str) -> Reply<Value> {
-    call(function, json!([request.place, id]), Kind::Unsure)
+/// A provider's own client has done its retrying, so an error here is not tried again.
+fn about_job(function: &str, request: &Request, id: &str) -> ProviderResult<Value> {
+    call(function, json!([request.place, id]), ErrorKind::Unsure)
 }
 
 impl Provider for Qiskit {
-    fn list(&self) -> Reply<Vec<Listing>> {
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
         Ok(Vec::new())
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        let about = call("describe", json!([name.machine]), Kind::Unsupported)?;
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        let about = call("describe", json!([name.device]), ErrorKind::Unsupported)?;
         let origin =
             if about["simulator"] == true { Origin::Simulated } else { Origin::Unverified };
-        let facts = Facts {
+        let info = DeviceInfo {
             recompiles: true,
             is_ideal: about["ideal"] == true,
             most_programs: count(&about["most_circuits"]).unwrap_or(usize::MAX),
-            ..Facts::new(&name.machine, None, origin)
+            ..DeviceInfo::new(&name.device, None, origin)
         };
-        Ok(Box::new(Remote { about, facts }))
+        Ok(Box::new(QiskitDevice { about, info }))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
         Ok(format!("Qiskit's transpiler, and then {}", request.place))
     }
 
-    fn prepare(&self, Request { tag, place, body }: &Request) -> Reply<()> {
-        call("prepare", json!([place, tag, body["circuits"]]), Kind::Unsupported).map(drop)
+    fn prepare(&self, Request { tag, place, body }: &Request) -> ProviderResult<()> {
+        call("prepare", json!([place, tag, body["circuits"]]), ErrorKind::Unsupported).map(drop)
     }
 
-    fn submit(&self, Request { tag, place, body }: &Request) -> Reply<String> {
-        let id =
-            call("submit", json!([place, tag, body["shots"], body["most_seconds"]]), Kind::Unsure)?;
+    fn submit(&self, Request { tag, place, body }: &Request) -> ProviderResult<String> {
+        let id = call(
+            "submit",
+            json!([place, tag, body["shots"], body["most_seconds"]]),
+            ErrorKind::Unsure,
+        )?;
         Ok(text(&id, "the job's id")?.into())
     }
 
-    fn find(&self, entry: &Entry, _: bool) -> Reply<Search> {
-        Ok(match about_job("find", &entry.plan.request, entry.tag())? {
+    fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
+        Ok(match about_job("find", &entry.submission.request, entry.tag())? {
             Value::Null => Search::Unknown,
             ids => ids[0].as_str().map_or(Search::Absent, |id| Search::Found(id.into())),
         })
     }
 
-    fn status(&self, request: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, request: &Request, id: &str) -> ProviderResult<Status> {
         let status = about_job("status", request, id)?;
         Status::of(&status[0], None, status[1].as_str().unwrap_or_default())
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
-        shots(&about_job("results", &plan.request, id)?, &plan.job)
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+        shots(&about_job("results", &submission.request, id)?, &submission.job)
     }
 
-    fn cancel(&self, request: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
         about_job("cancel", request, id).map(drop)
     }
 }
 
-impl Machine for Remote {
-    fn facts(&self) -> &Facts {
-        &self.facts
+impl RemoteDevice for QiskitDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
     }
 
-    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> Reply<Request> {
+    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> ProviderResult<Request> {
         let body = json!({"circuits": circuits(job), "shots": job.shots, "most_seconds": most_seconds.clamp(1.0, 10_800.0) as u64});
-        Ok(Request { tag, place: self.facts.name.clone(), body })
+        Ok(Request { tag, place: self.info.name.clone(), body })
     }
 
     fn estimate(&self, job: &Job) -> Price {
-        Price {
-            seconds: (self.about["ibm"] == true).then(|| crate::providers::ibm::seconds(job)),
-            cost: None,
+        if self.about["ibm"] == true {
+            Price { seconds: Some(crate::providers::ibm::seconds(job)), cost: None }
+        } else {
+            Price::default()
         }
     }
 
-    fn standing(&self) -> Vec<(&'static str, String)> {
+    fn quote_rows(&self) -> Vec<(&'static str, String)> {
         vec![(
             "queue",
             count(&self.about["queue"]).map_or("unknown".into(), |jobs| format!("{jobs} jobs")),

@@ -4,19 +4,19 @@ use std::time::Duration;
 
 use ketboard_backends::Error;
 
-pub type Reply<T> = Result<T, Fault>;
+pub type ProviderResult<T> = Result<T, ProviderError>;
 
 #[derive(Clone, Debug)]
-pub struct Fault {
-    pub(crate) kind: Kind,
+pub struct ProviderError {
+    pub(crate) kind: ErrorKind,
     /// For the user. It holds no secret.
-    pub(crate) text: String,
+    pub(crate) message: String,
     /// How long the provider asked us to stay away.
     pub(crate) retry_after: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum ErrorKind {
     /// The request never left.
     Unreached,
     /// The provider turned it away for now, as with a 429.
@@ -33,22 +33,22 @@ pub enum Kind {
     Unsupported,
 }
 
-impl Fault {
-    pub fn new(kind: Kind, text: impl Into<String>) -> Self {
-        Self { kind, text: text.into(), retry_after: None }
+impl ProviderError {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), retry_after: None }
     }
 
     pub fn malformed(what: impl std::fmt::Display) -> Self {
-        Self::new(Kind::Malformed, format!("the provider's reply is malformed: {what}"))
+        Self::new(ErrorKind::Malformed, format!("the provider's reply is malformed: {what}"))
     }
 
     pub fn unsupported(cause: impl Into<String>) -> Self {
-        Self::new(Kind::Unsupported, cause)
+        Self::new(ErrorKind::Unsupported, cause)
     }
 
     /// Whether the same request may well work later.
-    pub fn may_pass(&self) -> bool {
-        matches!(self.kind, Kind::Unreached | Kind::Throttled | Kind::Unsure)
+    pub fn is_transient(&self) -> bool {
+        matches!(self.kind, ErrorKind::Unreached | ErrorKind::Throttled | ErrorKind::Unsure)
     }
 
     /// How long to wait after this many failures in a row.
@@ -58,20 +58,23 @@ impl Fault {
     }
 }
 
-impl From<Fault> for Error {
-    fn from(Fault { kind, text, .. }: Fault) -> Self {
+impl From<ProviderError> for Error {
+    fn from(ProviderError { kind, message, .. }: ProviderError) -> Self {
         match kind {
-            Kind::Login => Self::Declined(text),
-            Kind::Unsupported => Self::Refused(text),
-            _ => Self::Failed(text),
+            ErrorKind::Login => Self::Declined(message),
+            ErrorKind::Unsupported => Self::Refused(message),
+            _ => Self::Failed(message),
         }
     }
 }
 
-impl From<Error> for Fault {
+impl From<Error> for ProviderError {
     fn from(error: Error) -> Self {
-        let kind =
-            if matches!(error, Error::Declined(_)) { Kind::Login } else { Kind::Unsupported };
+        let kind = if matches!(error, Error::Declined(_)) {
+            ErrorKind::Login
+        } else {
+            ErrorKind::Unsupported
+        };
         Self::new(kind, error.to_string())
     }
 }

@@ -6,7 +6,7 @@ use ketboard_backends::User;
 use ketboard_circuits::{Device, limits};
 use serde_json::{Map, Value, json};
 
-use super::fault::{Fault, Reply};
+use super::error::{ProviderError, ProviderResult};
 
 /// Figures by their names in a device file.
 #[derive(Clone, Default)]
@@ -20,7 +20,11 @@ impl Figures {
     /// Keeps a figure, if it is there and makes sense.
     pub fn set(&mut self, name: &'static str, value: Option<f64>) {
         let range = if is_error(name) { 0.0..=1.0 } else { 1e-9..=1e12 };
-        self.0.extend(value.filter(|value| range.contains(value)).map(|value| (name, value)));
+        if let Some(value) = value
+            && range.contains(&value)
+        {
+            self.0.insert(name, value);
+        }
     }
 
     pub fn set_fidelity(&mut self, name: &'static str, fidelity: Option<f64>) {
@@ -70,7 +74,7 @@ pub fn seconds(value: &Value, unit: &Value) -> Option<f64> {
 }
 
 #[derive(Default)]
-pub struct Profile {
+pub struct Calibration {
     pub name: String,
     pub description: String,
     pub source: &'static str,
@@ -88,14 +92,14 @@ pub struct Profile {
     pub is_perfect: bool,
 }
 
-impl Profile {
+impl Calibration {
     pub fn add_qubits(&mut self, numbers: impl Iterator<Item = usize>) {
         let numbers =
             numbers.take(limits::DEVICE_QUBITS).filter(|&number| number < limits::DEVICE_QUBITS);
         self.qubits.extend(numbers.map(|number| (number, Figures::default())));
     }
 
-    /// The same machine as one whose own compiler chooses the qubits: all alike, and all coupled.
+    /// The same device as one whose own compiler chooses the qubits: all alike, and all coupled.
     pub fn averaged(mut self) -> Self {
         self.every_qubit = self.every_qubit.filled(self.qubits.values(), 0.5);
         self.every_coupling = self.every_coupling.filled(self.couplings.values(), 0.5);
@@ -104,7 +108,7 @@ impl Profile {
         Self { couplings: BTreeMap::new(), all_to_all: true, ..self }
     }
 
-    pub fn device(mut self, user: &dyn User) -> Reply<Device> {
+    pub fn device(mut self, user: &dyn User) -> ProviderResult<Device> {
         self.couplings
             .retain(|[a, b], _| a != b && [a, b].iter().all(|end| self.qubits.contains_key(end)));
         // A part with no figure of its own gets the worst of the others', so that it does not
@@ -124,7 +128,9 @@ impl Profile {
             let absent = || Map::from_iter([("readout_error".to_owned(), json!(1.0))]);
             let mut entry = self.qubits.get(&number).map_or_else(absent, Figures::to_json);
             entry.insert("qubit".into(), json!(number));
-            entry.extend(self.positions.get(&number).map(|at| ("position".to_owned(), json!(at))));
+            if let Some(position) = self.positions.get(&number) {
+                entry.insert("position".into(), json!(position));
+            }
             entry
         };
         let coupling = |(pair, figures): (&[usize; 2], &Figures)| {
@@ -145,8 +151,9 @@ impl Profile {
             "qubits": (0..count).map(qubit).collect::<Vec<_>>(),
             "couplings": couplings.into_iter().map(coupling).collect::<Vec<_>>(),
         });
-        serde_json::from_value(file)
-            .map_err(|error| Fault::malformed(format!("the description of {}: {error}", self.name)))
+        serde_json::from_value(file).map_err(|error| {
+            ProviderError::malformed(format!("the description of {}: {error}", self.name))
+        })
     }
 }
 
@@ -156,12 +163,12 @@ mod tests {
 
     #[test]
     fn a_qubit_with_no_figures_is_no_better_than_the_worst_and_a_missing_one_is_broken() {
-        let mut profile = Profile { gates: vec!["r", "cz"], ..Profile::default() };
-        profile.add_qubits(1..5);
+        let mut calibration = Calibration { gates: vec!["r", "cz"], ..Calibration::default() };
+        calibration.add_qubits(1..5);
         for (qubit, error) in [(1, 0.01), (2, 0.03), (3, 1.0), (4, f64::NAN)] {
-            profile.qubits.get_mut(&qubit).unwrap().set("readout_error", Some(error));
+            calibration.qubits.get_mut(&qubit).unwrap().set("readout_error", Some(error));
         }
-        let device = profile.device(&*ketboard_backends::Terms::default().user).unwrap();
+        let device = calibration.device(&*ketboard_backends::Terms::default().user).unwrap();
         let errors: Vec<f64> = device.qubits.iter().map(|qubit| qubit.readout_error).collect();
         assert_eq!(errors, [1.0, 0.01, 0.03, 1.0, 0.03]);
     }

@@ -10,21 +10,23 @@ use super::{Iqm, KEY};
 use crate::{
     journal::Request,
     protocol::{
-        fault::{Fault, Reply},
+        calibration::{Calibration, Figures, seconds},
+        error::{ProviderError, ProviderResult},
         http::Call,
-        name::MachineName,
-        profile::{Figures, Profile, seconds},
-        provider::{Facts, Listing, Machine, Provider, count, fields, items, list, no_such_device},
-        reading,
+        measurements,
+        name::CloudBackendName,
+        provider::{
+            DeviceInfo, Listing, Provider, RemoteDevice, count, fields, items, list, no_such_device,
+        },
     },
 };
 
-pub struct Computer {
+pub struct IqmDevice {
     listing: Listing,
     chip: Chip,
     decoupling: bool,
     most_instructions: usize,
-    facts: Facts,
+    info: DeviceInfo,
 }
 
 pub struct Chip {
@@ -45,7 +47,7 @@ fn loci<const N: usize>(architecture: &Value, gate: &str) -> Vec<[String; N]> {
 }
 
 impl Chip {
-    pub fn of(architecture: &Value) -> Reply<Self> {
+    pub fn of(architecture: &Value) -> ProviderResult<Self> {
         let listed: Vec<&str> = list(&architecture["qubits"], "the list of qubits")?
             .iter()
             .filter_map(Value::as_str)
@@ -89,7 +91,7 @@ impl Chip {
     }
 
     /// IQM names each figure by a path, such as `metrics.rb.prx.drag_crf.QB1.fidelity:par=d2`.
-    pub fn profile(&self, name: &str, observations: &[&Value]) -> Profile {
+    pub fn calibration(&self, name: &str, observations: &[&Value]) -> Calibration {
         let path = |observation: &Value| {
             let whole = observation["dut_field"].as_str().unwrap_or_default();
             whole
@@ -118,15 +120,15 @@ impl Chip {
         let time = |start: &[&str], locus: &str, end: &str| {
             seconds(&find(start, locus, end)["value"], &find(start, locus, end)["unit"])
         };
-        let mut profile = Profile {
+        let mut calibration = Calibration {
             name: name.into(),
             description: "IQM: superconducting qubits; qubit 0 is IQM's QB1".into(),
             source: "IQM's calibration",
             gates: vec!["r", "cz"],
-            ..Profile::default()
+            ..Calibration::default()
         };
-        profile.add_qubits(self.names.keys().copied());
-        for (number, figures) in &mut profile.qubits {
+        calibration.add_qubits(self.names.keys().copied());
+        for (number, figures) in &mut calibration.qubits {
             let qubit = &self.names[number];
             figures.set_seconds("t1_us", time(&["characterization", "model"], qubit, "t1_time"));
             figures.set_seconds("t2_us", time(&["characterization", "model"], qubit, "t2_time"));
@@ -150,18 +152,18 @@ impl Chip {
                 "gate_ns",
                 steps().map(|(gate, locus)| time(&["gates", gate], &locus, "duration")).sum(),
             );
-            profile.couplings.insert(*pair, figures);
+            calibration.couplings.insert(*pair, figures);
         }
-        profile
+        calibration
     }
 
-    fn name(&self, qubit: usize) -> Reply<&String> {
+    fn name(&self, qubit: usize) -> ProviderResult<&String> {
         self.names
             .get(&qubit)
-            .ok_or_else(|| Fault::unsupported(format!("qubit {qubit} is out of service")))
+            .ok_or_else(|| ProviderError::unsupported(format!("qubit {qubit} is out of service")))
     }
 
-    fn native(&self, gate: &Applied) -> Reply<Vec<Value>> {
+    fn native(&self, gate: &Applied) -> ProviderResult<Vec<Value>> {
         let qubits: Vec<usize> = gate.qubits().collect();
         let way = qubits
             .iter()
@@ -176,25 +178,28 @@ impl Chip {
                 .iter()
                 .map(|(name, locus)| json!({"name": name, "locus": locus, "args": {}}))
                 .collect()),
-            _ => Err(Fault::unsupported(format!("IQM has no native gate `{}` there", gate.name()))),
+            _ => Err(ProviderError::unsupported(format!(
+                "IQM has no native gate `{}` there",
+                gate.name()
+            ))),
         }
     }
 
-    pub fn instructions(&self, circuit: &Circuit) -> Reply<Vec<Value>> {
-        let gates = reading::gates(circuit, "IQM")?.into_iter().map(|gate| self.native(gate));
-        let mut instructions = gates.collect::<Reply<Vec<_>>>()?.concat();
-        let locus = reading::read_qubits(circuit)
+    pub fn instructions(&self, circuit: &Circuit) -> ProviderResult<Vec<Value>> {
+        let gates = measurements::gates(circuit, "IQM")?.into_iter().map(|gate| self.native(gate));
+        let mut instructions = gates.collect::<ProviderResult<Vec<_>>>()?.concat();
+        let locus = measurements::read_qubits(circuit)
             .into_iter()
             .map(|qubit| self.name(qubit))
-            .collect::<Reply<Vec<_>>>()?;
+            .collect::<ProviderResult<Vec<_>>>()?;
         instructions.push(json!({"name": "measure", "locus": locus, "args": {"key": KEY}}));
         Ok(instructions)
     }
 }
 
-impl Computer {
-    pub(super) fn find(iqm: &Iqm, name: &MachineName) -> Reply<Self> {
-        let (known, wanted) = (iqm.list()?, format!("iqm:{}", name.machine));
+impl IqmDevice {
+    pub(super) fn find(iqm: &Iqm, name: &CloudBackendName) -> ProviderResult<Self> {
+        let (known, wanted) = (iqm.list()?, format!("iqm:{}", name.device));
         let listing = known.iter().find(|listing| listing.backend.eq_ignore_ascii_case(&wanted));
         let listing = listing.ok_or_else(|| no_such_device(name, &known))?.clone();
         let alias = &listing.backend["iqm:".len()..];
@@ -214,49 +219,50 @@ impl Computer {
         let observations: Vec<&Value> =
             items(&metrics["observations"]).chain(items(&settings["observations"])).collect();
         let date = metrics["created_timestamp"].as_str().map(String::from);
-        let device =
-            Profile { date, ..chip.profile(alias, &observations) }.device(&*iqm.http.user)?;
+        let device = Calibration { date, ..chip.calibration(alias, &observations) }
+            .device(&*iqm.http.user)?;
         let limits = iqm.get(&["quantum-computers", alias, "limits"]).unwrap_or_default();
         let limit =
             |name: &str| count(&limits[name]).filter(|&most| most > 0).unwrap_or(usize::MAX);
         // A `:mock` computer answers with random bits.
         let origin = iqm.base.origin(alias.ends_with(":mock"));
-        let facts = Facts {
+        let info = DeviceInfo {
             most_executions: limit("max_executions_per_job"),
-            ..Facts::new(alias, Some(device), origin)
+            ..DeviceInfo::new(alias, Some(device), origin)
         };
         let most_instructions = limit("max_instructions_per_circuit");
-        Ok(Self { chip, decoupling: name.is_on("decoupling"), most_instructions, facts, listing })
+        Ok(Self { chip, decoupling: name.is_on("decoupling"), most_instructions, info, listing })
     }
 }
 
-impl Machine for Computer {
-    fn facts(&self) -> &Facts {
-        &self.facts
+impl RemoteDevice for IqmDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
     }
 
-    fn request(&self, tag: String, job: &Job, _: f64) -> Reply<Request> {
+    fn request(&self, tag: String, job: &Job, _: f64) -> ProviderResult<Request> {
         let circuit = |(index, program): (usize, &ketboard_backends::Program)| match self
             .chip
             .instructions(program.circuit())?
         {
-            all if all.len() > self.most_instructions => Err(Fault::unsupported(format!(
+            all if all.len() > self.most_instructions => Err(ProviderError::unsupported(format!(
                 "the circuit has {} instructions, and {} takes at most {}",
                 all.len(),
-                self.facts.name,
+                self.info.name,
                 self.most_instructions
             ))),
             all => Ok(json!({"name": format!("ketboard-{index}"), "instructions": all})),
         };
-        let circuits = job.programs.iter().enumerate().map(circuit).collect::<Reply<Vec<_>>>()?;
+        let circuits =
+            job.programs.iter().enumerate().map(circuit).collect::<ProviderResult<Vec<_>>>()?;
         let mut body = json!({"shots": job.shots, "circuits": circuits});
         if self.decoupling {
             body["dd_mode"] = json!("enabled");
         }
-        Ok(Request { tag, place: self.facts.name.clone(), body })
+        Ok(Request { tag, place: self.info.name.clone(), body })
     }
 
-    fn standing(&self) -> Vec<(&'static str, String)> {
-        self.listing.standing()
+    fn quote_rows(&self) -> Vec<(&'static str, String)> {
+        self.listing.quote_rows()
     }
 }

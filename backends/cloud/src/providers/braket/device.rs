@@ -10,11 +10,12 @@ use super::{Aws, aws::Output, capabilities, dialect::Dialect};
 use crate::{
     journal::Request,
     protocol::{
-        fault::{Fault, Kind, Reply},
-        name::MachineName,
-        profile::Profile,
+        calibration::Calibration,
+        error::{ErrorKind, ProviderError, ProviderResult},
+        name::CloudBackendName,
         provider::{
-            Facts, Listing, Machine, Price, Provider, amount, count, items, no_such_device, text,
+            DeviceInfo, Listing, Price, Provider, RemoteDevice, amount, count, items,
+            no_such_device, text,
         },
     },
 };
@@ -26,27 +27,27 @@ const TASK_FEE: f64 = 0.30;
 /// A simulator is billed by the minute, for three seconds at least.
 const LEAST_MINUTES: f64 = 0.05;
 
-pub struct Hosted {
+pub struct BraketDevice {
     aws: Arc<Aws>,
     region: String,
     listing: Listing,
     service: Value,
     dialect: Dialect,
-    facts: Facts,
+    info: DeviceInfo,
 }
 
 /// The ARN that a name means. It may be just the last part, such as `Garnet`.
-fn arn(aws: &Aws, name: &MachineName) -> Reply<String> {
-    if name.machine.starts_with("arn:") {
-        return Ok(name.machine.clone());
+fn arn(aws: &Aws, name: &CloudBackendName) -> ProviderResult<String> {
+    if name.device.starts_with("arn:") {
+        return Ok(name.device.clone());
     }
-    let (known, ending) = (aws.list()?, format!("/{}", name.machine.to_lowercase()));
+    let (known, ending) = (aws.list()?, format!("/{}", name.device.to_lowercase()));
     let found = known.iter().find(|listing| listing.backend.to_lowercase().ends_with(&ending));
     Ok(found.ok_or_else(|| no_such_device(name, &known))?.backend["braket:".len()..].to_owned())
 }
 
-impl Hosted {
-    pub fn find(aws: Arc<Aws>, name: &MachineName) -> Reply<Self> {
+impl BraketDevice {
+    pub fn find(aws: Arc<Aws>, name: &CloudBackendName) -> ProviderResult<Self> {
         let arn = arn(&aws, name)?;
         let region = arn
             .split(':')
@@ -54,36 +55,40 @@ impl Hosted {
             .filter(|region| !region.is_empty())
             .unwrap_or(aws.home_region())
             .to_owned();
-        let reply = aws.get(&region, &["device", &arn]).map_err(|fault| match fault.kind {
-            Kind::Rejected(400 | 404) => Fault::unsupported(format!(
+        let reply = aws.get(&region, &["device", &arn]).map_err(|error| match error.kind {
+            ErrorKind::Rejected(400 | 404) => ProviderError::unsupported(format!(
                 "{}; `ketboard devices braket` lists the devices",
-                fault.text
+                error.message
             )),
-            _ => fault,
+            _ => error,
         })?;
         let all: Value =
             serde_json::from_str(text(&reply["deviceCapabilities"], "the device's description")?)
-                .map_err(Fault::malformed)?;
+                .map_err(ProviderError::malformed)?;
         let (action, sets) = (&all["action"][PROGRAM], &all["action"][PROGRAM_SET]);
         if action.is_null() || reply["deviceStatus"] == "RETIRED" {
-            return Err(Fault::unsupported(format!("{arn} is retired, or runs no circuits")));
+            return Err(ProviderError::unsupported(format!(
+                "{arn} is retired, or runs no circuits"
+            )));
         }
         let is_simulator = reply["deviceType"] == "SIMULATOR" || arn.contains("quantum-simulator");
         let dialect =
             Dialect::of(action, &all["paradigm"]["nativeGateSet"], name.is_on("verbatim"));
-        let profile = capabilities::profile(arn.rsplit('/').next().unwrap_or_default(), &all)?;
-        let profile = Profile { gates: dialect.gates(), is_perfect: is_simulator, ..profile };
-        let device =
-            if dialect.verbatim { profile } else { profile.averaged() }.device(&*aws.http.user)?;
+        let calibration =
+            capabilities::calibration(arn.rsplit('/').next().unwrap_or_default(), &all)?;
+        let calibration =
+            Calibration { gates: dialect.gates(), is_perfect: is_simulator, ..calibration };
+        let device = if dialect.verbatim { calibration } else { calibration.averaged() }
+            .device(&*aws.http.user)?;
         let [least, most] = [0, 1].map(|end| count(&all["service"]["shotsRange"][end]));
-        let facts = Facts {
+        let info = DeviceInfo {
             recompiles: !dialect.verbatim,
             shots: least.unwrap_or(1).max(1)..=most.unwrap_or(usize::MAX),
             most_programs: count(&sets["maximumExecutables"]).unwrap_or(1),
             most_executions: count(&sets["maximumTotalShots"])
                 .unwrap_or(usize::MAX)
                 .max(most.unwrap_or(0)),
-            ..Facts::new(
+            ..DeviceInfo::new(
                 &arn,
                 Some(device),
                 aws.service("braket", &region)?.address.origin(is_simulator),
@@ -97,7 +102,7 @@ impl Hosted {
             .filter_map(|queue| queue["queueSize"].as_str())
             .map(|size| format!("{} tasks", quote(size)))
             .next();
-        Ok(Self { aws, region, listing, service: all["service"].clone(), dialect, facts })
+        Ok(Self { aws, region, listing, service: all["service"].clone(), dialect, info })
     }
 }
 
@@ -105,24 +110,25 @@ fn header(name: &str) -> Value {
     json!({"name": name, "version": "1"})
 }
 
-impl Machine for Hosted {
-    fn facts(&self) -> &Facts {
-        &self.facts
+impl RemoteDevice for BraketDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
     }
 
-    fn request(&self, tag: String, job: &Job, _: f64) -> Reply<Request> {
+    fn request(&self, tag: String, job: &Job, _: f64) -> ProviderResult<Request> {
         let program = |program: &ketboard_backends::Program| {
             Ok(
                 json!({"braketSchemaHeader": header(PROGRAM), "source": self.dialect.write(program.circuit())?}),
             )
         };
-        let action = match &job.programs.iter().map(program).collect::<Reply<Vec<_>>>()?[..] {
+        let action = match &job.programs.iter().map(program).collect::<ProviderResult<Vec<_>>>()?[..]
+        {
             [only] => only.clone(),
             programs => json!({"braketSchemaHeader": header(PROGRAM_SET), "programs": programs}),
         };
-        let Output(bucket, folder) = self.aws.output(&self.region)?;
+        let Output { bucket, folder } = self.aws.output(&self.region)?;
         let body = json!({
-            "clientToken": tag, "deviceArn": self.facts.name, "shots": job.shots * job.programs.len(),
+            "clientToken": tag, "deviceArn": self.info.name, "shots": job.shots * job.programs.len(),
             "outputS3Bucket": bucket, "outputS3KeyPrefix": format!("{folder}/{tag}"), "action": action.to_string(),
         });
         Ok(Request { tag, place: self.region.clone(), body })
@@ -139,8 +145,8 @@ impl Machine for Hosted {
         Price { seconds: None, cost: cost.map(|cost| (cost, "USD".into())) }
     }
 
-    fn standing(&self) -> Vec<(&'static str, String)> {
-        let (mut rows, price) = (self.listing.standing(), &self.service["deviceCost"]);
+    fn quote_rows(&self) -> Vec<(&'static str, String)> {
+        let (mut rows, price) = (self.listing.quote_rows(), &self.service["deviceCost"]);
         let words = |value: &Value| quote(value.as_str().unwrap_or_default());
         let fee = if price["unit"] == "shot" {
             format!(", and {TASK_FEE:.2} a task")

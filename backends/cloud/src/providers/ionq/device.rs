@@ -10,33 +10,33 @@ use super::{Ionq, money};
 use crate::{
     journal::Request,
     protocol::{
-        fault::{Fault, Reply},
+        calibration::{Calibration, Figures},
+        error::{ProviderError, ProviderResult},
         http::Call,
-        name::MachineName,
-        profile::{Figures, Profile},
-        provider::{Facts, Listing, Machine, Price, count, items, no_such_device, text},
-        reading,
+        measurements,
+        name::CloudBackendName,
+        provider::{DeviceInfo, Listing, Price, RemoteDevice, count, items, no_such_device, text},
     },
 };
 
-pub struct Trap {
+pub struct IonqDevice {
     ionq: Arc<Ionq>,
     listing: Listing,
     /// The simulator's noise model, unless it is ideal.
     noise: Option<String>,
     /// Whether its two-qubit gate is Aria's MS, and not Forte's ZZ.
     has_ms: bool,
-    facts: Facts,
+    info: DeviceInfo,
 }
 
 /// Medians of an IonQ characterization. Braket passes on the same figures, in capitals.
-pub fn characterize(profile: &mut Profile, figures: &Value) {
-    let either = |table: &str, name: &str| {
-        figures[table].get(name).or(figures[table].get(name.to_uppercase())).unwrap_or(&Value::Null)
+pub fn add_characterization(calibration: &mut Calibration, figures: &Value) {
+    let either = |group: &str, name: &str| {
+        figures[group].get(name).or(figures[group].get(name.to_uppercase())).unwrap_or(&Value::Null)
     };
     let fidelity =
         |name| ["median", "mean"].iter().find_map(|kind| either("fidelity", name)[kind].as_f64());
-    let Profile { every_qubit, every_coupling, .. } = profile;
+    let Calibration { every_qubit, every_coupling, .. } = calibration;
     every_qubit.set_fidelity("readout_error", fidelity("spam"));
     every_qubit.set_fidelity("gate_error", fidelity("1q"));
     every_coupling.set_fidelity("error", fidelity("2q"));
@@ -52,51 +52,51 @@ pub fn characterize(profile: &mut Profile, figures: &Value) {
     }
 }
 
-pub fn profile(
+pub fn calibration(
     name: &str,
     backend: &Value,
     characterizations: impl Fn() -> Value,
-) -> Reply<Profile> {
-    let mut profile = Profile {
+) -> ProviderResult<Calibration> {
+    let mut calibration = Calibration {
         name: name.into(),
         description: "IonQ: trapped ions".into(),
         source: "IonQ's characterization",
         gates: vec!["gpi", "gpi2", "rzz"],
         all_to_all: true,
         is_perfect: name == "simulator",
-        ..Profile::default()
+        ..Calibration::default()
     };
     let size = count(&backend["qubits"])
-        .ok_or_else(|| Fault::malformed("the device's size is missing"))?;
-    profile.add_qubits(0..size);
-    if !profile.is_perfect {
+        .ok_or_else(|| ProviderError::malformed("the device's size is missing"))?;
+    calibration.add_qubits(0..size);
+    if !calibration.is_perfect {
         let reply = characterizations();
         let latest = &reply["characterizations"][0];
-        characterize(&mut profile, latest);
-        profile.date = latest["date"].as_str().map(String::from);
+        add_characterization(&mut calibration, latest);
+        calibration.date = latest["date"].as_str().map(String::from);
         let pairs = items(&latest["connectivity"])
             .filter_map(|pair| serde_json::from_value(pair.clone()).ok());
-        profile.couplings = pairs.map(|pair| (pair, Figures::default())).collect();
-        profile.all_to_all = profile.couplings.is_empty();
+        calibration.couplings = pairs.map(|pair| (pair, Figures::default())).collect();
+        calibration.all_to_all = calibration.couplings.is_empty();
     }
-    Ok(profile)
+    Ok(calibration)
 }
 
 impl Ionq {
-    fn device(&self, name: &str, backend: &Value) -> Reply<Device> {
+    fn device(&self, name: &str, backend: &Value) -> ProviderResult<Device> {
         let characterizations = || {
             self.get(&["backends", name, "characterizations"], &[("limit", "1")])
                 .unwrap_or_default()
         };
-        profile(name, backend, characterizations)?.device(&*self.http.user)
+        calibration(name, backend, characterizations)?.device(&*self.http.user)
     }
 }
 
-impl Trap {
-    pub(super) fn find(ionq: Arc<Ionq>, name: &MachineName) -> Reply<Self> {
+impl IonqDevice {
+    pub(super) fn find(ionq: Arc<Ionq>, name: &CloudBackendName) -> ProviderResult<Self> {
         let (listings, backends): (Vec<_>, Vec<_>) = ionq.backends()?.into_iter().unzip();
         let is_meant = |backend: &Value| {
-            backend["backend"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(&name.machine))
+            backend["backend"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(&name.device))
         };
         let index =
             backends.iter().position(is_meant).ok_or_else(|| no_such_device(name, &listings))?;
@@ -104,14 +104,14 @@ impl Trap {
         let own = text(&backend["backend"], "a device's name")?;
         let noise = Some(name.setting("noise").to_owned()).filter(|model| model != "ideal");
         if noise.is_some() && own != "simulator" {
-            return Err(Fault::unsupported("only ionq:simulator takes a noise model"));
+            return Err(ProviderError::unsupported("only ionq:simulator takes a noise model"));
         }
         let offers = |gate: &str| items(&backend["supported_native_gates"]).any(|own| own == gate);
-        let facts = Facts {
+        let info = DeviceInfo {
             is_ideal: own == "simulator" && noise.is_none(),
             shots: 1..=10_000,
             most_programs: 100,
-            ..Facts::new(
+            ..DeviceInfo::new(
                 own,
                 Some(ionq.device(own, backend)?),
                 ionq.base.origin(own == "simulator"),
@@ -119,11 +119,11 @@ impl Trap {
         };
         let has_ms =
             offers("ms") && !offers("zz") || noise.as_deref().unwrap_or(own).contains("aria");
-        Ok(Self { ionq, listing, noise, has_ms, facts })
+        Ok(Self { ionq, listing, noise, has_ms, info })
     }
 
     /// IonQ counts in turns.
-    fn native(&self, gate: &Applied) -> Reply<Vec<Value>> {
+    fn native(&self, gate: &Applied) -> ProviderResult<Vec<Value>> {
         let turns = gate.gate.angles().first().map_or(0.0, |angle| (angle / TAU).rem_euclid(1.0));
         let pulse = |name: &str, target: usize, phase: f64| json!({"gate": name, "target": target, "phase": phase});
         Ok(match (gate.gate.kind(), &gate.targets[..]) {
@@ -147,7 +147,7 @@ impl Trap {
                 [part(0.25)?, part(turns - 0.25)?].concat()
             }
             _ => {
-                return Err(Fault::unsupported(format!(
+                return Err(ProviderError::unsupported(format!(
                     "IonQ has no native gate `{}`",
                     gate.name()
                 )));
@@ -155,11 +155,11 @@ impl Trap {
         })
     }
 
-    fn gates(&self, circuit: &Circuit) -> Reply<Vec<Value>> {
-        let mut gates = reading::gates(circuit, "IonQ")?
+    fn gates(&self, circuit: &Circuit) -> ProviderResult<Vec<Value>> {
+        let mut gates = measurements::gates(circuit, "IonQ")?
             .into_iter()
             .map(|gate| self.native(gate))
-            .collect::<Reply<Vec<_>>>()?
+            .collect::<ProviderResult<Vec<_>>>()?
             .concat();
         if gates.is_empty() {
             // A job needs a gate, and two flips undo each other.
@@ -178,17 +178,17 @@ pub fn width(job: &Job) -> usize {
         .map_or(1, |last| last + 1)
 }
 
-impl Machine for Trap {
-    fn facts(&self) -> &Facts {
-        &self.facts
+impl RemoteDevice for IonqDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
     }
 
-    fn request(&self, tag: String, job: &Job, _: f64) -> Reply<Request> {
+    fn request(&self, tag: String, job: &Job, _: f64) -> ProviderResult<Request> {
         let circuits = job
             .programs
             .iter()
             .map(|program| self.gates(program.circuit()))
-            .collect::<Reply<Vec<_>>>()?;
+            .collect::<ProviderResult<Vec<_>>>()?;
         let mut input = json!({"qubits": width(job), "gateset": "native"});
         let kind = if let [only] = &circuits[..] {
             input["circuit"] = json!(only);
@@ -201,7 +201,7 @@ impl Machine for Trap {
         };
         // Debiasing would switch itself on from 500 shots, and run other circuits than ours.
         let mut body = json!({
-            "type": kind, "backend": self.facts.name, "shots": job.shots, "name": tag,
+            "type": kind, "backend": self.info.name, "shots": job.shots, "name": tag,
             "settings": {"error_mitigation": {"debiasing": false}}, "input": input,
         });
         if let Some(model) = &self.noise {
@@ -219,7 +219,7 @@ impl Machine for Trap {
                 .into_iter()
                 .zip(numbers.iter().map(String::as_str));
             let query: Vec<_> =
-                [("backend", self.facts.name.as_str()), ("error_mitigation", "false")]
+                [("backend", self.info.name.as_str()), ("error_mitigation", "false")]
                     .into_iter()
                     .chain(named)
                     .collect();
@@ -237,7 +237,7 @@ impl Machine for Trap {
         Price { seconds: None, cost }
     }
 
-    fn standing(&self) -> Vec<(&'static str, String)> {
-        self.listing.standing()
+    fn quote_rows(&self) -> Vec<(&'static str, String)> {
+        self.listing.quote_rows()
     }
 }

@@ -7,26 +7,34 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::Value;
 
 use super::{
-    fault::{Fault, Reply},
+    error::{ProviderError, ProviderResult},
     provider::{amount, list},
 };
 
 /// The gates of a circuit that does nothing else before its final measurements.
-pub fn gates<'a>(circuit: &'a Circuit, provider: &str) -> Reply<Vec<&'a Applied>> {
+pub fn gates<'a>(circuit: &'a Circuit, provider: &str) -> ProviderResult<Vec<&'a Applied>> {
     let ops = || circuit.instructions.iter().map(|instruction| &instruction.op);
-    let gate = |(op, is_final): (&'a Op, bool)| {
+    let mut gates = Vec::new();
+    for (op, is_final) in ops().zip(final_measurements(ops())) {
         let what = match op {
-            Op::Gate(gate) => return (gate.gate.kind() != Kind::Id).then_some(Ok(gate)),
-            Op::Fence(_) => return None,
-            Op::Measure { .. } if is_final => return None,
+            Op::Gate(gate) => {
+                if gate.gate.kind() != Kind::Id {
+                    gates.push(gate);
+                }
+                continue;
+            }
+            Op::Fence(_) => continue,
+            Op::Measure { .. } if is_final => continue,
             Op::Measure { .. } => "a measurement in mid-circuit",
             Op::Reset(_) => "a reset",
             Op::Delay(..) => "a delay",
             Op::If(_) => "an `if`",
         };
-        Some(Err(Fault::unsupported(format!("ketboard cannot send {what} to {provider}"))))
-    };
-    ops().zip(final_measurements(ops())).filter_map(gate).collect()
+        return Err(ProviderError::unsupported(format!(
+            "ketboard cannot send {what} to {provider}"
+        )));
+    }
+    Ok(gates)
 }
 
 fn measurements(circuit: &Circuit) -> impl Iterator<Item = (usize, usize)> {
@@ -44,37 +52,40 @@ pub fn read_qubits(circuit: &Circuit) -> Vec<usize> {
 }
 
 /// Where each of a circuit's bits is, among the columns of a provider's results.
-pub struct Reading {
+pub struct BitLayout {
     width: usize,
     columns: usize,
     /// Each bit that is written, and its column.
     bits: Vec<(usize, usize)>,
 }
 
-impl Reading {
+impl BitLayout {
     /// Column `k` holds `qubits[k]`.
-    pub fn new(circuit: &Circuit, qubits: &[usize]) -> Reply<Self> {
+    pub fn new(circuit: &Circuit, qubits: &[usize]) -> ProviderResult<Self> {
         let column = |(qubit, bit)| {
             let column = qubits.iter().position(|&other| other == qubit);
             Ok((
                 bit,
-                column.ok_or_else(|| Fault::malformed(format!("qubit {qubit} was not read")))?,
+                column.ok_or_else(|| {
+                    ProviderError::malformed(format!("qubit {qubit} was not read"))
+                })?,
             ))
         };
-        let bits = measurements(circuit).map(column).collect::<Reply<_>>()?;
+        let bits = measurements(circuit).map(column).collect::<ProviderResult<_>>()?;
         Ok(Self { width: circuit.bits.len(), columns: qubits.len(), bits })
     }
 
-    fn bits(&self, row: Option<Vec<bool>>) -> Reply<Bits> {
+    fn bits(&self, row: Option<Vec<bool>>) -> ProviderResult<Bits> {
         let row = row.filter(|row| row.len() == self.columns);
-        let row =
-            row.ok_or_else(|| Fault::malformed(format!("a shot is not {} bits", self.columns)))?;
+        let row = row.ok_or_else(|| {
+            ProviderError::malformed(format!("a shot is not {} bits", self.columns))
+        })?;
         let ones = self.bits.iter().filter(|&&(_, column)| row[column]).map(|&(bit, _)| bit);
         Ok(Bits::with_ones(self.width, ones))
     }
 
     /// A shot such as `[1, 1, 0]` or `"110"`, whose first column comes first.
-    pub fn row(&self, shot: &Value) -> Reply<Bits> {
+    pub fn row(&self, shot: &Value) -> ProviderResult<Bits> {
         let bit = |digit: Option<u64>| digit.filter(|&digit| digit < 2).map(|digit| digit == 1);
         self.bits(match shot {
             Value::Array(row) => row.iter().map(|digit| bit(digit.as_u64())).collect(),
@@ -84,12 +95,12 @@ impl Reading {
     }
 
     /// A shot as a decimal number, whose lowest bit is the first column. It is not padded.
-    pub fn number(&self, shot: &Value) -> Reply<Bits> {
+    pub fn number(&self, shot: &Value) -> ProviderResult<Bits> {
         let digits = shot.as_str().map_or_else(|| shot.to_string(), String::from);
         self.bits(binary(&digits, 10, self.columns))
     }
 
-    pub fn rows(&self, shots: &Value) -> Reply<Shots> {
+    pub fn rows(&self, shots: &Value) -> ProviderResult<Shots> {
         list(shots, "the list of shots")?.iter().map(|shot| self.row(shot)).collect()
     }
 }
@@ -104,43 +115,51 @@ pub fn binary(digits: &str, radix: u32, width: usize) -> Option<Vec<bool>> {
         let mut carry = digit.to_digit(radix)?;
         for bit in &mut bits {
             carry += u32::from(*bit) * radix;
-            (*bit, carry) = (carry & 1 == 1, carry >> 1);
+            *bit = carry & 1 == 1;
+            carry >>= 1;
         }
-        (carry == 0).then_some(())?;
+        if carry != 0 {
+            return None;
+        }
     }
     Some(bits)
 }
 
-/// Shots from a table of counts or probabilities, in a made-up order.
+/// Shots from a histogram of counts or probabilities, in a made-up order.
 ///
 /// A processor's probabilities are its counts over its `shots`, so the counts are rebuilt. Those
 /// of an `ideal` simulator are exact, so shots are drawn from them.
-pub fn from_table(
-    table: &Value,
-    key: impl Fn(&Value) -> Reply<Bits>,
+pub fn shots_from_histogram(
+    histogram: &Value,
+    key: impl Fn(&Value) -> ProviderResult<Bits>,
     shots: usize,
     ideal: bool,
     seed: u64,
-) -> Reply<Shots> {
-    let table =
-        table.as_object().ok_or_else(|| Fault::malformed("the table of results is missing"))?;
-    let keys = table.keys().map(|name| key(&name.as_str().into())).collect::<Reply<Vec<_>>>()?;
-    let weights = table.values().map(amount).collect::<Option<Vec<_>>>();
-    let weights = weights.ok_or_else(|| Fault::malformed("a result is not a count or a chance"))?;
+) -> ProviderResult<Shots> {
+    let histogram = histogram
+        .as_object()
+        .ok_or_else(|| ProviderError::malformed("the table of results is missing"))?;
+    let keys = histogram
+        .keys()
+        .map(|name| key(&name.as_str().into()))
+        .collect::<ProviderResult<Vec<_>>>()?;
+    let weights = histogram.values().map(amount).collect::<Option<Vec<_>>>();
+    let weights =
+        weights.ok_or_else(|| ProviderError::malformed("a result is not a count or a chance"))?;
     let total: f64 = weights.iter().sum();
-    let counts = match total {
-        _ if total > 1.5
-            && total <= limits::SHOTS as f64
-            && weights.iter().all(|count| count.fract() == 0.0) =>
-        {
-            weights.iter().map(|&count| count as usize).collect()
-        }
-        // Providers round, and leave out the smallest.
-        0.9..1.1 if ideal => {
-            draws::multinomial(shots, &weights, &mut ChaCha8Rng::seed_from_u64(seed))
-        }
-        0.9..1.1 => apportioned(&weights, total, shots),
-        _ => return Err(Fault::malformed(format!("the probabilities add up to {total}"))),
+    let are_counts = total > 1.5
+        && total <= limits::SHOTS as f64
+        && weights.iter().all(|count| count.fract() == 0.0);
+    // Providers round, and leave out the smallest.
+    let are_probabilities = (0.9..1.1).contains(&total);
+    let counts = if are_counts {
+        weights.iter().map(|&count| count as usize).collect()
+    } else if !are_probabilities {
+        return Err(ProviderError::malformed(format!("the probabilities add up to {total}")));
+    } else if ideal {
+        draws::multinomial(shots, &weights, &mut ChaCha8Rng::seed_from_u64(seed))
+    } else {
+        apportioned(&weights, total, shots)
     };
     Ok(Shots::from_counts(keys.into_iter().zip(counts), seed))
 }
@@ -152,7 +171,9 @@ fn apportioned(weights: &[f64], total: f64, shots: usize) -> Vec<usize> {
     let mut order = Vec::from_iter(0..shares.len());
     order.sort_by(|&a, &b| shares[b].fract().total_cmp(&shares[a].fract()));
     let short = shots.saturating_sub(counts.iter().sum());
-    order.into_iter().take(short).for_each(|index| counts[index] += 1);
+    for index in order.into_iter().take(short) {
+        counts[index] += 1;
+    }
     counts
 }
 
@@ -177,9 +198,11 @@ mod tests {
     #[test]
     fn a_processors_probabilities_give_back_its_counts() {
         let key = |key: &Value| Ok(key.as_str().unwrap().parse().unwrap());
-        let shots = from_table(&json!({"01": 0.428571, "10": 0.571428}), key, 7, false, 1).unwrap();
+        let shots =
+            shots_from_histogram(&json!({"01": 0.428571, "10": 0.571428}), key, 7, false, 1)
+                .unwrap();
         assert_eq!(shots.counts().into_values().collect::<Vec<_>>(), [3, 4]);
         assert!(shots.were_shuffled());
-        assert!(from_table(&json!({"01": 0.4}), key, 7, false, 1).is_err());
+        assert!(shots_from_histogram(&json!({"01": 0.4}), key, 7, false, 1).is_err());
     }
 }

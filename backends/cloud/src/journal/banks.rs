@@ -1,4 +1,4 @@
-//! The journal's part in banks: shots in stock, and which job each one went to.
+//! The journal's part in banks: the shots that were deposited, and which job each one went to.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use rusqlite::params;
 use super::{Journal, from_json, to_json};
 
 /// The shots that one program of one job left in a bank.
-pub struct Stock {
+pub struct Deposit {
     pub id: String,
     pub shots: Shots,
     /// How many of them, from the first, have been used.
@@ -46,18 +46,22 @@ impl Journal {
         )
     }
 
-    /// The oldest stock of a circuit that has shots left.
-    pub(crate) fn next_stock(&self, backend: &str, circuit: &str) -> Result<Option<Stock>, Error> {
+    /// The oldest deposit of a circuit that has shots left.
+    pub(crate) fn next_deposit(
+        &self,
+        backend: &str,
+        circuit: &str,
+    ) -> Result<Option<Deposit>, Error> {
         let query = "SELECT id, shots, used FROM stock
             WHERE backend = ? AND circuit = ? AND used < total ORDER BY rowid LIMIT 1";
-        let stock = |(id, shots, used): (String, String, u32)| {
-            Ok(Stock { id, shots: from_json(&shots)?, used: used as usize })
+        let deposit = |(id, shots, used): (String, String, u32)| {
+            Ok(Deposit { id, shots: from_json(&shots)?, used: used as usize })
         };
-        self.rows(query, [backend, circuit])?.pop().map(stock).transpose()
+        self.rows(query, [backend, circuit])?.pop().map(deposit).transpose()
     }
 
-    /// Notes that a stock's first `used` shots are gone. Past its last, it is empty.
-    pub(crate) fn use_stock(&self, id: &str, used: Option<usize>) -> Result<(), Error> {
+    /// Notes that a deposit's first `used` shots are gone. Past its last, it is empty.
+    pub(crate) fn mark_used(&self, id: &str, used: Option<usize>) -> Result<(), Error> {
         let statement = "UPDATE stock SET used = coalesce(?, total) WHERE id = ?";
         self.change(statement, params![used.map(|used| used as i64), id])
     }

@@ -11,31 +11,31 @@ use super::{Ibm, calibration};
 use crate::{
     journal::Request,
     protocol::{
-        fault::{Fault, Reply},
-        name::MachineName,
-        provider::{Facts, Listing, Machine, Price, amount, no_such_device, text},
+        error::{ProviderError, ProviderResult},
+        name::CloudBackendName,
+        provider::{DeviceInfo, Listing, Price, RemoteDevice, amount, no_such_device, text},
     },
 };
 
-pub struct Processor {
+pub struct IbmDevice {
     ibm: Arc<Ibm>,
-    name: MachineName,
+    name: CloudBackendName,
     crn: String,
     listing: Listing,
-    facts: Facts,
+    info: DeviceInfo,
 }
 
 fn is_mock(device: &Value) -> bool {
     device["class"] == "mock" || device["is_simulator"] == true
 }
 
-impl Processor {
+impl IbmDevice {
     /// The device on the best instance that has it.
-    pub fn find(ibm: Arc<Ibm>, name: &MachineName) -> Reply<Self> {
+    pub fn find(ibm: Arc<Ibm>, name: &CloudBackendName) -> ProviderResult<Self> {
         if name.setting("program") == "executor"
             && (name.is_on("decoupling") || name.is_on("twirling"))
         {
-            return Err(Fault::unsupported(
+            return Err(ProviderError::unsupported(
                 "IBM's executor has no switch for decoupling or twirling; use program=sampler",
             ));
         }
@@ -46,7 +46,7 @@ impl Processor {
                 true => listing.status == "online" && !is_mock(device),
                 false => device["name"]
                     .as_str()
-                    .is_some_and(|own| own.eq_ignore_ascii_case(&name.machine)),
+                    .is_some_and(|own| own.eq_ignore_ascii_case(&name.device)),
             };
             let queue = |(_, device): &&(Listing, Value)| {
                 device["queue_length"].as_u64().unwrap_or(u64::MAX)
@@ -56,20 +56,20 @@ impl Processor {
                 let configuration = ibm.get(&crn, &["backends", own, "configuration"])?;
                 let properties =
                     ibm.get(&crn, &["backends", own, "properties"]).unwrap_or_default();
-                let calibrated = calibration::profile(own, &configuration, &properties)?
+                let calibrated = calibration::calibration(own, &configuration, &properties)?
                     .device(&*ibm.http.user)?;
                 let origin =
                     ibm.api(&crn)?.origin(is_mock(device) || configuration["simulator"] == true);
-                let facts = Facts {
+                let info = DeviceInfo {
                     most_executions: 10_000_000,
-                    ..Facts::new(own, Some(calibrated), origin)
+                    ..DeviceInfo::new(own, Some(calibrated), origin)
                 };
-                return Ok(Self { name: name.clone(), listing: listing.clone(), ibm, crn, facts });
+                return Ok(Self { name: name.clone(), listing: listing.clone(), ibm, crn, info });
             }
             seen.extend(devices.into_iter().map(|(listing, _)| listing));
         }
         Err(match name.is_least_busy() {
-            true => Fault::unsupported("none of this account's IBM devices is online"),
+            true => ProviderError::unsupported("none of this account's IBM devices is online"),
             false => no_such_device(name, &seen),
         })
     }
@@ -105,10 +105,11 @@ fn executor(programs: Vec<String>, shots: usize) -> Value {
 }
 
 /// The program on physical qubits, with our own names for its registers.
-fn physical(program: &Program) -> Reply<String> {
+fn physical(program: &Program) -> ProviderResult<String> {
     let mut circuit = program.circuit().clone();
     (circuit.physical, circuit.phase) = (true, 0.0);
-    qasm::write(&circuit, Version::Three).map_err(|error| Fault::unsupported(error.to_string()))
+    qasm::write(&circuit, Version::Three)
+        .map_err(|error| ProviderError::unsupported(error.to_string()))
 }
 
 /// IBM's rule of thumb for the seconds that a job is billed.
@@ -116,20 +117,20 @@ pub fn seconds(job: &Job) -> f64 {
     2.0 + 0.00035 * (job.programs.len() as f64 * job.shots as f64)
 }
 
-impl Machine for Processor {
-    fn facts(&self) -> &Facts {
-        &self.facts
+impl RemoteDevice for IbmDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
     }
 
-    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> Reply<Request> {
-        let programs = job.programs.iter().map(physical).collect::<Reply<_>>()?;
+    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> ProviderResult<Request> {
+        let programs = job.programs.iter().map(physical).collect::<ProviderResult<_>>()?;
         let (program, params) = match self.name.setting("program") {
             "executor" => ("executor", executor(programs, job.shots)),
             _ => ("sampler", self.sampler(programs, job.shots)),
         };
         // IBM stops a job at its `cost` in seconds, so a poor estimate cannot break the limit.
         let cost = most_seconds.min(30.0 + 5.0 * seconds(job)).clamp(1.0, 10_800.0) as u64;
-        let body = json!({"program_id": program, "backend": self.facts.name, "tags": [tag], "cost": cost, "params": params});
+        let body = json!({"program_id": program, "backend": self.info.name, "tags": [tag], "cost": cost, "params": params});
         Ok(Request { tag, place: self.crn.clone(), body })
     }
 
@@ -137,7 +138,7 @@ impl Machine for Processor {
         Price { seconds: Some(seconds(job)), cost: None }
     }
 
-    fn standing(&self) -> Vec<(&'static str, String)> {
+    fn quote_rows(&self) -> Vec<(&'static str, String)> {
         let usage = self.ibm.try_get(&self.crn, &["instances", "usage"]).unwrap_or_default();
         let limit =
             amount(&usage["usage_limit_seconds"]).or(amount(&usage["usage_allocation_seconds"]));
@@ -151,7 +152,7 @@ impl Machine for Processor {
         };
         let plan = self.ibm.plan(&self.crn).or(usage["plan_id"].as_str().map(quote));
         let mut rows = vec![("plan", plan.unwrap_or("unknown".into()))];
-        rows.extend(self.listing.standing());
+        rows.extend(self.listing.quote_rows());
         rows.extend(left.map(|left| ("allowance", left)));
         rows
     }
