@@ -10,6 +10,7 @@ use ketboard_circuits::{
     compile::{Mode, Target, compile},
 };
 use ketboard_support::files;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{
@@ -19,6 +20,7 @@ use crate::{
         error::{ProviderError, ProviderResult},
         http,
         measurements::BitLayout,
+        reply,
     },
     providers::{braket, ibm, ionq, iqm},
 };
@@ -66,14 +68,20 @@ pub fn provider_reply(input: &[u8]) -> Option<()> {
 
 fn submission(circuits: usize, other: bool) -> Submission {
     let body = json!({"backend": if other { "simulator" } else { "qpu" }});
+    let mut source = Source::default();
+    source.recompiled = other;
     Submission {
         job: Job::new("key", vec![PROGRAM.clone(); circuits], 4, 1),
         first: 0,
         backend: String::new(),
-        source: Source { recompiled: other, ..Source::default() },
+        source,
         request: Request { tag: String::new(), place: String::new(), body },
         created: 0.0,
     }
+}
+
+fn typed<T: DeserializeOwned + Default>(value: &Value) -> T {
+    reply::read(value.clone())
 }
 
 fn read(
@@ -82,13 +90,23 @@ fn read(
     submission: &Submission,
     other: bool,
 ) -> ProviderResult<()> {
-    let [first, second] = [0, 1].map(|index| replies.get(index).unwrap_or(&Value::Null));
+    let first = replies.first().unwrap_or(&Value::Null);
+    let second = replies.get(1).unwrap_or(&Value::Null);
     match reader {
         "status" => {
-            let ibm = ibm::status(first, |_| Some(second.clone()));
-            ibm.or(ionq::status(first)).or(braket::status(first)).or(iqm::status(first))?;
+            ibm::status(&typed(first), |_| Some(typed(second)))
+                .or(ionq::status(&typed(first)))
+                .or(braket::status(&typed(first)))
+                .or(iqm::status(&typed(first)))?;
         }
-        "devices" => drop(ibm::service::listings(first).or(ionq::listings(first))?),
+        "devices" => {
+            let _listings: Vec<_> = match typed::<ibm::service::DeviceList>(first).named() {
+                Ok(devices) => devices.iter().map(|device| device.listing()).collect(),
+                Err(_) => {
+                    ionq::named_devices(first)?.iter().map(|device| device.listing()).collect()
+                }
+            };
+        }
         "ibm-results" => check(&ibm::results::read(first, &submission.job.programs)?),
         "ionq-results" => {
             let layout = BitLayout::new(PROGRAM.circuit(), &[0, 1, 2])?;
@@ -99,30 +117,33 @@ fn read(
             Ok(if path == "results.json" { first } else { &second[path] }.clone())
         })?),
         "iqm-results" => check(&iqm::results(first, submission)?),
-        "ibm-device" => drop(compiled(ibm::calibration::calibration("ibm", first, second)?)?),
+        "ibm-device" => {
+            compiled(ibm::calibration::read("ibm", &typed(first), &typed(second))?)?;
+        }
         "ionq-device" => {
             let name = if other { "simulator" } else { "qpu" };
-            compiled(ionq::device::calibration(name, first, || second.clone())?)?;
+            compiled(ionq::device::calibration(name, &typed(first), || typed(second))?)?;
         }
         "braket-device" => {
-            let action = &first["action"]["braket.ir.openqasm.program"];
-            let dialect =
-                braket::dialect::Dialect::of(action, &first["paradigm"]["nativeGateSet"], !other);
-            let calibration = Calibration {
-                gates: dialect.gates(),
-                ..braket::capabilities::calibration("braket", first)?
-            };
-            dialect.write(&compiled(if dialect.verbatim {
-                calibration
-            } else {
-                calibration.averaged()
-            })?)?;
+            let capabilities: braket::capabilities::Capabilities = typed(first);
+            let action =
+                capabilities.action.program.as_ref().ok_or_else(|| reply::missing("the action"))?;
+            let dialect = braket::dialect::Dialect::of(
+                action,
+                &capabilities.paradigm.native_gate_set,
+                !other,
+            );
+            let mut calibration = capabilities.calibration("braket")?;
+            calibration.gates = dialect.gates();
+            if !dialect.verbatim {
+                calibration = calibration.averaged();
+            }
+            dialect.write(&compiled(calibration)?)?;
         }
         "iqm-device" => {
-            let chip = iqm::device::Chip::of(first)?;
-            let observations =
-                Vec::from_iter(crate::protocol::provider::items(&second["observations"]));
-            chip.instructions(&compiled(chip.calibration("iqm", &observations))?)?;
+            let chip = iqm::device::Chip::of(&typed(first))?;
+            let metrics: iqm::device::ObservationSet = typed(second);
+            chip.instructions(&compiled(chip.calibration("iqm", &metrics.observations))?)?;
         }
         _ => return Err(ProviderError::unsupported("there is no such reader")),
     }

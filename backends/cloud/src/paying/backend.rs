@@ -185,7 +185,10 @@ impl PaidBackend {
             for mut entry in ended {
                 journal.update(&mut entry, |state| state.replaced = true)?;
             }
-            new.iter().try_for_each(|entry| journal.add(entry))
+            for entry in &new {
+                journal.add(entry)?;
+            }
+            Ok(())
         })
     }
 

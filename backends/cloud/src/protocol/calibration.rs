@@ -62,15 +62,15 @@ impl Figures {
 }
 
 /// A time in seconds, from a value and the name of its unit.
-pub fn seconds(value: &Value, unit: &Value) -> Option<f64> {
-    let scale = match unit.as_str().unwrap_or("s").to_lowercase().as_str() {
+pub fn seconds(value: Option<f64>, unit: &str) -> Option<f64> {
+    let scale = match unit.to_lowercase().as_str() {
         "s" | "" => 1.0,
         "ms" => 1e-3,
         "us" | "µs" => 1e-6,
         "ns" => 1e-9,
         _ => return None,
     };
-    Some(value.as_f64()? * scale)
+    Some(value? * scale)
 }
 
 #[derive(Default)]
@@ -97,6 +97,10 @@ impl Calibration {
         let numbers =
             numbers.take(limits::DEVICE_QUBITS).filter(|&number| number < limits::DEVICE_QUBITS);
         self.qubits.extend(numbers.map(|number| (number, Figures::default())));
+    }
+
+    pub fn add_couplings(&mut self, pairs: impl Iterator<Item = [usize; 2]>) {
+        self.couplings.extend(pairs.map(|pair| (pair, Figures::default())));
     }
 
     /// The same device as one whose own compiler chooses the qubits: all alike, and all coupled.

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{
     error::{ProviderError, ProviderResult},
-    provider::{amount, list},
+    reply::{array, is_sane_amount},
 };
 
 /// The gates of a circuit that does nothing else before its final measurements.
@@ -101,7 +101,7 @@ impl BitLayout {
     }
 
     pub fn rows(&self, shots: &Value) -> ProviderResult<Shots> {
-        list(shots, "the list of shots")?.iter().map(|shot| self.row(shot)).collect()
+        array(shots, "the list of shots")?.iter().map(|shot| self.row(shot)).collect()
     }
 }
 
@@ -143,7 +143,8 @@ pub fn shots_from_histogram(
         .keys()
         .map(|name| key(&name.as_str().into()))
         .collect::<ProviderResult<Vec<_>>>()?;
-    let weights = histogram.values().map(amount).collect::<Option<Vec<_>>>();
+    let weight = |value: &Value| value.as_f64().filter(is_sane_amount);
+    let weights = histogram.values().map(weight).collect::<Option<Vec<_>>>();
     let weights =
         weights.ok_or_else(|| ProviderError::malformed("a result is not a count or a chance"))?;
     let total: f64 = weights.iter().sum();

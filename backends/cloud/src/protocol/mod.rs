@@ -8,6 +8,7 @@ pub mod http;
 pub mod measurements;
 pub mod name;
 pub mod provider;
+pub mod reply;
 
 /// Bytes in a provider's reply, or in anything unpacked from one.
 pub const MOST_REPLY_BYTES: usize = 64 << 20;

@@ -6,11 +6,11 @@ use ketboard_backends::{Job, Origin, Shots};
 use ketboard_circuits::Device;
 use ketboard_support::text::{plain, quote};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::{
     error::{ProviderError, ProviderResult},
     name::CloudBackendName,
+    reply::required,
 };
 use crate::journal::{Entry, Request, Submission};
 
@@ -127,7 +127,7 @@ pub(crate) enum Status {
 
 impl Status {
     /// Sorts a provider's word. Only its start counts, for IBM has `Cancelled - Ran too long`.
-    pub fn of(word: &Value, place: Option<String>, reason: &str) -> ProviderResult<Self> {
+    pub fn of(word: &str, place: Option<String>, reason: &str) -> ProviderResult<Self> {
         const WAITING: [&str; 9] = [
             "queued",
             "running",
@@ -139,19 +139,25 @@ impl Status {
             "waiting",
             "processing",
         ];
-        let word = quote(text(word, "the job's status")?).to_lowercase();
+        let word = quote(required(word, "the job's status")?).to_lowercase();
         let is = |starts: &[&str]| starts.iter().any(|start| word.starts_with(start));
-        Ok(match place {
-            Some(place) if is(&WAITING) => Self::Waiting(format!("{word}, {}", quote(&place))),
-            None if is(&WAITING) => Self::Waiting(word),
-            _ if word == "completed" => Self::Done,
-            _ if is(&["failed", "cancel"]) && reason.is_empty() => Self::Ended(word),
-            _ if is(&["failed", "cancel"]) => Self::Ended(format!(
-                "{word}: {}",
-                plain(reason).chars().take(600).collect::<String>()
-            )),
-            _ => Self::Unrecognised(word),
-        })
+        if is(&WAITING) {
+            return Ok(Self::Waiting(match place {
+                Some(place) => format!("{word}, {}", quote(&place)),
+                None => word,
+            }));
+        }
+        if word == "completed" {
+            return Ok(Self::Done);
+        }
+        if !is(&["failed", "cancel"]) {
+            return Ok(Self::Unrecognised(word));
+        }
+        if reason.is_empty() {
+            return Ok(Self::Ended(word));
+        }
+        let reason: String = plain(reason).chars().take(600).collect();
+        Ok(Self::Ended(format!("{word}: {reason}")))
     }
 }
 
@@ -169,62 +175,20 @@ pub struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn new(provider: &str, name: &str, status: &Value) -> Self {
-        let status = quote(status.as_str().unwrap_or_default()).to_lowercase();
+    pub(crate) fn new(provider: &str, name: &str, status: &str) -> Self {
+        let status = quote(status).to_lowercase();
         Self { backend: plain(&format!("{provider}:{name}")), qubits: None, status, queue: None }
     }
 
     /// Its rows of a quote.
     pub(crate) fn quote_rows(&self) -> Vec<(&'static str, String)> {
-        let status = (!self.status.is_empty()).then(|| ("status", self.status.clone()));
-        status
-            .into_iter()
-            .chain([("queue", self.queue.clone().unwrap_or("unknown".into()))])
-            .collect()
+        let mut rows = Vec::new();
+        if !self.status.is_empty() {
+            rows.push(("status", self.status.clone()));
+        }
+        rows.push(("queue", self.queue.clone().unwrap_or("unknown".into())));
+        rows
     }
-}
-
-/// Text that a reply must hold.
-pub(crate) fn text<'a>(value: &'a Value, what: &str) -> ProviderResult<&'a str> {
-    let text = value.as_str().filter(|text| !text.is_empty());
-    text.ok_or_else(|| ProviderError::malformed(format!("{what} is missing")))
-}
-
-/// A list that a reply must hold.
-pub(crate) fn list<'a>(value: &'a Value, what: &str) -> ProviderResult<&'a [Value]> {
-    value
-        .as_array()
-        .map(Vec::as_slice)
-        .ok_or_else(|| ProviderError::malformed(format!("{what} is missing")))
-}
-
-/// Checks that a reply lists one of its `things` for each circuit.
-pub(crate) fn one_each(found: &[Value], things: &str, circuits: usize) -> ProviderResult<()> {
-    match found.len() {
-        count if count == circuits => Ok(()),
-        count => Err(ProviderError::malformed(format!(
-            "it has {count} {things} for {circuits} circuits"
-        ))),
-    }
-}
-
-/// The items of a list that a reply may leave out.
-pub(crate) fn items(value: &Value) -> std::slice::Iter<'_, Value> {
-    value.as_array().map_or(&[][..], Vec::as_slice).iter()
-}
-
-/// The fields of an object that a reply may leave out.
-pub(crate) fn fields(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-pub(crate) fn count(value: &Value) -> Option<usize> {
-    value.as_u64().and_then(|count| count.try_into().ok())
-}
-
-/// A quantity of seconds or money.
-pub(crate) fn amount(value: &Value) -> Option<f64> {
-    value.as_f64().filter(|amount| (0.0..1e15).contains(amount))
 }
 
 pub(crate) fn no_such_device(name: &CloudBackendName, known: &[Listing]) -> ProviderError {

@@ -1,87 +1,228 @@
 //! The qubits, couplings and figures in a Braket device's capabilities.
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{
     protocol::{
         calibration::{Calibration, Figures, seconds},
-        error::{ProviderError, ProviderResult},
-        provider::{count, fields, items},
+        error::ProviderResult,
+        reply::{Amount, Lenient, List, Optional, Text, missing},
     },
-    providers::ionq::add_characterization,
+    providers::ionq::Characterization,
 };
 
-fn time(duration: &Value) -> Option<f64> {
-    seconds(&duration["value"], &duration["unit"])
+#[derive(Default, Deserialize)]
+pub struct Capabilities {
+    pub action: Lenient<Actions>,
+    pub paradigm: Lenient<Paradigm>,
+    pub service: Lenient<ServiceProperties>,
+    standardized: Lenient<Standardized>,
+    /// Each maker has its own form. Only IonQ's is read.
+    provider: Lenient<Characterization>,
 }
 
-/// The first fidelity in a list whose type has one of these names.
-fn fidelity(list: &Value, names: &[&str]) -> Option<f64> {
-    let named = |name: &&str| items(list).find(|entry| entry["fidelityType"]["name"] == *name);
-    names.iter().find_map(named)?["fidelity"].as_f64()
+#[derive(Default, Deserialize)]
+pub struct Actions {
+    #[serde(rename = "braket.ir.openqasm.program")]
+    pub program: Option<Lenient<ProgramAction>>,
+    #[serde(rename = "braket.ir.openqasm.program_set")]
+    pub program_set: Lenient<ProgramSetAction>,
 }
 
-fn qubit(figures: &mut Figures, own: &Value) {
-    let list = &own["oneQubitFidelity"];
-    figures.set_seconds("t1_us", time(&own["T1"]));
-    figures.set_seconds("t2_us", time(&own["T2"]));
-    figures.set_fidelity(
-        "gate_error",
-        fidelity(list, &["SIMULTANEOUS_RANDOMIZED_BENCHMARKING", "RANDOMIZED_BENCHMARKING"]),
-    );
-    figures.set_fidelity("readout_error", fidelity(list, &["READOUT"]));
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProgramAction {
+    pub supported_operations: List<String>,
+    pub supported_pragmas: List<String>,
+    pub requires_contiguous_qubit_indices: Lenient<bool>,
 }
 
-/// Version 3 of the standardized properties has figures for the whole device.
-fn whole(calibration: &mut Calibration, standard: &Value) {
-    let first = |name: &str| standard[name][0]["fidelity"].as_f64();
-    qubit(&mut calibration.every_qubit, standard);
-    calibration.every_qubit.set_fidelity("gate_error", first("singleQubitFidelity"));
-    calibration.every_qubit.set_fidelity("readout_error", first("readoutFidelity"));
-    calibration.every_qubit.set_seconds("gate_ns", time(&standard["singleQubitGateDuration"]));
-    calibration.every_qubit.set_seconds("readout_ns", time(&standard["readoutDuration"]));
-    calibration.every_coupling.set_fidelity("error", first("twoQubitGateFidelity"));
-    calibration.every_coupling.set_seconds("gate_ns", time(&standard["twoQubitGateDuration"]));
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ProgramSetAction {
+    pub maximum_executables: Optional<usize>,
+    pub maximum_total_shots: Optional<usize>,
 }
 
-/// Qubits keep Braket's numbers, which may start at 1 and have gaps.
-pub fn calibration(name: &str, capabilities: &Value) -> ProviderResult<Calibration> {
-    let (paradigm, standard) = (&capabilities["paradigm"], &capabilities["standardized"]);
-    let size = count(&paradigm["qubitCount"])
-        .ok_or_else(|| ProviderError::malformed("the device's size is missing"))?;
-    let mut calibration = Calibration {
-        name: name.into(),
-        description: "a device on Amazon Braket".into(),
-        source: "the device's capabilities on Amazon Braket",
-        date: capabilities["service"]["updatedAt"].as_str().map(String::from),
-        ..Calibration::default()
-    };
-    let number = |label: &Value| label.as_str().map_or(count(label), |label| label.parse().ok());
-    for (from, neighbours) in fields(&paradigm["connectivity"]["connectivityGraph"]) {
-        let pairs = items(neighbours).filter_map(|to| Some([from.parse().ok()?, number(to)?]));
-        calibration.couplings.extend(pairs.map(|pair| (pair, Figures::default())));
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Paradigm {
+    qubit_count: Optional<usize>,
+    pub native_gate_set: List<String>,
+    connectivity: Lenient<Connectivity>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Connectivity {
+    /// Each qubit's neighbours, as numbers or as strings.
+    connectivity_graph: Lenient<BTreeMap<String, Lenient<Vec<Value>>>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ServiceProperties {
+    updated_at: Optional<String>,
+    /// The least and the most.
+    pub shots_range: List<Option<usize>>,
+    pub device_cost: Lenient<DeviceCost>,
+    pub execution_windows: List<ExecutionWindow>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct DeviceCost {
+    pub price: Amount,
+    pub unit: Text,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct ExecutionWindow {
+    pub execution_day: Text,
+    pub window_start_hour: Text,
+    pub window_end_hour: Text,
+}
+
+/// It has figures for each qubit and pair or, in version 3, for the whole device.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Standardized {
+    one_qubit_properties: Lenient<BTreeMap<String, Lenient<QubitProperties>>>,
+    two_qubit_properties: Lenient<BTreeMap<String, Lenient<PairProperties>>>,
+    #[serde(flatten)]
+    every_qubit: QubitProperties,
+    single_qubit_fidelity: List<Fidelity>,
+    readout_fidelity: List<Fidelity>,
+    two_qubit_gate_fidelity: List<Fidelity>,
+    single_qubit_gate_duration: Lenient<Time>,
+    readout_duration: Lenient<Time>,
+    two_qubit_gate_duration: Lenient<Time>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct QubitProperties {
+    #[serde(rename = "T1")]
+    t1: Lenient<Time>,
+    #[serde(rename = "T2")]
+    t2: Lenient<Time>,
+    one_qubit_fidelity: List<Fidelity>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PairProperties {
+    two_qubit_gate_fidelity: List<Fidelity>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fidelity {
+    fidelity: Optional<f64>,
+    fidelity_type: Lenient<FidelityType>,
+    gate_name: Text,
+}
+
+#[derive(Default, Deserialize)]
+struct FidelityType {
+    name: Text,
+}
+
+#[derive(Default, Deserialize)]
+struct Time {
+    value: Optional<f64>,
+    unit: Text,
+}
+
+impl Time {
+    fn seconds(&self) -> Option<f64> {
+        seconds(*self.value, &self.unit)
     }
-    let ends: std::collections::BTreeSet<usize> =
-        calibration.couplings.keys().flatten().copied().collect();
-    calibration.all_to_all = ends.is_empty();
-    calibration.add_qubits(ends.iter().copied().chain((0..size).take_while(|_| ends.is_empty())));
-    add_characterization(&mut calibration, &capabilities["provider"]);
-    whole(&mut calibration, standard);
-    for (number, figures) in &mut calibration.qubits {
-        qubit(figures, &standard["oneQubitProperties"][number.to_string()]);
+}
+
+impl QubitProperties {
+    /// The fidelity of the first of these types that it has.
+    fn fidelity(&self, types: &[&str]) -> Option<f64> {
+        let of_type = |name: &&str| {
+            self.one_qubit_fidelity.iter().find(|entry| *entry.fidelity_type.name == *name)
+        };
+        *types.iter().find_map(of_type)?.fidelity
     }
-    for ([a, b], figures) in &mut calibration.couplings {
-        let own = [format!("{a}-{b}"), format!("{b}-{a}")]
-            .into_iter()
-            .find_map(|pair| standard["twoQubitProperties"].get(pair));
-        let gates = || own.into_iter().flat_map(|own| items(&own["twoQubitGateFidelity"]));
-        let gate = gates().find(|gate| {
-            gate["gateName"].as_str().is_some_and(|name| name.eq_ignore_ascii_case("cz"))
-        });
-        figures.set_fidelity(
-            "error",
-            gate.or(gates().next()).and_then(|gate| gate["fidelity"].as_f64()),
-        );
+
+    fn add_to(&self, figures: &mut Figures) {
+        let benchmarks = ["SIMULTANEOUS_RANDOMIZED_BENCHMARKING", "RANDOMIZED_BENCHMARKING"];
+        figures.set_seconds("t1_us", self.t1.seconds());
+        figures.set_seconds("t2_us", self.t2.seconds());
+        figures.set_fidelity("gate_error", self.fidelity(&benchmarks));
+        figures.set_fidelity("readout_error", self.fidelity(&["READOUT"]));
     }
-    Ok(calibration)
+}
+
+impl Standardized {
+    /// That of CZ, or else of the first gate listed.
+    fn pair_fidelity(&self, a: usize, b: usize) -> Option<f64> {
+        let pairs = &self.two_qubit_properties;
+        let pair = pairs.get(&format!("{a}-{b}")).or(pairs.get(&format!("{b}-{a}")))?;
+        let gates = &pair.two_qubit_gate_fidelity;
+        let cz = gates.iter().find(|gate| gate.gate_name.eq_ignore_ascii_case("cz"));
+        *cz.or(gates.first())?.fidelity
+    }
+
+    fn add_figures_to(&self, calibration: &mut Calibration) {
+        let Calibration { every_qubit, every_coupling, qubits, couplings, .. } = calibration;
+        let first = |list: &List<Fidelity>| *list.first()?.fidelity;
+        self.every_qubit.add_to(every_qubit);
+        every_qubit.set_fidelity("gate_error", first(&self.single_qubit_fidelity));
+        every_qubit.set_fidelity("readout_error", first(&self.readout_fidelity));
+        every_qubit.set_seconds("gate_ns", self.single_qubit_gate_duration.seconds());
+        every_qubit.set_seconds("readout_ns", self.readout_duration.seconds());
+        every_coupling.set_fidelity("error", first(&self.two_qubit_gate_fidelity));
+        every_coupling.set_seconds("gate_ns", self.two_qubit_gate_duration.seconds());
+        for (number, figures) in qubits {
+            if let Some(properties) = self.one_qubit_properties.get(&number.to_string()) {
+                properties.add_to(figures);
+            }
+        }
+        for (&[a, b], figures) in couplings {
+            figures.set_fidelity("error", self.pair_fidelity(a, b));
+        }
+    }
+}
+
+fn qubit_number(label: &Value) -> Option<usize> {
+    match label {
+        Value::String(digits) => digits.parse().ok(),
+        number => number.as_u64()?.try_into().ok(),
+    }
+}
+
+impl Capabilities {
+    /// Qubits keep Braket's numbers, which may start at 1 and have gaps.
+    pub fn calibration(&self, name: &str) -> ProviderResult<Calibration> {
+        let size = self.paradigm.qubit_count.ok_or_else(|| missing("the device's size"))?;
+        let mut calibration = Calibration {
+            name: name.into(),
+            description: "a device on Amazon Braket".into(),
+            source: "the device's capabilities on Amazon Braket",
+            date: self.service.updated_at.0.clone(),
+            ..Calibration::default()
+        };
+        for (from, neighbours) in self.paradigm.connectivity.connectivity_graph.iter() {
+            let pair = |to| Some([from.parse().ok()?, qubit_number(to)?]);
+            calibration.add_couplings(neighbours.iter().filter_map(pair));
+        }
+        let coupled: BTreeSet<usize> = calibration.couplings.keys().flatten().copied().collect();
+        if coupled.is_empty() {
+            calibration.all_to_all = true;
+            calibration.add_qubits(0..size);
+        } else {
+            calibration.add_qubits(coupled.into_iter());
+        }
+        self.provider.add_figures_to(&mut calibration);
+        self.standardized.add_figures_to(&mut calibration);
+        Ok(calibration)
+    }
 }

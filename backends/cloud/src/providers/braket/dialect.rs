@@ -3,12 +3,12 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use ketboard_circuits::{Applied, Circuit, Kind};
-use serde_json::Value;
 
-use super::lists;
+use super::capabilities::ProgramAction;
 use crate::protocol::{
     error::{ProviderError, ProviderResult},
     measurements,
+    reply::List,
 };
 
 /// One-qubit gates: Braket's names, and those that our compiler knows them by.
@@ -29,27 +29,31 @@ pub struct Dialect {
 
 impl Dialect {
     /// The dialect of a device, verbatim if that is `wanted` and possible.
-    pub fn of(action: &Value, native: &Value, wanted: bool) -> Self {
-        let from = |names: &Value, verbatim: bool| {
-            let pulses =
-                *PULSES.iter().find(|(needed, _)| needed.iter().all(|name| lists(names, name)))?;
-            // Without a gate for Z rotations, they must pass through the two-qubit gate.
-            let usable = |entangler: &&(&str, &str)| {
-                lists(names, entangler.0)
-                    && (entangler.1 != "cx" || pulses.1[0] == "rz" && !verbatim)
-            };
-            let contiguous = action["requiresContiguousQubitIndices"] == true;
-            Some(Self { verbatim, contiguous, pulses, entangler: *ENTANGLERS.iter().find(usable)? })
+    pub fn of(action: &ProgramAction, native_gates: &List<String>, wanted: bool) -> Self {
+        let contiguous = *action.requires_contiguous_qubit_indices;
+        if wanted
+            && action.supported_pragmas.has_in_any_case("verbatim")
+            && let Some(dialect) = Self::with_gates(native_gates, true, contiguous)
+        {
+            return dialect;
+        }
+        let supported = &action.supported_operations;
+        let has_usual_gates =
+            ["rz", "rx", "cnot"].iter().all(|name| supported.has_in_any_case(name));
+        if !has_usual_gates && let Some(dialect) = Self::with_gates(supported, false, contiguous) {
+            return dialect;
+        }
+        Self { verbatim: false, contiguous: true, pulses: PULSES[2], entangler: ENTANGLERS[4] }
+    }
+
+    fn with_gates(gates: &List<String>, verbatim: bool, contiguous: bool) -> Option<Self> {
+        let has = |name: &&str| gates.has_in_any_case(name);
+        let pulses = *PULSES.iter().find(|(needed, _)| needed.iter().all(has))?;
+        // Without a gate for Z rotations, they must pass through the two-qubit gate.
+        let is_usable = |entangler: &&(&str, &str)| {
+            has(&entangler.0) && (entangler.1 != "cx" || pulses.1[0] == "rz" && !verbatim)
         };
-        let verbatim =
-            from(native, true).filter(|_| wanted && lists(&action["supportedPragmas"], "verbatim"));
-        let plainest =
-            Self { verbatim: false, contiguous: true, pulses: PULSES[2], entangler: ENTANGLERS[4] };
-        let is_plain =
-            ["rz", "rx", "cnot"].iter().all(|name| lists(&action["supportedOperations"], name));
-        verbatim
-            .or(from(&action["supportedOperations"], false).filter(|_| !is_plain))
-            .unwrap_or(plainest)
+        Some(Self { verbatim, contiguous, pulses, entangler: *ENTANGLERS.iter().find(is_usable)? })
     }
 
     /// The gates to compile to.
@@ -78,7 +82,8 @@ impl Dialect {
 
     /// A quarter turn about Y, one way or the other.
     fn quarter_turn(&self, qubit: usize, sign: f64) -> String {
-        let (turn, at) = (sign * FRAC_PI_2, &[qubit]);
+        let turn = sign * FRAC_PI_2;
+        let at = &[qubit];
         match self.pulses.0[0] {
             "prx" => self.line("prx", &[FRAC_PI_2, turn], at),
             "gpi" => self.line("gpi2", &[turn], at),
@@ -89,7 +94,8 @@ impl Dialect {
     }
 
     fn gate(&self, gate: &Applied) -> ProviderResult<String> {
-        let (qubits, angles): (Vec<usize>, _) = (gate.qubits().collect(), gate.gate.angles());
+        let qubits: Vec<usize> = gate.qubits().collect();
+        let angles = gate.gate.angles();
         Ok(match (gate.gate.kind(), qubits.len(), self.entangler.0) {
             (Kind::Rzz, _, name @ ("xx" | "ms")) => {
                 let turns = |sign| {
@@ -123,8 +129,8 @@ impl Dialect {
 
     pub fn write(&self, circuit: &Circuit) -> ProviderResult<String> {
         let circuit = numbered(circuit, self.verbatim);
-        let (gates, mut qubits) =
-            (measurements::gates(&circuit, "Braket")?, circuit.active_qubits());
+        let gates = measurements::gates(&circuit, "Braket")?;
+        let mut qubits = circuit.active_qubits();
         if self.contiguous {
             qubits = (0..qubits.last().map_or(0, |last| last + 1)).collect();
         }
@@ -135,13 +141,12 @@ impl Dialect {
             .map(|&qubit| Ok(self.identity(qubit)))
             .chain(gates.iter().map(|gate| self.gate(gate)))
             .collect::<ProviderResult<String>>()?;
-        let (size, body) = (
-            qubits.len(),
-            match self.verbatim {
-                true => format!("#pragma braket verbatim\nbox {{\n{body}}}\n"),
-                false => format!("qubit[{}] q;\n{body}", qubits.len()),
-            },
-        );
+        let size = qubits.len();
+        let body = if self.verbatim {
+            format!("#pragma braket verbatim\nbox {{\n{body}}}\n")
+        } else {
+            format!("qubit[{size}] q;\n{body}")
+        };
         // Some devices must read every qubit that is used, so all are read.
         let readings: String = qubits
             .iter()

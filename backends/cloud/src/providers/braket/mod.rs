@@ -12,15 +12,17 @@ use std::{sync::Arc, time::Duration};
 use aws::Aws;
 use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
     journal::{self, Entry, Request, Submission},
     protocol::{
-        error::ProviderResult,
+        error::{ErrorKind, ProviderResult},
         http::Call,
         name::CloudBackendName,
-        provider::{Listing, Provider, RemoteDevice, Search, Status, items, list, text},
+        provider::{Listing, Provider, RemoteDevice, Search, Status},
+        reply::{self, Lenient, Optional, Text, required},
     },
 };
 
@@ -33,35 +35,67 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Aws::new(terms)?))
 }
 
-pub(crate) fn status(task: &Value) -> ProviderResult<Status> {
-    let place = task["queueInfo"]["position"].as_str().filter(|place| *place != "None");
-    let reason = task["failureReason"].as_str().unwrap_or_default();
-    Status::of(&task["status"], place.map(|place| format!("place {place} in the queue")), reason)
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Task {
+    quantum_task_arn: Text,
+    status: Text,
+    failure_reason: Text,
+    queue_info: Lenient<TaskQueue>,
+    output_s3_bucket: Text,
+    output_s3_directory: Text,
+}
+
+#[derive(Default, Deserialize)]
+struct TaskQueue {
+    position: Optional<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedDevice {
+    device_arn: Text,
+    device_status: Text,
+}
+
+impl Task {
+    fn arn(&self) -> ProviderResult<String> {
+        Ok(required(&self.quantum_task_arn, "the task's ARN")?.to_owned())
+    }
+}
+
+pub(crate) fn status(task: &Task) -> ProviderResult<Status> {
+    let place = match task.queue_info.position.as_deref() {
+        None | Some("None") => None,
+        Some(place) => Some(format!("place {place} in the queue")),
+    };
+    Status::of(&task.status, place, &task.failure_reason)
 }
 
 impl Aws {
-    fn get(&self, region: &str, path: &[&str]) -> ProviderResult<Value> {
+    fn get<T: DeserializeOwned + Default>(&self, region: &str, path: &[&str]) -> ProviderResult<T> {
         let braket = self.service("braket", region)?;
-        self.http.fetch(&Call::get(braket.address.at(path)), &braket)
+        self.http.fetch(&Call::get(braket.address.at(path)), &braket).map(reply::read)
     }
 
-    /// All the pages of a search.
-    fn search(
+    /// What all the pages of a search list under `field`.
+    fn search<T: DeserializeOwned + Default>(
         &self,
         region: &str,
         path: &str,
         field: &str,
         filters: Value,
-    ) -> ProviderResult<Vec<Value>> {
-        let (braket, mut body, mut found) =
-            (self.service("braket", region)?, json!({ "filters": filters }), Vec::new());
+    ) -> ProviderResult<Vec<T>> {
+        let braket = self.service("braket", region)?;
+        let mut body = json!({ "filters": filters });
+        let mut found = Vec::new();
         for _page in 0..200 {
-            let reply = self.http.fetch(&Call::post(braket.address.at(&[path]), &body), &braket)?;
-            found.extend_from_slice(list(&reply[field], "the list")?);
-            if reply["nextToken"].as_str().is_none_or(str::is_empty) {
+            let page = self.http.fetch(&Call::post(braket.address.at(&[path]), &body), &braket)?;
+            found.extend(reply::array(&page[field], "the list")?.iter().cloned().map(reply::read));
+            if page["nextToken"].as_str().is_none_or(str::is_empty) {
                 break;
             }
-            body["nextToken"] = reply["nextToken"].clone();
+            body["nextToken"] = page["nextToken"].clone();
         }
         Ok(found)
     }
@@ -69,30 +103,30 @@ impl Aws {
 
 impl Provider for Aws {
     fn list(&self) -> ProviderResult<Vec<Listing>> {
-        let (mut all, mut failure) = (Vec::<Listing>::new(), None);
+        let mut all: Vec<Listing> = Vec::new();
+        let mut refusal = None;
         for region in REGIONS {
             // A policy may shut a user out of some regions.
-            let devices = match self.search(region, "devices", "devices", json!([])) {
-                Err(error)
-                    if matches!(error.kind, crate::protocol::error::ErrorKind::Rejected(_)) =>
-                {
-                    failure = Some(error);
-                    continue;
-                }
-                devices => devices?,
-            };
-            for device in devices.iter().filter(|device| device["deviceStatus"] != "RETIRED") {
-                let listing = Listing::new(
-                    "braket",
-                    text(&device["deviceArn"], "a device's ARN")?,
-                    &device["deviceStatus"],
-                );
+            let devices: Vec<ListedDevice> =
+                match self.search(region, "devices", "devices", json!([])) {
+                    Err(error) if matches!(error.kind, ErrorKind::Rejected(_)) => {
+                        refusal = Some(error);
+                        continue;
+                    }
+                    devices => devices?,
+                };
+            for device in devices.iter().filter(|device| *device.device_status != "RETIRED") {
+                let arn = required(&device.device_arn, "a device's ARN")?;
+                let listing = Listing::new("braket", arn, &device.device_status);
                 if all.iter().all(|known| known.backend != listing.backend) {
                     all.push(listing);
                 }
             }
         }
-        failure.filter(|_| all.is_empty()).map_or(Ok(all), Err)
+        match refusal {
+            Some(error) if all.is_empty() => Err(error),
+            _ => Ok(all),
+        }
     }
 
     fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
@@ -104,7 +138,8 @@ impl Provider for Aws {
     }
 
     fn prepare(&self, request: &Request) -> ProviderResult<()> {
-        self.make_bucket(&request.place, text(&request.body["outputS3Bucket"], "the bucket")?)
+        let bucket = request.body["outputS3Bucket"].as_str().unwrap_or_default();
+        self.make_bucket(&request.place, required(bucket, "the bucket")?)
     }
 
     fn submit(&self, request: &Request) -> ProviderResult<String> {
@@ -112,7 +147,7 @@ impl Provider for Aws {
         let reply = self
             .http
             .once(&Call::post(braket.address.at(&["quantum-task"]), &request.body), &braket)?;
-        Ok(text(&reply["quantumTaskArn"], "the task's ARN")?.into())
+        reply::read::<Task>(reply).arn()
     }
 
     fn find(&self, entry: &Entry, repeat: bool) -> ProviderResult<Search> {
@@ -122,18 +157,16 @@ impl Provider for Aws {
         // The tag is also in the folder that the task writes to.
         let since = journal::date(entry.submission.created - 3600.0);
         let filters = json!([{"name": "createdAt", "operator": "GT", "values": [since]}]);
-        let Ok(tasks) =
-            self.search(&entry.submission.request.place, "quantum-tasks", "quantumTasks", filters)
-        else {
+        let Ok(tasks) = self.search::<Task>(
+            &entry.submission.request.place,
+            "quantum-tasks",
+            "quantumTasks",
+            filters,
+        ) else {
             return Ok(Search::Unknown);
         };
-        let is_ours = |task: &&Value| {
-            task["outputS3Directory"].as_str().is_some_and(|folder| folder.contains(entry.tag()))
-        };
-        match tasks.iter().find(is_ours) {
-            Some(task) => {
-                Ok(Search::Found(text(&task["quantumTaskArn"], "the task's ARN")?.into()))
-            }
+        match tasks.iter().find(|task| task.output_s3_directory.contains(entry.tag())) {
+            Some(task) => Ok(Search::Found(task.arn()?)),
             None => Ok(Search::Repeatable),
         }
     }
@@ -143,15 +176,13 @@ impl Provider for Aws {
         let call = Call::get(braket.address.at(&["quantum-task", id]));
         let task =
             self.http.once(&call.query(&[("additionalAttributeNames", "QueueInfo")]), &braket)?;
-        status(&task)
+        status(&reply::read(task))
     }
 
     fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
-        let task = self.get(&submission.request.place, &["quantum-task", id])?;
-        let (bucket, folder) = (
-            text(&task["outputS3Bucket"], "the bucket")?,
-            text(&task["outputS3Directory"], "the results' folder")?,
-        );
+        let task: Task = self.get(&submission.request.place, &["quantum-task", id])?;
+        let bucket = required(&task.output_s3_bucket, "the bucket")?;
+        let folder = required(&task.output_s3_directory, "the results' folder")?;
         let s3 = self.service("s3", &submission.request.place)?;
         results::read(submission, &|file| {
             let path: Vec<&str> =
@@ -167,9 +198,4 @@ impl Provider for Aws {
             .fetch(&call.json(&json!({"clientToken": format!("cancel-{}", request.tag)})), &braket)
             .map(drop)
     }
-}
-
-/// Whether a list of names holds one, in either case.
-fn lists(names: &Value, name: &str) -> bool {
-    items(names).any(|own| own.as_str().is_some_and(|own| own.eq_ignore_ascii_case(name)))
 }

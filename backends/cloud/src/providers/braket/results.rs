@@ -1,6 +1,7 @@
 //! The files that Braket leaves in S3, for one program or for a set of them.
 
 use ketboard_backends::Shots;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::dialect::numbered;
@@ -9,11 +10,33 @@ use crate::{
     protocol::{
         error::{ProviderError, ProviderResult},
         measurements::{BitLayout, shots_from_histogram},
-        provider::{count, list, one_each},
+        reply::{self, Lenient, Optional, missing, one_each},
     },
 };
 
 type Fetch<'a> = &'a dyn Fn(&str) -> ProviderResult<Value>;
+
+/// The results of one circuit.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CircuitResult {
+    measured_qubits: Optional<Vec<usize>>,
+    measurements: Option<Value>,
+    measurement_probabilities: Option<Value>,
+    task_metadata: Lenient<TaskMetadata>,
+    failure_metadata: Lenient<FailureMetadata>,
+}
+
+#[derive(Default, Deserialize)]
+struct TaskMetadata {
+    shots: Optional<usize>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct FailureMetadata {
+    failure_reason: Optional<String>,
+}
 
 /// A part of a set's results is either in place, or in a file named relative to its parent's.
 /// Returns it with its own folder.
@@ -25,43 +48,41 @@ fn part(value: &Value, folder: &str, fetch: Fetch) -> ProviderResult<(Value, Str
 }
 
 /// Column or character `k` is qubit `measuredQubits[k]`, and those come in any order.
-fn shots(result: &Value, submission: &Submission, index: usize) -> ProviderResult<Shots> {
-    if let Some(reason) = result["failureMetadata"]["failureReason"].as_str() {
+fn shots(result: CircuitResult, submission: &Submission, index: usize) -> ProviderResult<Shots> {
+    if let Some(reason) = result.failure_metadata.failure_reason.as_deref() {
         return Err(ProviderError::malformed(format!(
             "circuit {} failed: {}",
             index + 1,
             ketboard_support::text::quote(reason)
         )));
     }
-    let qubits: Vec<usize> = serde_json::from_value(result["measuredQubits"].clone())
-        .map_err(|_| ProviderError::malformed("the list of measured qubits is missing"))?;
+    let qubits = result.measured_qubits.0.ok_or_else(|| missing("the list of measured qubits"))?;
     let circuit = numbered(submission.job.programs[index].circuit(), !submission.source.recompiled);
     let layout = BitLayout::new(&circuit, &qubits)?;
-    if result["measurements"].as_array().is_some_and(|rows| !rows.is_empty()) {
-        return layout.rows(&result["measurements"]);
+    if let Some(rows) = &result.measurements
+        && rows.as_array().is_some_and(|rows| !rows.is_empty())
+    {
+        return layout.rows(rows);
     }
-    let taken =
-        count(&result["taskMetadata"]["shots"]).unwrap_or(usize::MAX).min(submission.job.shots);
-    shots_from_histogram(
-        &result["measurementProbabilities"],
-        |key| layout.row(key),
-        taken,
-        false,
-        submission.job.seed.wrapping_add(index as u64),
-    )
+    let probabilities = result.measurement_probabilities.unwrap_or_default();
+    let taken = result.task_metadata.shots.unwrap_or(usize::MAX).min(submission.job.shots);
+    let seed = submission.job.seed.wrapping_add(index as u64);
+    shots_from_histogram(&probabilities, |key| layout.row(key), taken, false, seed)
 }
 
 /// `fetch` reads a file in the task's folder.
 pub fn read(submission: &Submission, fetch: Fetch) -> ProviderResult<Vec<Shots>> {
-    let (whole, circuits) = (fetch("results.json")?, submission.job.programs.len());
+    let whole = fetch("results.json")?;
+    let circuits = submission.job.programs.len();
     if circuits == 1 {
-        return Ok(vec![shots(&whole, submission, 0)?]);
+        return Ok(vec![shots(reply::read(whole), submission, 0)?]);
     }
-    let programs = list(&whole["programResults"], "the list of the programs' results")?;
+    let programs = reply::array(&whole["programResults"], "the list of the programs' results")?;
     one_each(programs, "results", circuits)?;
     let of_program = |(index, program)| {
         let (program, folder) = part(program, "", fetch)?;
-        shots(&part(&program["executableResults"][0], &folder, fetch)?.0, submission, index)
+        let (result, _) = part(&program["executableResults"][0], &folder, fetch)?;
+        shots(reply::read(result), submission, index)
     };
     programs.iter().enumerate().map(of_program).collect()
 }

@@ -5,10 +5,7 @@ use ketboard_support::{files, json, text::quote};
 use secrecy::SecretString;
 use serde_json::{Map, Value};
 
-use crate::protocol::{
-    address::{env_var, trimmed},
-    provider::items,
-};
+use crate::protocol::address::{env_var, trimmed};
 
 pub const ADVICE: &str = "set QISKIT_IBM_TOKEN to your IBM Cloud API key, or save an account in ~/.qiskit/qiskit-ibm.json with Qiskit's QiskitRuntimeService.save_account";
 
@@ -29,12 +26,13 @@ fn missing(cause: &str) -> Error {
 impl Account {
     pub fn find() -> Result<Self, Error> {
         let chosen = env_var("KETBOARD_IBM_ACCOUNT");
-        let saved = match env_var("QISKIT_IBM_TOKEN").filter(|_| chosen.is_none()) {
-            Some(token) => serde_json::json!({ "token": token }),
-            None => choose(&saved_accounts()?, chosen.as_deref())?.clone(),
+        let saved = match env_var("QISKIT_IBM_TOKEN") {
+            Some(token) if chosen.is_none() => serde_json::json!({ "token": token }),
+            _ => choose(&saved_accounts()?, chosen.as_deref())?.clone(),
         };
         let field = |name: &str| saved[name].as_str().and_then(trimmed);
-        let plans = items(&saved["plans_preference"]).filter_map(Value::as_str);
+        let plans =
+            saved["plans_preference"].as_array().into_iter().flatten().filter_map(Value::as_str);
         Ok(Self {
             key: field("token")
                 .ok_or_else(|| missing("the saved IBM account has no token"))?
@@ -53,9 +51,11 @@ fn saved_accounts() -> Result<Map<String, Value>, Error> {
     let path = std::env::home_dir().map(|home| home.join(".qiskit").join("qiskit-ibm.json"));
     let Some(path) = path.filter(|path| path.exists()) else { return Ok(Map::new()) };
     let text = files::read_text(&path).map_err(|error| missing(&error.to_string()))?;
+    if text.trim().is_empty() {
+        return Ok(Map::new());
+    }
     // Only the place of an error is told, because its line may hold the key.
     match json::read(&text, "account file") {
-        _ if text.trim().is_empty() => Ok(Map::new()),
         Ok(Value::Object(accounts)) => Ok(accounts),
         other => {
             let error = other.err().unwrap_or_default();
@@ -88,8 +88,11 @@ fn choose<'a>(accounts: &'a Map<String, Value>, name: Option<&str>) -> Result<&'
         .or_else(|| named("default-ibm-quantum-platform"))
         .or_else(|| named("default-ibm-cloud"))
         .or_else(|| usable().next_back());
-    found.map(|(_, account)| account).ok_or_else(|| match accounts.is_empty() {
-        true => Error::NoCredentials(format!("there are no IBM credentials; {ADVICE}")),
-        false => missing("the saved IBM accounts are all for the closed channel `ibm_quantum`"),
-    })
+    match found {
+        Some((_, account)) => Ok(account),
+        None if accounts.is_empty() => {
+            Err(Error::NoCredentials(format!("there are no IBM credentials; {ADVICE}")))
+        }
+        None => Err(missing("the saved IBM accounts are all for the closed channel `ibm_quantum`")),
+    }
 }

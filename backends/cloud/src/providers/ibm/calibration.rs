@@ -1,101 +1,143 @@
 //! IBM's configuration and properties as a device.
 
-use serde_json::Value;
+use serde::Deserialize;
 
 use crate::protocol::{
     calibration::{Calibration, Figures, seconds},
     error::{ProviderError, ProviderResult},
-    provider::{count, items},
+    reply::{Lenient, List, Optional, Text, missing},
 };
 
-fn pair(qubits: &Value) -> Option<[usize; 2]> {
-    serde_json::from_value(qubits.clone()).ok()
+#[derive(Default, Deserialize)]
+pub struct Configuration {
+    n_qubits: Optional<usize>,
+    basis_gates: List<String>,
+    coupling_map: Option<List<Option<[usize; 2]>>>,
+    coords: List<Option<[f64; 2]>>,
+    dt: Optional<f64>,
+    processor_type: Lenient<ProcessorType>,
+    pub simulator: Lenient<bool>,
 }
 
-/// The entry with this name in a list of `{name, value, unit}`.
-fn named<'a>(entries: &'a Value, name: &str) -> &'a Value {
-    items(entries).find(|entry| entry["name"] == name).unwrap_or(&Value::Null)
+#[derive(Default, Deserialize)]
+struct ProcessorType {
+    family: Optional<String>,
 }
 
-fn time(entries: &Value, name: &str) -> Option<f64> {
-    seconds(&named(entries, name)["value"], &named(entries, name)["unit"])
+#[derive(Default, Deserialize)]
+pub struct Properties {
+    last_update_date: Optional<String>,
+    qubits: List<Parameters>,
+    gates: List<GateProperties>,
 }
 
-fn figure(entries: &Value, name: &str) -> Option<f64> {
-    named(entries, name)["value"].as_f64()
+#[derive(Default, Deserialize)]
+struct GateProperties {
+    gate: Text,
+    qubits: Lenient<Vec<usize>>,
+    parameters: Parameters,
 }
 
-fn qubit(figures: &mut Figures, entries: &Value) {
-    for (ours, theirs) in [("t1_us", "T1"), ("t2_us", "T2"), ("readout_ns", "readout_length")] {
-        figures.set_seconds(ours, time(entries, theirs));
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+struct Parameters(List<Parameter>);
+
+#[derive(Default, Deserialize)]
+struct Parameter {
+    name: Text,
+    value: Optional<f64>,
+    unit: Text,
+}
+
+impl Parameters {
+    fn named(&self, name: &str) -> Option<&Parameter> {
+        self.0.iter().find(|parameter| *parameter.name == name).map(|parameter| &parameter.0)
     }
-    for (ours, theirs) in [
-        ("readout_error", "readout_error"),
-        ("misread_0", "prob_meas1_prep0"),
-        ("misread_1", "prob_meas0_prep1"),
-    ] {
-        figures.set(ours, figure(entries, theirs));
+
+    fn value(&self, name: &str) -> Option<f64> {
+        *self.named(name)?.value
     }
-    figures.set(
-        "readout_error",
-        figure(entries, "operational").filter(|&works| works == 0.0).map(|_| 1.0),
-    );
+
+    fn seconds(&self, name: &str) -> Option<f64> {
+        let parameter = self.named(name)?;
+        seconds(*parameter.value, &parameter.unit)
+    }
 }
 
-pub fn calibration(
+fn add_qubit(figures: &mut Figures, parameters: &Parameters) {
+    figures.set_seconds("t1_us", parameters.seconds("T1"));
+    figures.set_seconds("t2_us", parameters.seconds("T2"));
+    figures.set_seconds("readout_ns", parameters.seconds("readout_length"));
+    figures.set("readout_error", parameters.value("readout_error"));
+    figures.set("misread_0", parameters.value("prob_meas1_prep0"));
+    figures.set("misread_1", parameters.value("prob_meas0_prep1"));
+    if parameters.value("operational") == Some(0.0) {
+        figures.set("readout_error", Some(1.0));
+    }
+}
+
+fn add_gate(calibration: &mut Calibration, gate: &GateProperties, entangler: &str) -> Option<()> {
+    let error = gate.parameters.value("gate_error");
+    let length = gate.parameters.seconds("gate_length");
+    match (gate.gate.as_str(), &gate.qubits[..]) {
+        ("sx", [qubit, ..]) => {
+            let figures = calibration.qubits.get_mut(qubit)?;
+            figures.set("gate_error", error);
+            figures.set_seconds("gate_ns", length);
+        }
+        ("reset", [qubit, ..]) => {
+            calibration.qubits.get_mut(qubit)?.set_seconds("reset_ns", length)
+        }
+        (name, &[a, b]) if name == entangler => {
+            let figures = calibration.couplings.get_mut(&[a, b])?;
+            figures.set("error", error);
+            figures.set_seconds("gate_ns", length);
+        }
+        _ => {}
+    }
+    Some(())
+}
+
+pub fn read(
     name: &str,
-    configuration: &Value,
-    properties: &Value,
+    configuration: &Configuration,
+    properties: &Properties,
 ) -> ProviderResult<Calibration> {
-    let has = |gate: &&str| items(&configuration["basis_gates"]).any(|own| own == gate);
-    let entangler =
-        ["cz", "ecr", "cx"].into_iter().find(has).filter(|_| ["rz", "sx", "x"].iter().all(has));
-    let size = count(&configuration["n_qubits"])
-        .ok_or_else(|| ProviderError::malformed("the device's size is missing"))?;
-    let entangler = entangler.ok_or_else(|| {
-        ProviderError::unsupported(format!(
-            "ketboard cannot compile for the basis gates of {name}; `qiskit:{name}` may do"
-        ))
-    })?;
+    let size = configuration.n_qubits.ok_or_else(|| missing("the device's size"))?;
+    let has = |gate: &&str| configuration.basis_gates.has(gate);
+    let entangler = match ["cz", "ecr", "cx"].into_iter().find(has) {
+        Some(entangler) if ["rz", "sx", "x"].iter().all(has) => entangler,
+        _ => {
+            return Err(ProviderError::unsupported(format!(
+                "ketboard cannot compile for the basis gates of {name}; `qiskit:{name}` may do"
+            )));
+        }
+    };
+    let family = configuration.processor_type.family.as_deref().unwrap_or("processor");
     let mut calibration = Calibration {
         name: name.into(),
-        description: format!(
-            "IBM {}",
-            configuration["processor_type"]["family"].as_str().unwrap_or("processor")
-        ),
+        description: format!("IBM {family}"),
         source: "IBM's calibration",
-        date: properties["last_update_date"].as_str().map(String::from),
+        date: properties.last_update_date.0.clone(),
         gates: vec!["rz", "sx", "x", entangler],
-        tick_ns: configuration["dt"].as_f64(),
-        positions: (0..)
-            .zip(items(&configuration["coords"]))
-            .filter_map(|(qubit, at)| Some((qubit, serde_json::from_value(at.clone()).ok()?)))
-            .collect(),
-        couplings: items(&configuration["coupling_map"])
-            .filter_map(pair)
-            .map(|pair| (pair, Figures::default()))
-            .collect(),
-        all_to_all: configuration["coupling_map"].is_null() && configuration["simulator"] == true,
+        tick_ns: *configuration.dt,
         ..Calibration::default()
     };
+    for (qubit, position) in configuration.coords.iter().enumerate() {
+        if let Some(position) = position.0 {
+            calibration.positions.insert(qubit, position);
+        }
+    }
+    match &configuration.coupling_map {
+        Some(pairs) => calibration.add_couplings(pairs.iter().filter_map(|pair| pair.0)),
+        None => calibration.all_to_all = *configuration.simulator,
+    }
     calibration.add_qubits(0..size);
-    calibration
-        .qubits
-        .values_mut()
-        .zip(items(&properties["qubits"]))
-        .for_each(|(figures, entries)| qubit(figures, entries));
-    for gate in items(&properties["gates"]) {
-        let (kind, entries) = (gate["gate"].as_str().unwrap_or_default(), &gate["parameters"]);
-        let one = count(&gate["qubits"][0]).and_then(|qubit| calibration.qubits.get_mut(&qubit));
-        let two = pair(&gate["qubits"]).and_then(|pair| calibration.couplings.get_mut(&pair));
-        let (figures, error, length) = match (kind, one, two) {
-            ("sx", Some(figures), _) => (figures, Some("gate_error"), "gate_ns"),
-            ("reset", Some(figures), _) => (figures, None, "reset_ns"),
-            (_, _, Some(figures)) if kind == entangler => (figures, Some("error"), "gate_ns"),
-            _ => continue,
-        };
-        error.into_iter().for_each(|error| figures.set(error, figure(entries, "gate_error")));
-        figures.set_seconds(length, time(entries, "gate_length"));
+    for (figures, parameters) in calibration.qubits.values_mut().zip(properties.qubits.iter()) {
+        add_qubit(figures, parameters);
+    }
+    for gate in properties.gates.iter() {
+        add_gate(&mut calibration, gate, entangler);
     }
     Ok(calibration)
 }

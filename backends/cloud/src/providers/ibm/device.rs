@@ -5,15 +5,21 @@ use std::sync::Arc;
 use ketboard_backends::{Job, Program, rounded};
 use ketboard_circuits::qasm::{self, Version};
 use ketboard_support::text::quote;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Ibm, calibration};
+use super::{
+    Ibm,
+    calibration::{self, Configuration},
+    service::ListedDevice,
+};
 use crate::{
     journal::Request,
     protocol::{
         error::{ProviderError, ProviderResult},
         name::CloudBackendName,
-        provider::{DeviceInfo, Listing, Price, RemoteDevice, amount, no_such_device, text},
+        provider::{DeviceInfo, Listing, Price, RemoteDevice, no_such_device},
+        reply::{Amount, Lenient, Optional, required},
     },
 };
 
@@ -25,8 +31,24 @@ pub struct IbmDevice {
     info: DeviceInfo,
 }
 
-fn is_mock(device: &Value) -> bool {
-    device["class"] == "mock" || device["is_simulator"] == true
+#[derive(Default, Deserialize)]
+struct InstanceUsage {
+    plan_id: Optional<String>,
+    usage_limit_seconds: Amount,
+    usage_allocation_seconds: Amount,
+    usage_consumed_seconds: Amount,
+    usage_limit_reached: Lenient<bool>,
+}
+
+impl InstanceUsage {
+    fn allowance(&self) -> Option<String> {
+        if *self.usage_limit_reached {
+            return Some("none left. Warning: the usage limit is reached, so the job may wait until there is more".into());
+        }
+        let limit = self.usage_limit_seconds.get().or(self.usage_allocation_seconds.get())?;
+        let left = (limit - self.usage_consumed_seconds.get().unwrap_or(0.0)).max(0.0);
+        Some(format!("{} of {} s left", rounded(left), rounded(limit)))
+    }
 }
 
 impl IbmDevice {
@@ -39,39 +61,45 @@ impl IbmDevice {
                 "IBM's executor has no switch for decoupling or twirling; use program=sampler",
             ));
         }
+        let fits = |device: &&ListedDevice| {
+            if name.is_least_busy() {
+                device.listing().status == "online" && !device.is_mock()
+            } else {
+                device.name().eq_ignore_ascii_case(&name.device)
+            }
+        };
+        let queue = |device: &&ListedDevice| device.queue_length.unwrap_or(u64::MAX);
         let mut seen = Vec::new();
         for instance in ibm.instances()? {
             let devices = ibm.devices(&instance)?;
-            let fits = |(listing, device): &&(Listing, Value)| match name.is_least_busy() {
-                true => listing.status == "online" && !is_mock(device),
-                false => device["name"]
-                    .as_str()
-                    .is_some_and(|own| own.eq_ignore_ascii_case(&name.device)),
-            };
-            let queue = |(_, device): &&(Listing, Value)| {
-                device["queue_length"].as_u64().unwrap_or(u64::MAX)
-            };
-            if let Some((listing, device)) = devices.iter().filter(fits).min_by_key(queue) {
-                let (crn, own) = (instance.crn, text(&device["name"], "a device's name")?);
-                let configuration = ibm.get(&crn, &["backends", own, "configuration"])?;
-                let properties =
-                    ibm.get(&crn, &["backends", own, "properties"]).unwrap_or_default();
-                let calibrated = calibration::calibration(own, &configuration, &properties)?
-                    .device(&*ibm.http.user)?;
-                let origin =
-                    ibm.api(&crn)?.origin(is_mock(device) || configuration["simulator"] == true);
-                let info = DeviceInfo {
-                    most_executions: 10_000_000,
-                    ..DeviceInfo::new(own, Some(calibrated), origin)
-                };
-                return Ok(Self { name: name.clone(), listing: listing.clone(), ibm, crn, info });
+            if let Some(listed) = devices.iter().filter(fits).min_by_key(queue) {
+                return Self::fetch(ibm, name, instance.crn, listed);
             }
-            seen.extend(devices.into_iter().map(|(listing, _)| listing));
+            seen.extend(devices.iter().map(ListedDevice::listing));
         }
-        Err(match name.is_least_busy() {
-            true => ProviderError::unsupported("none of this account's IBM devices is online"),
-            false => no_such_device(name, &seen),
-        })
+        if name.is_least_busy() {
+            return Err(ProviderError::unsupported("none of this account's IBM devices is online"));
+        }
+        Err(no_such_device(name, &seen))
+    }
+
+    fn fetch(
+        ibm: Arc<Ibm>,
+        name: &CloudBackendName,
+        crn: String,
+        listed: &ListedDevice,
+    ) -> ProviderResult<Self> {
+        let own = required(listed.name(), "a device's name")?;
+        let configuration: Configuration = ibm.get(&crn, &["backends", own, "configuration"])?;
+        let properties = ibm.get(&crn, &["backends", own, "properties"]).unwrap_or_default();
+        let device =
+            calibration::read(own, &configuration, &properties)?.device(&*ibm.http.user)?;
+        let origin = ibm.api(&crn)?.origin(listed.is_mock() || *configuration.simulator);
+        let info = DeviceInfo {
+            most_executions: 10_000_000,
+            ..DeviceInfo::new(own, Some(device), origin)
+        };
+        Ok(Self { name: name.clone(), listing: listed.listing(), ibm, crn, info })
     }
 
     fn sampler(&self, programs: Vec<String>, shots: usize) -> Value {
@@ -107,7 +135,8 @@ fn executor(programs: Vec<String>, shots: usize) -> Value {
 /// The program on physical qubits, with our own names for its registers.
 fn physical(program: &Program) -> ProviderResult<String> {
     let mut circuit = program.circuit().clone();
-    (circuit.physical, circuit.phase) = (true, 0.0);
+    circuit.physical = true;
+    circuit.phase = 0.0;
     qasm::write(&circuit, Version::Three)
         .map_err(|error| ProviderError::unsupported(error.to_string()))
 }
@@ -139,21 +168,14 @@ impl RemoteDevice for IbmDevice {
     }
 
     fn quote_rows(&self) -> Vec<(&'static str, String)> {
-        let usage = self.ibm.try_get(&self.crn, &["instances", "usage"]).unwrap_or_default();
-        let limit =
-            amount(&usage["usage_limit_seconds"]).or(amount(&usage["usage_allocation_seconds"]));
-        let left = limit.map(|limit| {
-            let left = (limit - amount(&usage["usage_consumed_seconds"]).unwrap_or(0.0)).max(0.0);
-            format!("{} of {} s left", rounded(left), rounded(limit))
-        });
-        let left = match usage["usage_limit_reached"] == true {
-            true => Some("none left. Warning: the usage limit is reached, so the job may wait until there is more".into()),
-            false => left,
-        };
-        let plan = self.ibm.plan(&self.crn).or(usage["plan_id"].as_str().map(quote));
+        let usage: InstanceUsage =
+            self.ibm.try_get(&self.crn, &["instances", "usage"]).unwrap_or_default();
+        let plan = self.ibm.plan(&self.crn).or(usage.plan_id.as_deref().map(quote));
         let mut rows = vec![("plan", plan.unwrap_or("unknown".into()))];
         rows.extend(self.listing.quote_rows());
-        rows.extend(left.map(|left| ("allowance", left)));
+        if let Some(allowance) = usage.allowance() {
+            rows.push(("allowance", allowance));
+        }
         rows
     }
 }

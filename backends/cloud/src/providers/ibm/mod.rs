@@ -12,6 +12,7 @@ use std::sync::Arc;
 pub use device::seconds;
 use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::Deserialize;
 use serde_json::Value;
 use service::Ibm;
 
@@ -19,10 +20,11 @@ use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
         error::ProviderResult,
-        http::Call,
+        http::{Call, error_text},
         name::CloudBackendName,
-        provider::{
-            Listing, Price, Provider, RemoteDevice, Search, Status, amount, items, list, text,
+        provider::{Listing, Price, Provider, RemoteDevice, Search, Status},
+        reply::{
+            self, Amount, Lenient, List, Optional, RequiredList, Text, required, required_list,
         },
     },
 };
@@ -31,15 +33,67 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Ibm::new(terms)?))
 }
 
+#[derive(Default, Deserialize)]
+pub(crate) struct JobReply {
+    id: Text,
+    backend: Optional<String>,
+    tags: Option<List<String>>,
+    state: Lenient<JobState>,
+    /// For a reply whose `state` has none.
+    status: Text,
+    usage: Lenient<JobUsage>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobState {
+    status: Optional<String>,
+    reason: Text,
+    /// A number or a string, under either name.
+    reason_code: Option<Value>,
+    #[serde(rename = "reasonCode")]
+    camel_case_reason_code: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobUsage {
+    status: Text,
+    qpu_charge_time_seconds: Amount,
+    quantum_seconds: Amount,
+    seconds: Amount,
+}
+
+#[derive(Default, Deserialize)]
+struct JobMetrics {
+    usage: Lenient<JobUsage>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobList {
+    jobs: RequiredList<JobReply>,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct DeviceStatus {
+    length_queue: Optional<u64>,
+}
+
+impl JobUsage {
+    fn billed_seconds(&self) -> Option<f64> {
+        if *self.status == "pending" {
+            return None;
+        }
+        self.qpu_charge_time_seconds.get().or(self.quantum_seconds.get()).or(self.seconds.get())
+    }
+}
+
 pub(crate) fn status(
-    job: &Value,
-    device_status: impl Fn(&str) -> Option<Value>,
+    job: &JobReply,
+    device_status: impl Fn(&str) -> Option<DeviceStatus>,
 ) -> ProviderResult<Status> {
-    let state = &job["state"];
-    let reason = state["reason"].as_str().unwrap_or_default();
-    let code =
-        [&state["reason_code"], &state["reasonCode"]].into_iter().find(|code| !code.is_null());
-    let reason = match code.map(crate::protocol::http::error_text).as_deref() {
+    let state = &job.state;
+    let reason = state.reason.as_str();
+    let code = state.reason_code.as_ref().or(state.camel_case_reason_code.as_ref());
+    let reason = match code.map(error_text).as_deref() {
         Some("1305") => {
             format!(
                 "it ran out of processor time (code 1305), which the limit on seconds caps. {reason}"
@@ -48,21 +102,23 @@ pub(crate) fn status(
         Some(code) => format!("{reason} (code {code})"),
         None => reason.to_owned(),
     };
-    let word = state.get("status").unwrap_or(&job["status"]);
-    let queue = job["backend"].as_str().filter(|_| word == "Queued").and_then(|backend| {
-        let length = device_status(backend)?["length_queue"].as_u64()?;
-        Some(format!("{length} in the device's queue"))
-    });
+    let word = state.status.as_deref().unwrap_or(&job.status);
+    let mut queue = None;
+    if word == "Queued"
+        && let Some(device) = job.backend.as_deref().and_then(device_status)
+    {
+        queue = device.length_queue.map(|length| format!("{length} in the device's queue"));
+    }
     Status::of(word, queue, reason.trim())
 }
 
 impl Ibm {
-    fn job(&self, request: &Request, id: &str) -> ProviderResult<Value> {
+    fn job(&self, request: &Request, id: &str) -> ProviderResult<JobReply> {
         let call = self.call(Method::GET, &request.place, &["jobs", id])?;
-        self.http.once(&call.query(&[("exclude_params", "true")]), self)
+        self.http.once(&call.query(&[("exclude_params", "true")]), self).map(reply::read)
     }
 
-    fn submission(&self, request: &Request) -> ProviderResult<Call> {
+    fn submit_call(&self, request: &Request) -> ProviderResult<Call> {
         Ok(self.call(Method::POST, &request.place, &["jobs"])?.json(&request.body))
     }
 }
@@ -71,7 +127,8 @@ impl Provider for Ibm {
     fn list(&self) -> ProviderResult<Vec<Listing>> {
         let mut all: Vec<Listing> = Vec::new();
         for instance in self.instances()? {
-            for (listing, _) in self.devices(&instance)? {
+            for device in self.devices(&instance)? {
+                let listing = device.listing();
                 if all.iter().all(|known| known.backend != listing.backend) {
                     all.push(listing);
                 }
@@ -85,7 +142,7 @@ impl Provider for Ibm {
     }
 
     fn destination(&self, request: &Request) -> ProviderResult<String> {
-        Ok(self.submission(request)?.url.into())
+        Ok(self.submit_call(request)?.url.into())
     }
 
     fn prepare(&self, _: &Request) -> ProviderResult<()> {
@@ -93,18 +150,16 @@ impl Provider for Ibm {
     }
 
     fn submit(&self, request: &Request) -> ProviderResult<String> {
-        Ok(text(&self.http.once(&self.submission(request)?, self)?["id"], "the job's id")?.into())
+        reply::submitted_id(self.http.once(&self.submit_call(request)?, self)?)
     }
 
     fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
         let call = self.call(Method::GET, &entry.submission.request.place, &["jobs"])?;
         let call = call.query(&[("tags", entry.tag()), ("exclude_params", "true")]);
-        let reply = self.http.fetch(&call, self)?;
-        let is_ours = |job: &&Value| {
-            job["tags"].is_null() || items(&job["tags"]).any(|tag| tag == entry.tag())
-        };
-        match list(&reply["jobs"], "the list of jobs")?.iter().find(is_ours) {
-            Some(job) => Ok(Search::Found(text(&job["id"], "the job's id")?.into())),
+        let found: JobList = reply::read(self.http.fetch(&call, self)?);
+        let is_ours = |job: &JobReply| job.tags.as_ref().is_none_or(|tags| tags.has(entry.tag()));
+        match required_list(found.jobs, "the list of jobs")?.into_iter().find(is_ours) {
+            Some(job) => Ok(Search::Found(required(&job.id, "the job's id")?.into())),
             None => Ok(Search::Absent),
         }
     }
@@ -121,17 +176,11 @@ impl Provider for Ibm {
     }
 
     fn bill(&self, request: &Request, id: &str) -> Option<Price> {
-        let seconds = |usage: &Value| {
-            let names = ["qpu_charge_time_seconds", "quantum_seconds", "seconds"];
-            names
-                .iter()
-                .find_map(|name| amount(&usage[name]))
-                .filter(|_| usage["status"] != "pending")
-        };
-        let seconds =
-            seconds(&self.try_get(&request.place, &["jobs", id])?["usage"]).or_else(|| {
-                seconds(&self.try_get(&request.place, &["jobs", id, "metrics"])?["usage"])
-            })?;
+        let job: JobReply = self.try_get(&request.place, &["jobs", id])?;
+        let seconds = job.usage.billed_seconds().or_else(|| {
+            let metrics: JobMetrics = self.try_get(&request.place, &["jobs", id, "metrics"])?;
+            metrics.usage.billed_seconds()
+        })?;
         Some(Price { seconds: Some(seconds), cost: None })
     }
 

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::protocol::{
     error::{ProviderError, ProviderResult},
     measurements::binary,
-    provider::{count, list, one_each, text},
+    reply::{self, one_each, required},
 };
 
 /// One register's shots: how many there are, and whether a shot has a bit set.
@@ -22,16 +22,18 @@ fn unwrapped(value: &Value) -> &Value {
 }
 
 fn inflated(value: &Value) -> ProviderResult<Vec<u8>> {
-    let packed =
-        STANDARD.decode(text(value, "the array of shots")?).map_err(ProviderError::malformed)?;
-    let (mut bytes, most) = (Vec::new(), crate::protocol::MOST_REPLY_BYTES);
+    let text = required(value.as_str().unwrap_or_default(), "the array of shots")?;
+    let packed = STANDARD.decode(text).map_err(ProviderError::malformed)?;
+    let most = crate::protocol::MOST_REPLY_BYTES;
     let mut reader = flate2::read::ZlibDecoder::new(&packed[..]).take(most as u64 + 1);
-    match reader.read_to_end(&mut bytes).map_err(ProviderError::malformed)? {
-        length if length > most => {
-            Err(ProviderError::malformed(format!("the shots unpack to over {} MiB", most >> 20)))
-        }
-        _ => Ok(bytes),
+    let mut bytes = Vec::new();
+    if reader.read_to_end(&mut bytes).map_err(ProviderError::malformed)? > most {
+        return Err(ProviderError::malformed(format!(
+            "the shots unpack to over {} MiB",
+            most >> 20
+        )));
     }
+    Ok(bytes)
 }
 
 fn misshapen(width: usize) -> ProviderError {
@@ -41,7 +43,7 @@ fn misshapen(width: usize) -> ProviderError {
 /// `["0x3", …]`, with bit 0 lowest.
 fn hexadecimal(samples: &Value, width: usize) -> ProviderResult<Register> {
     let row = |sample: &Value| binary(sample.as_str()?.strip_prefix("0x")?, 16, width);
-    let samples = list(samples, "the list of samples")?;
+    let samples = reply::array(samples, "the list of samples")?;
     if samples.len().saturating_mul(width) > limits::RESULT_CHARACTERS {
         return Err(misshapen(width));
     }
@@ -62,15 +64,19 @@ fn npy(file: &[u8]) -> Option<([usize; 2], &[u8])> {
     let (rows, columns) = header.split_once("'shape':(")?.1.split_once(')')?.0.split_once(',')?;
     let shape: [usize; 2] = [rows.parse().ok()?, columns.parse().ok()?];
     let is_plain = header.contains("u1'") && header.contains("'fortran_order':False");
-    (is_plain && shape[0].checked_mul(shape[1]) == Some(bytes.len())).then_some((shape, bytes))
+    let is_whole = shape[0].checked_mul(shape[1]) == Some(bytes.len());
+    if is_plain && is_whole { Some((shape, bytes)) } else { None }
 }
 
 /// A row of bytes for each shot. Bit 0 is the lowest bit of the last byte.
 fn bit_array(array: &Value, width: usize) -> ProviderResult<Register> {
-    let (file, length) = (inflated(unwrapped(array))?, width.div_ceil(8));
-    let found = npy(&file).filter(|([_, columns], _)| *columns == length);
-    let ([shots, _], bytes) =
-        found.map(|(shape, bytes)| (shape, bytes.to_vec())).ok_or_else(|| misshapen(width))?;
+    let file = inflated(unwrapped(array))?;
+    let length = width.div_ceil(8);
+    let ([shots, columns], bytes) = npy(&file).ok_or_else(|| misshapen(width))?;
+    if columns != length {
+        return Err(misshapen(width));
+    }
+    let bytes = bytes.to_vec();
     Ok(Register(
         shots,
         Box::new(move |shot, bit| bytes[(shot + 1) * length - 1 - bit / 8] >> (bit % 8) & 1 == 1),
@@ -94,21 +100,28 @@ fn tensor(tensor: &Value, width: usize) -> ProviderResult<Register> {
 }
 
 fn register(value: &Value, width: usize) -> ProviderResult<Register> {
-    match unwrapped(value) {
-        Value::Null => Err(ProviderError::malformed("a register's shots are missing")),
-        value if count(&value["num_bits"]).is_some_and(|bits| bits != width) => {
-            Err(misshapen(width))
-        }
-        value if value.get("samples").is_some() => hexadecimal(&value["samples"], width),
-        value if value.get("array").is_some() => bit_array(&value["array"], width),
-        value => tensor(value, width),
+    let value = unwrapped(value);
+    if value.is_null() {
+        return Err(ProviderError::malformed("a register's shots are missing"));
+    }
+    if value["num_bits"].as_u64().is_some_and(|bits| bits != width as u64) {
+        return Err(misshapen(width));
+    }
+    if let Some(samples) = value.get("samples") {
+        hexadecimal(samples, width)
+    } else if let Some(array) = value.get("array") {
+        bit_array(array, width)
+    } else {
+        tensor(value, width)
     }
 }
 
 fn shots(result: &Value, program: &Program) -> ProviderResult<Shots> {
-    let (result, circuit) = (unwrapped(result), program.circuit());
+    let result = unwrapped(result);
+    let circuit = program.circuit();
     let data = result.get("results").unwrap_or(unwrapped(&result["data"]));
-    let (data, mut registers) = (data.get("fields").unwrap_or(data), Vec::new());
+    let data = data.get("fields").unwrap_or(data);
+    let mut registers = Vec::new();
     for (name, bits) in circuit.named_registers().into_iter().filter(|(_, bits)| !bits.is_empty()) {
         registers.push((register(&data[&name], bits.len())?, bits));
     }
@@ -129,7 +142,7 @@ fn shots(result: &Value, program: &Program) -> ProviderResult<Shots> {
 pub fn read(reply: &Value, programs: &[Program]) -> ProviderResult<Vec<Shots>> {
     let found =
         ["pub_results", "results", "data"].iter().find_map(|name| unwrapped(reply).get(name));
-    let results = list(found.unwrap_or(&Value::Null), "the list of results")?;
+    let results = reply::array(found.unwrap_or(&Value::Null), "the list of results")?;
     one_each(results, "results", programs.len())?;
     results.iter().zip(programs).map(|(result, program)| shots(result, program)).collect()
 }

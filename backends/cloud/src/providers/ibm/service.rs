@@ -9,14 +9,16 @@ use ketboard_backends::{Error, Terms};
 use ketboard_support::text::{counted, quote};
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
-use serde_json::{Value, json};
+use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::{Map, Value, json};
 
 use super::account::{ADVICE, Account};
 use crate::protocol::{
     address::{self, Address},
     error::{ErrorKind, ProviderError, ProviderResult},
     http::{Call, Http, Signer},
-    provider::{Listing, amount, items, list, text},
+    provider::Listing,
+    reply::{self, Amount, Lenient, Optional, RequiredList, Text, required, required_list},
 };
 
 /// From the free plan to the dearest, as Qiskit ranks them.
@@ -47,30 +49,91 @@ fn region(crn: &str) -> &str {
     crn.split(':').nth(5).unwrap_or_default()
 }
 
-pub fn listings(reply: &Value) -> ProviderResult<Vec<(Listing, Value)>> {
-    list(&reply["devices"], "the list of devices")?;
-    let listing = |device: &Value| {
-        let mut listing = Listing::new("ibm", device["name"].as_str()?, &device["status"]["name"]);
-        listing.qubits = device["qubits"].as_u64();
-        listing.queue =
-            device["queue_length"].as_u64().map(|length| counted(length as usize, "job"));
-        Some((listing, device.clone()))
-    };
-    Ok(items(&reply["devices"]).filter_map(listing).collect())
+#[derive(Default, Deserialize)]
+struct TokenReply {
+    access_token: Text,
+    expires_in: Amount,
+}
+
+#[derive(Default, Deserialize)]
+struct ResourcePage {
+    items: RequiredList<Resource>,
+    search_cursor: Optional<String>,
+}
+
+#[derive(Default, Deserialize)]
+struct Resource {
+    crn: Text,
+    name: Text,
+    service_plan_unique_id: Text,
+    doc: Lenient<ResourceDoc>,
+}
+
+#[derive(Default, Deserialize)]
+struct ResourceDoc {
+    /// An instance with none has no time allocated.
+    extensions: Lenient<Map<String, Value>>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct DeviceList {
+    devices: RequiredList<ListedDevice>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct ListedDevice {
+    name: Optional<String>,
+    status: Lenient<ListedStatus>,
+    qubits: Optional<u64>,
+    pub queue_length: Optional<u64>,
+    class: Text,
+    is_simulator: Lenient<bool>,
+}
+
+#[derive(Default, Deserialize)]
+struct ListedStatus {
+    name: Text,
+}
+
+impl DeviceList {
+    /// The devices that have a name.
+    pub fn named(self) -> ProviderResult<Vec<ListedDevice>> {
+        let mut devices = required_list(self.devices, "the list of devices")?;
+        devices.retain(|device| device.name.is_some());
+        Ok(devices)
+    }
+}
+
+impl ListedDevice {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_mock(&self) -> bool {
+        *self.class == "mock" || *self.is_simulator
+    }
+
+    pub fn listing(&self) -> Listing {
+        let mut listing = Listing::new("ibm", self.name(), &self.status.name);
+        listing.qubits = *self.qubits;
+        listing.queue = self.queue_length.map(|length| counted(length as usize, "job"));
+        listing
+    }
 }
 
 impl Ibm {
     pub fn new(terms: &Terms) -> Result<Self, Error> {
-        let (account, http) = (Account::find()?, Http::new("IBM", ADVICE, terms)?);
+        let account = Account::find()?;
+        let http = Http::new("IBM", ADVICE, terms)?;
         http.secret(account.key.expose_secret());
         let api = Address::from_env(&["KETBOARD_IBM_URL"])?;
         let iam = Address::from_env(&["KETBOARD_IBM_IAM_URL", "IAM_URL"])?;
         // Once any address is replaced, none of IBM's own is used.
         let replaced = Address::from_env(&["KETBOARD_IBM_IAM_URL", "KETBOARD_IBM_URL"])?;
-        let or_own = |given: Option<Address>, path: &str, own: &str| {
-            given
-                .or(replaced.as_ref().map(|other| other.beside(path)))
-                .map_or_else(|| Address::own(own), Ok)
+        let or_own = |given: Option<Address>, path: &str, own: &str| match (given, &replaced) {
+            (Some(given), _) => Ok(given),
+            (None, Some(replaced)) => Ok(replaced.beside(path)),
+            (None, None) => Address::own(own),
         };
         let private = if account.private_endpoint { "private." } else { "" };
         Ok(Self {
@@ -105,8 +168,10 @@ impl Ibm {
             "us-east" => "quantum".into(),
             region => format!("{region}.quantum"),
         };
-        let own = || Address::own(&format!("https://{host}.cloud.ibm.com/api/v1"));
-        Ok(self.api.clone().map_or_else(own, Ok)?)
+        match &self.api {
+            Some(replaced) => Ok(replaced.clone()),
+            None => Ok(Address::own(&format!("https://{host}.cloud.ibm.com/api/v1"))?),
+        }
     }
 
     pub fn call(&self, method: Method, crn: &str, path: &[&str]) -> ProviderResult<Call> {
@@ -114,18 +179,24 @@ impl Ibm {
         Ok(call.header("service-crn", crn).header("ibm-api-version", "2026-04-15"))
     }
 
-    pub fn get(&self, crn: &str, path: &[&str]) -> ProviderResult<Value> {
-        self.http.fetch(&self.call(Method::GET, crn, path)?, self)
+    pub fn get<T: DeserializeOwned + Default>(
+        &self,
+        crn: &str,
+        path: &[&str],
+    ) -> ProviderResult<T> {
+        self.http.fetch(&self.call(Method::GET, crn, path)?, self).map(reply::read)
     }
 
     /// For what is only nice to know.
-    pub fn try_get(&self, crn: &str, path: &[&str]) -> Option<Value> {
-        self.http.once(&self.call(Method::GET, crn, path).ok()?, self).ok()
+    pub fn try_get<T: DeserializeOwned + Default>(&self, crn: &str, path: &[&str]) -> Option<T> {
+        self.http.once(&self.call(Method::GET, crn, path).ok()?, self).ok().map(reply::read)
     }
 
     pub fn token(&self) -> ProviderResult<SecretString> {
         let mut held = self.token.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((token, _)) = held.as_ref().filter(|(_, until)| SystemTime::now() < *until) {
+        if let Some((token, until)) = held.as_ref()
+            && SystemTime::now() < *until
+        {
             return Ok(token.clone());
         }
         let form = address::pairs(&[
@@ -142,8 +213,9 @@ impl Ibm {
             ErrorKind::Rejected(403) => ProviderError { kind: ErrorKind::Login, ..error },
             _ => error,
         })?;
-        let token = self.http.secret(text(&reply["access_token"], "the access token")?);
-        let life = amount(&reply["expires_in"]).unwrap_or(3600.0).min(86_400.0);
+        let reply: TokenReply = reply::read(reply);
+        let token = self.http.secret(required(&reply.access_token, "the access token")?);
+        let life = reply.expires_in.get().unwrap_or(3600.0).min(86_400.0);
         *held = Some((token.clone(), SystemTime::now() + Duration::from_secs_f64(life * 0.8)));
         Ok(token)
     }
@@ -157,48 +229,48 @@ impl Ibm {
         let mut found = Vec::new();
         for _page in 0..20 {
             let call = Call::post(self.search.at(&["v3", "resources", "search"]), &body);
-            let reply = self.http.fetch(&call.query(&[("limit", "100")]), self)?;
-            let page = list(&reply["items"], "the list of instances")?;
-            // One with no extensions has no time allocated.
-            let allocated = |item: &&Value| {
-                item["doc"]["extensions"].as_object().is_some_and(|all| !all.is_empty())
-            };
-            found.extend(page.iter().filter(allocated).map(|item| self.instance(item)));
-            if page.is_empty() || !reply["search_cursor"].is_string() {
+            let page: ResourcePage =
+                reply::read(self.http.fetch(&call.query(&[("limit", "100")]), self)?);
+            let resources = required_list(page.items, "the list of instances")?;
+            let allocated = resources.iter().filter(|resource| !resource.doc.extensions.is_empty());
+            found.extend(allocated.map(|resource| self.instance(resource)));
+            if resources.is_empty() || page.search_cursor.is_none() {
                 break;
             }
-            body["search_cursor"] = reply["search_cursor"].clone();
+            body["search_cursor"] = json!(*page.search_cursor);
         }
         Ok(self.listed.get_or_init(|| found))
     }
 
-    fn instance(&self, item: &Value) -> Instance {
-        let words = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-        let call = Call::get(self.catalog.at(&[&words(&item["service_plan_unique_id"])]));
+    fn instance(&self, resource: &Resource) -> Instance {
+        let call = Call::get(self.catalog.at(&[&resource.service_plan_unique_id]));
         let plan = self.http.fetch(&call, self).unwrap_or_default();
+        let lowercase = |value: &Value| value.as_str().unwrap_or_default().to_lowercase();
         Instance {
-            crn: words(&item["crn"]),
-            name: words(&item["name"]),
-            plan: words(&plan["overview_ui"]["en"]["display_name"]).to_lowercase(),
-            pricing: words(&plan["metadata"]["pricing"]["type"]).to_lowercase(),
+            crn: resource.crn.to_string(),
+            name: resource.name.to_string(),
+            plan: lowercase(&plan["overview_ui"]["en"]["display_name"]),
+            pricing: lowercase(&plan["metadata"]["pricing"]["type"]),
         }
     }
 
     /// The instances that may be used, the best first.
     pub fn instances(&self) -> ProviderResult<Vec<Instance>> {
         let Account { instance: wanted, region: only, plans, .. } = &self.account;
-        if let Some(crn) = wanted.as_ref().filter(|wanted| wanted.starts_with("crn:")) {
+        if let Some(crn) = wanted
+            && crn.starts_with("crn:")
+        {
             return Ok(vec![Instance { crn: crn.clone(), ..Instance::default() }]);
         }
-        let (all, rank) = (self.listed()?, |instance: &Instance| match plans.is_empty() {
-            true => Some(
-                PRICINGS
-                    .iter()
-                    .position(|&known| known == instance.pricing)
-                    .unwrap_or(PRICINGS.len()),
-            ),
-            false => plans.iter().position(|plan| *plan == instance.plan),
-        });
+        let all = self.listed()?;
+        let rank = |instance: &Instance| {
+            if plans.is_empty() {
+                let place = PRICINGS.iter().position(|&known| known == instance.pricing);
+                Some(place.unwrap_or(PRICINGS.len()))
+            } else {
+                plans.iter().position(|plan| *plan == instance.plan)
+            }
+        };
         let fits = |instance: &&Instance| match wanted {
             Some(name) => instance.name == *name,
             None => {
@@ -231,14 +303,14 @@ impl Ibm {
     pub fn plan(&self, crn: &str) -> Option<String> {
         let Instance { name, plan, pricing, .. } =
             self.listed().ok()?.iter().find(|known| known.crn == crn)?;
-        (!plan.is_empty()).then(|| {
-            format!("{} ({}), on the instance {}", quote(plan), quote(pricing), quote(name))
-        })
+        if plan.is_empty() {
+            return None;
+        }
+        Some(format!("{} ({}), on the instance {}", quote(plan), quote(pricing), quote(name)))
     }
 
-    /// Each device of an instance, with all that IBM says of it.
-    pub fn devices(&self, instance: &Instance) -> ProviderResult<Vec<(Listing, Value)>> {
-        listings(&self.get(&instance.crn, &["backends"])?)
+    pub fn devices(&self, instance: &Instance) -> ProviderResult<Vec<ListedDevice>> {
+        self.get::<DeviceList>(&instance.crn, &["backends"])?.named()
     }
 }
 

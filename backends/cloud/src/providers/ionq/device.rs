@@ -1,21 +1,22 @@
 //! One of IonQ's traps or its simulator, and the requests that run programs on it.
 
-use std::{f64::consts::TAU, sync::Arc};
+use std::{collections::BTreeMap, f64::consts::TAU, sync::Arc};
 
 use ketboard_backends::Job;
 use ketboard_circuits::{Applied, Circuit, Device, Kind};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Ionq, money};
+use super::{Ionq, ListedDevice, currency};
 use crate::{
     journal::Request,
     protocol::{
-        calibration::{Calibration, Figures},
+        calibration::Calibration,
         error::{ProviderError, ProviderResult},
-        http::Call,
         measurements,
         name::CloudBackendName,
-        provider::{DeviceInfo, Listing, Price, RemoteDevice, count, items, no_such_device, text},
+        provider::{DeviceInfo, Listing, Price, RemoteDevice, no_such_device},
+        reply::{Amount, Lenient, List, Optional, missing, required},
     },
 };
 
@@ -29,33 +30,68 @@ pub struct IonqDevice {
     info: DeviceInfo,
 }
 
-/// Medians of an IonQ characterization. Braket passes on the same figures, in capitals.
-pub fn add_characterization(calibration: &mut Calibration, figures: &Value) {
-    let either = |group: &str, name: &str| {
-        figures[group].get(name).or(figures[group].get(name.to_uppercase())).unwrap_or(&Value::Null)
-    };
-    let fidelity =
-        |name| ["median", "mean"].iter().find_map(|kind| either("fidelity", name)[kind].as_f64());
-    let Calibration { every_qubit, every_coupling, .. } = calibration;
-    every_qubit.set_fidelity("readout_error", fidelity("spam"));
-    every_qubit.set_fidelity("gate_error", fidelity("1q"));
-    every_coupling.set_fidelity("error", fidelity("2q"));
-    every_coupling.set_seconds("gate_ns", either("timing", "2q").as_f64());
-    for (ours, theirs) in [
-        ("t1_us", "t1"),
-        ("t2_us", "t2"),
-        ("gate_ns", "1q"),
-        ("readout_ns", "readout"),
-        ("reset_ns", "reset"),
-    ] {
-        every_qubit.set_seconds(ours, either("timing", theirs).as_f64());
+#[derive(Default, Deserialize)]
+pub struct CharacterizationList {
+    /// The latest comes first.
+    characterizations: List<Characterization>,
+}
+
+/// IonQ's figures for a whole device. Braket passes them on, with their names in capitals.
+#[derive(Default, Deserialize)]
+pub struct Characterization {
+    date: Optional<String>,
+    connectivity: List<Option<[usize; 2]>>,
+    fidelity: Lenient<BTreeMap<String, Lenient<Fidelity>>>,
+    timing: Lenient<BTreeMap<String, Optional<f64>>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Fidelity {
+    median: Optional<f64>,
+    mean: Optional<f64>,
+}
+
+/// The cost and its unit each come under either of two names.
+#[derive(Default, Deserialize)]
+struct Estimate {
+    estimated_total_cost: Amount,
+    estimated_cost: Amount,
+    estimated_unit: Optional<String>,
+    cost_unit: Optional<String>,
+}
+
+fn in_either_case<'a, T>(figures: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+    figures.get(name).or(figures.get(&name.to_uppercase()))
+}
+
+impl Characterization {
+    fn fidelity(&self, name: &str) -> Option<f64> {
+        let fidelity = in_either_case(&self.fidelity, name)?;
+        fidelity.median.or(*fidelity.mean)
+    }
+
+    fn seconds(&self, name: &str) -> Option<f64> {
+        in_either_case(&self.timing, name)?.0
+    }
+
+    pub fn add_figures_to(&self, calibration: &mut Calibration) {
+        let Calibration { every_qubit, every_coupling, .. } = calibration;
+        every_qubit.set_fidelity("readout_error", self.fidelity("spam"));
+        every_qubit.set_fidelity("gate_error", self.fidelity("1q"));
+        every_qubit.set_seconds("t1_us", self.seconds("t1"));
+        every_qubit.set_seconds("t2_us", self.seconds("t2"));
+        every_qubit.set_seconds("gate_ns", self.seconds("1q"));
+        every_qubit.set_seconds("readout_ns", self.seconds("readout"));
+        every_qubit.set_seconds("reset_ns", self.seconds("reset"));
+        every_coupling.set_fidelity("error", self.fidelity("2q"));
+        every_coupling.set_seconds("gate_ns", self.seconds("2q"));
     }
 }
 
-pub fn calibration(
+pub(crate) fn calibration(
     name: &str,
-    backend: &Value,
-    characterizations: impl Fn() -> Value,
+    listed: &ListedDevice,
+    fetch_characterizations: impl Fn() -> CharacterizationList,
 ) -> ProviderResult<Calibration> {
     let mut calibration = Calibration {
         name: name.into(),
@@ -66,56 +102,53 @@ pub fn calibration(
         is_perfect: name == "simulator",
         ..Calibration::default()
     };
-    let size = count(&backend["qubits"])
-        .ok_or_else(|| ProviderError::malformed("the device's size is missing"))?;
+    let size = listed.qubits.ok_or_else(|| missing("the device's size"))?;
     calibration.add_qubits(0..size);
-    if !calibration.is_perfect {
-        let reply = characterizations();
-        let latest = &reply["characterizations"][0];
-        add_characterization(&mut calibration, latest);
-        calibration.date = latest["date"].as_str().map(String::from);
-        let pairs = items(&latest["connectivity"])
-            .filter_map(|pair| serde_json::from_value(pair.clone()).ok());
-        calibration.couplings = pairs.map(|pair| (pair, Figures::default())).collect();
+    if !calibration.is_perfect
+        && let Some(latest) = fetch_characterizations().characterizations.first()
+    {
+        latest.add_figures_to(&mut calibration);
+        calibration.date.clone_from(&latest.date);
+        calibration.add_couplings(latest.connectivity.iter().filter_map(|pair| pair.0));
         calibration.all_to_all = calibration.couplings.is_empty();
     }
     Ok(calibration)
 }
 
 impl Ionq {
-    fn device(&self, name: &str, backend: &Value) -> ProviderResult<Device> {
+    fn calibrated_device(&self, name: &str, listed: &ListedDevice) -> ProviderResult<Device> {
         let characterizations = || {
             self.get(&["backends", name, "characterizations"], &[("limit", "1")])
                 .unwrap_or_default()
         };
-        calibration(name, backend, characterizations)?.device(&*self.http.user)
+        calibration(name, listed, characterizations)?.device(&*self.http.user)
     }
 }
 
 impl IonqDevice {
     pub(super) fn find(ionq: Arc<Ionq>, name: &CloudBackendName) -> ProviderResult<Self> {
-        let (listings, backends): (Vec<_>, Vec<_>) = ionq.backends()?.into_iter().unzip();
-        let is_meant = |backend: &Value| {
-            backend["backend"].as_str().is_some_and(|own| own.eq_ignore_ascii_case(&name.device))
+        let devices = ionq.devices()?;
+        let is_meant = |listed: &&ListedDevice| listed.name().eq_ignore_ascii_case(&name.device);
+        let Some(listed) = devices.iter().find(is_meant) else {
+            let listings: Vec<_> = devices.iter().map(ListedDevice::listing).collect();
+            return Err(no_such_device(name, &listings));
         };
-        let index =
-            backends.iter().position(is_meant).ok_or_else(|| no_such_device(name, &listings))?;
-        let (backend, listing) = (&backends[index], listings[index].clone());
-        let own = text(&backend["backend"], "a device's name")?;
-        let noise = Some(name.setting("noise").to_owned()).filter(|model| model != "ideal");
+        let listing = listed.listing();
+        let own = required(listed.name(), "a device's name")?;
+        let noise = match name.setting("noise") {
+            "ideal" => None,
+            model => Some(model.to_owned()),
+        };
         if noise.is_some() && own != "simulator" {
             return Err(ProviderError::unsupported("only ionq:simulator takes a noise model"));
         }
-        let offers = |gate: &str| items(&backend["supported_native_gates"]).any(|own| own == gate);
+        let offers = |gate: &str| listed.supported_native_gates.has(gate);
+        let device = ionq.calibrated_device(own, listed)?;
         let info = DeviceInfo {
             is_ideal: own == "simulator" && noise.is_none(),
             shots: 1..=10_000,
             most_programs: 100,
-            ..DeviceInfo::new(
-                own,
-                Some(ionq.device(own, backend)?),
-                ionq.base.origin(own == "simulator"),
-            )
+            ..DeviceInfo::new(own, Some(device), ionq.base.origin(own == "simulator"))
         };
         let has_ms =
             offers("ms") && !offers("zz") || noise.as_deref().unwrap_or(own).contains("aria");
@@ -212,23 +245,20 @@ impl RemoteDevice for IonqDevice {
 
     fn estimate(&self, job: &Job) -> Price {
         let quote = |circuit: &Circuit| {
-            let (two, all) = (circuit.two_qubit_gates(), self.gates(circuit).ok()?.len());
-            let numbers = [width(job), job.shots, all.saturating_sub(two), two]
-                .map(|number| number.to_string());
-            let named = ["qubits", "shots", "1q_gates", "2q_gates"]
-                .into_iter()
-                .zip(numbers.iter().map(String::as_str));
-            let query: Vec<_> =
-                [("backend", self.info.name.as_str()), ("error_mitigation", "false")]
-                    .into_iter()
-                    .chain(named)
-                    .collect();
-            let call = Call::get(self.ionq.base.at(&["jobs", "estimate"])).query(&query);
-            let reply = self.ionq.http.fetch(&call, &self.ionq.key).ok()?;
-            money(
-                reply.get("estimated_total_cost").unwrap_or(&reply["estimated_cost"]),
-                reply.get("estimated_unit").unwrap_or(&reply["cost_unit"]),
-            )
+            let two_qubit_gates = circuit.two_qubit_gates();
+            let one_qubit_gates = self.gates(circuit).ok()?.len().saturating_sub(two_qubit_gates);
+            let query = [
+                ("backend", self.info.name.as_str()),
+                ("error_mitigation", "false"),
+                ("qubits", &width(job).to_string()),
+                ("shots", &job.shots.to_string()),
+                ("1q_gates", &one_qubit_gates.to_string()),
+                ("2q_gates", &two_qubit_gates.to_string()),
+            ];
+            let estimate: Estimate = self.ionq.get(&["jobs", "estimate"], &query).ok()?;
+            let cost = estimate.estimated_total_cost.get().or(estimate.estimated_cost.get())?;
+            let unit = estimate.estimated_unit.as_deref().or(estimate.cost_unit.as_deref());
+            Some((cost, currency(unit)))
         };
         let quotes =
             job.programs.iter().map(|program| quote(program.circuit())).collect::<Option<Vec<_>>>();

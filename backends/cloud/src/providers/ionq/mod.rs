@@ -3,11 +3,12 @@
 pub(crate) mod device;
 pub(crate) mod results;
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-pub(crate) use device::add_characterization;
+pub(crate) use device::Characterization;
 use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
@@ -17,7 +18,10 @@ use crate::{
         error::ProviderResult,
         http::{Call, Http, Key, error_text},
         name::CloudBackendName,
-        provider::{Listing, Price, Provider, RemoteDevice, Search, Status, amount, list, text},
+        provider::{Listing, Price, Provider, RemoteDevice, Search, Status},
+        reply::{
+            self, Amount, Lenient, List, Optional, RequiredList, Text, required, required_list,
+        },
     },
 };
 
@@ -34,63 +38,116 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
         ["IONQ_API_KEY", "QISKIT_IONQ_API_TOKEN", "IONQ_API_TOKEN"].into_iter().find_map(env_var);
     let key = key
         .ok_or_else(|| Error::NoCredentials(format!("there are no IonQ credentials; {ADVICE}")))?;
-    let base = Address::from_env(&["KETBOARD_IONQ_URL", "IONQ_API_URL"])?;
-    let base = base.map_or_else(|| Address::own("https://api.ionq.co/v0.4"), Ok)?;
+    let base = match Address::from_env(&["KETBOARD_IONQ_URL", "IONQ_API_URL"])? {
+        Some(base) => base,
+        None => Address::own("https://api.ionq.co/v0.4")?,
+    };
     let http = Http::new("IonQ", ADVICE, terms)?;
     Ok(Arc::new(Ionq { key: Key("apiKey", http.secret(&key)), http, base }))
 }
 
+#[derive(Default, Deserialize)]
+pub(crate) struct JobReply {
+    id: Text,
+    name: Text,
+    status: Text,
+    submitted_at: Optional<String>,
+    predicted_wait_time_ms: Amount,
+    /// The cause of a failure comes under either name.
+    failure: Option<Value>,
+    error: Option<Value>,
+    parent_job_id: Option<Value>,
+    child_job_ids: RequiredList<String>,
+    /// By the name of their format.
+    results: Lenient<BTreeMap<String, Optional<results::ArtifactLink>>>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobPage {
+    jobs: RequiredList<JobReply>,
+    next: Text,
+}
+
+#[derive(Default, Deserialize)]
+struct JobCost {
+    cost: Lenient<Cost>,
+}
+
+#[derive(Default, Deserialize)]
+struct Cost {
+    value: Amount,
+    unit: Optional<String>,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct ListedDevice {
+    backend: Optional<String>,
+    status: Text,
+    qubits: Optional<usize>,
+    average_queue_time: Amount,
+    degraded: Lenient<bool>,
+    supported_native_gates: List<String>,
+}
+
+impl ListedDevice {
+    fn name(&self) -> &str {
+        self.backend.as_deref().unwrap_or_default()
+    }
+
+    pub fn listing(&self) -> Listing {
+        let mut listing = Listing::new("ionq", self.name(), &self.status);
+        listing.qubits = self.qubits.map(|qubits| qubits as u64);
+        listing.queue = wait(&self.average_queue_time);
+        if *self.degraded {
+            listing.status += ", degraded";
+        }
+        listing
+    }
+}
+
 /// IonQ gives waits in milliseconds.
-fn wait(milliseconds: &Value) -> Option<String> {
-    let seconds = std::time::Duration::from_secs(amount(milliseconds)? as u64 / 1000);
+fn wait(milliseconds: &Amount) -> Option<String> {
+    let seconds = std::time::Duration::from_secs(milliseconds.get()? as u64 / 1000);
     Some(format!("a wait of about {}", humantime::format_duration(seconds)))
 }
 
-/// An amount of money, with its unit as the other providers write it.
-fn money(value: &Value, unit: &Value) -> Option<(f64, String)> {
-    Some((
-        amount(value)?,
-        ketboard_support::text::quote(unit.as_str().unwrap_or("USD")).to_uppercase(),
-    ))
+/// A unit of money, as the other providers write it.
+fn currency(unit: Option<&str>) -> String {
+    ketboard_support::text::quote(unit.unwrap_or("USD")).to_uppercase()
 }
 
-pub(crate) fn status(job: &Value) -> ProviderResult<Status> {
-    let place = wait(&job["predicted_wait_time_ms"]).filter(|_| job["status"] != "started");
-    let failure = [&job["failure"], &job["error"]].into_iter().find(|failure| !failure.is_null());
-    Status::of(&job["status"], place, &failure.map(error_text).unwrap_or_default())
+pub(crate) fn status(job: &JobReply) -> ProviderResult<Status> {
+    let place = if *job.status == "started" { None } else { wait(&job.predicted_wait_time_ms) };
+    let failure = job.failure.as_ref().or(job.error.as_ref());
+    Status::of(&job.status, place, &failure.map(error_text).unwrap_or_default())
 }
 
-pub(crate) fn listings(reply: &Value) -> ProviderResult<Vec<(Listing, Value)>> {
-    let listing = |backend: &Value| {
-        let mut listing = Listing::new("ionq", backend["backend"].as_str()?, &backend["status"]);
-        (listing.qubits, listing.queue) =
-            (backend["qubits"].as_u64(), wait(&backend["average_queue_time"]));
-        if backend["degraded"] == true {
-            listing.status += ", degraded";
-        }
-        Some((listing, backend.clone()))
-    };
-    Ok(list(reply.get("backends").unwrap_or(reply), "the list of devices")?
-        .iter()
-        .filter_map(listing)
-        .collect())
+/// The devices that have a name. Their list may be bare, or under `backends`.
+pub(crate) fn named_devices(reply: &Value) -> ProviderResult<Vec<ListedDevice>> {
+    let list = reply::array(reply.get("backends").unwrap_or(reply), "the list of devices")?;
+    let devices = list.iter().cloned().map(reply::read::<ListedDevice>);
+    Ok(devices.filter(|device| device.backend.is_some()).collect())
 }
 
 impl Ionq {
-    fn get(&self, path: &[&str], query: &[(&str, &str)]) -> ProviderResult<Value> {
-        self.http.fetch(&Call::get(self.base.at(path)).query(query), &self.key)
+    fn get<T: DeserializeOwned + Default>(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+    ) -> ProviderResult<T> {
+        self.http.fetch(&Call::get(self.base.at(path)).query(query), &self.key).map(reply::read)
     }
 
-    fn backends(&self) -> ProviderResult<Vec<(Listing, Value)>> {
-        listings(&self.get(&["backends"], &[])?)
+    fn devices(&self) -> ProviderResult<Vec<ListedDevice>> {
+        named_devices(&self.http.fetch(&Call::get(self.base.at(&["backends"])), &self.key)?)
     }
 }
 
 impl Provider for Ionq {
     fn list(&self) -> ProviderResult<Vec<Listing>> {
         // Anyone may list the devices, so the key is tested on the list of jobs.
-        self.get(&["jobs"], &[("limit", "1")])?;
-        Ok(self.backends()?.into_iter().map(|(listing, _)| listing).collect())
+        self.get::<JobPage>(&["jobs"], &[("limit", "1")])?;
+        Ok(self.devices()?.iter().map(ListedDevice::listing).collect())
     }
 
     fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
@@ -104,28 +161,29 @@ impl Provider for Ionq {
     fn submit(&self, request: &Request) -> ProviderResult<String> {
         let reply =
             self.http.once(&Call::post(self.base.at(&["jobs"]), &request.body), &self.key)?;
-        Ok(text(&reply["id"], "the job's id")?.into())
+        reply::submitted_id(reply)
     }
 
     fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
-        let (mut next, too_early) =
-            (None::<String>, journal::date(entry.submission.created - 86_400.0));
+        let too_early = journal::date(entry.submission.created - 86_400.0);
+        let is_ours = |job: &&JobReply| *job.name == entry.tag() && job.parent_job_id.is_none();
+        let mut next = String::new();
         for _page in 0..200 {
-            let query =
-                [("limit", "100")].into_iter().chain(next.as_deref().map(|next| ("next", next)));
-            let reply = self.get(&["jobs"], &query.collect::<Vec<_>>())?;
-            let jobs = list(&reply["jobs"], "the list of jobs")?;
-            if let Some(job) =
-                jobs.iter().find(|job| job["name"] == entry.tag() && job["parent_job_id"].is_null())
-            {
-                return Ok(Search::Found(text(&job["id"], "the job's id")?.into()));
+            let mut query = vec![("limit", "100")];
+            if !next.is_empty() {
+                query.push(("next", &next));
+            }
+            let page: JobPage = self.get(&["jobs"], &query)?;
+            let jobs = required_list(page.jobs, "the list of jobs")?;
+            if let Some(job) = jobs.iter().find(is_ours) {
+                return Ok(Search::Found(required(&job.id, "the job's id")?.into()));
             }
             // If the newest come first, there is no need to page through years of jobs.
-            let dates = [jobs.first(), jobs.last()].map(|job| job?["submitted_at"].as_str());
+            let dates = [jobs.first(), jobs.last()].map(|job| job?.submitted_at.as_deref());
             let is_past =
                 matches!(dates, [Some(first), Some(last)] if last < first && *first < *too_early);
-            next = reply["next"].as_str().filter(|next| !next.is_empty()).map(String::from);
-            if next.is_none() || is_past {
+            next = page.next.0;
+            if next.is_empty() || is_past {
                 return Ok(Search::Absent);
             }
         }
@@ -134,7 +192,7 @@ impl Provider for Ionq {
 
     fn status(&self, _: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
-        status(&job)
+        status(&reply::read(job))
     }
 
     fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
@@ -144,9 +202,10 @@ impl Provider for Ionq {
     fn bill(&self, _: &Request, id: &str) -> Option<Price> {
         let reply =
             self.http.once(&Call::get(self.base.at(&["jobs", id, "cost"])), &self.key).ok()?;
+        let cost = reply::read::<JobCost>(reply).cost;
         Some(Price {
             seconds: None,
-            cost: Some(money(&reply["cost"]["value"], &reply["cost"]["unit"])?),
+            cost: Some((cost.value.get()?, currency(cost.unit.as_deref()))),
         })
     }
 

@@ -1,16 +1,17 @@
 //! IonQ's many forms of results. Which ones a job offers varies, so the best is taken.
 
-use ketboard_backends::{Program, Shots};
+use ketboard_backends::Shots;
+use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Ionq, device::width};
+use super::{Ionq, JobReply, device::width};
 use crate::{
     journal::Submission,
     protocol::{
         error::{ErrorKind, ProviderError, ProviderResult},
         http::Call,
         measurements::{BitLayout, shots_from_histogram},
-        provider::{items, list, one_each, text},
+        reply::{Optional, Text, one_each, required, required_list},
     },
 };
 
@@ -27,6 +28,18 @@ const FORMS: [&str; 9] = [
     "probabilities",
 ];
 
+/// Where a job's results are, in one form. A legacy entry has only a `url`.
+#[derive(Deserialize)]
+pub struct ArtifactLink {
+    id: Optional<String>,
+    url: Text,
+}
+
+fn has_leaked(shot: &&Value) -> bool {
+    let is_marked = |bits: &Value| bits.as_array().is_some_and(|bits| !bits.is_empty());
+    is_marked(&shot["leakage_bits"]) || is_marked(&shot["registers"]["leakage_bits"])
+}
+
 /// Version 2 lists qubit 0 first. Version 1 gives numbers whose lowest bit is qubit 0.
 pub fn decode(
     artifact: &Value,
@@ -36,17 +49,14 @@ pub fn decode(
 ) -> ProviderResult<Shots> {
     let is_ideal = submission.request.body["backend"] == "simulator"
         && submission.request.body["noise"].is_null();
-    let (shots, seed) = (submission.job.shots, submission.job.seed.wrapping_add(index as u64));
-    if let Some(taken) = artifact.get("shots").filter(|taken| taken.is_array()) {
-        let has_leaked = |shot: &&Value| {
-            let mut marks = [&shot["leakage_bits"], &shot["registers"]["leakage_bits"]].into_iter();
-            marks.any(|marks| items(marks).len() > 0)
-        };
-        let whole = items(taken).filter(|shot| !has_leaked(shot));
+    let shots = submission.job.shots;
+    let seed = submission.job.seed.wrapping_add(index as u64);
+    if let Some(taken) = artifact["shots"].as_array() {
+        let whole = taken.iter().filter(|shot| !has_leaked(shot));
         let mut shots = whole
             .map(|shot| layout.row(&shot["registers"]["output_all"]))
             .collect::<ProviderResult<Shots>>()?;
-        shots.source.spoiled = items(taken).filter(has_leaked).count();
+        shots.source.spoiled = taken.iter().filter(has_leaked).count();
         return Ok(shots);
     }
     match (artifact, artifact.get("histogram").or(artifact.get("probabilities"))) {
@@ -65,23 +75,17 @@ pub fn decode(
 }
 
 impl Ionq {
-    fn artifact(&self, job: &Value, id: &str) -> ProviderResult<Value> {
+    fn artifact(&self, job: &JobReply, id: &str) -> ProviderResult<Value> {
         let mut last =
             ProviderError::malformed("the job offers no results in a form that ketboard knows");
-        for entry in FORMS
-            .iter()
-            .filter_map(|form| job["results"].get(form))
-            .filter(|entry| entry.is_object())
-        {
-            let url = match entry["id"].as_str() {
+        for link in FORMS.iter().filter_map(|form| job.results.get(*form)?.as_ref()) {
+            let url = match link.id.as_deref() {
                 Some(artifact) => self.base.at(&["jobs", id, "artifacts", artifact]),
-                None => self.base.follow(text(&entry["url"], "the results' address")?).ok_or_else(
-                    || {
-                        ProviderError::malformed(
-                            "its results are on another server, where the key must not go",
-                        )
-                    },
-                )?,
+                None => {
+                    let url = required(&link.url, "the results' address")?;
+                    let elsewhere = "its results are on another server, where the key must not go";
+                    self.base.follow(url).ok_or_else(|| ProviderError::malformed(elsewhere))?
+                }
             };
             match self.http.fetch(&Call::get(url), &self.key) {
                 Err(error) if matches!(error.kind, ErrorKind::Rejected(400 | 404)) => last = error,
@@ -91,37 +95,38 @@ impl Ionq {
         Err(last)
     }
 
+    /// The job that ran each circuit, with its id.
+    fn circuit_jobs(&self, id: &str, circuits: usize) -> ProviderResult<Vec<(String, JobReply)>> {
+        let parent: JobReply = self.get(&["jobs", id], &[])?;
+        if circuits <= 1 {
+            return Ok(vec![(id.to_owned(), parent)]);
+        }
+        let ids = required_list(parent.child_job_ids, "the list of the circuits' jobs")?;
+        one_each(&ids, "jobs", circuits)?;
+        let mut jobs = Vec::new();
+        for id in ids {
+            let job: JobReply = self.get(&["jobs", required(&id, "a circuit's job")?], &[])?;
+            jobs.push((id, job));
+        }
+        // Each was named after its place. Unnamed ones stay in the order listed.
+        jobs.sort_by_key(|(_, job)| job.name.rsplit_once('/')?.1.parse::<usize>().ok());
+        Ok(jobs)
+    }
+
     pub(crate) fn read_results(
         &self,
         submission: &Submission,
         id: &str,
     ) -> ProviderResult<Vec<Shots>> {
-        let (parent, programs) = (self.get(&["jobs", id], &[])?, &submission.job.programs);
-        let mut jobs = vec![(id.to_owned(), parent.clone())];
-        if programs.len() > 1 {
-            let child = |id| {
-                Ok((
-                    text(id, "a circuit's job")?.to_owned(),
-                    self.get(&["jobs", text(id, "")?], &[])?,
-                ))
-            };
-            let ids = list(&parent["child_job_ids"], "the list of the circuits' jobs")?;
-            one_each(ids, "jobs", programs.len())?;
-            jobs = ids.iter().map(child).collect::<ProviderResult<_>>()?;
-            // Each was named after its place. Unnamed ones stay in the order listed.
-            jobs.sort_by_key(|(_, job)| {
-                job["name"].as_str()?.rsplit_once('/')?.1.parse::<usize>().ok()
-            });
-        }
+        let programs = &submission.job.programs;
+        let jobs = self.circuit_jobs(id, programs.len())?;
         let qubits = Vec::from_iter(0..width(&submission.job));
-        let shots = |(index, ((id, job), program)): (usize, (&(String, Value), &Program))| {
-            decode(
-                &self.artifact(job, id)?,
-                &BitLayout::new(program.circuit(), &qubits)?,
-                submission,
-                index,
-            )
-        };
-        jobs.iter().zip(programs).enumerate().map(shots).collect()
+        let mut results = Vec::new();
+        for (index, ((id, job), program)) in jobs.iter().zip(programs).enumerate() {
+            let artifact = self.artifact(job, id)?;
+            let layout = BitLayout::new(program.circuit(), &qubits)?;
+            results.push(decode(&artifact, &layout, submission, index)?);
+        }
+        Ok(results)
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use ketboard_backends::Job;
 use ketboard_circuits::{Applied, Circuit, Kind};
-use serde_json::{Value, json};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
 
 use super::{Iqm, KEY};
 use crate::{
@@ -15,9 +16,8 @@ use crate::{
         http::Call,
         measurements,
         name::CloudBackendName,
-        provider::{
-            DeviceInfo, Listing, Provider, RemoteDevice, count, fields, items, list, no_such_device,
-        },
+        provider::{DeviceInfo, Listing, Provider, RemoteDevice, no_such_device},
+        reply::{self, Lenient, List, Optional, RequiredList, Text, missing},
     },
 };
 
@@ -36,28 +36,72 @@ pub struct Chip {
     couplings: BTreeMap<[usize; 2], Vec<(&'static str, [String; 2])>>,
 }
 
-/// Every locus on which a gate is calibrated.
-fn loci<const N: usize>(architecture: &Value, gate: &str) -> Vec<[String; N]> {
-    let all = fields(&architecture["gates"][gate]["implementations"])
-        .flat_map(|(_, way)| items(&way["loci"]));
-    all.filter_map(|locus| {
-        serde_json::from_value::<Vec<String>>(locus.clone()).ok()?.try_into().ok()
-    })
-    .collect()
+#[derive(Default, Deserialize)]
+pub struct Architecture {
+    qubits: RequiredList<Option<String>>,
+    gates: Lenient<BTreeMap<String, Lenient<GateInfo>>>,
+}
+
+#[derive(Default, Deserialize)]
+struct GateInfo {
+    /// Each is an [`Implementation`]. A `Map` keeps IQM's order, in which the first is used.
+    implementations: Lenient<Map<String, Value>>,
+}
+
+#[derive(Default, Deserialize)]
+struct Implementation {
+    loci: List<Vec<String>>,
+}
+
+/// A calibration's metrics, or its settings.
+#[derive(Default, Deserialize)]
+pub struct ObservationSet {
+    created_timestamp: Optional<String>,
+    pub observations: List<Observation>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Observation {
+    /// A path, such as `metrics.rb.prx.drag_crf.QB1.fidelity:par=d2`.
+    dut_field: Text,
+    value: Optional<f64>,
+    unit: Text,
+    invalid: Lenient<bool>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobLimits {
+    max_executions_per_job: Lenient<usize>,
+    max_instructions_per_circuit: Lenient<usize>,
+}
+
+impl Architecture {
+    /// Every locus on which a gate is calibrated.
+    fn loci<const N: usize>(&self, gate: &str) -> Vec<[String; N]> {
+        let Some(gate) = self.gates.get(gate) else { return Vec::new() };
+        let implementations =
+            gate.implementations.values().cloned().map(reply::read::<Implementation>);
+        let loci = implementations.flat_map(|implementation| implementation.loci.0);
+        loci.filter_map(|locus| locus.0.try_into().ok()).collect()
+    }
+}
+
+impl Observation {
+    fn path(&self) -> Vec<&str> {
+        self.dut_field.split(':').next().unwrap_or_default().split('.').collect()
+    }
 }
 
 impl Chip {
-    pub fn of(architecture: &Value) -> ProviderResult<Self> {
-        let listed: Vec<&str> = list(&architecture["qubits"], "the list of qubits")?
-            .iter()
-            .filter_map(Value::as_str)
-            .collect();
+    pub fn of(architecture: &Architecture) -> ProviderResult<Self> {
+        let listed = architecture.qubits.as_ref().ok_or_else(|| missing("the list of qubits"))?;
+        let listed: Vec<&str> = listed.iter().filter_map(|name| name.as_deref()).collect();
         let numbers = listed
             .iter()
             .map(|name| name.strip_prefix("QB")?.parse::<usize>().ok()?.checked_sub(1));
         let numbers =
             numbers.collect::<Option<Vec<_>>>().unwrap_or_else(|| (0..listed.len()).collect());
-        let needed = ["prx", "measure"].map(|gate| loci::<1>(architecture, gate).concat());
+        let needed = ["prx", "measure"].map(|gate| architecture.loci::<1>(gate).concat());
         let works = |name: &&str| {
             needed.iter().all(|able| able.is_empty() || able.iter().any(|own| own == name))
         };
@@ -69,15 +113,18 @@ impl Chip {
             .collect();
         let number =
             |name: &String| names.iter().find(|(_, own)| *own == name).map(|(&number, _)| number);
-        let (czs, mut couplings) = (loci::<2>(architecture, "cz"), BTreeMap::new());
+        let czs = architecture.loci::<2>("cz");
+        let mut couplings = BTreeMap::new();
         let mut couple = |ends: [&String; 2], way| {
             if let [Some(a), Some(b)] = ends.map(number) {
                 couplings.entry([a.min(b), a.max(b)]).or_insert(way);
             }
         };
-        czs.iter().for_each(|locus| couple(locus.each_ref(), vec![("cz", locus.clone())]));
+        for locus in &czs {
+            couple(locus.each_ref(), vec![("cz", locus.clone())]);
+        }
         // On a star, one qubit's state is moved into a resonator, meets the other, and moves back.
-        for shuttle in loci::<2>(architecture, "move") {
+        for shuttle in architecture.loci::<2>("move") {
             for locus in czs.iter().filter(|locus| locus[1] == shuttle[1]) {
                 let way = vec![
                     ("move", shuttle.clone()),
@@ -90,35 +137,18 @@ impl Chip {
         Ok(Self { names, couplings })
     }
 
-    /// IQM names each figure by a path, such as `metrics.rb.prx.drag_crf.QB1.fidelity:par=d2`.
-    pub fn calibration(&self, name: &str, observations: &[&Value]) -> Calibration {
-        let path = |observation: &Value| {
-            let whole = observation["dut_field"].as_str().unwrap_or_default();
-            whole
-                .split(':')
-                .next()
-                .unwrap_or_default()
-                .split('.')
-                .map(String::from)
-                .collect::<Vec<_>>()
-        };
-        let valid = observations.iter().filter(|observation| observation["invalid"] != true);
-        let known: Vec<_> = valid.map(|observation| (path(observation), *observation)).collect();
+    pub fn calibration(&self, name: &str, observations: &[Lenient<Observation>]) -> Calibration {
+        let valid = observations.iter().filter(|observation| !*observation.invalid);
+        let known: Vec<_> = valid.map(|observation| (observation.path(), observation)).collect();
         // `start` begins the path, the locus comes last but one, and `end` last.
         let find = |start: &[&str], locus: &str, end: &str| {
-            let fits = |path: &[String]| {
-                matches!(path, [.., at, last] if at == locus && last == end)
-                    && path.iter().take(start.len()).eq(start)
-            };
-            known
-                .iter()
-                .find(|(path, _)| fits(path))
-                .map_or(&Value::Null, |(_, observation)| *observation)
+            let fits = |path: &[&str]| path.starts_with(start) && path.ends_with(&[locus, end]);
+            known.iter().find(|(path, _)| fits(path)).map(|(_, observation)| *observation)
         };
-        let figure =
-            |start: &[&str], locus: &str, end: &str| find(start, locus, end)["value"].as_f64();
+        let figure = |start: &[&str], locus: &str, end: &str| *find(start, locus, end)?.value;
         let time = |start: &[&str], locus: &str, end: &str| {
-            seconds(&find(start, locus, end)["value"], &find(start, locus, end)["unit"])
+            let observation = find(start, locus, end)?;
+            seconds(*observation.value, &observation.unit)
         };
         let mut calibration = Calibration {
             name: name.into(),
@@ -140,8 +170,8 @@ impl Chip {
             figures.set("misread_1", figure(&["metrics", "ssro"], qubit, "error_1_to_0"));
         }
         for (pair, way) in &self.couplings {
-            let (steps, mut figures) =
-                (|| way.iter().map(|(gate, locus)| (*gate, locus.join("__"))), Figures::default());
+            let steps = || way.iter().map(|(gate, locus)| (*gate, locus.join("__")));
+            let mut figures = Figures::default();
             figures.set_fidelity(
                 "error",
                 steps()
@@ -199,7 +229,8 @@ impl Chip {
 
 impl IqmDevice {
     pub(super) fn find(iqm: &Iqm, name: &CloudBackendName) -> ProviderResult<Self> {
-        let (known, wanted) = (iqm.list()?, format!("iqm:{}", name.device));
+        let known = iqm.list()?;
+        let wanted = format!("iqm:{}", name.device);
         let listing = known.iter().find(|listing| listing.backend.eq_ignore_ascii_case(&wanted));
         let listing = listing.ok_or_else(|| no_such_device(name, &known))?.clone();
         let alias = &listing.backend["iqm:".len()..];
@@ -209,28 +240,27 @@ impl IqmDevice {
             "default",
             "dynamic-quantum-architecture",
         ])?)?;
-        let metrics =
+        let metrics: ObservationSet =
             iqm.get(&["calibration-sets", alias, "default", "metrics"]).unwrap_or_default();
         // The lengths of gates are among the settings, not the metrics.
-        let settings = iqm
-            .http
-            .once(&Call::get(iqm.base.at(&["calibration-sets", alias, "default"])), &iqm.key)
-            .unwrap_or_default();
-        let observations: Vec<&Value> =
-            items(&metrics["observations"]).chain(items(&settings["observations"])).collect();
-        let date = metrics["created_timestamp"].as_str().map(String::from);
-        let device = Calibration { date, ..chip.calibration(alias, &observations) }
-            .device(&*iqm.http.user)?;
-        let limits = iqm.get(&["quantum-computers", alias, "limits"]).unwrap_or_default();
-        let limit =
-            |name: &str| count(&limits[name]).filter(|&most| most > 0).unwrap_or(usize::MAX);
+        let call = Call::get(iqm.base.at(&["calibration-sets", alias, "default"]));
+        let settings: ObservationSet =
+            reply::read(iqm.http.once(&call, &iqm.key).unwrap_or_default());
+        let mut observations = metrics.observations.0;
+        observations.extend(settings.observations.0);
+        let mut calibration = chip.calibration(alias, &observations);
+        calibration.date = metrics.created_timestamp.0;
+        let device = calibration.device(&*iqm.http.user)?;
+        let limits: JobLimits =
+            iqm.get(&["quantum-computers", alias, "limits"]).unwrap_or_default();
+        let or_unlimited = |most: usize| if most == 0 { usize::MAX } else { most };
         // A `:mock` computer answers with random bits.
         let origin = iqm.base.origin(alias.ends_with(":mock"));
         let info = DeviceInfo {
-            most_executions: limit("max_executions_per_job"),
+            most_executions: or_unlimited(*limits.max_executions_per_job),
             ..DeviceInfo::new(alias, Some(device), origin)
         };
-        let most_instructions = limit("max_instructions_per_circuit");
+        let most_instructions = or_unlimited(*limits.max_instructions_per_circuit);
         Ok(Self { chip, decoupling: name.is_on("decoupling"), most_instructions, info, listing })
     }
 }
@@ -241,20 +271,20 @@ impl RemoteDevice for IqmDevice {
     }
 
     fn request(&self, tag: String, job: &Job, _: f64) -> ProviderResult<Request> {
-        let circuit = |(index, program): (usize, &ketboard_backends::Program)| match self
-            .chip
-            .instructions(program.circuit())?
-        {
-            all if all.len() > self.most_instructions => Err(ProviderError::unsupported(format!(
-                "the circuit has {} instructions, and {} takes at most {}",
-                all.len(),
-                self.info.name,
-                self.most_instructions
-            ))),
-            all => Ok(json!({"name": format!("ketboard-{index}"), "instructions": all})),
-        };
-        let circuits =
-            job.programs.iter().enumerate().map(circuit).collect::<ProviderResult<Vec<_>>>()?;
+        let mut circuits = Vec::new();
+        for (index, program) in job.programs.iter().enumerate() {
+            let instructions = self.chip.instructions(program.circuit())?;
+            if instructions.len() > self.most_instructions {
+                return Err(ProviderError::unsupported(format!(
+                    "the circuit has {} instructions, and {} takes at most {}",
+                    instructions.len(),
+                    self.info.name,
+                    self.most_instructions
+                )));
+            }
+            circuits
+                .push(json!({"name": format!("ketboard-{index}"), "instructions": instructions}));
+        }
         let mut body = json!({"shots": job.shots, "circuits": circuits});
         if self.decoupling {
             body["dd_mode"] = json!("enabled");

@@ -4,8 +4,9 @@ pub(crate) mod device;
 
 use std::sync::Arc;
 
-use ketboard_backends::{Error, Program, Shots, Terms};
+use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
@@ -16,7 +17,8 @@ use crate::{
         http::{Call, Http, Key, error_text},
         measurements::{BitLayout, read_qubits, shots_from_histogram},
         name::CloudBackendName,
-        provider::{Listing, Provider, RemoteDevice, Search, Status, list, one_each, text},
+        provider::{Listing, Provider, RemoteDevice, Search, Status},
+        reply::{self, Optional, RequiredList, Text, one_each, required_list},
     },
 };
 
@@ -43,39 +45,56 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Iqm { key: Key("Bearer", http.secret(&token)), http, base }))
 }
 
-pub(crate) fn status(job: &Value) -> ProviderResult<Status> {
-    let place = job["queue_position"].as_u64().map(|place| format!("place {place} in the queue"));
-    Status::of(&job["status"], place, &error_text(&job["errors"]))
+#[derive(Default, Deserialize)]
+struct DeviceList {
+    quantum_computers: RequiredList<ListedDevice>,
 }
 
+#[derive(Default, Deserialize)]
+struct ListedDevice {
+    alias: Optional<String>,
+    status: Text,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct JobReply {
+    status: Text,
+    queue_position: Optional<u64>,
+    errors: Option<Value>,
+}
+
+pub(crate) fn status(job: &JobReply) -> ProviderResult<Status> {
+    let place = job.queue_position.map(|place| format!("place {place} in the queue"));
+    Status::of(&job.status, place, &job.errors.as_ref().map(error_text).unwrap_or_default())
+}
+
+/// Each circuit has its shots under our key, or else only `counts`.
 pub(crate) fn results(reply: &Value, submission: &Submission) -> ProviderResult<Vec<Shots>> {
-    let (results, programs) = (list(reply, "the list of results")?, &submission.job.programs);
-    let shots = |(index, (result, program)): (u64, (&Value, &Program))| {
+    let job = &submission.job;
+    let results = reply::array(reply, "the list of results")?;
+    one_each(results, "results", job.programs.len())?;
+    let mut all = Vec::new();
+    for (index, (result, program)) in results.iter().zip(&job.programs).enumerate() {
         let layout = BitLayout::new(program.circuit(), &read_qubits(program.circuit()))?;
-        match result.get("counts") {
-            None => layout.rows(&result[KEY]),
-            Some(_) if result["measurement_keys"] != json!([KEY]) => {
-                Err(ProviderError::malformed("its counts are of other measurements than ours"))
-            }
-            Some(counts) => shots_from_histogram(
-                counts,
-                |key| layout.row(key),
-                submission.job.shots,
-                false,
-                submission.job.seed.wrapping_add(index),
-            ),
+        let Some(counts) = result.get("counts") else {
+            all.push(layout.rows(&result[KEY])?);
+            continue;
+        };
+        if result["measurement_keys"] != json!([KEY]) {
+            return Err(ProviderError::malformed("its counts are of other measurements than ours"));
         }
-    };
-    one_each(results, "results", programs.len())?;
-    (0..).zip(results.iter().zip(programs)).map(shots).collect()
+        let seed = job.seed.wrapping_add(index as u64);
+        all.push(shots_from_histogram(counts, |key| layout.row(key), job.shots, false, seed)?);
+    }
+    Ok(all)
 }
 
 impl Iqm {
-    fn get(&self, path: &[&str]) -> ProviderResult<Value> {
-        self.http.fetch(&Call::get(self.base.at(path)), &self.key)
+    fn get<T: DeserializeOwned + Default>(&self, path: &[&str]) -> ProviderResult<T> {
+        self.http.fetch(&Call::get(self.base.at(path)), &self.key).map(reply::read)
     }
 
-    fn submission(&self, request: &Request) -> Call {
+    fn submit_call(&self, request: &Request) -> Call {
         let call = Call::post(self.base.at(&["jobs", &request.place, "circuit"]), &request.body);
         call.query(&[("tag", &request.tag)])
     }
@@ -83,13 +102,12 @@ impl Iqm {
 
 impl Provider for Iqm {
     fn list(&self) -> ProviderResult<Vec<Listing>> {
-        let listing = |computer: &Value| {
-            Some(Listing::new("iqm", computer["alias"].as_str()?, &computer["status"]))
+        let list: DeviceList = self.get(&["quantum-computers"])?;
+        let devices = required_list(list.quantum_computers, "the list of devices")?;
+        let listing = |device: &ListedDevice| {
+            Some(Listing::new("iqm", device.alias.as_deref()?, &device.status))
         };
-        Ok(list(&self.get(&["quantum-computers"])?["quantum_computers"], "the list of devices")?
-            .iter()
-            .filter_map(listing)
-            .collect())
+        Ok(devices.iter().filter_map(listing).collect())
     }
 
     fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
@@ -97,12 +115,11 @@ impl Provider for Iqm {
     }
 
     fn destination(&self, request: &Request) -> ProviderResult<String> {
-        Ok(self.submission(request).url.into())
+        Ok(self.submit_call(request).url.into())
     }
 
     fn submit(&self, request: &Request) -> ProviderResult<String> {
-        Ok(text(&self.http.once(&self.submission(request), &self.key)?["id"], "the job's id")?
-            .into())
+        reply::submitted_id(self.http.once(&self.submit_call(request), &self.key)?)
     }
 
     fn find(&self, _: &Entry, _: bool) -> ProviderResult<Search> {
@@ -111,7 +128,7 @@ impl Provider for Iqm {
 
     fn status(&self, _: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
-        status(&job)
+        status(&reply::read(job))
     }
 
     fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {

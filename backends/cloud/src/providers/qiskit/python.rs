@@ -14,7 +14,7 @@ use serde_json::{Value, json};
 use crate::protocol::{
     error::{ErrorKind, ProviderError, ProviderResult},
     measurements::shots_from_histogram,
-    provider::list,
+    reply::array,
 };
 
 /// The module, which the Python package lends its callers' objects to.
@@ -103,5 +103,5 @@ pub fn shots(results: &Value, job: &Job) -> ProviderResult<Vec<Shots>> {
             None => shots_from_histogram(result, bits, job.shots, false, job.seed),
         }
     };
-    list(results, "the list of results")?.iter().zip(&job.programs).map(of_program).collect()
+    array(results, "the list of results")?.iter().zip(&job.programs).map(of_program).collect()
 }

@@ -11,9 +11,8 @@ use crate::{
     protocol::{
         error::{ErrorKind, ProviderResult},
         name::CloudBackendName,
-        provider::{
-            DeviceInfo, Listing, Price, Provider, RemoteDevice, Search, Status, count, text,
-        },
+        provider::{DeviceInfo, Listing, Price, Provider, RemoteDevice, Search, Status},
+        reply::required,
     },
 };
 
@@ -45,7 +44,7 @@ impl Provider for Qiskit {
         let info = DeviceInfo {
             recompiles: true,
             is_ideal: about["ideal"] == true,
-            most_programs: count(&about["most_circuits"]).unwrap_or(usize::MAX),
+            most_programs: about["most_circuits"].as_u64().map_or(usize::MAX, |most| most as usize),
             ..DeviceInfo::new(&name.device, None, origin)
         };
         Ok(Box::new(QiskitDevice { about, info }))
@@ -65,7 +64,7 @@ impl Provider for Qiskit {
             json!([place, tag, body["shots"], body["most_seconds"]]),
             ErrorKind::Unsure,
         )?;
-        Ok(text(&id, "the job's id")?.into())
+        Ok(required(id.as_str().unwrap_or_default(), "the job's id")?.into())
     }
 
     fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
@@ -77,7 +76,11 @@ impl Provider for Qiskit {
 
     fn status(&self, request: &Request, id: &str) -> ProviderResult<Status> {
         let status = about_job("status", request, id)?;
-        Status::of(&status[0], None, status[1].as_str().unwrap_or_default())
+        Status::of(
+            status[0].as_str().unwrap_or_default(),
+            None,
+            status[1].as_str().unwrap_or_default(),
+        )
     }
 
     fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
@@ -110,7 +113,7 @@ impl RemoteDevice for QiskitDevice {
     fn quote_rows(&self) -> Vec<(&'static str, String)> {
         vec![(
             "queue",
-            count(&self.about["queue"]).map_or("unknown".into(), |jobs| format!("{jobs} jobs")),
+            self.about["queue"].as_u64().map_or("unknown".into(), |jobs| format!("{jobs} jobs")),
         )]
     }
 }
