@@ -2,8 +2,9 @@
 
 mod aws;
 pub(crate) mod capabilities;
+mod connector;
+mod device;
 pub(crate) mod dialect;
-mod machine;
 pub(crate) mod results;
 
 use std::{sync::Arc, time::Duration};
@@ -11,15 +12,17 @@ use std::{sync::Arc, time::Duration};
 use aws::Aws;
 use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
     journal::{self, Entry, Request, Submission},
     protocol::{
-        fault::Reply,
+        error::{ErrorKind, ProviderResult},
         http::Call,
-        name::MachineName,
-        provider::{Listing, Machine, Provider, Search, Status, items, list, text},
+        name::CloudBackendName,
+        provider::{Listing, Provider, RemoteDevice, Search, Status},
+        reply::{self, Lenient, Optional, Text, required},
     },
 };
 
@@ -32,135 +35,167 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Aws::new(terms)?))
 }
 
-pub(crate) fn status(task: &Value) -> Reply<Status> {
-    let place = task["queueInfo"]["position"].as_str().filter(|place| *place != "None");
-    let reason = task["failureReason"].as_str().unwrap_or_default();
-    Status::of(&task["status"], place.map(|place| format!("place {place} in the queue")), reason)
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Task {
+    quantum_task_arn: Text,
+    status: Text,
+    failure_reason: Text,
+    queue_info: Lenient<TaskQueue>,
+    output_s3_bucket: Text,
+    output_s3_directory: Text,
+}
+
+#[derive(Default, Deserialize)]
+struct TaskQueue {
+    position: Optional<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListedDevice {
+    device_arn: Text,
+    device_status: Text,
+}
+
+impl Task {
+    fn arn(&self) -> ProviderResult<String> {
+        Ok(required(&self.quantum_task_arn, "the task's ARN")?.to_owned())
+    }
+}
+
+pub(crate) fn status(task: &Task) -> ProviderResult<Status> {
+    let place = match task.queue_info.position.as_deref() {
+        None | Some("None") => None,
+        Some(place) => Some(format!("place {place} in the queue")),
+    };
+    Status::of(&task.status, place, &task.failure_reason)
 }
 
 impl Aws {
-    fn get(&self, region: &str, path: &[&str]) -> Reply<Value> {
+    fn get<T: DeserializeOwned + Default>(&self, region: &str, path: &[&str]) -> ProviderResult<T> {
         let braket = self.service("braket", region)?;
-        self.http.fetch(&Call::get(braket.address.at(path)), &braket)
+        self.http.fetch(&Call::get(braket.address.at(path)), &braket).map(reply::read)
     }
 
-    /// All the pages of a search.
-    fn search(&self, region: &str, path: &str, field: &str, filters: Value) -> Reply<Vec<Value>> {
-        let (braket, mut body, mut found) =
-            (self.service("braket", region)?, json!({ "filters": filters }), Vec::new());
+    /// What all the pages of a search list under `field`.
+    fn search<T: DeserializeOwned + Default>(
+        &self,
+        region: &str,
+        path: &str,
+        field: &str,
+        filters: Value,
+    ) -> ProviderResult<Vec<T>> {
+        let braket = self.service("braket", region)?;
+        let mut body = json!({ "filters": filters });
+        let mut found = Vec::new();
         for _page in 0..200 {
-            let reply = self.http.fetch(&Call::post(braket.address.at(&[path]), &body), &braket)?;
-            found.extend_from_slice(list(&reply[field], "the list")?);
-            if reply["nextToken"].as_str().is_none_or(str::is_empty) {
+            let page = self.http.fetch(&Call::post(braket.address.at(&[path]), &body), &braket)?;
+            found.extend(reply::array(&page[field], "the list")?.iter().cloned().map(reply::read));
+            if page["nextToken"].as_str().is_none_or(str::is_empty) {
                 break;
             }
-            body["nextToken"] = reply["nextToken"].clone();
+            body["nextToken"] = page["nextToken"].clone();
         }
         Ok(found)
     }
 }
 
 impl Provider for Aws {
-    fn list(&self) -> Reply<Vec<Listing>> {
-        let (mut all, mut failure) = (Vec::<Listing>::new(), None);
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
+        let mut all: Vec<Listing> = Vec::new();
+        let mut refusal = None;
         for region in REGIONS {
             // A policy may shut a user out of some regions.
-            let devices = match self.search(region, "devices", "devices", json!([])) {
-                Err(fault) if matches!(fault.kind, crate::protocol::fault::Kind::Rejected(_)) => {
-                    failure = Some(fault);
-                    continue;
-                }
-                devices => devices?,
-            };
-            for device in devices.iter().filter(|device| device["deviceStatus"] != "RETIRED") {
-                let listing = Listing::new(
-                    "braket",
-                    text(&device["deviceArn"], "a device's ARN")?,
-                    &device["deviceStatus"],
-                );
+            let devices: Vec<ListedDevice> =
+                match self.search(region, "devices", "devices", json!([])) {
+                    Err(error) if matches!(error.kind, ErrorKind::Rejected(_)) => {
+                        refusal = Some(error);
+                        continue;
+                    }
+                    devices => devices?,
+                };
+            for device in devices.iter().filter(|device| *device.device_status != "RETIRED") {
+                let arn = required(&device.device_arn, "a device's ARN")?;
+                let listing = Listing::new("braket", arn, &device.device_status);
                 if all.iter().all(|known| known.backend != listing.backend) {
                     all.push(listing);
                 }
             }
         }
-        failure.filter(|_| all.is_empty()).map_or(Ok(all), Err)
+        match refusal {
+            Some(error) if all.is_empty() => Err(error),
+            _ => Ok(all),
+        }
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Hosted::find(self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::BraketDevice::find(self, name)?))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
         Ok(self.service("braket", &request.place)?.address.at(&["quantum-task"]).into())
     }
 
-    fn prepare(&self, request: &Request) -> Reply<()> {
-        self.make_bucket(&request.place, text(&request.body["outputS3Bucket"], "the bucket")?)
+    fn prepare(&self, request: &Request) -> ProviderResult<()> {
+        let bucket = request.body["outputS3Bucket"].as_str().unwrap_or_default();
+        self.make_bucket(&request.place, required(bucket, "the bucket")?)
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
         let braket = self.service("braket", &request.place)?;
         let reply = self
             .http
             .once(&Call::post(braket.address.at(&["quantum-task"]), &request.body), &braket)?;
-        Ok(text(&reply["quantumTaskArn"], "the task's ARN")?.into())
+        reply::read::<Task>(reply).arn()
     }
 
-    fn find(&self, entry: &Entry, repeat: bool) -> Reply<Search> {
-        if repeat && journal::now() - entry.plan.created < TOKEN_LIFE.as_secs_f64() {
+    fn find(&self, entry: &Entry, repeat: bool) -> ProviderResult<Search> {
+        if repeat && journal::now() - entry.submission.created < TOKEN_LIFE.as_secs_f64() {
             return Ok(Search::Repeatable);
         }
         // The tag is also in the folder that the task writes to.
-        let since = journal::date(entry.plan.created - 3600.0);
+        let since = journal::date(entry.submission.created - 3600.0);
         let filters = json!([{"name": "createdAt", "operator": "GT", "values": [since]}]);
-        let Ok(tasks) =
-            self.search(&entry.plan.request.place, "quantum-tasks", "quantumTasks", filters)
-        else {
+        let Ok(tasks) = self.search::<Task>(
+            &entry.submission.request.place,
+            "quantum-tasks",
+            "quantumTasks",
+            filters,
+        ) else {
             return Ok(Search::Unknown);
         };
-        let is_ours = |task: &&Value| {
-            task["outputS3Directory"].as_str().is_some_and(|folder| folder.contains(entry.tag()))
-        };
-        match tasks.iter().find(is_ours) {
-            Some(task) => {
-                Ok(Search::Found(text(&task["quantumTaskArn"], "the task's ARN")?.into()))
-            }
+        match tasks.iter().find(|task| task.output_s3_directory.contains(entry.tag())) {
+            Some(task) => Ok(Search::Found(task.arn()?)),
             None => Ok(Search::Repeatable),
         }
     }
 
-    fn status(&self, request: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, request: &Request, id: &str) -> ProviderResult<Status> {
         let braket = self.service("braket", &request.place)?;
         let call = Call::get(braket.address.at(&["quantum-task", id]));
         let task =
             self.http.once(&call.query(&[("additionalAttributeNames", "QueueInfo")]), &braket)?;
-        status(&task)
+        status(&reply::read(task))
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
-        let task = self.get(&plan.request.place, &["quantum-task", id])?;
-        let (bucket, folder) = (
-            text(&task["outputS3Bucket"], "the bucket")?,
-            text(&task["outputS3Directory"], "the results' folder")?,
-        );
-        let s3 = self.service("s3", &plan.request.place)?;
-        results::read(plan, &|file| {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+        let task: Task = self.get(&submission.request.place, &["quantum-task", id])?;
+        let bucket = required(&task.output_s3_bucket, "the bucket")?;
+        let folder = required(&task.output_s3_directory, "the results' folder")?;
+        let s3 = self.service("s3", &submission.request.place)?;
+        results::read(submission, &|file| {
             let path: Vec<&str> =
                 [bucket].into_iter().chain(folder.split('/')).chain(file.split('/')).collect();
             self.http.fetch_results(&Call::get(s3.address.at(&path)), &s3)
         })
     }
 
-    fn cancel(&self, request: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
         let braket = self.service("braket", &request.place)?;
         let call = Call::new(Method::PUT, braket.address.at(&["quantum-task", id, "cancel"]));
         self.http
             .fetch(&call.json(&json!({"clientToken": format!("cancel-{}", request.tag)})), &braket)
             .map(drop)
     }
-}
-
-/// Whether a list of names holds one, in either case.
-fn lists(names: &Value, name: &str) -> bool {
-    items(names).any(|own| own.as_str().is_some_and(|own| own.eq_ignore_ascii_case(name)))
 }

@@ -2,26 +2,30 @@
 
 mod account;
 pub(crate) mod calibration;
-mod machine;
+mod device;
 pub(crate) mod results;
 pub(crate) mod service;
 
 use std::sync::Arc;
 
-use ketboard_backends::{Error, Shots, Terms};
 #[cfg(feature = "qiskit")]
-pub use machine::seconds;
+pub use device::seconds;
+use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::Deserialize;
 use serde_json::Value;
 use service::Ibm;
 
 use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
-        fault::Reply,
-        http::Call,
-        name::MachineName,
-        provider::{Listing, Machine, Price, Provider, Search, Status, amount, items, list, text},
+        error::ProviderResult,
+        http::{Call, error_text},
+        name::CloudBackendName,
+        provider::{Listing, Price, Provider, RemoteDevice, Search, Status},
+        reply::{
+            self, Amount, Lenient, List, Optional, RequiredList, Text, required, required_list,
+        },
     },
 };
 
@@ -29,12 +33,67 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Ibm::new(terms)?))
 }
 
-pub(crate) fn status(job: &Value, device_status: impl Fn(&str) -> Option<Value>) -> Reply<Status> {
-    let state = &job["state"];
-    let reason = state["reason"].as_str().unwrap_or_default();
-    let code =
-        [&state["reason_code"], &state["reasonCode"]].into_iter().find(|code| !code.is_null());
-    let reason = match code.map(crate::protocol::http::described).as_deref() {
+#[derive(Default, Deserialize)]
+pub(crate) struct JobReply {
+    id: Text,
+    backend: Optional<String>,
+    tags: Option<List<String>>,
+    state: Lenient<JobState>,
+    /// For a reply whose `state` has none.
+    status: Text,
+    usage: Lenient<JobUsage>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobState {
+    status: Optional<String>,
+    reason: Text,
+    /// A number or a string, under either name.
+    reason_code: Option<Value>,
+    #[serde(rename = "reasonCode")]
+    camel_case_reason_code: Option<Value>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobUsage {
+    status: Text,
+    qpu_charge_time_seconds: Amount,
+    quantum_seconds: Amount,
+    seconds: Amount,
+}
+
+#[derive(Default, Deserialize)]
+struct JobMetrics {
+    usage: Lenient<JobUsage>,
+}
+
+#[derive(Default, Deserialize)]
+struct JobList {
+    jobs: RequiredList<JobReply>,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct DeviceStatus {
+    length_queue: Optional<u64>,
+}
+
+impl JobUsage {
+    fn billed_seconds(&self) -> Option<f64> {
+        if *self.status == "pending" {
+            return None;
+        }
+        self.qpu_charge_time_seconds.get().or(self.quantum_seconds.get()).or(self.seconds.get())
+    }
+}
+
+pub(crate) fn status(
+    job: &JobReply,
+    device_status: impl Fn(&str) -> Option<DeviceStatus>,
+) -> ProviderResult<Status> {
+    let state = &job.state;
+    let reason = state.reason.as_str();
+    let code = state.reason_code.as_ref().or(state.camel_case_reason_code.as_ref());
+    let reason = match code.map(error_text).as_deref() {
         Some("1305") => {
             format!(
                 "it ran out of processor time (code 1305), which the limit on seconds caps. {reason}"
@@ -43,30 +102,33 @@ pub(crate) fn status(job: &Value, device_status: impl Fn(&str) -> Option<Value>)
         Some(code) => format!("{reason} (code {code})"),
         None => reason.to_owned(),
     };
-    let word = state.get("status").unwrap_or(&job["status"]);
-    let queue = job["backend"].as_str().filter(|_| word == "Queued").and_then(|backend| {
-        let length = device_status(backend)?["length_queue"].as_u64()?;
-        Some(format!("{length} in the device's queue"))
-    });
+    let word = state.status.as_deref().unwrap_or(&job.status);
+    let mut queue = None;
+    if word == "Queued"
+        && let Some(device) = job.backend.as_deref().and_then(device_status)
+    {
+        queue = device.length_queue.map(|length| format!("{length} in the device's queue"));
+    }
     Status::of(word, queue, reason.trim())
 }
 
 impl Ibm {
-    fn job(&self, request: &Request, id: &str) -> Reply<Value> {
+    fn job(&self, request: &Request, id: &str) -> ProviderResult<JobReply> {
         let call = self.call(Method::GET, &request.place, &["jobs", id])?;
-        self.http.once(&call.query(&[("exclude_params", "true")]), self)
+        self.http.once(&call.query(&[("exclude_params", "true")]), self).map(reply::read)
     }
 
-    fn submission(&self, request: &Request) -> Reply<Call> {
+    fn submit_call(&self, request: &Request) -> ProviderResult<Call> {
         Ok(self.call(Method::POST, &request.place, &["jobs"])?.json(&request.body))
     }
 }
 
 impl Provider for Ibm {
-    fn list(&self) -> Reply<Vec<Listing>> {
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
         let mut all: Vec<Listing> = Vec::new();
         for instance in self.instances()? {
-            for (listing, _) in self.devices(&instance)? {
+            for device in self.devices(&instance)? {
+                let listing = device.listing();
                 if all.iter().all(|known| known.backend != listing.backend) {
                     all.push(listing);
                 }
@@ -75,63 +137,55 @@ impl Provider for Ibm {
         Ok(all)
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Processor::find(self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::IbmDevice::find(self, name)?))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
-        Ok(self.submission(request)?.url.into())
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
+        Ok(self.submit_call(request)?.url.into())
     }
 
-    fn prepare(&self, _: &Request) -> Reply<()> {
-        self.http.patiently(|| self.token().map(drop))
+    fn prepare(&self, _: &Request) -> ProviderResult<()> {
+        self.http.with_retries(|| self.token().map(drop))
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
-        Ok(text(&self.http.once(&self.submission(request)?, self)?["id"], "the job's id")?.into())
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
+        reply::submitted_id(self.http.once(&self.submit_call(request)?, self)?)
     }
 
-    fn find(&self, entry: &Entry, _: bool) -> Reply<Search> {
-        let call = self.call(Method::GET, &entry.plan.request.place, &["jobs"])?;
+    fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
+        let call = self.call(Method::GET, &entry.submission.request.place, &["jobs"])?;
         let call = call.query(&[("tags", entry.tag()), ("exclude_params", "true")]);
-        let reply = self.http.fetch(&call, self)?;
-        let is_ours = |job: &&Value| {
-            job["tags"].is_null() || items(&job["tags"]).any(|tag| tag == entry.tag())
-        };
-        match list(&reply["jobs"], "the list of jobs")?.iter().find(is_ours) {
-            Some(job) => Ok(Search::Found(text(&job["id"], "the job's id")?.into())),
+        let found: JobList = reply::read(self.http.fetch(&call, self)?);
+        let is_ours = |job: &JobReply| job.tags.as_ref().is_none_or(|tags| tags.has(entry.tag()));
+        match required_list(found.jobs, "the list of jobs")?.into_iter().find(is_ours) {
+            Some(job) => Ok(Search::Found(required(&job.id, "the job's id")?.into())),
             None => Ok(Search::Absent),
         }
     }
 
-    fn status(&self, request: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, request: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.job(request, id)?;
         // IBM gives no job's place, only the length of the whole queue.
         status(&job, |backend| self.try_get(&request.place, &["backends", backend, "status"]))
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
-        let call = self.call(Method::GET, &plan.request.place, &["jobs", id, "results"])?;
-        results::read(&self.http.fetch_results(&call, self)?, &plan.job.programs)
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+        let call = self.call(Method::GET, &submission.request.place, &["jobs", id, "results"])?;
+        results::read(&self.http.fetch_results(&call, self)?, &submission.job.programs)
     }
 
     fn bill(&self, request: &Request, id: &str) -> Option<Price> {
-        let seconds = |usage: &Value| {
-            let names = ["qpu_charge_time_seconds", "quantum_seconds", "seconds"];
-            names
-                .iter()
-                .find_map(|name| amount(&usage[name]))
-                .filter(|_| usage["status"] != "pending")
-        };
-        let seconds =
-            seconds(&self.try_get(&request.place, &["jobs", id])?["usage"]).or_else(|| {
-                seconds(&self.try_get(&request.place, &["jobs", id, "metrics"])?["usage"])
-            })?;
+        let job: JobReply = self.try_get(&request.place, &["jobs", id])?;
+        let seconds = job.usage.billed_seconds().or_else(|| {
+            let metrics: JobMetrics = self.try_get(&request.place, &["jobs", id, "metrics"])?;
+            metrics.usage.billed_seconds()
+        })?;
         Some(Price { seconds: Some(seconds), cost: None })
     }
 
-    fn cancel(&self, request: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
         let call = self.call(Method::POST, &request.place, &["jobs", id, "cancel"])?;
-        self.http.patiently(|| self.http.text_once(&call, self)).map(drop)
+        self.http.with_retries(|| self.http.text_once(&call, self)).map(drop)
     }
 }

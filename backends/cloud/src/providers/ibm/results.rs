@@ -8,9 +8,9 @@ use ketboard_circuits::Bits;
 use serde_json::Value;
 
 use crate::protocol::{
-    fault::{Fault, Reply},
-    provider::{count, list, one_each, text},
-    reading::binary,
+    error::{ProviderError, ProviderResult},
+    measurements::binary,
+    reply::{self, one_each, required},
 };
 
 /// One register's shots: how many there are, and whether a shot has a bit set.
@@ -21,26 +21,29 @@ fn unwrapped(value: &Value) -> &Value {
     value.get("__value__").unwrap_or(value)
 }
 
-fn inflated(value: &Value) -> Reply<Vec<u8>> {
-    let packed = STANDARD.decode(text(value, "the array of shots")?).map_err(Fault::malformed)?;
-    let (mut bytes, most) = (Vec::new(), crate::protocol::MOST_REPLY_BYTES);
+fn inflated(value: &Value) -> ProviderResult<Vec<u8>> {
+    let text = required(value.as_str().unwrap_or_default(), "the array of shots")?;
+    let packed = STANDARD.decode(text).map_err(ProviderError::malformed)?;
+    let most = crate::protocol::MOST_REPLY_BYTES;
     let mut reader = flate2::read::ZlibDecoder::new(&packed[..]).take(most as u64 + 1);
-    match reader.read_to_end(&mut bytes).map_err(Fault::malformed)? {
-        length if length > most => {
-            Err(Fault::malformed(format!("the shots unpack to over {} MiB", most >> 20)))
-        }
-        _ => Ok(bytes),
+    let mut bytes = Vec::new();
+    if reader.read_to_end(&mut bytes).map_err(ProviderError::malformed)? > most {
+        return Err(ProviderError::malformed(format!(
+            "the shots unpack to over {} MiB",
+            most >> 20
+        )));
     }
+    Ok(bytes)
 }
 
-fn misshapen(width: usize) -> Fault {
-    Fault::malformed(format!("the shots are not rows of {width} bits"))
+fn misshapen(width: usize) -> ProviderError {
+    ProviderError::malformed(format!("the shots are not rows of {width} bits"))
 }
 
 /// `["0x3", …]`, with bit 0 lowest.
-fn hexadecimal(samples: &Value, width: usize) -> Reply<Register> {
+fn hexadecimal(samples: &Value, width: usize) -> ProviderResult<Register> {
     let row = |sample: &Value| binary(sample.as_str()?.strip_prefix("0x")?, 16, width);
-    let samples = list(samples, "the list of samples")?;
+    let samples = reply::array(samples, "the list of samples")?;
     if samples.len().saturating_mul(width) > limits::RESULT_CHARACTERS {
         return Err(misshapen(width));
     }
@@ -61,15 +64,19 @@ fn npy(file: &[u8]) -> Option<([usize; 2], &[u8])> {
     let (rows, columns) = header.split_once("'shape':(")?.1.split_once(')')?.0.split_once(',')?;
     let shape: [usize; 2] = [rows.parse().ok()?, columns.parse().ok()?];
     let is_plain = header.contains("u1'") && header.contains("'fortran_order':False");
-    (is_plain && shape[0].checked_mul(shape[1]) == Some(bytes.len())).then_some((shape, bytes))
+    let is_whole = shape[0].checked_mul(shape[1]) == Some(bytes.len());
+    if is_plain && is_whole { Some((shape, bytes)) } else { None }
 }
 
 /// A row of bytes for each shot. Bit 0 is the lowest bit of the last byte.
-fn bit_array(array: &Value, width: usize) -> Reply<Register> {
-    let (file, length) = (inflated(unwrapped(array))?, width.div_ceil(8));
-    let found = npy(&file).filter(|([_, columns], _)| *columns == length);
-    let ([shots, _], bytes) =
-        found.map(|(shape, bytes)| (shape, bytes.to_vec())).ok_or_else(|| misshapen(width))?;
+fn bit_array(array: &Value, width: usize) -> ProviderResult<Register> {
+    let file = inflated(unwrapped(array))?;
+    let length = width.div_ceil(8);
+    let ([shots, columns], bytes) = npy(&file).ok_or_else(|| misshapen(width))?;
+    if columns != length {
+        return Err(misshapen(width));
+    }
+    let bytes = bytes.to_vec();
     Ok(Register(
         shots,
         Box::new(move |shot, bit| bytes[(shot + 1) * length - 1 - bit / 8] >> (bit % 8) & 1 == 1),
@@ -77,7 +84,7 @@ fn bit_array(array: &Value, width: usize) -> Reply<Register> {
 }
 
 /// One stream of bits, lowest first, with bit 0 first in each shot and no padding between shots.
-fn tensor(tensor: &Value, width: usize) -> Reply<Register> {
+fn tensor(tensor: &Value, width: usize) -> ProviderResult<Register> {
     let bytes = inflated(&tensor["data"])?;
     match serde_json::from_value::<[usize; 2]>(tensor["shape"].clone()) {
         Ok([shots, bits])
@@ -92,28 +99,37 @@ fn tensor(tensor: &Value, width: usize) -> Reply<Register> {
     }
 }
 
-fn register(value: &Value, width: usize) -> Reply<Register> {
-    match unwrapped(value) {
-        Value::Null => Err(Fault::malformed("a register's shots are missing")),
-        value if count(&value["num_bits"]).is_some_and(|bits| bits != width) => {
-            Err(misshapen(width))
-        }
-        value if value.get("samples").is_some() => hexadecimal(&value["samples"], width),
-        value if value.get("array").is_some() => bit_array(&value["array"], width),
-        value => tensor(value, width),
+fn register(value: &Value, width: usize) -> ProviderResult<Register> {
+    let value = unwrapped(value);
+    if value.is_null() {
+        return Err(ProviderError::malformed("a register's shots are missing"));
+    }
+    if value["num_bits"].as_u64().is_some_and(|bits| bits != width as u64) {
+        return Err(misshapen(width));
+    }
+    if let Some(samples) = value.get("samples") {
+        hexadecimal(samples, width)
+    } else if let Some(array) = value.get("array") {
+        bit_array(array, width)
+    } else {
+        tensor(value, width)
     }
 }
 
-fn shots(result: &Value, program: &Program) -> Reply<Shots> {
-    let (result, circuit) = (unwrapped(result), program.circuit());
+fn shots(result: &Value, program: &Program) -> ProviderResult<Shots> {
+    let result = unwrapped(result);
+    let circuit = program.circuit();
     let data = result.get("results").unwrap_or(unwrapped(&result["data"]));
-    let (data, mut registers) = (data.get("fields").unwrap_or(data), Vec::new());
+    let data = data.get("fields").unwrap_or(data);
+    let mut registers = Vec::new();
     for (name, bits) in circuit.named_registers().into_iter().filter(|(_, bits)| !bits.is_empty()) {
         registers.push((register(&data[&name], bits.len())?, bits));
     }
     let taken = registers.first().map_or(0, |(register, _)| register.0);
     if taken > limits::SHOTS || registers.iter().any(|(register, _)| register.0 != taken) {
-        return Err(Fault::malformed("the registers have too many shots, or not the same number"));
+        return Err(ProviderError::malformed(
+            "the registers have too many shots, or not the same number",
+        ));
     }
     let ones = |shot| {
         registers.iter().flat_map(move |(Register(_, is_set), bits)| {
@@ -123,10 +139,10 @@ fn shots(result: &Value, program: &Program) -> Reply<Shots> {
     Ok((0..taken).map(|shot| Bits::with_ones(circuit.bits.len(), ones(shot))).collect())
 }
 
-pub fn read(reply: &Value, programs: &[Program]) -> Reply<Vec<Shots>> {
+pub fn read(reply: &Value, programs: &[Program]) -> ProviderResult<Vec<Shots>> {
     let found =
         ["pub_results", "results", "data"].iter().find_map(|name| unwrapped(reply).get(name));
-    let results = list(found.unwrap_or(&Value::Null), "the list of results")?;
+    let results = reply::array(found.unwrap_or(&Value::Null), "the list of results")?;
     one_each(results, "results", programs.len())?;
     results.iter().zip(programs).map(|(result, program)| shots(result, program)).collect()
 }

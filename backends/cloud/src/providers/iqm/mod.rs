@@ -1,22 +1,24 @@
 //! IQM Resonance. It takes no OpenQASM, only native gates, and runs them as they are sent.
 
-pub(crate) mod machine;
+pub(crate) mod device;
 
 use std::sync::Arc;
 
-use ketboard_backends::{Error, Program, Shots, Terms};
+use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
-        address::{Address, setting},
-        fault::{Fault, Kind, Reply},
-        http::{Call, Http, Key, described},
-        name::MachineName,
-        provider::{Listing, Machine, Provider, Search, Status, list, one_each, text},
-        reading::{Reading, from_table, read_qubits},
+        address::{Address, env_var},
+        error::{ErrorKind, ProviderError, ProviderResult},
+        http::{Call, Http, Key, error_text},
+        measurements::{BitLayout, read_qubits, shots_from_histogram},
+        name::CloudBackendName,
+        provider::{Listing, Provider, RemoteDevice, Search, Status},
+        reply::{self, Optional, RequiredList, Text, one_each, required_list},
     },
 };
 
@@ -32,9 +34,9 @@ struct Iqm {
 }
 
 pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
-    let token = setting("IQM_TOKEN")
+    let token = env_var("IQM_TOKEN")
         .ok_or_else(|| Error::NoCredentials(format!("there are no IQM credentials; {ADVICE}")))?;
-    let base = match Address::from_settings(&["KETBOARD_IQM_URL"])? {
+    let base = match Address::from_env(&["KETBOARD_IQM_URL"])? {
         Some(base) if base.has_path() => base,
         Some(server) => server.beside("/api/v1"),
         None => Address::own("https://resonance.iqm.tech/api/v1")?,
@@ -43,90 +45,105 @@ pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Iqm { key: Key("Bearer", http.secret(&token)), http, base }))
 }
 
-pub(crate) fn status(job: &Value) -> Reply<Status> {
-    let place = job["queue_position"].as_u64().map(|place| format!("place {place} in the queue"));
-    Status::of(&job["status"], place, &described(&job["errors"]))
+#[derive(Default, Deserialize)]
+struct DeviceList {
+    quantum_computers: RequiredList<ListedDevice>,
 }
 
-pub(crate) fn results(reply: &Value, plan: &Submission) -> Reply<Vec<Shots>> {
-    let (results, programs) = (list(reply, "the list of results")?, &plan.job.programs);
-    let shots = |(index, (result, program)): (u64, (&Value, &Program))| {
-        let reading = Reading::new(program.circuit(), &read_qubits(program.circuit()))?;
-        match result.get("counts") {
-            None => reading.rows(&result[KEY]),
-            Some(_) if result["measurement_keys"] != json!([KEY]) => {
-                Err(Fault::malformed("its counts are of other measurements than ours"))
-            }
-            Some(counts) => from_table(
-                counts,
-                |key| reading.row(key),
-                plan.job.shots,
-                false,
-                plan.job.seed.wrapping_add(index),
-            ),
+#[derive(Default, Deserialize)]
+struct ListedDevice {
+    alias: Optional<String>,
+    status: Text,
+}
+
+#[derive(Default, Deserialize)]
+pub(crate) struct JobReply {
+    status: Text,
+    queue_position: Optional<u64>,
+    errors: Option<Value>,
+}
+
+pub(crate) fn status(job: &JobReply) -> ProviderResult<Status> {
+    let place = job.queue_position.map(|place| format!("place {place} in the queue"));
+    Status::of(&job.status, place, &job.errors.as_ref().map(error_text).unwrap_or_default())
+}
+
+/// Each circuit has its shots under our key, or else only `counts`.
+pub(crate) fn results(reply: &Value, submission: &Submission) -> ProviderResult<Vec<Shots>> {
+    let job = &submission.job;
+    let results = reply::array(reply, "the list of results")?;
+    one_each(results, "results", job.programs.len())?;
+    let mut all = Vec::new();
+    for (index, (result, program)) in results.iter().zip(&job.programs).enumerate() {
+        let layout = BitLayout::new(program.circuit(), &read_qubits(program.circuit()))?;
+        let Some(counts) = result.get("counts") else {
+            all.push(layout.rows(&result[KEY])?);
+            continue;
+        };
+        if result["measurement_keys"] != json!([KEY]) {
+            return Err(ProviderError::malformed("its counts are of other measurements than ours"));
         }
-    };
-    one_each(results, "results", programs.len())?;
-    (0..).zip(results.iter().zip(programs)).map(shots).collect()
+        let seed = job.seed.wrapping_add(index as u64);
+        all.push(shots_from_histogram(counts, |key| layout.row(key), job.shots, false, seed)?);
+    }
+    Ok(all)
 }
 
 impl Iqm {
-    fn get(&self, path: &[&str]) -> Reply<Value> {
-        self.http.fetch(&Call::get(self.base.at(path)), &self.key)
+    fn get<T: DeserializeOwned + Default>(&self, path: &[&str]) -> ProviderResult<T> {
+        self.http.fetch(&Call::get(self.base.at(path)), &self.key).map(reply::read)
     }
 
-    fn submission(&self, request: &Request) -> Call {
+    fn submit_call(&self, request: &Request) -> Call {
         let call = Call::post(self.base.at(&["jobs", &request.place, "circuit"]), &request.body);
         call.query(&[("tag", &request.tag)])
     }
 }
 
 impl Provider for Iqm {
-    fn list(&self) -> Reply<Vec<Listing>> {
-        let listing = |computer: &Value| {
-            Some(Listing::new("iqm", computer["alias"].as_str()?, &computer["status"]))
+    fn list(&self) -> ProviderResult<Vec<Listing>> {
+        let list: DeviceList = self.get(&["quantum-computers"])?;
+        let devices = required_list(list.quantum_computers, "the list of devices")?;
+        let listing = |device: &ListedDevice| {
+            Some(Listing::new("iqm", device.alias.as_deref()?, &device.status))
         };
-        Ok(list(&self.get(&["quantum-computers"])?["quantum_computers"], "the list of devices")?
-            .iter()
-            .filter_map(listing)
-            .collect())
+        Ok(devices.iter().filter_map(listing).collect())
     }
 
-    fn machine(self: Arc<Self>, name: &MachineName) -> Reply<Box<dyn Machine>> {
-        Ok(Box::new(machine::Computer::find(&self, name)?))
+    fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
+        Ok(Box::new(device::IqmDevice::find(&self, name)?))
     }
 
-    fn destination(&self, request: &Request) -> Reply<String> {
-        Ok(self.submission(request).url.into())
+    fn destination(&self, request: &Request) -> ProviderResult<String> {
+        Ok(self.submit_call(request).url.into())
     }
 
-    fn submit(&self, request: &Request) -> Reply<String> {
-        Ok(text(&self.http.once(&self.submission(request), &self.key)?["id"], "the job's id")?
-            .into())
+    fn submit(&self, request: &Request) -> ProviderResult<String> {
+        reply::submitted_id(self.http.once(&self.submit_call(request), &self.key)?)
     }
 
-    fn find(&self, _: &Entry, _: bool) -> Reply<Search> {
+    fn find(&self, _: &Entry, _: bool) -> ProviderResult<Search> {
         Ok(Search::Unknown)
     }
 
-    fn status(&self, _: &Request, id: &str) -> Reply<Status> {
+    fn status(&self, _: &Request, id: &str) -> ProviderResult<Status> {
         let job = self.http.once(&Call::get(self.base.at(&["jobs", id])), &self.key)?;
-        status(&job)
+        status(&reply::read(job))
     }
 
-    fn results(&self, plan: &Submission, id: &str) -> Reply<Vec<Shots>> {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
         let artifact = |name| Call::get(self.base.at(&["jobs", id, "artifacts", name]));
         let reply = match self.http.fetch(&artifact("measurements"), &self.key) {
-            Err(fault) if fault.kind == Kind::Rejected(404) => {
+            Err(error) if error.kind == ErrorKind::Rejected(404) => {
                 self.http.fetch_results(&artifact("measurement_counts"), &self.key)
             }
             fetched => fetched,
         }?;
-        results(&reply, plan)
+        results(&reply, submission)
     }
 
-    fn cancel(&self, _: &Request, id: &str) -> Reply<()> {
+    fn cancel(&self, _: &Request, id: &str) -> ProviderResult<()> {
         let call = Call::new(Method::POST, self.base.at(&["jobs", id, "cancel"]));
-        self.http.patiently(|| self.http.text_once(&call, &self.key)).map(drop)
+        self.http.with_retries(|| self.http.text_once(&call, &self.key)).map(drop)
     }
 }

@@ -1,0 +1,181 @@
+//! One of IBM's processors, and the requests that run programs on it.
+
+use std::sync::Arc;
+
+use ketboard_backends::{Job, Program, rounded};
+use ketboard_circuits::qasm::{self, Version};
+use ketboard_support::text::quote;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    Ibm,
+    calibration::{self, Configuration},
+    service::ListedDevice,
+};
+use crate::{
+    journal::Request,
+    protocol::{
+        error::{ProviderError, ProviderResult},
+        name::CloudBackendName,
+        provider::{DeviceInfo, Listing, Price, RemoteDevice, no_such_device},
+        reply::{Amount, Lenient, Optional, required},
+    },
+};
+
+pub struct IbmDevice {
+    ibm: Arc<Ibm>,
+    name: CloudBackendName,
+    crn: String,
+    listing: Listing,
+    info: DeviceInfo,
+}
+
+#[derive(Default, Deserialize)]
+struct InstanceUsage {
+    plan_id: Optional<String>,
+    usage_limit_seconds: Amount,
+    usage_allocation_seconds: Amount,
+    usage_consumed_seconds: Amount,
+    usage_limit_reached: Lenient<bool>,
+}
+
+impl InstanceUsage {
+    fn allowance(&self) -> Option<String> {
+        if *self.usage_limit_reached {
+            return Some("none left. Warning: the usage limit is reached, so the job may wait until there is more".into());
+        }
+        let limit = self.usage_limit_seconds.get().or(self.usage_allocation_seconds.get())?;
+        let left = (limit - self.usage_consumed_seconds.get().unwrap_or(0.0)).max(0.0);
+        Some(format!("{} of {} s left", rounded(left), rounded(limit)))
+    }
+}
+
+impl IbmDevice {
+    /// The device on the best instance that has it.
+    pub fn find(ibm: Arc<Ibm>, name: &CloudBackendName) -> ProviderResult<Self> {
+        if name.setting("program") == "executor"
+            && (name.is_on("decoupling") || name.is_on("twirling"))
+        {
+            return Err(ProviderError::unsupported(
+                "IBM's executor has no switch for decoupling or twirling; use program=sampler",
+            ));
+        }
+        let fits = |device: &&ListedDevice| {
+            if name.is_least_busy() {
+                device.listing().status == "online" && !device.is_mock()
+            } else {
+                device.name().eq_ignore_ascii_case(&name.device)
+            }
+        };
+        let queue = |device: &&ListedDevice| device.queue_length.unwrap_or(u64::MAX);
+        let mut seen = Vec::new();
+        for instance in ibm.instances()? {
+            let devices = ibm.devices(&instance)?;
+            if let Some(listed) = devices.iter().filter(fits).min_by_key(queue) {
+                return Self::fetch(ibm, name, instance.crn, listed);
+            }
+            seen.extend(devices.iter().map(ListedDevice::listing));
+        }
+        if name.is_least_busy() {
+            return Err(ProviderError::unsupported("none of this account's IBM devices is online"));
+        }
+        Err(no_such_device(name, &seen))
+    }
+
+    fn fetch(
+        ibm: Arc<Ibm>,
+        name: &CloudBackendName,
+        crn: String,
+        listed: &ListedDevice,
+    ) -> ProviderResult<Self> {
+        let own = required(listed.name(), "a device's name")?;
+        let configuration: Configuration = ibm.get(&crn, &["backends", own, "configuration"])?;
+        let properties = ibm.get(&crn, &["backends", own, "properties"]).unwrap_or_default();
+        let device =
+            calibration::read(own, &configuration, &properties)?.device(&*ibm.http.user)?;
+        let origin = ibm.api(&crn)?.origin(listed.is_mock() || *configuration.simulator);
+        let info = DeviceInfo {
+            most_executions: 10_000_000,
+            ..DeviceInfo::new(own, Some(device), origin)
+        };
+        Ok(Self { name: name.clone(), listing: listed.listing(), ibm, crn, info })
+    }
+
+    fn sampler(&self, programs: Vec<String>, shots: usize) -> Value {
+        // A pub is a circuit, its parameters and its shots. The REST guide has `null` for none.
+        let pubs: Vec<Value> =
+            programs.into_iter().map(|qasm| json!([qasm, null, shots])).collect();
+        let twirling = self.name.is_on("twirling");
+        json!({
+            "version": 2, "support_qiskit": false, "pubs": pubs,
+            "options": {
+                "dynamical_decoupling": {"enable": self.name.is_on("decoupling")},
+                "twirling": {"enable_gates": twirling, "enable_measure": twirling},
+            },
+        })
+    }
+}
+
+/// Base64 of zlib of no bytes.
+const NO_ARGUMENTS: &str = "eJwDAAAAAAE=";
+
+fn executor(programs: Vec<String>, shots: usize) -> Value {
+    let arguments = json!({"data": NO_ARGUMENTS, "shape": [0], "dtype": "f64"});
+    let items = vec![
+        json!({"item_type": "circuit", "shape": [], "circuit_arguments": arguments});
+        programs.len()
+    ];
+    json!({
+        "schema_version": "v2.0", "options": {},
+        "quantum_program": {"shots": shots, "circuits": {"data": programs}, "items": items},
+    })
+}
+
+/// The program on physical qubits, with our own names for its registers.
+fn physical(program: &Program) -> ProviderResult<String> {
+    let mut circuit = program.circuit().clone();
+    circuit.physical = true;
+    circuit.phase = 0.0;
+    qasm::write(&circuit, Version::Three)
+        .map_err(|error| ProviderError::unsupported(error.to_string()))
+}
+
+/// IBM's rule of thumb for the seconds that a job is billed.
+pub fn seconds(job: &Job) -> f64 {
+    2.0 + 0.00035 * (job.programs.len() as f64 * job.shots as f64)
+}
+
+impl RemoteDevice for IbmDevice {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn request(&self, tag: String, job: &Job, most_seconds: f64) -> ProviderResult<Request> {
+        let programs = job.programs.iter().map(physical).collect::<ProviderResult<_>>()?;
+        let (program, params) = match self.name.setting("program") {
+            "executor" => ("executor", executor(programs, job.shots)),
+            _ => ("sampler", self.sampler(programs, job.shots)),
+        };
+        // IBM stops a job at its `cost` in seconds, so a poor estimate cannot break the limit.
+        let cost = most_seconds.min(30.0 + 5.0 * seconds(job)).clamp(1.0, 10_800.0) as u64;
+        let body = json!({"program_id": program, "backend": self.info.name, "tags": [tag], "cost": cost, "params": params});
+        Ok(Request { tag, place: self.crn.clone(), body })
+    }
+
+    fn estimate(&self, job: &Job) -> Price {
+        Price { seconds: Some(seconds(job)), cost: None }
+    }
+
+    fn quote_rows(&self) -> Vec<(&'static str, String)> {
+        let usage: InstanceUsage =
+            self.ibm.try_get(&self.crn, &["instances", "usage"]).unwrap_or_default();
+        let plan = self.ibm.plan(&self.crn).or(usage.plan_id.as_deref().map(quote));
+        let mut rows = vec![("plan", plan.unwrap_or("unknown".into()))];
+        rows.extend(self.listing.quote_rows());
+        if let Some(allowance) = usage.allowance() {
+            rows.push(("allowance", allowance));
+        }
+        rows
+    }
+}
