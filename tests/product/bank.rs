@@ -26,8 +26,8 @@ fn a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
         for measured in folder.json(&words)["measurements"].as_array().unwrap() {
             all += 1.0;
             if measured["backend"] == "bank:noisy:ibm_fez" {
-                banked = banked + 1.0;
-                used = used + 1 + measured["rejected"].as_u64().unwrap();
+                banked += 1.0;
+                used += 1 + measured["rejected"].as_u64().unwrap();
                 assert_eq!(measured["origin"], "simulated");
             }
         }

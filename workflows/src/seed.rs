@@ -13,6 +13,7 @@ pub(crate) enum Purpose {
     Agent,
     Shots,
     Resampling,
+    #[cfg_attr(not(feature = "cloud"), expect(dead_code, reason = "only banks take one"))]
     Census,
     Games,
     Outcomes,

@@ -74,7 +74,8 @@ fn work<'a>(mut referee: Referee<'a>, schedule: &'a Schedule, shared: &Mutex<Sha
         most = if began.elapsed() < SHARE_TIME { count * 2 } else { count / 2 }.max(1);
         known = index;
         if count > 0 {
-            held(shared).run.results[index].add([games.start..games.start + count], tally);
+            let done = games.start..games.start + count;
+            held(shared).run.results[index].add([done], tally);
         }
         played?;
     }

@@ -69,8 +69,8 @@ impl Pair {
                 .map(|tally| shares(tally.iter().map(|&count| count as f64)).unwrap_or_default());
             let (statistic, degrees) = homogeneity(&a, &b);
             tvd += distance(&first, &second) / cases.len() as f64;
-            chi_square = chi_square + statistic;
-            degrees_of_freedom = degrees_of_freedom + degrees;
+            chi_square += statistic;
+            degrees_of_freedom += degrees;
         }
         let p_value = ChiSquared::new(degrees_of_freedom as f64).ok().map(|law| law.sf(chi_square));
         Self {
