@@ -404,11 +404,23 @@ agents: Array<[string, string]>,
 /**
  * Whether one side must not see the true board.
  */
-secret: boolean, name: string, summary: string,
+secret: boolean,
+/**
+ * As typed on the command line and stored in records.
+ */
+name: string,
+/**
+ * The game in one line.
+ */
+summary: string,
 /**
  * Sample moves, and what they mean.
  */
-notation: Array<[string, string]>, options: Array<OptionSpec>, };
+notation: Array<[string, string]>,
+/**
+ * The options that it can be started with.
+ */
+options: Array<OptionSpec>, };
 
 /**
  * How a position becomes a circuit. All three give the same odds.
