@@ -35,7 +35,7 @@ fn start(name: &str, options: &str) -> Session {
 fn take_back(game: &mut Session) {
     let kept = game.moves()[..game.moves().len() - 1].to_vec();
     game.undo().unwrap();
-    for text in kept[game.moves().len()..].iter() {
+    for text in &kept[game.moves().len()..] {
         game.play(text).unwrap();
     }
 }
@@ -53,7 +53,7 @@ fn every_game_is_in_this_suite() {
 }
 
 #[test]
-fn circuits_give_the_rules_odds_in_every_mode_on_every_device() {
+fn slow_circuits_give_the_rules_odds_in_every_mode_on_every_device() {
     let devices: Vec<_> = Device::built_in_names().map(Device::built_in).chain([None]).collect();
     let mut checked = 0;
     for (seed, (name, options)) in (0..).zip(GAMES.repeat(4)) {

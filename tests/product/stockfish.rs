@@ -3,7 +3,7 @@
 use crate::common::*;
 
 #[test]
-fn stockfish_plays_whole_games_and_beats_random() {
+fn slow_stockfish_plays_whole_games_and_beats_random() {
     for options in [
         "cloud-chess",
         "cloud-chess -o start=double960 -o player=black",
@@ -20,7 +20,7 @@ fn stockfish_plays_whole_games_and_beats_random() {
 }
 
 #[test]
-fn stockfish_can_take_the_players_side() {
+fn slow_stockfish_can_take_the_players_side() {
     let shown = json("play hidden-chess -o cap=1 --white stockfish:3 --black random --seed 1");
     assert_eq!(shown["status"], "white");
     assert_ne!(
@@ -112,7 +112,7 @@ fn it_is_the_default_opponent_and_search_stands_in_for_it() {
 }
 
 #[test]
-fn a_failing_engine_loses_no_game() {
+fn slow_a_failing_engine_loses_no_game() {
     for (failure, cause) in [
         ("exit 1", "crashed"),
         ("sleep 60", "no move within"),
