@@ -71,6 +71,7 @@ impl Bits {
 }
 
 impl Ord for Bits {
+    #[inline]
     fn cmp(&self, other: &Self) -> Ordering {
         let by_value = || self.words.iter().rev().cmp(other.words.iter().rev());
         self.width.cmp(&other.width).then_with(by_value)
@@ -78,6 +79,7 @@ impl Ord for Bits {
 }
 
 impl PartialOrd for Bits {
+    #[inline]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

@@ -129,9 +129,9 @@ impl State for Position {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.clear();
         if self.turn() == Turn::Choose {
-            for legs in self.movements(&self.all_legs()) {
-                moves.push(Move::Movement(legs.map(|leg| leg.chosen)));
-            }
+            // Over these nested iterators, a `for` loop is much slower.
+            self.movements(&self.all_legs())
+                .for_each(|legs| moves.push(Move::Movement(legs.map(|leg| leg.chosen))));
             moves.extend(self.shifts());
         }
     }

@@ -199,9 +199,8 @@ impl State for Position {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.clear();
         if self.phase == Phase::Choose {
-            for legal in turns(&candidates(&self.scans())) {
-                moves.push(legal);
-            }
+            // Over these nested iterators, a `for` loop is much slower.
+            turns(&candidates(&self.scans())).for_each(|legal| moves.push(legal));
         }
     }
 

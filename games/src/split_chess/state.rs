@@ -170,9 +170,8 @@ impl State for Position {
     fn moves(&self, moves: &mut Vec<Move>) {
         moves.clear();
         if self.phase == Phase::Choose {
-            for legal in self.legal() {
-                moves.push(legal);
-            }
+            // Over these nested iterators, a `for` loop is much slower.
+            self.legal().for_each(|legal| moves.push(legal));
         }
     }
 
