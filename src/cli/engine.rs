@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use ketboard_backends::BackendName;
 use ketboard_circuits::compile::Mode;
 use ketboard_games::agents::Agent;
-use ketboard_support::text::plain;
+use ketboard_support::{files, text::plain};
 use ketboard_workflows::{
     Error, Result,
     backends::open_device,
@@ -152,7 +152,7 @@ fn next_line(input: &mut impl BufRead) -> Result<Option<Result<String>>> {
         input.skip_until(b'\n')?;
         return Ok(Some(refuse("the line is longer than the limit of 1 MiB")));
     }
-    Ok((!bytes.is_empty()).then(|| Ok(String::from_utf8_lossy(&bytes).replace('\u{feff}', ""))))
+    Ok((!bytes.is_empty()).then(|| Ok(files::decode_line(&bytes))))
 }
 
 pub fn run(args: Args, out: Output) -> Result {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anstyle::Style;
+use ketboard_support::files;
 use ketboard_workflows::Result;
 use rustyline::{
     Behavior, CompletionType, Config, Context, Editor, Helper, completion::Completer,
@@ -101,8 +102,7 @@ impl Prompt {
         let Some(mut editor) = self.editor() else {
             let mut bytes = Vec::new();
             io::stdin().lock().take(1 << 20).read_until(b'\n', &mut bytes)?;
-            return Ok((!bytes.is_empty())
-                .then(|| String::from_utf8_lossy(&bytes).replace('\u{feff}', "")));
+            return Ok((!bytes.is_empty()).then(|| files::decode_line(&bytes)));
         };
         editor.set_helper(Some(Words(words)));
         match editor.readline(prompt) {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use jsonc_parser::{Scanner, ScannerOptions, tokens::Token};
 use serde::de::DeserializeOwned;
 
-use crate::text::{Place, plain};
+use crate::text::{BAD_BYTE, Place, check_encoding, plain};
 
 /// The text from its first character that is neither space nor in a comment line.
 pub fn opening(text: &str) -> &str {
@@ -20,7 +20,7 @@ pub fn opening(text: &str) -> &str {
 /// `.0` of a whole number. Everything keeps its place, and serde_json judges what is left.
 ///
 /// jsonc-parser's own deserializer is not used, since it silently drops a pair's third item.
-fn strict_json(text: &str) -> Vec<u8> {
+fn strict_json(text: &str) -> Result<String, String> {
     let mut bytes = text.as_bytes().to_vec();
     let mut open_comma = None;
     for (token, range) in tokens(text) {
@@ -39,7 +39,12 @@ fn strict_json(text: &str) -> Vec<u8> {
             _ => open_comma = None,
         }
     }
-    bytes
+    let strict = String::from_utf8(bytes).map_err(|error| error.to_string())?;
+    // The comments are gone, so any bad byte that is left matters.
+    if let Some(offset) = strict.find(BAD_BYTE) {
+        check_encoding(text, offset..text.len())?;
+    }
+    Ok(strict)
 }
 
 fn blank(bytes: &mut [u8]) {
@@ -72,12 +77,12 @@ fn tokens(text: &str) -> impl Iterator<Item = (Token<'_>, Range<usize>)> {
 
 /// Reads JSON that should be a `what`, such as a "saved game".
 pub fn read<T: DeserializeOwned>(text: &str, what: &str) -> Result<T, String> {
-    serde_json::from_slice(&strict_json(text)).map_err(|error| error_message(&error, text, what))
+    serde_json::from_str(&strict_json(text)?).map_err(|error| error_message(&error, text, what))
 }
 
 /// Reads values that follow one another, as in JSON Lines.
 pub fn read_each<T: DeserializeOwned>(text: &str, what: &str) -> Result<Vec<T>, String> {
-    let values = serde_json::Deserializer::from_slice(&strict_json(text))
+    let values = serde_json::Deserializer::from_str(&strict_json(text)?)
         .into_iter()
         .collect::<Result<_, _>>();
     values.map_err(|error| error_message(&error, text, what))

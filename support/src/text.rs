@@ -1,12 +1,35 @@
 //! Putting other people's text safely into messages, comments and pictures.
 
+use std::ops::Range;
+
 use unicode_width::UnicodeWidthStr;
+
+/// Stands for bytes of a file that are not valid in its encoding. It is one of Unicode's
+/// noncharacters, since U+FFFD may be a true part of the text.
+pub const BAD_BYTE: char = '\u{fdd0}';
+
+/// What a parser says of a [`BAD_BYTE`] in text that it needs.
+pub const NOT_UTF8: &str = "the file is damaged here, or in another encoding; save it as UTF-8";
+
+/// Refuses a [`BAD_BYTE`] in one `part` of a text, and points at it.
+pub fn check_encoding(text: &str, part: Range<usize>) -> Result<(), String> {
+    let start = part.start;
+    match text.get(part).and_then(|part| part.find(BAD_BYTE)) {
+        Some(offset) => Err(Place::of(text, start + offset).point(NOT_UTF8)),
+        None => Ok(()),
+    }
+}
 
 /// Text on one line, with nothing that a terminal would obey.
 pub fn plain(text: &str) -> String {
     let obeyed =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if obeyed(c) { ' ' } else { c }).collect()
+    let shown = |c| match c {
+        BAD_BYTE => char::REPLACEMENT_CHARACTER,
+        _ if obeyed(c) => ' ',
+        _ => c,
+    };
+    text.chars().map(shown).collect()
 }
 
 /// [`plain`] text, cut short enough to quote in a message.

@@ -12,6 +12,7 @@ mod comparing;
 mod compiling;
 mod decode;
 mod eigen_chess;
+mod encodings;
 mod engine;
 mod every_game;
 mod formats;

@@ -6,7 +6,7 @@ use ketboard_backends::{Terms, User};
 use ketboard_games::{GameType, Options};
 use ketboard_support::{
     files,
-    text::{Place, quote},
+    text::{BAD_BYTE, NOT_UTF8, Place, quote},
 };
 
 use crate::{
@@ -53,8 +53,11 @@ impl WrittenMoves {
     /// The options that its tags stand for. The `given` ones overrule them.
     fn options(&self, game: &GameType, mut given: Options) -> Result<Options> {
         for (offset, name, value) in &self.found.tags {
-            let option = (game.option_for_tag)(name, value)
-                .map_err(|cause| Error::Input(Place::of(&self.source, *offset).point(&cause)))?;
+            let at_tag = |cause: &str| Error::Input(Place::of(&self.source, *offset).point(cause));
+            let option = (game.option_for_tag)(name, value).map_err(|cause| at_tag(&cause))?;
+            if option.is_some() && value.contains(BAD_BYTE) {
+                return Err(at_tag(NOT_UTF8));
+            }
             if let Some((name, value)) = option
                 && given.get(name).is_none()
             {

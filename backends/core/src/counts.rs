@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt};
 use ketboard_circuits::Bits;
 use ketboard_support::{
     json,
-    text::{Place, counted, quote},
+    text::{BAD_BYTE, Place, check_encoding, counted, quote},
 };
 use serde::{
     Deserialize, Deserializer,
@@ -124,6 +124,9 @@ fn lines(text: &str) -> Result<Table> {
         let separators = if line.contains(separators) { &separators[..] } else { &[' ', '\u{a0}'] };
         let cells: Vec<&str> =
             line.split(separators).map(|cell| cell.trim().trim_matches(['"', '\'', '='])).collect();
+        if !line.trim_start().starts_with('#') && cells.iter().copied().any(is_damaged_number) {
+            check_encoding(text, offset..offset + line.len()).map_err(Error::Refused)?;
+        }
         let titled = |names: &[&str]| {
             cells
                 .iter()
@@ -155,6 +158,13 @@ fn lines(text: &str) -> Result<Table> {
         offset += line.len();
     }
     Ok(table)
+}
+
+/// A bad byte in a title does no harm.
+fn is_damaged_number(cell: &str) -> bool {
+    cell.contains(BAD_BYTE)
+        && cell.contains(|c: char| c.is_ascii_digit())
+        && !cell.replace("0x", "").contains(char::is_alphabetic)
 }
 
 fn counts(table: &Table, width: usize) -> Result<Counts> {

@@ -58,9 +58,7 @@ fn entry() -> io::Result<Option<String>> {
             .map(|&byte| i64::from(byte == b'{') - i64::from(byte == b'}'))
             .sum::<i64>();
         if open <= 0 || bytes.len() == start {
-            return Ok((!bytes.is_empty()).then(|| {
-                String::from_utf8_lossy(&bytes).replace('\u{feff}', "").trim().to_owned()
-            }));
+            return Ok((!bytes.is_empty()).then(|| files::decode_line(&bytes).trim().to_owned()));
         }
     }
 }

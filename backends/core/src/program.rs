@@ -88,7 +88,8 @@ impl TryFrom<Stored> for Program {
     type Error = Error;
 
     fn try_from(Stored { qasm, labels, decoder }: Stored) -> Result<Self, Error> {
-        let circuit = qasm::read(&qasm).map_err(|error| {
+        // The first release could store a program with a byte-order mark.
+        let circuit = qasm::read(qasm.trim_start_matches('\u{feff}')).map_err(|error| {
             Error::Refused(format!("the circuit cannot be sent: {}", error.message))
         })?;
         Ok(Self { circuit: labels.restore(circuit), qasm, decoder })

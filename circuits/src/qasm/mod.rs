@@ -42,7 +42,6 @@ pub struct ReadError {
 
 /// Reads a program of either version, as Qiskit and Cirq export them.
 pub fn read(source: &str) -> Result<Circuit, ReadError> {
-    let source = source.strip_prefix('\u{feff}').unwrap_or(source);
     read_within(source, limits::GATES).map(|(circuit, _)| circuit)
 }
 

@@ -1,6 +1,6 @@
 //! Cuts a program into tokens, one ahead of the reader.
 
-use ketboard_support::text::quote;
+use ketboard_support::text::{BAD_BYTE, NOT_UTF8, quote};
 
 use super::{Parsed, fault};
 use crate::{Duration, expr::Value};
@@ -127,6 +127,7 @@ fn token_at(source: &str, mut offset: usize) -> Parsed<Token<'_>> {
         _ if in_name(first) => (Class::Name, length_while(rest, in_name)),
         _ if LONG_SYMBOLS.iter().any(|symbol| rest.starts_with(symbol)) => (Class::Symbol, 2),
         _ if SHORT_SYMBOLS.contains(first) => (Class::Symbol, 1),
+        BAD_BYTE => return fault(offset, NOT_UTF8),
         '“' | '”' | '‘' | '’' => {
             return fault(offset, "a curly quotation mark; OpenQASM needs a straight one");
         }

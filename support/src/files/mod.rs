@@ -9,7 +9,7 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
-pub use read::{MOST_BYTES, Unreadable, decode, read_text, read_text_within};
+pub use read::{MOST_BYTES, Unreadable, decode, decode_line, read_text, read_text_within};
 pub use write::{copy_aside, write_atomically, write_json};
 
 use crate::text::plain;

@@ -7,6 +7,7 @@ use std::{
 };
 
 use super::name;
+use crate::text::BAD_BYTE;
 
 /// The largest file that is read, unless the caller sets another limit.
 pub const MOST_BYTES: usize = 32 << 20;
@@ -17,7 +18,10 @@ pub const MOST_BYTES: usize = 32 << 20;
 pub struct Unreadable(String);
 
 /// The text of a file, or of standard input for `-`, with each line ended by `\n`.
-/// It must be UTF-8, unless a byte-order mark says that it is UTF-16.
+/// It is read as UTF-8, unless a byte-order mark says that it is UTF-16.
+///
+/// A byte that does not fit becomes [`BAD_BYTE`]. Only a parser knows whether that is in a comment,
+/// so it is for the parser to refuse.
 pub fn read_text(path: &Path) -> Result<String, Unreadable> {
     read_text_within(path, MOST_BYTES)
 }
@@ -40,37 +44,26 @@ pub fn read_text_within(path: &Path, limit: usize) -> Result<String, Unreadable>
 
 /// The text that [`read_text`] would find in a file of these bytes.
 pub fn decode(bytes: &[u8]) -> Result<String, String> {
-    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     // Old DOS files end with a Ctrl-Z.
-    let text = text
-        .trim_end_matches('\u{1a}')
-        .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace(['\u{feff}', '\u{200b}'], "");
-    let line_at = |offset: usize| text[..offset].matches('\n').count() + 1;
+    let text = text.trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n");
     let control = text.char_indices().find(|(_, c)| c.is_ascii_control() && !c.is_whitespace());
     if let Some((offset, byte)) = control {
         return Err(format!(
             "it is binary, not text (line {} holds the byte {:#04x}); if it is text in another encoding, save it as UTF-8",
-            line_at(offset),
+            text[..offset].matches('\n').count() + 1,
             byte as u32
         ));
     }
     if is_malformed {
-        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-        return Err(format!(
-            "line {} is not valid {}, so the file is in another encoding or is damaged; save it as UTF-8",
-            line_at(offset),
-            encoding.name()
-        ));
+        return Ok(text.replace(char::REPLACEMENT_CHARACTER, &BAD_BYTE.to_string()));
     }
-    Ok(unfenced(text))
+    Ok(text)
 }
 
-/// Text pasted from Markdown, without the fence round it. Lines keep their numbers.
-fn unfenced(text: String) -> String {
-    let inside = text.trim_end().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
-    inside.and_then(|inside| Some(inside[inside.find('\n')?..].to_owned())).unwrap_or(text)
+/// The text of a line from a pipe, which may open with a byte-order mark.
+pub fn decode_line(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 #[cfg(test)]
@@ -97,24 +90,25 @@ mod tests {
     }
 
     #[test]
-    fn another_encoding_is_refused_with_the_cause_and_the_remedy() {
+    fn a_bad_byte_is_marked_and_changes_nothing_else() {
+        assert_eq!(decode(b"Zo\xc3\xab {\xe9}").unwrap(), format!("Zoë {{{BAD_BYTE}}}"));
         let mut cut_off = utf16("\u{feff}c3-d4", u16::to_le_bytes);
         cut_off.pop();
-        for (bytes, cause) in [
-            (b"c3-d4\r\nf6-e5 {\xe9}".to_vec(), "line 2 is not valid UTF-8"),
-            (b"\xef\xbb\xbfc3-d4 {\xe9}".to_vec(), "line 1 is not valid UTF-8"),
-            (cut_off, "line 1 is not valid UTF-16LE"),
-            (utf16("c3-d4", u16::to_le_bytes), "holds the byte 0x00"),
-            (utf16("c3-d4", u16::to_be_bytes), "holds the byte 0x00"),
-        ] {
-            let error = decode(&bytes).unwrap_err();
-            assert!(error.contains(cause) && error.ends_with("save it as UTF-8"), "{error}");
-        }
+        assert_eq!(decode(&cut_off).unwrap(), format!("c3-d{BAD_BYTE}"));
     }
 
     #[test]
-    fn a_markdown_fence_is_not_part_of_the_text() {
-        assert_eq!(decode(b"```qasm\nx q;\n```\n").unwrap(), "\nx q;\n");
+    fn valid_text_is_left_as_it_is() {
+        let text = "```\na\u{200b}b\u{feff}\u{fffd}\n```\n";
+        assert_eq!(decode(text.as_bytes()).unwrap(), text);
+    }
+
+    #[test]
+    fn utf16_with_no_mark_is_refused_with_the_remedy() {
+        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+            let error = decode(&utf16("c3-d4", bytes_of)).unwrap_err();
+            assert!(error.contains("the byte 0x00") && error.ends_with("as UTF-8"), "{error}");
+        }
     }
 
     #[test]

@@ -6,10 +6,11 @@ use ketboard_circuits::{Circuit, qasm};
 use ketboard_games::Options;
 use ketboard_support::{
     files,
-    text::{Place, plain, quote},
+    text::{Place, check_encoding, plain, quote},
 };
 use serde::Deserialize;
 use toml::{Table, Value};
+use toml_parser::{Source, lexer::TokenKind};
 
 use super::{
     experiment::WrittenExperiment,
@@ -69,6 +70,9 @@ pub fn open(path: &Path) -> Result<Lesson> {
 }
 
 pub fn read(id: &str, text: &str) -> Result<Lesson> {
+    for token in Source::new(text).lex().filter(|token| token.kind() != TokenKind::Comment) {
+        check_encoding(text, token.span().start()..token.span().end()).map_err(Error::Input)?;
+    }
     let WrittenLesson { title, summary, variant: mut variants, step: steps } = toml::from_str(text)
         .or_else(|error: toml::de::Error| {
             let offset = error.span().map_or(0, |span| span.start);

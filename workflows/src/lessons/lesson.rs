@@ -132,7 +132,7 @@ impl Lesson {
             let most = MOST_ANSWER_BYTES >> 10;
             return Ok(Verdict::fail(format!("The answer is over the limit of {most} KiB.")));
         }
-        let mut verdict = task.judge(task_id, answer.trim_start_matches('\u{feff}'));
+        let mut verdict = task.judge(task_id, answer);
         let remark = if verdict.passed { &step.explanation } else { &step.hint };
         verdict.remark = remark.trim().to_owned();
         Ok(verdict)

@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ketboard_support::interrupt;
+use ketboard_support::{files, interrupt};
 
 use super::BotLog;
 
@@ -105,7 +105,7 @@ impl Process {
                     return Err("it crashed or exited without giving a move".into());
                 }
             };
-            let line = String::from_utf8_lossy(&line).replace('\u{feff}', "");
+            let line = files::decode_line(&line);
             if wanted(line.trim()) {
                 return Ok(line);
             }

@@ -1,8 +1,8 @@
 //! Finds the moves in a game as people keep it: PDN, PGN, or a plain list with notes.
 
-use ketboard_support::text::Place;
+use ketboard_support::text::{BAD_BYTE, Place, check_encoding};
 
-use crate::error::{Result, refuse};
+use crate::error::{Error, Result, refuse};
 
 #[derive(Debug, Default)]
 pub struct MoveText {
@@ -88,8 +88,9 @@ fn tag(text: &str) -> Option<(usize, String, String)> {
     let stop =
         text.char_indices().find(closes).map_or(text.len(), |(offset, c)| offset + c.len_utf8());
     let end = text[..stop].rfind(']')?;
-    let (name, value) =
-        text[1..end].trim().split_once(char::is_whitespace).unwrap_or((&text[1..end], ""));
+    // A bad byte may have been a no-break space, and must not hide a tag that matters.
+    let ends_name = |c: char| c.is_whitespace() || c == BAD_BYTE;
+    let (name, value) = text[1..end].trim().split_once(ends_name).unwrap_or((&text[1..end], ""));
     Some((end + 1, name.to_owned(), value.trim().trim_matches(['"', '“', '”']).to_owned()))
 }
 
@@ -109,8 +110,9 @@ fn unnumbered(word: &str) -> &str {
 fn only_moves(text: &str) -> bool {
     let words = text.split(['\n', ';']).next().unwrap_or_default().split(ends_word).map(unnumbered);
     let mut words = words.filter(|word| !word.is_empty()).peekable();
-    let is_move =
-        |word: &str| word.contains(JOINERS) && word.ends_with(|c: char| c.is_ascii_digit());
+    // A bad byte may have been a dash.
+    let is_joined = |word: &str| word.contains(JOINERS) || word.contains(BAD_BYTE);
+    let is_move = |word: &str| is_joined(word) && word.ends_with(|c: char| c.is_ascii_digit());
     words.peek().is_some() && words.all(is_move)
 }
 
@@ -152,6 +154,7 @@ pub(crate) fn read(text: &str) -> Result<MoveText> {
                 {
                     length = rest.len() - next.len() + word_length(next);
                 }
+                check_encoding(text, offset..offset + length).map_err(Error::Input)?;
                 let word: String = rest[..length].split_whitespace().collect();
                 let is_bare = word.bytes().all(|byte| byte.is_ascii_digit());
                 if std::mem::replace(&mut after_bare_number, is_bare) && is_bare {
