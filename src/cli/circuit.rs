@@ -11,7 +11,8 @@ use ketboard_circuits::{
 use ketboard_games::Readout;
 use ketboard_workflows::{
     Error, Result,
-    circuits::{Selection, describe_size},
+    circuits::{PositionCircuits, Selection, describe_size},
+    session::Session,
 };
 use serde_json::{Map, Value, json};
 
@@ -116,6 +117,11 @@ pub fn to_json(
 
 pub fn run(args: Args, out: Output) -> Result {
     let (session, circuits) = args.circuits.open()?;
+    print(&session, &circuits, args, out)?;
+    session.confirm().map(drop)
+}
+
+fn print(session: &Session, circuits: &PositionCircuits, args: Args, out: Output) -> Result {
     let device = circuits.device();
     let format = args.format.unwrap_or(if out.json || device.is_some() && !args.explain {
         Format::Qasm3
@@ -123,7 +129,7 @@ pub fn run(args: Args, out: Output) -> Result {
         Format::Text
     });
     if let Some(number) = args.number {
-        return one_move::run(&session, number.get(), format, out);
+        return one_move::run(session, number.get(), format, out);
     }
     let selection = match (args.piece, args.part) {
         (Some(name), _) => Selection::Piece(name),

@@ -47,9 +47,12 @@ fn describe(readout: &Readout, tally: &Tally) -> String {
 }
 
 pub fn run(args: Args, out: Output) -> Result {
-    let (_, circuits) = args.circuits.open()?;
-    let Decoded { circuits: tallies, board } =
-        circuits.decode(&args.counts, args.saved.as_deref())?;
+    let (session, circuits) = args.circuits.open()?;
+    print(circuits.decode(&args.counts, args.saved.as_deref())?, out)?;
+    session.confirm().map(drop)
+}
+
+fn print(Decoded { circuits: tallies, board }: Decoded, out: Output) -> Result {
     if out.json {
         let entry = |(readout, tally): &(Readout, Tally)| {
             let named = |value: &dyn Fn(usize) -> serde_json::Value| -> Map<_, _> {

@@ -159,11 +159,13 @@ fn check_job(backend: &str, terms: &Terms, out: Output) -> Result {
         }))?;
     }
     if !works {
+        let backend = result.confirm()?.backend;
         return Err(Error::Backend(format!(
             "{backend} failed the check: only {words}; the counts are {counts:?}"
         )));
     }
-    out.say(format!("{backend} works: {words}."))
+    out.say(format!("{backend} works: {words}."))?;
+    result.confirm().map(drop)
 }
 
 pub fn run(args: Args, out: Output) -> Result {

@@ -12,6 +12,7 @@ use ketboard_workflows::{
     position, refuse,
     request::{Measuring, Position},
     session::Session,
+    spending::Delivery,
 };
 
 use super::paying::PayingOrLeaving;
@@ -110,7 +111,7 @@ impl Setting {
         backend_name(self.backend.as_deref())
     }
 
-    pub fn session(&self) -> Result<Session> {
+    pub fn session(&self) -> Result<Delivery<Session>> {
         let backends = self.backend()?.map(|name| self.paid.backends(&name)).transpose()?;
         let terms = self.paid.paying.terms();
         position::reach(&self.position.position(), &self.measuring.measuring(), backends, &terms)
@@ -118,7 +119,7 @@ impl Setting {
 }
 
 impl CircuitArgs {
-    pub fn open(&self) -> Result<(Session, PositionCircuits)> {
+    pub fn open(&self) -> Result<(Delivery<Session>, PositionCircuits)> {
         let terms = self.setting.paid.paying.terms();
         let device = self.device.as_ref().map(|name| open_device(name, &terms)).transpose()?;
         let mut session = self.setting.session()?;

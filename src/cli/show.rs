@@ -24,6 +24,11 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> Result {
     let session = args.setting.session()?;
+    print(&session, &args, out)?;
+    session.confirm().map(drop)
+}
+
+fn print(session: &Session, args: &Args, out: Output) -> Result {
     let show = |session: &Session| match (args.format, out.json) {
         (format, true) => {
             let mut fields = session.to_json();
@@ -49,5 +54,5 @@ pub fn run(args: Args, out: Output) -> Result {
             })
         }
     };
-    if args.trace { session.trace(session.moves().len(), show).map(drop) } else { show(&session) }
+    if args.trace { session.trace(session.moves().len(), show).map(drop) } else { show(session) }
 }

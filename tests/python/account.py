@@ -49,13 +49,13 @@ class Account:
         self.backend = ["--backend", stand_in.backend]
         self.said, self.processes = "", []
 
-    def start(self, *words):
+    def start(self, *words, stdout=subprocess.PIPE):
         command, pipe = [self.path, *map(str, words)], subprocess.PIPE
         self.processes.append(
             subprocess.Popen(
                 command,
                 stdin=pipe,
-                stdout=pipe,
+                stdout=stdout,
                 stderr=pipe,
                 text=True,
                 cwd=self.folder,
@@ -66,7 +66,7 @@ class Account:
 
     def finish(self, process, code=0, typed=""):
         out, self.err = process.communicate(typed, timeout=200)
-        self.said += out + self.err
+        self.said += (out or "") + self.err
         assert code in (None, process.returncode), f"{self.err}\n{self.stand_in.violations}"
         return out
 

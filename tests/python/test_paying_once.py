@@ -265,6 +265,38 @@ def test_compare_resumes_and_only_then_takes_new_shots(account):
     assert len(account.stand_in.steps("calibration")) > looked
 
 
+# Whichever way its capture comes out, one piece is then split.
+SPLIT_AGAIN = ["checkers", "-o", "fen=W:Wc3,g1:Bf6,b8", "c3^b4d4", "b8^a7c7", "g1-h2"]
+SPLIT_AGAIN += ["f6-e5", "d4xf6"]
+PAID_COMMANDS = {
+    "run": ["run", "flip.qasm", "--backend"],
+    "compare": ["compare", *CAPTURE[:2], "--shots", 10, "--backend"],
+    "show": ["show", *CAPTURE[:4], "--backend"],
+    "circuit": ["circuit", *CAPTURE[:4], "--backend"],
+    "decode": ["decode", *SPLIT_AGAIN, "--counts", "counts.json", "--backend"],
+    "check": ["devices", "--check-job"],
+    "bank": ["bank", "fill", "checkers", "--games", 1, "--circuits", 1, "--backend"],
+}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a full disk")
+@pytest.mark.parametrize("form", [[], ["--json"]])
+@pytest.mark.parametrize("command", PAID_COMMANDS)
+def test_results_that_cannot_be_printed_are_not_bought_again(account_at, command, form):
+    account = account_at("iqm")
+    (account.folder / "flip.qasm").write_text("qubit q; x q;")
+    (account.folder / "counts.json").write_text('{"01": 1}')
+    words = [*PAID_COMMANDS[command], account.stand_in.backend, "--yes", *form]
+    with open("/dev/full", "w") as full:
+        account.finish(account.start(*words, stdout=full), code=1)
+    assert "No space left" in account.err
+    account.text(*words)
+    assert len(account.stand_in.jobs) == 1
+    # Now they are delivered. A bank that is full needs no more.
+    account.text(*words)
+    assert len(account.stand_in.jobs) == (1 if command == "bank" else 2)
+
+
 def test_a_key_from_another_measurement_is_refused(account_at):
     account = account_at("iqm")
     account.stand_in.trouble("status", lambda _: kill(account))

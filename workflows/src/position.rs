@@ -19,7 +19,7 @@ use crate::{
     request::{Measuring, Position},
     seed::Seed,
     session::{Event, Session, game_named},
-    spending::{ResumeKey, SpendingScope},
+    spending::{Delivery, ResumeKey, SpendingScope},
 };
 
 /// What a game's file holds. Nothing in it has been played yet, so its size can be checked first.
@@ -235,18 +235,24 @@ pub fn reach(
     measuring: &Measuring,
     backends: Option<BackendChain>,
     terms: &Terms,
-) -> Result<Session> {
+) -> Result<Delivery<Session>> {
     let opened = open(position, measuring)?;
-    let Some(backends) = backends else { return opened.finish(&*terms.user) };
+    let Some(backends) = backends else {
+        let scope = SpendingScope::unjournalled(opened.session.present_seed());
+        return Ok(scope.deliver(opened.finish(&*terms.user)?));
+    };
     let key = ResumeKey::Position { position, backend: &backends.asked_name, measuring };
     let scope = SpendingScope::begin(&key, backends.may_pay(), terms)?;
     let mut opened = opened.with_seed(scope.seed.0);
     opened.session.set_backends(backends.waiting_at_most(terms.max_wait));
     opened.session.set_scope(scope.id.clone());
-    let reached = opened.finish(&*terms.user);
-    // The same call must not be given the same invalid shots again.
-    if matches!(reached, Ok(_) | Err(Error::NoValidShot(_))) {
-        scope.finish()?;
+    match opened.finish(&*terms.user) {
+        Ok(session) => Ok(scope.deliver(session)),
+        // The same call must not be given the same invalid shots again.
+        Err(error @ Error::NoValidShot(_)) => {
+            scope.finish()?;
+            Err(error)
+        }
+        Err(error) => Err(error),
     }
-    reached
 }

@@ -6,7 +6,7 @@ use super::{RunRequest, RunResult, run_in};
 use crate::{
     backends::BackendChain,
     error::{Error, Result},
-    spending::{ResumeKey, SpendingScope},
+    spending::{Delivery, ResumeKey, SpendingScope},
 };
 
 /// Its answer is not its own mirror image, so it shows a reversed bit order. The barriers keep the
@@ -18,12 +18,12 @@ const PROGRAM: &str = "qubit[3] q; bit[3] c;
 pub const KNOWN_ANSWER: &str = "011";
 
 /// Runs the job, and returns its shots with the share of them that gave the known answer.
-pub fn check_backend(backends: BackendChain, terms: &Terms) -> Result<(RunResult, f64)> {
+pub fn check_backend(backends: BackendChain, terms: &Terms) -> Result<(Delivery<RunResult>, f64)> {
     let program = Program::read(PROGRAM).map_err(|error| Error::Backend(error.to_string()))?;
     let request = RunRequest { title: "the live check".into(), ..RunRequest::new(program, 50) };
     let key = ResumeKey::CheckJob { backend: &backends.asked_name };
     let scope = SpendingScope::begin(&key, backends.may_pay(), terms)?;
-    let result = run_in(scope, &request, backends, terms)?.confirm()?;
+    let result = run_in(scope, &request, backends, terms)?;
     let right = result.shots.iter().filter(|bits| bits.to_string() == KNOWN_ANSWER).count();
     let share = right as f64 / result.shots.iter().len() as f64;
     Ok((result, share))

@@ -1,6 +1,9 @@
 //! The jobs that share limits and are resumed together. The journal and its JSON call them a `run`.
 
-use std::{ops::Deref, path::Path};
+use std::{
+    ops::{Deref, DerefMut},
+    path::Path,
+};
 
 use ketboard_backends::Terms;
 
@@ -107,5 +110,11 @@ impl<T> Deref for Delivery<T> {
 
     fn deref(&self) -> &T {
         &self.results
+    }
+}
+
+impl<T> DerefMut for Delivery<T> {
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.results
     }
 }
