@@ -68,6 +68,29 @@ fn only_play_finishes_a_pending_measurement() {
 }
 
 #[test]
+fn the_library_does_not_decide_a_paid_move_on_the_simulator_unasked() {
+    let waiting_at = |backend: &str| {
+        let record = json!({
+            "format": 1, "game": "checkers", "moves": ["c3^b4d4", "f6-e5"], "backend": backend,
+            "pending": {"move": "d4xf6", "key": "k"},
+        });
+        ketboard::Session::read(&record.to_string()).unwrap()
+    };
+    let mut game = waiting_at("ibm:ibm_fez");
+    for error in [game.copy().resume(), game.resume()].map(Result::unwrap_err) {
+        assert!(error.to_string().contains("waits for a job on `ibm:ibm_fez`"), "{error}");
+    }
+    let saved = parsed(game.record().unwrap());
+    assert_eq!((&saved["backend"], &saved["pending"]["key"]), (&json!("ibm:ibm_fez"), &json!("k")));
+
+    let sim = ketboard::open_backend("sim", &Default::default()).unwrap();
+    for mut game in [game.with_backend(sim), waiting_at("sim")] {
+        game.resume().unwrap();
+        assert_eq!(game.moves().len(), 3);
+    }
+}
+
+#[test]
 fn move_text_reads_the_same_however_it_was_kept() {
     let want = json("show checkers c3^b4d4 f6^e5g5 d4xf6@d4@g5 g5-h4");
     let noted = "[Event \"Café\"]\r\n\r\n1. C3^D4B4 {a split} F6^E5G5,\r\n\r\n2. D4xF6@D4@G5 ; lost\r\n2... g5-h4!? *\r\n";

@@ -5,7 +5,7 @@ use std::time::Duration;
 use ketboard_backends::{Backend, Job, Shots};
 use ketboard_circuits::{Device, compile::Mode};
 use ketboard_games::{AnyGame, Outcome, Readout, Side, Turn};
-use ketboard_support::text::counted;
+use ketboard_support::text::{counted, quote};
 
 use super::Session;
 use crate::{
@@ -192,6 +192,11 @@ impl Session {
     /// Runs one job for all the waiting measurements, and applies its results in order.
     fn run_job(&mut self, asked: &dyn AnyGame, observe: &mut dyn FnMut(Event) -> Result) -> Result {
         let Some(mut pending) = self.record.pending.clone() else { return Ok(()) };
+        if self.lacks_backend {
+            let backend = quote(self.record.backend.as_deref().unwrap_or_default());
+            let cause = Error::Input(format!("the saved game waits for a job on `{backend}`"));
+            return Err(cause.with_remedy(Remedy::NameAgain("backend")));
+        }
         let number = self.moves().len() + 1;
         let side = self.turn();
         let blank = self.blank_job(&pending)?;

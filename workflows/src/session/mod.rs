@@ -44,6 +44,8 @@ pub struct Session {
     /// The game in the middle of the pending move.
     waiting: Option<Box<dyn AnyGame>>,
     backends: BackendChain,
+    /// Whether it was opened with a move that waits at a backend which it has not been given.
+    lacks_backend: bool,
     /// The key of a job that the game this is a copy of waits for, and that is not ours to cancel.
     borrowed_job: Option<String>,
     /// The processes that [`Session::choose`] has started.
@@ -85,6 +87,7 @@ impl Session {
             movers: Vec::new(),
             waiting: None,
             backends,
+            lacks_backend: false,
             borrowed_job: None,
             processes: Vec::new(),
             scope: None,
@@ -131,6 +134,7 @@ impl Session {
     pub fn set_backends(&mut self, backends: BackendChain) {
         self.record.backend = Some(backends.main.name().to_owned());
         self.backends = backends;
+        self.lacks_backend = false;
     }
 
     /// Leaves the queue of any job that waits, and measures on this backend and in this mode.

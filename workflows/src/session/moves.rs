@@ -243,6 +243,7 @@ impl Session {
         self.record.pending = None;
         self.record.forfeit = None;
         self.waiting = None;
+        self.lacks_backend = false;
         self.attempts += 1;
         self.save_if_asked()
     }

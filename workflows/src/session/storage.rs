@@ -13,7 +13,8 @@ use crate::{
 
 impl Session {
     /// Opens a saved game. It measures on the built-in simulator until given another backend,
-    /// whichever one the file names.
+    /// whichever one the file names. But a move that waits at another backend is resumed only once
+    /// you have given one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::read(&files::read_text(path)?).map_err(|error| error.within(files::name(path)))
@@ -22,7 +23,9 @@ impl Session {
     /// As [`Session::open`], from the text of a saved game.
     pub fn read(record: &str) -> Result<Self> {
         let mut session = Self::from_record(Record::read(record)?)?;
-        session.set_backends(BackendChain::default());
+        if !session.lacks_backend {
+            session.set_backends(BackendChain::default());
+        }
         Ok(session)
     }
 
@@ -48,6 +51,8 @@ impl Session {
         let measurements =
             if record.measurements.is_empty() { measurements } else { record.measurements };
         session.record = Record { game, options, moves, measurements, pending, ..record };
+        let is_elsewhere = session.record.backend.as_deref().is_some_and(|name| name != "sim");
+        session.lacks_backend = session.is_waiting() && is_elsewhere;
         Ok(session)
     }
 
