@@ -1,7 +1,8 @@
 //! `ketboard compare`
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
+use clap::ArgMatches;
 use ketboard_backends::BackendName;
 use ketboard_games::GameType;
 use ketboard_workflows::{
@@ -88,13 +89,24 @@ pub struct Args {
 }
 
 impl Args {
-    /// `--backend` takes all the words after it, which may include the game and its moves.
-    fn reclaim_position(&mut self) {
+    /// `--backend` takes all the words after it, which may include the game and its moves. They go
+    /// back among the position's words, in the order in which they were typed.
+    fn reclaim_position(&mut self, typed: &ArgMatches) {
+        if typed.contains_id("instead") {
+            return;
+        }
         let is_move =
             |word: &str| word.contains(|c: char| c.is_ascii_digit()) && !word.contains(':');
-        self.position.words.extend(
-            self.backends.extract_if(.., |word| is_move(word) || GameType::named(word).is_ok()),
-        );
+        let places = |id| typed.indices_of(id).into_iter().flatten();
+        let mut words = BTreeMap::from_iter(places("words").zip(self.position.words.drain(..)));
+        for (place, word) in places("backends").zip(std::mem::take(&mut self.backends)) {
+            if is_move(&word) || GameType::named(&word).is_ok() {
+                words.insert(place, word);
+            } else {
+                self.backends.push(word);
+            }
+        }
+        self.position.words = words.into_values().collect();
     }
 
     fn subject(&self) -> Subject {
@@ -130,8 +142,8 @@ impl Args {
     }
 }
 
-pub fn run(mut args: Args, out: Output) -> Result {
-    args.reclaim_position();
+pub fn run(mut args: Args, typed: &ArgMatches, out: Output) -> Result {
+    args.reclaim_position(typed);
     let request = args.request();
     let names =
         args.backends.iter().map(|name| name.parse()).collect::<Result<Vec<BackendName>, _>>()?;

@@ -38,7 +38,7 @@ mod waiting;
 
 use std::{ffi::OsString, io::ErrorKind};
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use ketboard_workflows::Error;
 use output::Output;
 
@@ -91,10 +91,18 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// The command line, and where each of its command's words was typed.
+fn parse(arguments: impl IntoIterator<Item = OsString>) -> clap::error::Result<(Cli, ArgMatches)> {
+    let mut matches = Cli::command().try_get_matches_from(arguments)?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    let (_, typed) = matches.remove_subcommand().unwrap_or_default();
+    Ok((cli, typed))
+}
+
 /// Runs the command line, whose first argument is the program's name, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let (cli, typed) = match parse(arguments) {
+        Ok(parsed) => parsed,
         Err(error) => {
             _ = error.print();
             return if error.use_stderr() { 2 } else { 0 };
@@ -107,7 +115,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Circuit(args) => circuit::run(args, out),
         Command::Run(args) => run::run(args, out),
         Command::Decode(args) => decode::run(args, out),
-        Command::Compare(args) => compare::run(args, out),
+        Command::Compare(args) => compare::run(args, &typed, out),
         Command::Experiment(args) => arena::experiment(args, out),
         Command::Tournament(args) => arena::tournament(args, out),
         Command::Engine(args) => engine::run(args, out),

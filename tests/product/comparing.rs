@@ -271,6 +271,26 @@ fn a_comparison_that_cannot_work_is_refused_before_it_runs() {
 }
 
 #[test]
+fn moves_are_played_in_the_order_typed_wherever_the_flags_are() {
+    for words in [
+        "split-chess --backend sim g1^f3h3 e7e5 --shots 100 d2d4 d7d5",
+        "--backend sim split-chess g1^f3h3 --shots 100 e7e5 d2d4 d7d5",
+        "split-chess g1^f3h3 --backend sim e7e5 d2d4 --shots 100 d7d5",
+    ] {
+        let report = json(&format!("compare {words}"));
+        assert_eq!(report["title"], "split-chess after g1^f3h3 e7e5 d2d4 d7d5", "{words}");
+    }
+}
+
+#[test]
+fn no_word_or_key_is_ignored() {
+    let folder = Folder::new();
+    let position = r#"{"game": "checkers", "moves": ["c3^b4d4"], "optoins": {"level": 1}}"#;
+    folder.write("set.json", position).refuses("compare --positions set.json", "`optoins`");
+    folder.refuses("compare --fringe --backend sim checkers", "no backend `checkers`");
+}
+
+#[test]
 fn whole_games_play_under_noise_and_count_rejected_shots() {
     let played = json(
         "play checkers --white random --black random --seed 1 --backend noisy:iqm_garnet,scale=8",

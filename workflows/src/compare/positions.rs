@@ -16,7 +16,7 @@ use crate::{
 const GRADED: &str = include_str!("../../positions/graded.jsonl");
 
 #[derive(Deserialize)]
-#[serde(expecting = "a position, with its `game` and `moves`")]
+#[serde(deny_unknown_fields, expecting = "a position, with its `game` and `moves`")]
 struct Entry {
     name: Option<String>,
     game: String,
