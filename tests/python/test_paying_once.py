@@ -8,6 +8,7 @@ import sqlite3
 import time
 import zlib
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -131,11 +132,17 @@ def test_a_resume_decodes_what_was_sent_whatever_the_mode_is_now(account):
     assert_decided_by_the_only_job(account)
 
 
-def test_two_processes_on_one_game_share_its_job(account):
+@pytest.mark.parametrize("other", ["game.json", "copy.json"])
+def test_two_processes_on_one_game_share_its_job(account, other):
     account.text(*PLAY, *account.backend, code=2)
+    shutil.copy(account.folder / "game.json", account.folder / "copy.json")
     account.stand_in.trouble("submit", lambda proceed: time.sleep(0.5) or proceed())
-    both = [account.start(*RESUME, "--yes", "--json") for _ in range(2)]
-    first, second = (json.loads(account.finish(process)) for process in both)
+    both = [
+        account.start("play", "--file", name, "--yes", "--json") for name in ("game.json", other)
+    ]
+    # Either may get the file first, and must not sit at its prompt while the other waits.
+    with ThreadPoolExecutor(2) as pool:
+        first, second = map(json.loads, pool.map(account.finish, both))
     assert first["moves"] == second["moves"]
     assert_decided_by_the_only_job(account)
 

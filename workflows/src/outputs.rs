@@ -1,12 +1,18 @@
 //! Sees that what is written replaces nothing that the user would miss.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
-use ketboard_backends::User;
-use ketboard_support::files;
+use ketboard_backends::{Error as BackendError, Terms, User};
+use ketboard_support::{
+    files::{self, FileLock},
+    interrupt,
+};
 
 use crate::{
-    error::{Result, refuse},
+    error::{Error, Result, refuse},
     seed::job_key,
 };
 
@@ -33,6 +39,40 @@ pub fn check_outputs<'a>(
         taken.push(resolved);
     }
     Ok(())
+}
+
+/// Another process that only saves a file once has it for less than this.
+const BRIEF_USE: Duration = Duration::from_secs(1);
+
+fn lock_within(path: &Path, time: Duration) -> Result<FileLock> {
+    let began = Instant::now();
+    loop {
+        if let Some(lock) = FileLock::try_new(path) {
+            return Ok(lock);
+        }
+        if began.elapsed() >= time {
+            return refuse(format!("another process is saving to {}", files::name(path)));
+        }
+        if !interrupt::sleep(interrupt::POLL_INTERVAL) {
+            return Err(BackendError::Interrupted.into());
+        }
+    }
+}
+
+/// Claims a file to save to, or refuses if another process has it.
+pub(crate) fn lock(path: &Path) -> Result<FileLock> {
+    lock_within(path, BRIEF_USE)
+}
+
+/// Claims a file to read and then save to. It waits for any other process to finish with it.
+pub(crate) fn wait_for_lock(path: &Path, terms: &Terms) -> Result<FileLock> {
+    match lock(path) {
+        Err(Error::Input(cause)) => {
+            terms.user.tell(&format!("Waiting, because {cause}."));
+            lock_within(path, terms.max_wait.unwrap_or(Duration::MAX))
+        }
+        locked => locked,
+    }
 }
 
 /// Keeps a copy of a file that is about to be saved over, and says where.

@@ -1,5 +1,6 @@
 //! Reading and writing files, and naming them in messages.
 
+mod lock;
 mod read;
 mod write;
 
@@ -9,6 +10,7 @@ use std::{
 };
 
 use etcetera::BaseStrategy;
+pub use lock::FileLock;
 pub use read::{MOST_BYTES, Unreadable, decode, decode_line, read_text, read_text_within};
 pub use write::{copy_aside, write_atomically, write_json};
 
@@ -26,6 +28,15 @@ pub fn name(path: &Path) -> String {
 /// [`name`], without the folder.
 pub fn file_name(path: &Path) -> String {
     name(path.file_name().map_or(path, Path::new))
+}
+
+/// The one name of a file, which need not exist yet. A link stands for what it points to.
+fn resolved(path: &Path) -> PathBuf {
+    let in_its_folder = || {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(in_its_folder).unwrap_or_else(|| path.to_owned())
 }
 
 /// Where ketboard keeps its own files: `KETBOARD_HOME`, or else the platform's folder for data.

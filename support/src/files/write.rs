@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::name;
+use super::{FileLock, name, resolved};
 
 /// Writes a file, or replaces it in one step.
 pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
@@ -40,8 +40,7 @@ fn cause(error: &io::Error) -> String {
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
-    // Writing through a link replaces what it points to, not the link.
-    let path = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = resolved(path);
     let existing = fs::metadata(&path).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fs::write(path, text);
@@ -55,5 +54,8 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
         file.as_file().set_permissions(existing.permissions())?;
     }
     file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|error| error.error)
+    match FileLock::existing(&path) {
+        Some(lock) => lock.replace_with(file),
+        None => file.persist(path).map(drop).map_err(|error| error.error),
+    }
 }

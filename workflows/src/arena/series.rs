@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     error::{Error, Remedy, Result, check_range, refuse},
-    outputs::{check_outputs, new_file},
+    outputs::{check_outputs, new_file, wait_for_lock},
     players::{BotHost, DEFAULT_MOVE_TIME},
     seed::Seed,
     session::game_named,
@@ -103,6 +103,7 @@ impl Series {
             self.save.as_deref(),
         )?;
         let numbers = self.numbers()?;
+        let _lock = self.save.as_deref().map(|path| wait_for_lock(path, terms)).transpose()?;
         let saved =
             self.save.as_deref().filter(|path| path.metadata().is_ok_and(|file| file.len() > 0));
         let mut run = match saved {

@@ -13,12 +13,13 @@ use ketboard_games::{
     Side, Status,
     agents::{Agent, AgentKind},
 };
-use ketboard_support::text::quote;
+use ketboard_support::{files::FileLock, text::quote};
 pub use service::{GameService, NewGame};
 
 use crate::{
     cloud,
     error::{Error, Remedy, Result, refuse},
+    outputs::wait_for_lock,
     players::{AgentProcess, BotHost, DEFAULT_MOVE_TIME},
     position::{self, Opened},
     request::{Measuring, Position},
@@ -70,6 +71,8 @@ pub struct Match {
     processes: [Option<AgentProcess>; 2],
     /// The file that the user means it to be saved to.
     wanted_file: Option<PathBuf>,
+    /// The claim on that file, until the session has its own.
+    wanted_lock: Option<FileLock>,
     /// The saved game that it came from, which it may replace.
     own_file: Option<PathBuf>,
     terms: Terms,
@@ -116,7 +119,13 @@ impl Match {
     ///
     /// A game that may cost money is then on disk, before its first job. Any other touches no file
     /// until [`Match::play_given_moves`] has found all the input good.
+    ///
+    /// If another process is playing in the same file, this waits for it to finish.
     pub fn open(request: &PlayRequest, terms: &Terms) -> Result<Self> {
+        // The lock comes first, or what is read could be out of date.
+        let target = request.save.as_deref().or(request.position.file.as_deref());
+        let target = target.filter(|_| !terms.dry_run);
+        let lock = target.map(|path| wait_for_lock(path, terms)).transpose()?;
         let mut opened = position::open(&request.position, &request.measuring)?;
         let session = &mut opened.session;
         let agents = agents_for(request, session, terms)?;
@@ -137,8 +146,10 @@ impl Match {
         let own_file =
             request.position.file.clone().filter(|path| opened.is_record && path.is_file());
         let wanted_file = request.save.clone().or(own_file.clone()).filter(|_| !terms.dry_run);
+        let wanted_lock = lock.filter(|_| wanted_file.is_some());
+        let terms = terms.clone();
         let mut game =
-            Self { opened, agents, processes, wanted_file, own_file, terms: terms.clone() };
+            Self { opened, agents, processes, wanted_file, wanted_lock, own_file, terms };
         game.warn_of_leaks();
         if may_pay {
             game.prepare_to_pay(waits_there)?;

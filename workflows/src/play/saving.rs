@@ -9,7 +9,7 @@ use super::Match;
 use crate::{
     cloud,
     error::{Error, Remedy, Result, refuse},
-    outputs::{keep_aside, new_file},
+    outputs::{keep_aside, lock, new_file},
     record::Record,
 };
 
@@ -44,8 +44,9 @@ impl Match {
     pub(super) fn start_saving(&mut self) -> Result {
         let Some(path) = self.wanted_file.clone() else { return Ok(()) };
         make_room(&path, self.own_file.as_deref(), &*self.terms.user)?;
-        self.opened.session.set_save_path(path);
-        self.session().save_if_asked()
+        self.opened.session.keep_saving_to(path)?;
+        self.wanted_lock = None;
+        Ok(())
     }
 
     /// Saves a game that has no file to one in the data folder, and says where.
@@ -55,16 +56,14 @@ impl Match {
         }
         let path = new_file("games", self.session().about().name)?;
         self.terms.user.tell(&format!("This game is saved to {}.", files::name(&path)));
-        self.opened.session.set_save_path(path);
-        self.session().save_if_asked()
+        self.opened.session.keep_saving_to(path)
     }
 
     /// Saves to this file now, and after every later move.
     pub fn save_as(&mut self, path: PathBuf) -> Result {
+        let _lock = lock(&path)?;
         make_room(&path, self.session().save_path(), &*self.terms.user)?;
         // A path that cannot be written is bad input, which does not end the game.
-        self.session().save(&path).map_err(|error| Error::Input(error.to_string()))?;
-        self.opened.session.set_save_path(path);
-        Ok(())
+        self.opened.session.keep_saving_to(path).map_err(|error| Error::Input(error.to_string()))
     }
 }

@@ -19,6 +19,7 @@ pub use inspect::{Preview, Stage};
 use ketboard_backends::Backend;
 use ketboard_circuits::compile::Mode;
 use ketboard_games::{About, AnyGame, GameType, Options, Side, Status, Turn, agents::Agent};
+use ketboard_support::files::FileLock;
 pub use measure::{Decision, Event, unobserved};
 pub use view::View;
 
@@ -59,6 +60,8 @@ pub struct Session {
     audience: Option<Side>,
     /// Where to save after every move and before every wait.
     save_path: Option<PathBuf>,
+    /// Keeps other processes from saving there.
+    save_lock: Option<FileLock>,
 }
 
 impl Session {
@@ -95,6 +98,7 @@ impl Session {
             attempts: 0,
             audience: None,
             save_path: None,
+            save_lock: None,
         })
     }
 
@@ -110,6 +114,7 @@ impl Session {
             processes: Vec::new(),
             scope: None,
             save_path: None,
+            save_lock: None,
             ..*self
         }
     }

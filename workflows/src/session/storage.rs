@@ -8,6 +8,7 @@ use super::{Session, game_named};
 use crate::{
     backends::BackendChain,
     error::{Result, refuse},
+    outputs,
     record::Record,
 };
 
@@ -66,15 +67,29 @@ impl Session {
         Ok(serde_json::to_string_pretty(&self.record).map_err(std::io::Error::from)? + "\n")
     }
 
-    /// Saves the game. The file is replaced in one step, so it is never half-written.
+    /// Saves the game, unless another process keeps saving to that file. The file is replaced in one
+    /// step, so it is never half-written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        Ok(files::write_atomically(path.as_ref(), &self.record()?)?)
+        let _lock = outputs::lock(path.as_ref())?;
+        self.write(path.as_ref())
+    }
+
+    fn write(&self, path: &Path) -> Result {
+        Ok(files::write_atomically(path, &self.record()?)?)
     }
 
     /// Saves the game now, after every move and before every wait, so that no paid job is lost.
+    /// No other process can save to that file for as long as this session does.
     pub fn keep_saving(&mut self, path: impl AsRef<Path>) -> Result {
-        self.save(&path)?;
-        self.save_path = Some(std::path::absolute(path)?);
+        self.keep_saving_to(std::path::absolute(path)?)
+    }
+
+    /// [`Session::keep_saving`], with the path kept as the user gave it.
+    pub(crate) fn keep_saving_to(&mut self, path: PathBuf) -> Result {
+        let lock = outputs::lock(&path)?;
+        self.write(&path)?;
+        self.save_path = Some(path);
+        self.save_lock = Some(lock);
         Ok(())
     }
 
@@ -83,7 +98,8 @@ impl Session {
         self.save_path.as_deref()
     }
 
-    /// [`Session::keep_saving`], for a game that need not be written until it changes.
+    /// [`Session::keep_saving`], for a folder that no other process uses. It takes no lock, and
+    /// writes nothing until the game changes.
     pub fn set_save_path(&mut self, path: PathBuf) {
         self.save_path = Some(path);
     }
@@ -91,7 +107,7 @@ impl Session {
     /// Saves the game, if it has a [`Session::save_path`].
     pub fn save_if_asked(&self) -> Result {
         match &self.save_path {
-            Some(path) => self.save(path),
+            Some(path) => self.write(path),
             None => Ok(()),
         }
     }
