@@ -13,10 +13,11 @@ use ketboard_workflows::{
     arena::{Experiment, MOST_GAMES, Pairing, SavedRun, Series, Tournament},
     outputs::keep_aside,
     refuse,
+    report::Report,
 };
 
 use super::{
-    output::Output,
+    output::{self, Output},
     paying,
     position::{backend_name, option},
     reports::Destinations,
@@ -100,7 +101,7 @@ fn games(text: &str) -> Result<u64, String> {
 pub fn experiment(args: ExperimentArgs, out: Output) -> Result {
     let ExperimentArgs { white, black, games, common } = args;
     let run = common.results(Pairing::Fixed([white, black]), games, out)?;
-    common.destinations(out).send(&Experiment::of(&run)?)
+    common.send(&Experiment::of(&run)?, &run, out)
 }
 
 pub fn tournament(args: TournamentArgs, out: Output) -> Result {
@@ -111,12 +112,21 @@ pub fn tournament(args: TournamentArgs, out: Output) -> Result {
     }
     let agents = agents.iter().map(|name| name.parse().map_err(Error::Input));
     let run = common.results(Pairing::RoundRobin(agents.collect::<Result<_>>()?), games, out)?;
-    common.destinations(out).send(&Tournament::of(&run)?)
+    common.send(&Tournament::of(&run)?, &run, out)
 }
 
 impl Common {
     fn destinations(&self, out: Output) -> Destinations<'_> {
         Destinations { files: &self.out, csv: self.csv, out }
+    }
+
+    /// Sends a run's report. If that fails, a run that is in no file is kept.
+    fn send(&self, report: &dyn Report, run: &SavedRun, out: Output) -> Result {
+        let is_in_a_file = self.save.is_some() || !self.load.is_empty();
+        match self.destinations(out).send(report) {
+            Err(error) if !is_in_a_file && !output::has_no_reader(&error) => Err(run.rescue(error)),
+            sent => sent,
+        }
     }
 
     /// Loads a run, or plays one.

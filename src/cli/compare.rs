@@ -155,10 +155,11 @@ pub fn run(mut args: Args, typed: &ArgMatches, out: Output) -> Result {
 
     let terms = args.paying.terms();
     let report = |study: &Study| {
-        if let Some(path) = &args.save {
-            study.save(path, &*terms.user)?;
-        }
-        destinations.send(&ComparisonReport::of(study)?)
+        let saved = match &args.save {
+            Some(path) => study.save(path, &*terms.user),
+            None => Ok(()),
+        };
+        saved.and(ComparisonReport::of(study).and_then(|report| destinations.send(&report)))
     };
     if let Some(path) = &args.load {
         return report(&Study::open(path)?);

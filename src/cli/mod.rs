@@ -33,10 +33,11 @@ mod reports;
 mod run;
 mod serve;
 mod show;
+mod signals;
 mod stopping;
 mod waiting;
 
-use std::{ffi::OsString, io::ErrorKind};
+use std::ffi::OsString;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use ketboard_workflows::Error;
@@ -129,14 +130,14 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Bank(args) => bank::run(args, out),
         Command::Completions(args) => completions::run(args, out),
     };
+    signals::wait_for_action();
     let result = match result.map_err(remedies::worded) {
         Err(Error::DryRun(requests)) => output::dry_run(&requests, out),
         other => other,
     };
     match result {
         Ok(()) => 0,
-        // The reader has left, as `head` does.
-        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) if output::has_no_reader(&error) => 0,
         Err(Error::Interrupted(message)) => {
             output::note(format!("\n{message}"));
             1

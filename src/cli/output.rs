@@ -8,7 +8,7 @@ use std::{
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use ketboard_games::pictures::text::Screen;
-use ketboard_workflows::{Result, refuse};
+use ketboard_workflows::{Error, Result, refuse};
 
 use super::waiting;
 
@@ -54,6 +54,11 @@ impl Output {
         serde_json::to_writer(&mut out, value).map_err(io::Error::from)?;
         Ok(writeln!(out).and_then(|()| out.flush())?)
     }
+}
+
+/// Whether the reader of the output has left, as `head` does.
+pub fn has_no_reader(error: &Error) -> bool {
+    matches!(error, Error::Io(error) if error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 pub fn bold(text: impl Display) -> String {

@@ -13,7 +13,7 @@ use serde_json::json;
 
 use super::{
     explain, human,
-    output::{Output, note},
+    output::{self, Output, note},
     position::Setting,
     prompt::Prompt,
     stopping, waiting,
@@ -78,18 +78,26 @@ pub fn run(args: Args, out: Output) -> Result {
         move_time: args.move_time,
         save: args.save,
     };
+    // Opening it starts its bots.
+    stopping::exit_on_signal(|| {});
     let mut game = Match::open(&request, &setting.paid.paying.terms())?;
     let has_person = game.session().audience().is_some();
     let narrator =
         Narrator { out, explain: args.explain, quiet: out.json && !args.explain && !has_person };
 
-    stopping::watch_game(&game);
+    stopping::watch_game(&mut game);
     let given = game.play_given_moves(&mut |event| narrator.tell(event));
     if given.as_ref().is_err_and(Error::is_input) {
         return given;
     }
-    stopping::watch_game(&game);
+    stopping::watch_game(&mut game);
     let played = given.and_then(|()| take_turns(&mut game, narrator));
+    // A terminal that has hung up cannot be told how to go on.
+    if let Err(error @ Error::Io(_)) = &played
+        && !output::has_no_reader(error)
+    {
+        _ = game.save_somewhere();
+    }
     if !matches!(played, Err(Error::DryRun(_))) {
         conclude(&mut game, played.is_ok(), out)?;
     }
@@ -138,6 +146,7 @@ fn conclude(game: &mut Match, went_well: bool, out: Output) -> Result {
     if is_over || session.save_path().is_some() && stopping::advise(true) {
         return Ok(());
     }
-    note(format!("To go on: {}", stopping::resuming_command(session)));
+    let command = stopping::resuming_command(session.as_record(), session.save_path());
+    note(format!("To go on: {command}"));
     Ok(())
 }

@@ -14,6 +14,8 @@ use rustyline::{
     validate::Validator,
 };
 
+use super::signals;
+
 /// The words that make sense now.
 struct Words(Vec<String>);
 
@@ -105,7 +107,7 @@ impl Prompt {
             return Ok((!bytes.is_empty()).then(|| files::decode_line(&bytes)));
         };
         editor.set_helper(Some(Words(words)));
-        match editor.readline(prompt) {
+        match signals::changing_terminal(|| editor.readline(prompt)) {
             Ok(line) => {
                 self.0.push(line.clone());
                 Ok(Some(line))

@@ -37,10 +37,16 @@ impl Destinations<'_> {
         Ok(())
     }
 
+    /// One destination that fails does not keep the report from the others.
     pub fn send(&self, report: &dyn Report) -> Result {
+        let mut written = Ok(());
         for path in self.files {
-            report.write(path)?;
+            written = written.and(report.write(path));
         }
+        written.and(self.print(report))
+    }
+
+    fn print(&self, report: &dyn Report) -> Result {
         if self.out.json {
             self.out.print_json(&report.json()?)
         } else if self.csv {

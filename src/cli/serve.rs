@@ -13,6 +13,7 @@ use serde_json::json;
 use super::{
     output::{Output, note},
     paying::Budget,
+    stopping,
 };
 use crate::server::{Folder, Quota, Server, Settings};
 
@@ -97,6 +98,7 @@ impl Args {
 }
 
 pub fn run(args: Args, out: Output) -> Result {
+    stopping::exit_on_signal(|| {});
     let settings = args.settings()?;
     let folder = files::name(&settings.folder.path);
     let server = Server::new(settings)?;

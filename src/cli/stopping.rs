@@ -1,15 +1,24 @@
-//! What Ctrl-C does, and what a person is told when a command stops early.
+//! What Ctrl-C and the other `signals` do, and what a person is told when a command stops early.
 
-use std::sync::{
-    Mutex,
-    atomic::{AtomicBool, Ordering::Relaxed},
+use std::{
+    path::Path,
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use ketboard_support::{files, interrupt};
-use ketboard_workflows::{play::Match, players::stop_bots, session::Session, spending};
+use ketboard_workflows::{
+    play::{Backup, Match},
+    players::stop_bots,
+    record::Record,
+    spending,
+};
 
 use super::{
-    output::{note, shell_word},
+    output::{complain, note, shell_word},
+    signals,
     waiting::held,
 };
 
@@ -21,21 +30,20 @@ struct Advice {
     leave: Option<String>,
 }
 
-/// Sets what Ctrl-C does.
-fn on_interrupt(action: fn()) {
-    static ACTION: Mutex<fn()> = Mutex::new(|| {});
-    *held(&ACTION) = action;
-    // Only the first call installs the handler.
-    _ = ctrlc::set_handler(|| {
-        let action = *held(&ACTION);
-        action();
+/// Has Ctrl-C end the process after some `last_words`, with no job half sent and no bot left running.
+pub fn exit_on_signal(last_words: impl Fn() + Send + 'static) {
+    signals::on_signal(move || {
+        spending::finish_sending();
+        stop_bots();
+        last_words();
+        signals::exit();
     });
 }
 
 /// Does some work that Ctrl-C asks to stop, so that it can save what it has.
 pub fn interruptible<T>(work: impl FnOnce() -> T) -> T {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    on_interrupt(|| INTERRUPTED.store(true, Relaxed));
+    signals::on_signal(|| INTERRUPTED.store(true, Relaxed));
     interrupt::watching(|| INTERRUPTED.load(Relaxed), work).0
 }
 
@@ -43,12 +51,9 @@ pub fn interruptible<T>(work: impl FnOnce() -> T) -> T {
 pub fn if_stopped(run: &str, resume: String, leave: Option<String>) {
     *held(&ADVICE) = Some(Advice { run: run.to_owned(), resume, leave });
     // All is on disk before any wait, so there is nothing to save here.
-    on_interrupt(|| {
-        spending::finish_sending();
-        stop_bots();
+    exit_on_signal(|| {
         note("\nStopped. Nothing is lost.");
         advise(true);
-        std::process::exit(1);
     });
 }
 
@@ -70,28 +75,35 @@ pub fn advise(even_without_jobs: bool) -> bool {
     true
 }
 
-/// Sees that Ctrl-C stops a game's bots and, if it is being saved, says how to go on with it.
-pub fn watch_game(game: &Match) {
-    let session = game.session();
-    if session.save_path().is_some() {
-        let command = resuming_command(session);
-        let leave = format!("To leave the queue: {command} --backend sim");
-        let run = session.as_record().run.as_deref().unwrap_or_default();
-        if_stopped(run, format!("To go on: {command}"), Some(leave));
-    } else if game.has_processes() {
-        on_interrupt(|| {
-            stop_bots();
-            std::process::exit(1);
-        });
+/// Sees that Ctrl-C leaves a game in a file, and says how to go on with it.
+pub fn watch_game(game: &mut Match) {
+    let record = game.session().as_record();
+    let Some(path) = game.session().save_path() else {
+        let backup = game.backup();
+        return exit_on_signal(move || save_backup(&backup));
+    };
+    let command = resuming_command(record, Some(path));
+    let leave = format!("To leave the queue: {command} --backend sim");
+    let run = record.run.as_deref().unwrap_or_default();
+    if_stopped(run, format!("To go on: {command}"), Some(leave));
+}
+
+fn save_backup(backup: &Backup) {
+    match backup.save() {
+        Ok(Some((record, path))) => {
+            note("\nStopped. Nothing is lost.");
+            note(format!("To go on: {}", resuming_command(&record, Some(&path))));
+        }
+        Ok(None) => {}
+        Err(error) => complain(error),
     }
 }
 
 /// The command that goes on with a game: from its file, or else from its moves.
-pub fn resuming_command(session: &Session) -> String {
-    let record = session.as_record();
+pub fn resuming_command(record: &Record, file: Option<&Path>) -> String {
     let mut words = Vec::new();
     let mut settings: Vec<(&str, String)> = Vec::new();
-    if let Some(path) = session.save_path() {
+    if let Some(path) = file {
         words.extend(["--file".to_owned(), files::name(path)]);
         settings.extend(record.code_to_name_again());
     } else {

@@ -1,6 +1,6 @@
 //! What can go wrong, sorted by what the user should do about it.
 
-use std::{fmt, path::PathBuf};
+use std::{fmt, io, path::PathBuf};
 
 use ketboard_backends::{Error as BackendError, Overrun};
 use ketboard_circuits::{
@@ -36,7 +36,7 @@ pub enum Error {
     Interrupted(String),
     /// A file or the terminal could not be written.
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(#[from] io::Error),
     /// One of the other errors, and a way out. [`Error::worded`] makes it that other error again.
     #[error("{error}; {remedy}")]
     WithRemedy {
@@ -177,7 +177,8 @@ impl Error {
             Self::Backend(message) => Self::Backend(change(message)),
             Self::Interrupted(message) => Self::Interrupted(change(message)),
             Self::WithRemedy { error, remedy } => error.with_message(change).with_remedy(remedy),
-            Self::DryRun(_) | Self::Io(_) => self,
+            Self::Io(error) => Self::Io(io::Error::new(error.kind(), change(error.to_string()))),
+            Self::DryRun(_) => self,
         }
     }
 }

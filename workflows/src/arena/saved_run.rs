@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{schedule::Schedule, tally::Tally};
 use crate::{
-    error::{Error, Result, refuse},
+    error::{Error, Remedy, Result, refuse},
+    outputs::new_file,
     session::game_named,
 };
 
@@ -108,6 +109,21 @@ impl SavedRun {
     /// Writes it to a file, which is replaced in one step.
     pub fn save(&self, path: &Path) -> Result {
         Ok(files::write_json(path, self)?)
+    }
+
+    /// Saves it to a new file in the data folder.
+    pub(super) fn save_somewhere(&self) -> Result<PathBuf> {
+        let path = new_file("runs", &self.schedule.game)?;
+        self.save(&path)?;
+        Ok(path)
+    }
+
+    /// Keeps a run that an `error` would lose in the data folder, and adds how to go on from there.
+    pub fn rescue(&self, error: Error) -> Error {
+        match self.save_somewhere() {
+            Ok(path) => error.with_remedy(Remedy::CallAgain(Some(path))),
+            Err(_) => error,
+        }
     }
 
     /// The seed of its games.

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     error::{Error, Remedy, Result, check_range, refuse},
-    outputs::{check_outputs, new_file, wait_for_lock},
+    outputs::{check_outputs, wait_for_lock},
     players::{BotHost, DEFAULT_MOVE_TIME},
     seed::Seed,
     session::game_named,
@@ -133,8 +133,11 @@ impl Series {
         if matches!(played, Err(Error::Interrupted(_))) {
             return Err(self.keep_interrupted(&run)?);
         }
-        played.and(self.save_if_asked(&run))?;
-        Ok(run)
+        match (played, self.save_if_asked(&run)) {
+            (Ok(()), Ok(())) => Ok(run),
+            (_, Err(unsaved)) => Err(run.rescue(unsaved)),
+            (Err(error), Ok(())) => Err(error),
+        }
     }
 
     /// The numbers of the games in each cell. Both colours of a tournament's pair share a number.
@@ -210,12 +213,11 @@ impl Series {
         let stopped = Error::Interrupted(format!("Stopped after {} games", run.games()));
         match &self.save {
             Some(path) => {
-                run.save(path)?;
+                run.save(path).map_err(|unsaved| run.rescue(unsaved))?;
                 Ok(stopped.with_remedy(Remedy::CallAgain(None)))
             }
             None if self.keep_if_interrupted => {
-                let path = new_file("runs", &run.schedule.game)?;
-                run.save(&path)?;
+                let path = run.save_somewhere()?;
                 Ok(stopped.with_remedy(Remedy::CallAgain(Some(path))))
             }
             None => Ok(stopped),

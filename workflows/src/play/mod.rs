@@ -1,13 +1,15 @@
 //! Whole games. A [`Match`] has two players and a saved file; `recovery` finds the job that it was
-//! waiting for, and `saving` sees that it replaces nothing. A [`GameService`] has one game after
-//! another, for a program that makes the moves.
+//! waiting for, `saving` sees that it replaces nothing, and a [`Backup`] keeps it if it has no file.
+//! A [`GameService`] has one game after another, for a program that makes the moves.
 
+mod backup;
 mod recovery;
 mod saving;
 mod service;
 
 use std::{path::PathBuf, time::Duration};
 
+pub use backup::Backup;
 use ketboard_backends::{BackendName, Terms};
 use ketboard_games::{
     Side, Status,
@@ -194,11 +196,6 @@ impl Match {
     /// Who plays a side.
     pub fn agent(&self, side: Side) -> &Agent {
         &self.agents[side as usize]
-    }
-
-    /// Whether a bot or a chess engine is running for it.
-    pub fn has_processes(&self) -> bool {
-        self.processes.iter().any(Option::is_some)
     }
 
     /// Plays the moves of the request's position. The observer hears only of their measurements.

@@ -4,7 +4,7 @@ use std::{
     io::{self, BufRead, BufReader, Read, Write},
     process::{Child, Command, Stdio},
     sync::{
-        Mutex,
+        Mutex, MutexGuard, PoisonError,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
@@ -56,10 +56,10 @@ impl Process {
         });
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let mut running = running();
         let mut child = command.spawn()?;
-        if let Ok(mut running) = RUNNING.lock() {
-            running.push(child.id());
-        }
+        running.push(child.id());
+        drop(running);
         let mut input = child.stdin.take().ok_or(io::ErrorKind::BrokenPipe)?;
         let output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
 
@@ -116,9 +116,12 @@ impl Process {
 /// The processes that are running. Each leads a group, which Ctrl-C does not reach.
 static RUNNING: Mutex<Vec<u32>> = Mutex::new(Vec::new());
 
+fn running() -> MutexGuard<'static, Vec<u32>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// Stops some of them, with any children of theirs.
-fn stop(is_meant: impl Fn(u32) -> bool) {
-    let Ok(mut running) = RUNNING.lock() else { return };
+fn stop(running: &mut Vec<u32>, is_meant: impl Fn(u32) -> bool) {
     for _leader in running.extract_if(.., |leader| is_meant(*leader)) {
         #[cfg(unix)]
         if let Some(group) = rustix::process::Pid::from_raw(_leader as i32) {
@@ -128,13 +131,18 @@ fn stop(is_meant: impl Fn(u32) -> bool) {
 }
 
 /// Stops every bot and chess engine, for a program that is about to exit.
+///
+/// A thread that then starts or drops one waits for that exit. So no bot is left behind, and none
+/// forfeits its game for having been stopped.
 pub fn stop_bots() {
-    stop(|_| true);
+    let mut running = running();
+    stop(&mut running, |_| true);
+    std::mem::forget(running);
 }
 
 impl Drop for Process {
     fn drop(&mut self) {
-        stop(|leader| leader == self.child.id());
+        stop(&mut running(), |leader| leader == self.child.id());
         _ = self.child.kill();
         _ = self.child.wait();
         // Its last words may say why it failed.

@@ -13,7 +13,11 @@ mod storage;
 mod tests;
 mod view;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
 
 pub use inspect::{Preview, Stage};
 use ketboard_backends::Backend;
@@ -62,6 +66,8 @@ pub struct Session {
     save_path: Option<PathBuf>,
     /// Keeps other processes from saving there.
     save_lock: Option<FileLock>,
+    /// Where another thread finds the record, if it is saved nowhere.
+    mirror: Option<Arc<Mutex<Record>>>,
 }
 
 impl Session {
@@ -99,6 +105,7 @@ impl Session {
             audience: None,
             save_path: None,
             save_lock: None,
+            mirror: None,
         })
     }
 
@@ -115,6 +122,7 @@ impl Session {
             scope: None,
             save_path: None,
             save_lock: None,
+            mirror: None,
             ..*self
         }
     }

@@ -1,6 +1,9 @@
 //! Opens and saves games. Opening needs no backend, because a record holds every outcome.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use ketboard_support::{files, text::quote};
 
@@ -104,11 +107,19 @@ impl Session {
         self.save_path = Some(path);
     }
 
+    /// A copy of the record, which follows the game for as long as that has no file.
+    pub(crate) fn mirror_record(&mut self) -> Arc<Mutex<Record>> {
+        self.mirror.insert(Arc::new(self.record.clone().into())).clone()
+    }
+
     /// Saves the game, if it has a [`Session::save_path`].
     pub fn save_if_asked(&self) -> Result {
-        match &self.save_path {
-            Some(path) => self.write(path),
-            None => Ok(()),
+        if let Some(path) = &self.save_path {
+            return self.write(path);
         }
+        if let Some(mirror) = &self.mirror {
+            *mirror.lock().unwrap_or_else(PoisonError::into_inner) = self.record.clone();
+        }
+        Ok(())
     }
 }
