@@ -57,7 +57,9 @@ enum Action {
 
 pub fn run(args: Args, out: Output) -> Result {
     let (names, action) = match args.action.unwrap_or(Action::List { all: false }) {
-        Action::List { all } => return list(&list_jobs()?, all || args.all, out),
+        Action::List { all } => {
+            return list(&list_jobs(&*paying::unpaid().user)?, all || args.all, out);
+        }
         Action::Fetch { jobs } => (jobs, JobAction::Fetch),
         Action::Cancel { jobs, all: false } if jobs.is_empty() => {
             return refuse("name the jobs to cancel, or give --all");
@@ -73,9 +75,9 @@ pub fn run(args: Args, out: Output) -> Result {
     }
     if out.json {
         out.print_json(&json!({"jobs": jobs.iter().map(results_json).collect::<Value>()}))?;
-    } else if jobs.is_empty() {
+    } else if names.is_empty() && jobs.is_empty() {
         out.say("No job is open.")?;
-    } else {
+    } else if !jobs.is_empty() {
         out.say(jobs.iter().map(results_text).collect::<String>().trim_end())?;
     }
     last.map_or(Ok(()), Err)

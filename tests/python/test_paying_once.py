@@ -327,6 +327,38 @@ def test_a_journal_that_cannot_be_used_stops_all_spending_and_is_left_alone(acco
     assert account.stand_in.jobs == []
 
 
+def test_a_journal_that_cannot_be_used_does_not_stop_a_game_on_a_free_backend(account_at):
+    account = account_at("iqm")
+    account.text(*PLAY, *account.backend, code=2)
+    (account.folder / "home" / "journal.sqlite").write_bytes(b"not a database any more")
+    account.fails(*RESUME, "--yes", code=1, saying="cannot use the job journal")
+    account.text(*RESUME, "--backend", "sim")
+    assert account.record()["measurements"][0]["backend"] == "sim" and account.stand_in.jobs == []
+
+
+@pytest.mark.parametrize("damage", ["plan = '{'", "state = x'ff00'", "state = 7"])
+def test_a_damaged_entry_stops_only_its_own_game_until_it_is_given_up(account_at, damage):
+    account = account_at("iqm")
+    account.stand_in.queue = 10**9
+    for name in "game.json", "other.json":
+        words = ["--save", name, "--yes", "--max-wait", 0]
+        account.text("play", *CAPTURE, *account.backend, *words, code=1)
+    damaged, sound = account.json("jobs")["jobs"]
+    with sqlite3.connect(account.folder / "home" / "journal.sqlite") as journal:
+        journal.execute(f"UPDATE jobs SET {damage} WHERE tag = ?", [damaged["tag"]])
+    account.stand_in.queue = 0
+    for words in ["jobs"], ["jobs", "fetch"]:
+        assert [job["id"] for job in account.json(*words)["jobs"]] == [sound["id"]]
+        assert f"jobs forget {damaged['tag']}" in account.err
+    account.text("play", "--file", "other.json")
+    account.fails(*RESUME, "--yes", code=1, saying=f"jobs forget {damaged['tag']}")
+    assert len(account.stand_in.jobs) == 2
+    account.text("jobs", "forget", damaged["tag"])
+    account.text(*RESUME, "--yes")
+    assert account.record()["measurements"][0]["job"] == account.stand_in.jobs[2].id
+    assert len(account.json("jobs")["jobs"]) == 2 and "damaged" not in account.err
+
+
 def test_a_journal_of_format_1_gives_back_its_results_limits_and_bank(account_at):
     account, fixtures = account_at("iqm"), Path(__file__).parents[1] / "fixtures" / "format-1"
     (account.folder / "home").mkdir()

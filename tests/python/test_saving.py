@@ -1,9 +1,13 @@
 """No game or run is lost to another process, a signal or a full disk."""
 
+import fcntl
 import json
+import os
 import re
+import resource
 import shlex
 import signal
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -166,3 +170,35 @@ def test_a_run_that_meets_a_full_disk_is_kept(user, flag):
     whole = user.json(*words)
     assert user.json("experiment", "--load", saved) == whole
     assert flag == "--save" or json.loads(printed) == whole
+
+
+def test_a_backup_that_does_not_fit_is_not_left_half_written(ketboard):
+    words = ["compare", "checkers", "c3^b4d4", "--backend", "sim", "--save", "kept.json"]
+    ketboard.text(*words)
+    kept = (ketboard.folder / "kept.json").read_bytes()
+    ran = subprocess.run(
+        [ketboard.path, *words],
+        cwd=ketboard.folder,
+        capture_output=True,
+        text=True,
+        check=False,
+        # SIGXFSZ stays ignored, so a write past the limit fails as it would on a full disk.
+        restore_signals=False,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    assert ran.returncode == 1 and "cannot write kept.json.1.bak" in ran.stderr
+    assert {path.name: path.read_bytes() for path in ketboard.folder.iterdir()} == {
+        "kept.json": kept
+    }
+
+
+def test_only_the_temporary_files_of_dead_processes_are_removed(ketboard):
+    dead = {".ketboard-Killed": "{", ".ketboard-0Empty": ""}
+    others = {".ketboard-InUse1": "{", ".ketboard-BornAt": "", ".ketboard-my-notes": "mine"}
+    for name, text in (dead | others).items():
+        (ketboard.folder / name).write_text(text)
+    os.utime(ketboard.folder / ".ketboard-0Empty", (0, 0))
+    with open(ketboard.folder / ".ketboard-InUse1") as in_use:
+        fcntl.flock(in_use, fcntl.LOCK_EX)
+        ketboard.text(*PEOPLE, "--save", "game.json", typed="")
+    assert {path.name for path in ketboard.folder.iterdir()} == {*others, "game.json"}

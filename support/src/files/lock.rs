@@ -61,11 +61,11 @@ impl FileLock {
         find(&held(&CLAIMS), path)
     }
 
-    /// Puts a new file in place of the claimed one. It is locked before it gets there.
+    /// Puts a new file in place of the claimed one. It must be locked already, as a temporary
+    /// file is.
     pub(super) fn replace_with(&self, new: NamedTempFile) -> io::Result<()> {
         let path = &self.0.path;
         let mut state = held(&self.0.state);
-        _ = new.as_file().try_lock();
         let file = match *state {
             State::Absent => create(new, path)?,
             _ => new.persist(path)?,

@@ -2,6 +2,7 @@
 
 mod lock;
 mod read;
+mod temporary;
 mod write;
 
 use std::{

@@ -1,18 +1,16 @@
 //! Writes files so that a crash leaves either the old one or the new one, whole.
 
 use std::{
-    fs,
+    fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
 };
 
-use super::{FileLock, name, resolved};
+use super::{FileLock, name, resolved, temporary};
 
 /// Writes a file, or replaces it in one step.
 pub fn write_atomically(path: &Path, text: &str) -> io::Result<()> {
-    replace(path, text).map_err(|error| {
-        io::Error::new(error.kind(), format!("cannot write {}: {}", name(path), cause(&error)))
-    })
+    replace(path, text).map_err(|error| unwritable(path, &error))
 }
 
 /// [`write_atomically`], for one line of JSON.
@@ -29,14 +27,26 @@ pub fn copy_aside(path: &Path) -> io::Result<Option<PathBuf>> {
         .map(|number| PathBuf::from(format!("{}.{number}.bak", path.display())))
         .find(|aside| !aside.exists());
     if let Some(aside) = &aside {
-        fs::copy(path, aside)?;
+        copy(path, aside).map_err(|error| unwritable(aside, &error))?;
     }
     Ok(aside)
 }
 
-/// The system's words, without the name of our temporary file.
-fn cause(error: &io::Error) -> String {
-    error.to_string().split(" at path ").next().unwrap_or_default().to_owned()
+fn unwritable(path: &Path, error: &io::Error) -> io::Error {
+    // The system's words, without the name of our temporary file.
+    let message = error.to_string();
+    let cause = message.split(" at path ").next().unwrap_or_default();
+    io::Error::new(error.kind(), format!("cannot write {}: {cause}", name(path)))
+}
+
+fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    let mut original = File::open(from)?;
+    let mut file = temporary::beside(to)?;
+    file.as_file().set_permissions(original.metadata()?.permissions())?;
+    io::copy(&mut original, file.as_file_mut())?;
+    file.as_file().sync_all()?;
+    file.persist(to)?;
+    Ok(())
 }
 
 fn replace(path: &Path, text: &str) -> io::Result<()> {
@@ -45,10 +55,7 @@ fn replace(path: &Path, text: &str) -> io::Result<()> {
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return fs::write(path, text);
     }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let create = |name: &Path| fs::File::create_new(name);
-    let mut file = tempfile::Builder::new().prefix(".ketboard-").make_in(folder, create)?;
+    let mut file = temporary::beside(&path)?;
     file.write_all(text.as_bytes())?;
     if let Some(existing) = existing {
         file.as_file().set_permissions(existing.permissions())?;

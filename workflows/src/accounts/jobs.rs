@@ -1,6 +1,6 @@
 //! Lists the journal's jobs, and fetches, cancels, adopts or forgets them.
 
-use ketboard_backends::{Program, Shots, Terms, Usage};
+use ketboard_backends::{Program, Shots, Terms, Usage, User};
 use ketboard_cloud::{
     Tracker,
     journal::{self, Entry, Journal, Stage},
@@ -64,9 +64,17 @@ impl JobSummary {
     }
 }
 
-/// Every job, the oldest first. No provider is asked.
-pub fn list_jobs() -> Result<Vec<JobSummary>> {
+fn warn_of_damage(journal: &Journal, user: &dyn User) -> Result {
+    for damaged in journal.damaged()? {
+        user.tell(&format!("warning: {damaged}"));
+    }
+    Ok(())
+}
+
+/// Every job that can be read, the oldest first. No provider is asked.
+pub fn list_jobs(user: &dyn User) -> Result<Vec<JobSummary>> {
     let Some(journal) = Journal::existing()? else { return Ok(Vec::new()) };
+    warn_of_damage(&journal, user)?;
     Ok(journal.entries()?.iter().map(JobSummary::of).collect())
 }
 
@@ -101,6 +109,15 @@ pub struct Handled {
 /// Acts on the named jobs, or with no names on all that are open.
 pub fn handle_jobs(names: &[String], action: &JobAction, terms: &Terms) -> Result<Handled> {
     let Some(journal) = Journal::existing()? else { return refuse("the journal holds no jobs") };
+    let mut handled = Handled { jobs: Vec::new(), failures: Vec::new() };
+    if let (JobAction::Forget, [name]) = (action, names)
+        && let Some(damaged) = journal.damaged()?.iter().find(|own| own.tag == name.trim())
+    {
+        journal.forget_damaged(damaged)?;
+        terms.user.tell(&format!("Job {} is given up.", damaged.tag));
+        return Ok(handled);
+    }
+    warn_of_damage(&journal, &*terms.user)?;
     let entries: Vec<Entry> = if names.is_empty() {
         journal.entries()?.into_iter().filter(|entry| entry.state.is_open()).collect()
     } else {
@@ -112,7 +129,6 @@ pub fn handle_jobs(names: &[String], action: &JobAction, terms: &Terms) -> Resul
         JobAction::Adopt(id) => Tracker::of(entry, terms)?.adopt(entry, id.trim()),
         JobAction::Forget => journal.forget(entry),
     };
-    let mut handled = Handled { jobs: Vec::new(), failures: Vec::new() };
     for mut entry in entries {
         if entry.state.stage != Stage::Done
             && let Err(error) = act(&mut entry)
@@ -120,7 +136,11 @@ pub fn handle_jobs(names: &[String], action: &JobAction, terms: &Terms) -> Resul
             handled.failures.push(error.into());
         }
         let programs = entry.submission.job.programs.iter().cloned();
-        let circuits = programs.zip(journal.results(&entry)?).collect();
+        let results = journal.results(&entry).unwrap_or_else(|error| {
+            handled.failures.push(error.into());
+            Vec::new()
+        });
+        let circuits = programs.zip(results).collect();
         handled.jobs.push(JobResults { summary: JobSummary::of(&entry), circuits });
     }
     Ok(handled)

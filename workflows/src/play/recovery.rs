@@ -23,7 +23,15 @@ pub fn backends_for(request: &PlayRequest, record: &Record, terms: &Terms) -> Re
         return Ok(backends);
     };
 
-    let jobs = cloud::live_jobs(&pending.key)?;
+    let jobs = match cloud::live_jobs(&pending.key) {
+        Ok(jobs) => jobs,
+        // A free backend needs no journal.
+        Err(error) if !backends.may_pay() => {
+            terms.user.tell(&format!("warning: no waiting job can be cancelled: {error}"));
+            return Ok(backends);
+        }
+        Err(error) => return Err(error),
+    };
     let own = backends.main.name();
     let Some(place) = jobs.iter().position(|job| !cloud::covers(own, &job.backend)) else {
         return Ok(backends);

@@ -1,6 +1,6 @@
 //! The journal's entries: one for each job at a provider.
 
-use std::{sync::Arc, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 use ketboard_backends::{Error, Job, Shots, Source, Usage};
 use ketboard_circuits::Device;
@@ -18,6 +18,25 @@ pub struct Entry {
     pub submission: Submission,
     /// What has happened since.
     pub state: State,
+}
+
+/// An entry that cannot be read.
+#[derive(Debug)]
+pub struct Damaged {
+    /// Our own name for its job.
+    pub tag: String,
+    cause: String,
+}
+
+impl fmt::Display for Damaged {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let tag = quote(&self.tag);
+        let cause = quote(&self.cause);
+        write!(
+            f,
+            "the entry of job {tag} is damaged ({cause}); `ketboard jobs forget {tag}` gives it up"
+        )
+    }
 }
 
 /// All that is needed to send a job and to read its results.
@@ -134,17 +153,44 @@ impl Entry {
 }
 
 impl Journal {
-    fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
-        let query = format!("SELECT plan, state FROM jobs WHERE {condition} ORDER BY rowid");
-        let entry = |(submission, state): (String, String)| {
-            Ok(Entry { submission: from_json(&submission)?, state: from_json(&state)? })
+    /// Each row that meets a condition, or else its tag and what is wrong with it.
+    fn read_where(
+        &self,
+        condition: &str,
+        value: &str,
+    ) -> Result<Vec<Result<Entry, Damaged>>, Error> {
+        let query = format!(
+            "SELECT tag, CAST(plan AS BLOB), CAST(state AS BLOB) FROM jobs WHERE {condition} ORDER BY rowid"
+        );
+        let entry = |(tag, submission, state): (String, Vec<u8>, Vec<u8>)| {
+            let read = || {
+                let submission = serde_json::from_slice(&submission)?;
+                Ok(Entry { submission, state: serde_json::from_slice(&state)? })
+            };
+            read().map_err(|error: serde_json::Error| Damaged { tag, cause: error.to_string() })
         };
-        self.rows(&query, [value])?.into_iter().map(entry).collect()
+        Ok(self.rows(&query, [value])?.into_iter().map(entry).collect())
     }
 
-    /// Every entry, oldest first.
+    /// A damaged entry is an error here, since its job might otherwise be bought again.
+    fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
+        let entries = self.read_where(condition, value)?.into_iter();
+        entries.map(|entry| entry.map_err(super::journal_error)).collect()
+    }
+
+    /// Every entry that can be read, oldest first.
     pub fn entries(&self) -> Result<Vec<Entry>, Error> {
-        self.entries_where("tag != ?", "")
+        Ok(self.read_where("tag != ?", "")?.into_iter().flatten().collect())
+    }
+
+    /// The entries that cannot be read, and have not been given up.
+    pub fn damaged(&self) -> Result<Vec<Damaged>, Error> {
+        Ok(self.read_where("key != ?", "")?.into_iter().filter_map(Result::err).collect())
+    }
+
+    /// Gives up on a damaged entry. Its row stays, but belongs to no job and no run.
+    pub fn forget_damaged(&self, damaged: &Damaged) -> Result<(), Error> {
+        self.change("UPDATE jobs SET key = '', run = '' WHERE tag = ?", [&damaged.tag])
     }
 
     /// The entries of one game or command, oldest first.

@@ -15,7 +15,7 @@ use std::{
 };
 
 pub(crate) use banks::Deposit;
-pub use entries::{Entry, Request, Stage, State, Submission};
+pub use entries::{Damaged, Entry, Request, Stage, State, Submission};
 use ketboard_backends::Error;
 use ketboard_circuits::Device;
 use ketboard_support::files;
