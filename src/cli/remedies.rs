@@ -34,6 +34,10 @@ pub fn words(remedy: &Remedy) -> String {
             let name = shell_word(&files::name(path));
             format!("go on with `ketboard play --file {name}`, or save to another file")
         }
+        Remedy::FindJournal => {
+            "set KETBOARD_HOME to the data folder that it was played with, or give `--backend sim`, or remove `run` from the saved game to buy a new job"
+                .into()
+        }
         Remedy::CallAgain(None) => "to go on, run the same command again".into(),
         Remedy::CallAgain(Some(path)) => {
             format!("to go on, run the same command again with --save {}", shell_word(&files::name(path)))

@@ -314,6 +314,47 @@ def test_a_key_from_another_measurement_is_refused(account_at):
     account.fails(*RESUME, "--yes", code=2, saying="another measurement")
 
 
+def lose_the_journal(account):
+    """Leaves a game waiting for a job that only another journal knows of."""
+    account.stand_in.queue = 10**9
+    account.text(*PLAY, *account.backend, "--yes", "--max-wait", 0, code=1)
+    account.stand_in.queue = 0
+    account.environment["KETBOARD_HOME"] += "-other"
+
+
+@pytest.mark.parametrize("provider", ["ibm", "ionq", "braket"])
+def test_a_job_that_the_journal_does_not_know_is_found_by_its_tag(account_at, provider):
+    account = account_at(provider)
+    lose_the_journal(account)
+    account.text(*RESUME)
+    assert_decided_by_the_only_job(account)
+    assert len(account.stand_in.steps("submit")) == 1
+
+
+@pytest.mark.parametrize("way_out", ["the old journal", "sim", "a new job"])
+@pytest.mark.parametrize("provider", ["iqm", "ibm"])
+def test_a_job_that_cannot_be_found_is_not_bought_again_unasked(account_at, provider, way_out):
+    account = account_at(provider)
+    lose_the_journal(account)
+    # IQM cannot be searched, and other programs have another tag.
+    for _ in range(2):
+        account.fails(*RESUME, "--yes", "--mode", "literal", code=2, saying="set KETBOARD_HOME")
+    assert len(account.stand_in.steps("submit")) == 1
+    if way_out == "the old journal":
+        account.environment["KETBOARD_HOME"] = str(account.folder / "home")
+        account.text(*RESUME)
+        assert_decided_by_the_only_job(account)
+    elif way_out == "sim":
+        account.text(*RESUME, "--backend", "sim")
+        assert account.record()["measurements"][0]["backend"] == "sim"
+    else:
+        record = account.record()
+        del record["run"]
+        (account.folder / "game.json").write_text(json.dumps(record))
+        account.text(*RESUME, "--yes")
+        assert account.record()["measurements"][0]["job"] == account.stand_in.jobs[1].id
+
+
 def test_a_journal_that_cannot_be_used_stops_all_spending_and_is_left_alone(account_at):
     account = account_at("iqm")
     journal = account.folder / "home" / "journal.sqlite"

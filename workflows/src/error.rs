@@ -77,6 +77,8 @@ pub enum Remedy {
     },
     /// Go on with the game in this file, or save to another.
     ContinueGame(PathBuf),
+    /// Use the journal that a game was played with, measure elsewhere, or knowingly buy a new job.
+    FindJournal,
     /// Make the same call again, with this file to save to if there is one.
     CallAgain(Option<PathBuf>),
 }
@@ -98,6 +100,10 @@ impl fmt::Display for Remedy {
             Self::ContinueGame(path) => {
                 write!(f, "go on with the game in {}, or save to another file", files::name(path))
             }
+            Self::FindJournal => write!(
+                f,
+                "set KETBOARD_HOME to the data folder that it was played with, or measure on a simulator, or remove `run` from the saved game to buy a new job"
+            ),
             Self::CallAgain(None) => write!(f, "to go on, make the same call again"),
             Self::CallAgain(Some(path)) => {
                 write!(f, "to go on, make the same call again, saving to {}", files::name(path))
@@ -211,6 +217,9 @@ impl From<BackendError> for Error {
             BackendError::OverLimit(overruns) => {
                 Self::Declined("the job was not sent, because it would pass a limit".into())
                     .with_remedy(Remedy::RaiseLimits(overruns))
+            }
+            BackendError::UnknownRun(_) => {
+                Self::Declined(error.to_string()).with_remedy(Remedy::FindJournal)
             }
             BackendError::Unavailable(cause) => Self::Unavailable(cause),
             BackendError::DryRun(requests) => Self::DryRun(requests),

@@ -27,6 +27,11 @@ pub enum Error {
         Overrun::describe(.0, |setting| format!("`{setting}`"))
     )]
     OverLimit(Vec<Overrun>),
+    /// A saved game may already have paid for the job, which this backend could not find.
+    #[error(
+        "this game may already have paid for its waiting move, but the job journal does not know the game, and no job could be taken up from {0}"
+    )]
+    UnknownRun(String),
     /// The front end asked for the work to stop.
     #[error("the work was interrupted")]
     Interrupted,

@@ -37,6 +37,9 @@ pub struct Job {
     /// Whether only each program's first valid shot is of use, so that a simulator can spare the rest.
     #[serde(skip)]
     pub wants_one: bool,
+    /// Whether it comes from a saved game that was already waiting for it, so it may have been sent.
+    #[serde(skip)]
+    pub may_be_sent: bool,
 }
 
 impl Job {
@@ -55,6 +58,7 @@ impl Job {
             seed,
             decides: false,
             wants_one: false,
+            may_be_sent: false,
         }
     }
 }

@@ -183,7 +183,10 @@ impl Match {
             // Wrong credentials or a wrong name should not wait for the first measurement.
             session.backends_mut().main.device()?;
         }
-        cloud::keep_limits(session.run_name(), self.terms.limits)?;
+        // A journal that has never heard of a waiting game must not take it for a new one.
+        if !session.may_have_paid() {
+            cloud::keep_limits(session.run_name(), self.terms.limits)?;
+        }
         self.start_saving()?;
         self.save_somewhere()
     }

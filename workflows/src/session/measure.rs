@@ -155,6 +155,7 @@ impl Session {
             job.run = scope.run();
         } else if self.backends.may_pay() {
             job.run = self.run_name().to_owned();
+            job.may_be_sent = self.may_have_paid();
             self.save_if_asked()?;
         }
         Ok(job)

@@ -20,7 +20,7 @@ use std::{
 };
 
 pub use inspect::{Preview, Stage};
-use ketboard_backends::Backend;
+use ketboard_backends::{Backend, Limits};
 use ketboard_circuits::compile::Mode;
 use ketboard_games::{About, AnyGame, GameType, Options, Side, Status, Turn, agents::Agent};
 use ketboard_support::files::FileLock;
@@ -29,6 +29,7 @@ pub use view::View;
 
 use crate::{
     backends::BackendChain,
+    cloud,
     error::{Error, Result},
     players::AgentProcess,
     record::{self, Agents, Record},
@@ -51,6 +52,8 @@ pub struct Session {
     backends: BackendChain,
     /// Whether it was opened with a move that waits at a backend which it has not been given.
     lacks_backend: bool,
+    /// The key of the paid job that it was waiting for when it was opened.
+    resumed_job: Option<String>,
     /// The key of a job that the game this is a copy of waits for, and that is not ours to cancel.
     borrowed_job: Option<String>,
     /// The processes that [`Session::choose`] has started.
@@ -97,6 +100,7 @@ impl Session {
             waiting: None,
             backends,
             lacks_backend: false,
+            resumed_job: None,
             borrowed_job: None,
             processes: Vec::new(),
             scope: None,
@@ -117,6 +121,7 @@ impl Session {
             movers: self.movers.clone(),
             waiting: self.waiting.as_ref().map(|game| game.copy()),
             backends: BackendChain::default(),
+            resumed_job: self.resumed_job.clone(),
             borrowed_job: self.record.pending.as_ref().map(|pending| pending.key.clone()),
             processes: Vec::new(),
             scope: None,
@@ -137,8 +142,13 @@ impl Session {
         }
         self.set_backends(backends);
         // Spending limits hold for a run, so the game's copies must share it from the start.
-        if self.backends.may_pay() {
-            self.run_name();
+        if self.backends.may_pay() && self.record.run.is_none() {
+            let uses_journal = self.backends.main.kind().is_some();
+            let run = self.run_name();
+            if uses_journal {
+                // It must know the game before that is saved. If it cannot be used, the first job says so.
+                _ = cloud::keep_limits(run, Limits::default());
+            }
         }
         self
     }
@@ -186,6 +196,12 @@ impl Session {
     /// The game's name in the job journal. It is given one when it first needs one.
     pub(crate) fn run_name(&mut self) -> &str {
         self.record.run.get_or_insert_with(job_key)
+    }
+
+    /// Whether the move that waits may have been paid for before the game was opened.
+    pub(crate) fn may_have_paid(&self) -> bool {
+        let key = self.record.pending.as_ref().map(|pending| &pending.key);
+        key.is_some() && key == self.resumed_job.as_ref()
     }
 
     /// Counts its paid jobs with those of other games.

@@ -57,6 +57,9 @@ impl Session {
         session.record = Record { game, options, moves, measurements, pending, ..record };
         let is_elsewhere = session.record.backend.as_deref().is_some_and(|name| name != "sim");
         session.lacks_backend = session.is_waiting() && is_elsewhere;
+        if session.record.run.is_some() {
+            session.resumed_job = session.record.pending.as_ref().map(|own| own.key.clone());
+        }
         Ok(session)
     }
 

@@ -229,6 +229,10 @@ impl Journal {
         }
     }
 
+    pub(crate) fn has_tag(&self, tag: &str) -> Result<bool, Error> {
+        Ok(!self.rows::<(u32,)>("SELECT 1 FROM jobs WHERE tag = ?", [tag])?.is_empty())
+    }
+
     pub(crate) fn add(&self, entry: &Entry) -> Result<(), Error> {
         let Submission { job, request, .. } = &entry.submission;
         let calibration = self.keep_calibration(job.device.as_deref())?;

@@ -49,6 +49,12 @@ impl ResumableCommand {
 }
 
 impl Journal {
+    /// Whether a run has been played with this journal.
+    pub(crate) fn knows_run(&self, run: &str) -> Result<bool, Error> {
+        let query = "SELECT 1 FROM runs WHERE id = ?1 UNION SELECT 1 FROM jobs WHERE run = ?1";
+        Ok(!self.rows::<(u32,)>(query, [run])?.is_empty())
+    }
+
     /// The limits of a run: those `given` now, else those given earlier.
     pub(crate) fn limits(&self, run: &str, given: Limits) -> Result<Limits, Error> {
         let rows = self.rows::<(String,)>("SELECT limits FROM runs WHERE id = ?", [run])?;

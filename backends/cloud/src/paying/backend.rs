@@ -12,7 +12,7 @@ use ketboard_circuits::Device;
 use serde_json::json;
 
 use super::{
-    Tracker,
+    Tracker, lost,
     order::{self, Order},
 };
 use crate::{
@@ -144,26 +144,52 @@ impl PaidBackend {
         }
     }
 
-    /// Plans the programs that no entry runs or has run, and stores the plans if they are allowed.
-    fn order(&mut self, journal: &Journal, job: &Job, known: Vec<Entry>) -> Result<(), Error> {
-        let tags = |entries: &[Entry]| entries.iter().map(|entry| entry.tag().to_owned()).collect();
-        let seen: Vec<String> = tags(&known);
-        let (ended, live): (Vec<_>, Vec<_>) =
-            known.into_iter().partition(|entry| entry.state.stage == Stage::Ended);
+    /// New entries for those of a job's programs that the `live` ones do not run.
+    fn plan(&mut self, journal: &Journal, job: &Job, live: &[Entry]) -> Result<Vec<Entry>, Error> {
         if self.name.is_least_busy()
             && let Some(entry) = live.first()
         {
             self.name.device = CloudBackendName::read(&entry.submission.backend)?.device;
         }
         let limits = journal.limits(&job.run, self.terms.limits)?;
-        let used = journal.usage(&job.run)?;
-        let name = self.name.clone();
+        let seconds_left = limits.most_seconds() - journal.usage(&job.run)?.seconds;
+        let name = &self.name.clone();
         let one_job_each = self.one_job_each;
-        let seconds_left = limits.most_seconds() - used.seconds;
         let remote = self.remote(Duration::MAX)?;
         let earlier = &journal.entries_in(&job.run)?;
-        let new = Order { name: &name, remote, seconds_left, earlier, one_job_each }
-            .entries(job, &live)?;
+        Order { journal, name, remote, seconds_left, earlier, one_job_each }.entries(job, live)
+    }
+
+    /// Takes up a job that was sent with another journal. It buys nothing.
+    fn take_up_lost(&mut self, journal: &Journal, job: &Job) -> Result<(), Error> {
+        let mut entries = self.plan(journal, job, &[])?;
+        for entry in &mut entries {
+            lost::find(&*self.provider, entry)?;
+        }
+        self.terms
+            .user
+            .tell("The journal did not know this game, but its job was found by its tag.");
+        journal.atomically(|| {
+            journal.keep_limits(&job.run, self.terms.limits)?;
+            for entry in &entries {
+                journal.add(entry)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Plans the programs that no entry runs or has run, and stores the plans if they are allowed.
+    fn order(&mut self, journal: &Journal, job: &Job, known: Vec<Entry>) -> Result<(), Error> {
+        if job.may_be_sent && !self.terms.dry_run && !journal.knows_run(&job.run)? {
+            return self.take_up_lost(journal, job);
+        }
+        let tags = |entries: &[Entry]| entries.iter().map(|entry| entry.tag().to_owned()).collect();
+        let seen: Vec<String> = tags(&known);
+        let (ended, live): (Vec<_>, Vec<_>) =
+            known.into_iter().partition(|entry| entry.state.stage == Stage::Ended);
+        let limits = journal.limits(&job.run, self.terms.limits)?;
+        let used = journal.usage(&job.run)?;
+        let new = self.plan(journal, job, &live)?;
         let allowed = allow(limits, &used, &order::usage(&new));
         if self.terms.dry_run {
             if let Err(Error::OverLimit(overruns)) = allowed {

@@ -1,11 +1,11 @@
 //! Packs a job's programs into as few of the provider's jobs as it allows, and prices them.
 
-use ketboard_backends::{Error, Job, Limits, Source, Usage, User, rounded};
+use ketboard_backends::{Error, Job, Limits, Program, Source, Usage, User, rounded};
 use ketboard_support::text::counted;
 use uuid::Uuid;
 
 use crate::{
-    journal::{self, Entry, State, Submission},
+    journal::{self, Entry, Journal, State, Submission},
     protocol::{
         name::CloudBackendName,
         provider::{DeviceInfo, Price, RemoteDevice},
@@ -13,6 +13,7 @@ use crate::{
 };
 
 pub struct Order<'a> {
+    pub journal: &'a Journal,
     pub name: &'a CloudBackendName,
     pub remote: &'a dyn RemoteDevice,
     /// The processor time that the run has left.
@@ -49,6 +50,17 @@ impl Order<'_> {
         Err(Error::Refused(format!("{name} takes at most {most} shots of a circuit, not {asked}")))
     }
 
+    /// The first try at a game's move has a tag that can be worked out again without the journal.
+    fn tag(&self, job: &Job, backend: &CloudBackendName, first: usize) -> Result<String, Error> {
+        let programs: String = job.programs.iter().map(Program::qasm).collect();
+        let all = format!("{} {backend} {first} {} {programs}", job.key, job.shots);
+        let derived = Uuid::new_v5(&Uuid::nil(), all.as_bytes()).to_string();
+        if job.wants_one && !self.journal.has_tag(&derived)? {
+            return Ok(derived);
+        }
+        Ok(Uuid::new_v4().to_string())
+    }
+
     /// Entries for those of a job's programs that the `live` ones do not run.
     pub fn entries(&self, job: &Job, live: &[Entry]) -> Result<Vec<Entry>, Error> {
         let info = self.remote.info();
@@ -74,7 +86,8 @@ impl Order<'_> {
             job.shots = shots;
             job.seed = job.seed.wrapping_add(batch[0] as u64);
             let most_seconds = self.seconds_left * batch.len() as f64 / missing.len() as f64;
-            let request = self.remote.request(Uuid::new_v4().to_string(), &job, most_seconds)?;
+            let tag = self.tag(&job, &backend, batch[0])?;
+            let request = self.remote.request(tag, &job, most_seconds)?;
             let Price { seconds, cost } = self.remote.estimate(&job);
             let mut usage = Usage {
                 jobs: 1,
