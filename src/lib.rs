@@ -39,7 +39,7 @@ mod server;
 pub use cli::run as run_command_line;
 pub use ketboard_backends::{
     Backend, BackendKind, BackendName, Capabilities, Decoder, Error as BackendError, Job, Limits,
-    NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Terms, Traced, User,
+    NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Terms, Traced, Usage, User,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, InvalidCircuit, compile::Mode};
 pub use ketboard_games::{Outcome, Readout, Side, Status, agents::Agent};

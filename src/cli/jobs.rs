@@ -93,7 +93,7 @@ fn usage_cells(usage: &Usage, billed: bool) -> [String; 3] {
 }
 
 fn total(jobs: &[&JobSummary]) -> Usage {
-    jobs.iter().map(|job| &job.usage).sum()
+    jobs.iter().filter(|job| job.has_used_anything()).map(|job| &job.usage).sum()
 }
 
 fn job_row(job: &JobSummary) -> Vec<String> {
@@ -110,7 +110,7 @@ fn job_row(job: &JobSummary) -> Vec<String> {
 fn total_row(backend: &str, jobs: &[&JobSummary]) -> Vec<String> {
     let usage = total(jobs);
     let mut row = vec![plain(backend), usage.jobs.to_string()];
-    row.extend(usage_cells(&usage, jobs.iter().all(|job| job.billed || job.usage.jobs == 0)));
+    row.extend(usage_cells(&usage, jobs.iter().all(|job| job.billed || !job.has_used_anything())));
     row
 }
 

@@ -38,6 +38,10 @@ pub fn words(remedy: &Remedy) -> String {
             "set KETBOARD_HOME to the data folder that it was played with, or give `--backend sim`, or remove `run` from the saved game to buy a new job"
                 .into()
         }
+        Remedy::RetryOrDropBackend => {
+            "the report is partial; run the same command again, with or without what failed, and no other paid job is bought again"
+                .into()
+        }
         Remedy::CallAgain(None) => "to go on, run the same command again".into(),
         Remedy::CallAgain(Some(path)) => {
             format!("to go on, run the same command again with --save {}", shell_word(&files::name(path)))

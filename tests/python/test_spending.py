@@ -69,7 +69,8 @@ def test_the_default_limits_are_safe_and_cover_all_of_a_comparisons_backends(acc
     words = ["compare", *CAPTURE[:2], "--yes", *account.backend]
     account.fails(*words, "--shots", 6000, code=2, saying="--max-cost is 50")
     assert account.stand_in.jobs == []
-    account.fails(*words, "ionq:qpu.aria-1", "--shots", 3000, code=2, saying="30 used")
+    account.fails(*words, "ionq:qpu.aria-1", "--shots", 3000, code=2, saying="needs 60 more")
+    assert account.stand_in.jobs == []
     account.stand_in.price = None
     account.text(*words, "--shots", 100)
     assert "the provider gives none" in account.err
@@ -164,3 +165,69 @@ def test_a_bank_is_not_recalibrated_or_used_up_by_accident(account_at):
     words = ["compare", *CAPTURE[:2], "--backend", "bank:ionq:qpu.forte-1", "--dry-run"]
     account.fails(*words, code=2, saying="use up")
     assert account.json(*fill, "--recalibrate")["added"] > 0
+
+
+COMPARE = ["compare", *CAPTURE[:2], "--shots", 10]
+
+
+def test_a_comparison_sends_nothing_until_every_provider_is_allowed(account_at):
+    ibm, ionq = account_at("ibm"), account_at("ionq")
+    for name in "KETBOARD_IONQ_URL", "IONQ_API_KEY":
+        ibm.environment[name] = ionq.environment[name]
+    words = [*COMPARE, *ibm.backend, *ionq.backend]
+    ibm.fails(*words, "--yes", "--max-cost", 0.05, code=2, saying="--max-cost is 0.05: 0 used")
+    ibm.fails(*words, "--yes", "--max-jobs", 1, code=2, saying="needs 2 more")
+    asked = ibm.at_terminal(*words)
+    for answer in "y", "n":
+        asked.expect_exact("[y/N]")
+        asked.sendline(answer)
+    assert "did not agree" in asked.read() and asked.wait() == 2
+    assert ibm.stand_in.jobs == ionq.stand_in.jobs == []
+    ibm.text(*words, "--yes", "--max-jobs", 2)
+    assert len(ibm.stand_in.jobs) == len(ionq.stand_in.jobs) == 1
+
+
+@pytest.mark.parametrize(
+    ("then", "bought"), [(["ionq:qpu.aria-1"], 1), ([], 0), (["ionq:simulator"], 1)]
+)
+def test_a_failed_backend_leaves_a_partial_report_and_the_others_are_not_bought_again(
+    account_at, then, bought
+):
+    account = account_at("ionq")
+    account.stand_in.fates = ["done", "failed"]
+    words = [*COMPARE, "--yes", *account.backend]
+    files = ["--out", "a.html", "--out", "a.csv", "--save", "kept.json"]
+    report = account.json(*words, "ionq:qpu.aria-1", *files, code=1)
+    done, _ = account.stand_in.jobs
+    assert [backend["jobs"][0]["id"] for backend in report["backends"]] == [done.id]
+    (failed,) = report["failed"]
+    assert report["partial"] and failed["backend"] == "ionq:qpu.aria-1"
+    assert "the fridge is warm" in failed["error"] and "the fridge is warm" in account.err
+    assert all("partial" in (account.folder / name).read_text() for name in ("a.html", "a.csv"))
+    assert "This report is partial" in account.text("compare", "--load", "kept.json")
+
+    report = account.json(*words, *then)
+    assert "partial" not in report and report["backends"][0]["jobs"][0]["id"] == done.id
+    assert len(account.stand_in.jobs) == 2 + bought
+    assert account.json(*words)["backends"][0]["jobs"][0]["id"] != done.id, "those were delivered"
+
+
+def test_a_backend_that_is_dropped_keeps_its_job_for_later(account_at):
+    account = account_at("ionq")
+    words, names = [*COMPARE, "--yes", "--backend"], [account.stand_in.backend, "ionq:qpu.aria-1"]
+    account.stand_in.queue = 10**9
+    account.text(*words, *names, "--max-wait", 0, code=1)
+    account.stand_in.queue = 0
+    for name in names:
+        account.text(*words, name)
+    assert len(account.stand_in.jobs) == 2
+
+
+def test_a_job_that_was_never_sent_is_not_totalled(account_at):
+    account = account_at("ionq")
+    account.stand_in.trouble("submit", lambda _: Reply({}, 429, {"Retry-After": 99}))
+    account.text(*PLAY, *account.backend, "--yes", "--max-wait", 0, code=1)
+    listing = account.json("jobs")
+    assert [job["stage"] for job in listing["jobs"]] == ["ready"]
+    nothing = {"jobs": 0, "shots": 0, "seconds": 0, "cost": {}}
+    assert listing["total"] == listing["backends"][account.stand_in.backend] == nothing

@@ -79,6 +79,8 @@ pub enum Remedy {
     ContinueGame(PathBuf),
     /// Use the journal that a game was played with, measure elsewhere, or knowingly buy a new job.
     FindJournal,
+    /// Compare again, with or without the backends that failed.
+    RetryOrDropBackend,
     /// Make the same call again, with this file to save to if there is one.
     CallAgain(Option<PathBuf>),
 }
@@ -103,6 +105,10 @@ impl fmt::Display for Remedy {
             Self::FindJournal => write!(
                 f,
                 "set KETBOARD_HOME to the data folder that it was played with, or measure on a simulator, or remove `run` from the saved game to buy a new job"
+            ),
+            Self::RetryOrDropBackend => write!(
+                f,
+                "the others' results are kept, so make the same call again, with or without what failed"
             ),
             Self::CallAgain(None) => write!(f, "to go on, make the same call again"),
             Self::CallAgain(Some(path)) => {

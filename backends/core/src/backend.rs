@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use ketboard_circuits::Device;
 
-use crate::{BackendKind, Error, Job, NoiseOptions, Shots};
+use crate::{BackendKind, Error, Job, NoiseOptions, Shots, Usage};
 
 /// A simulator or a processor.
 pub trait Backend: Send {
@@ -35,6 +35,17 @@ pub trait Backend: Send {
     /// The job that was started under this key, to be advanced as it is and not compiled again.
     fn recall(&mut self, _key: &str) -> Result<Option<Job>, Error> {
         Ok(None)
+    }
+
+    /// What it would take to finish some jobs, which are all alike. It buys nothing.
+    fn estimate(&mut self, _jobs: &[Job]) -> Result<Usage, Error> {
+        Ok(Usage::default())
+    }
+
+    /// Checks the limits and gets consent for the jobs that it has just estimated, before any
+    /// backend begins. `total` is the sum of all the backends' estimates.
+    fn approve(&mut self, _jobs: &[Job], _total: &Usage) -> Result<(), Error> {
+        Ok(())
     }
 
     /// Moves a job on without waiting long: starts it if its key is new, else looks at it again.

@@ -62,7 +62,7 @@ impl Error {
     }
 
     /// One error for two backends' failures.
-    pub(crate) fn and(self, other: Self) -> Self {
+    pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::DryRun(first), Self::DryRun(second)) => Self::DryRun([first, second].concat()),
             (Self::DryRun(_), other) | (other, Self::DryRun(_)) => other,

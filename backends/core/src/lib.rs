@@ -40,4 +40,4 @@ pub use program::{Decoder, Program};
 pub use shots::{Origin, Shots, Source};
 pub use spending::{Limits, Overrun, Usage, rounded};
 pub use terms::{Terms, Traced, User};
-pub use waiting::finish_all;
+pub use waiting::{Finished, finish_all, finish_each};

@@ -56,15 +56,33 @@ impl Queue {
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(24 * 3600);
 
-/// Waits on several backends at once, while each runs its jobs one after another. The result has
-/// the shots of each program of each job of each backend.
-///
-/// If one backend fails, the others still finish, so that their results are there for a resume.
+/// The shots of each program of each of a backend's jobs, or why it did not finish them.
+pub type Finished = Result<Vec<Vec<Shots>>, Error>;
+
+/// [`finish_each`], which fails if any backend does.
 pub fn finish_all(
     work: &mut [(&mut dyn Backend, &[Job])],
     max_wait: Option<Duration>,
     waiting: &mut dyn FnMut(&str, Duration),
 ) -> Result<Vec<Vec<Vec<Shots>>>, Error> {
+    let mut done = Vec::new();
+    let mut failures = Vec::new();
+    for finished in finish_each(work, max_wait, waiting)? {
+        match finished {
+            Ok(shots) => done.push(shots),
+            Err(error) => failures.push(error),
+        }
+    }
+    failures.into_iter().reduce(Error::and).map_or(Ok(done), Err)
+}
+
+/// Waits on several backends at once, while each runs its jobs one after another. If one fails,
+/// the others still finish.
+pub fn finish_each(
+    work: &mut [(&mut dyn Backend, &[Job])],
+    max_wait: Option<Duration>,
+    waiting: &mut dyn FnMut(&str, Duration),
+) -> Result<Vec<Finished>, Error> {
     let mut queues = Vec::new();
     for (backend, jobs) in work.iter_mut() {
         let mut queue = Queue { done: Vec::new(), waiting: None, failure: None };
@@ -100,10 +118,7 @@ pub fn finish_all(
             }
         }
     }
-    match queues.iter_mut().filter_map(|queue| queue.failure.take()).reduce(Error::and) {
-        Some(failure) => Err(failure),
-        None => Ok(queues.into_iter().map(|queue| queue.done).collect()),
-    }
+    Ok(queues.into_iter().map(|queue| queue.failure.map_or(Ok(queue.done), Err)).collect())
 }
 
 const TICK: Duration = Duration::from_secs(1);

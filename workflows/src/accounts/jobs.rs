@@ -58,6 +58,11 @@ impl JobSummary {
         }
     }
 
+    /// Whether it counts towards what has been used. One that was never sent does not.
+    pub fn has_used_anything(&self) -> bool {
+        self.stage != Stage::Ready && self.usage.jobs > 0
+    }
+
     /// The provider's name for it or, until it has one, ours.
     pub fn name(&self) -> &str {
         self.id.as_deref().unwrap_or(&self.tag)

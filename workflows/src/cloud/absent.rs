@@ -28,7 +28,11 @@ pub fn open(name: &BackendName, _: &Terms) -> Result<Box<dyn Backend>, BackendEr
     )))
 }
 
-pub fn begin_command(_key: &str, _seed: u64) -> Result<Option<ResumableCommand>> {
+pub fn begin_command(
+    _key: &str,
+    _parts: &[String],
+    _seed: u64,
+) -> Result<Option<ResumableCommand>> {
     Ok(None)
 }
 

@@ -10,9 +10,9 @@ pub use ketboard_cloud::{finish_sending, journal::ResumableCommand, open};
 use super::LiveJob;
 use crate::error::Result;
 
-/// Takes up the unfinished run that has this key, or else begins one with this seed.
-pub fn begin_command(key: &str, seed: u64) -> Result<Option<ResumableCommand>> {
-    Ok(Some(ResumableCommand::begin(key, seed)?))
+/// Takes up the unfinished run that has this key or one of its `parts`, or else begins one with this seed.
+pub fn begin_command(key: &str, parts: &[String], seed: u64) -> Result<Option<ResumableCommand>> {
+    Ok(Some(ResumableCommand::begin(key, parts, seed)?))
 }
 
 /// Makes these limits hold for the rest of a run.

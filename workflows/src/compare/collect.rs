@@ -7,15 +7,15 @@ use std::{
 };
 
 use ketboard_backends::{
-    Backend, Error as BackendError, Job, NoiseOptions, Origin, Program, Shots, counts, finish_all,
-    noise::NoisySimulator,
+    Backend, Error as BackendError, Finished, Job, NoiseOptions, Origin, Program, Shots, Usage,
+    counts, finish_all, finish_each, noise::NoisySimulator,
 };
 use ketboard_circuits::{Applied, Bits, Circuit, Device, Kind as Gate, Labels, Op, compile};
 use ketboard_games::Readout;
 
 use super::{
     design::Design,
-    study::{self, BackendRun, JobNote, Study, Trial},
+    study::{self, BackendRun, FailedBackend, JobNote, Study, Trial},
 };
 use crate::{
     backends::recall_or_compile,
@@ -53,6 +53,24 @@ pub struct Imported {
 
 fn now() -> String {
     humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
+}
+
+/// Sees that the limits allow all the backends' jobs together, and that the user agrees to each.
+fn approve_all(backends: &mut [Box<dyn Backend>], jobs: &[Vec<Job>]) -> Result {
+    let mut estimates = Vec::new();
+    for (backend, jobs) in backends.iter_mut().zip(jobs) {
+        estimates.push(backend.estimate(jobs)?);
+    }
+    let total: Usage = estimates.iter().sum();
+    for (backend, jobs) in backends.iter_mut().zip(jobs) {
+        backend.approve(jobs, &total)?;
+    }
+    Ok(())
+}
+
+/// A dry run, a limit or an interruption is no fault of one backend, so it leaves no partial report.
+fn stops_all(finished: &Finished) -> bool {
+    !matches!(finished, Ok(_) | Err(BackendError::Failed(_)))
 }
 
 impl Design {
@@ -144,6 +162,8 @@ impl Design {
             return Err(Error::of_setting("there is no device to model", "with_model", rule));
         }
 
+        approve_all(&mut backends, &jobs)?;
+
         // The free backends go first, so that what they refuse has cost nothing.
         let mut order = Vec::from_iter(0..backends.len());
         order.sort_by_key(|&index| backends[index].is_paid());
@@ -155,13 +175,30 @@ impl Design {
         queues.sort_by_key(|(backend, _)| backend.is_paid());
         let started = now();
         let mut results: Vec<_> =
-            order.into_iter().zip(finish_all(&mut queues, sampling.max_wait, waiting)?).collect();
+            order.into_iter().zip(finish_each(&mut queues, sampling.max_wait, waiting)?).collect();
         results.sort_by_key(|(index, _)| *index);
 
-        let run = |(index, shots): (usize, Vec<_>)| {
-            self.run(&*backends[index], &jobs[index], &shots, &started)
-        };
-        let mut runs = results.into_iter().map(run).collect::<Result<Vec<_>>>()?;
+        let has_results = !imported.is_empty() || results.iter().any(|(_, own)| own.is_ok());
+        if !has_results || results.iter().any(|(_, own)| stops_all(own)) {
+            let errors = results.into_iter().filter_map(|(_, own)| own.err());
+            let error = errors.reduce(BackendError::and);
+            return Err(
+                error.map_or(Error::Input("there is nothing to compare".into()), Error::from)
+            );
+        }
+        let mut runs = Vec::new();
+        let mut failed = Vec::new();
+        for (index, finished) in results {
+            match finished {
+                Ok(shots) => {
+                    runs.push(self.run(&*backends[index], &jobs[index], &shots, &started)?)
+                }
+                Err(error) => {
+                    let backend = names[index].clone();
+                    failed.push(FailedBackend { backend, error: error.to_string() });
+                }
+            }
+        }
         runs.extend(imported);
         if sampling.with_model {
             for index in 0..runs.len() {
@@ -176,6 +213,7 @@ impl Design {
             mode: self.mode,
             subject: self.subject,
             runs,
+            failed,
         })
     }
 

@@ -10,7 +10,7 @@ use super::{
     figures::Figures,
     fits::{self, Expected, Fit, Fringe},
     pairs::Pair,
-    study::{BackendRun, Case, JobNote, Kind, Study, Trial},
+    study::{BackendRun, Case, FailedBackend, JobNote, Kind, Study, Trial},
 };
 use crate::{
     error::{Error, Result},
@@ -29,6 +29,13 @@ pub struct ComparisonReport<'a> {
     version: &'a str,
     pub(super) backends: Vec<BackendReport<'a>>,
     pub(super) pairs: Vec<Pair>,
+    // The page is never given a partial report.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "_typescript", ts(skip))]
+    pub(super) partial: bool,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    #[cfg_attr(feature = "_typescript", ts(skip))]
+    pub(super) failed: &'a [FailedBackend],
 }
 
 #[derive(Serialize)]
@@ -119,6 +126,8 @@ impl<'a> ComparisonReport<'a> {
             version: &study.version,
             backends,
             pairs,
+            partial: !study.failed.is_empty(),
+            failed: &study.failed,
         })
     }
 }

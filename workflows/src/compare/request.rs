@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     backends::{open_backend, open_device},
-    error::{Result, check_range},
+    error::{Remedy, Result, check_range},
     position,
     request::{Measuring, Position, Subject},
     run::{read_program, with_measurements},
@@ -135,6 +135,8 @@ impl CompareRequest {
 
 /// Runs the same circuits on each backend. With no backends and no counts, it compares `sim` and
 /// `noisy:ibm_fez`.
+///
+/// If only some backends fail, the study has the others, and [`Delivery::confirm`] gives the error.
 pub fn compare(
     request: &CompareRequest,
     mut backends: Vec<Box<dyn Backend>>,
@@ -175,7 +177,8 @@ pub fn compare(
     let design = request.design(scope.seed, &*terms.user)?.repeated((*repeat).into());
     let mut waiting = |status: &str, elapsed| terms.user.show_status(status, elapsed);
     let study = design.collect(backends, &imported, &sampling, &mut waiting)?;
-    Ok(scope.deliver(study))
+    let failure = study.failure().map(|failure| failure.with_remedy(Remedy::RetryOrDropBackend));
+    Ok(scope.deliver_part(study, failure))
 }
 
 /// A comparison of a game in progress, which nothing will take up again if it is cut short.
@@ -206,5 +209,7 @@ pub fn compare_session(
         calibrate: false,
         with_model: false,
     };
-    Design::position(session, None, viewer, mode)?.collect(backends, &[], &sampling, waiting)
+    let design = Design::position(session, None, viewer, mode)?;
+    let study = design.collect(backends, &[], &sampling, waiting)?;
+    study.failure().map_or(Ok(study), Err)
 }

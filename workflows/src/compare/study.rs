@@ -28,6 +28,15 @@ pub struct Study {
     pub(super) mode: Mode,
     pub(super) subject: Compared,
     pub(super) runs: Vec<BackendRun>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) failed: Vec<FailedBackend>,
+}
+
+/// A backend that was to be compared, but gave no results.
+#[derive(Serialize, Deserialize)]
+pub struct FailedBackend {
+    pub backend: String,
+    pub error: String,
 }
 
 /// What was compared.
@@ -224,6 +233,12 @@ impl Trial {
 }
 
 impl Study {
+    /// What went wrong on the backends that it lacks.
+    pub(super) fn failure(&self) -> Option<Error> {
+        let errors: Vec<&str> = self.failed.iter().map(|failed| failed.error.as_str()).collect();
+        if errors.is_empty() { None } else { Some(Error::Backend(errors.join("\n"))) }
+    }
+
     pub(super) fn has_twin(&self, run: usize) -> bool {
         self.runs.iter().any(|other| other.twin_of == Some(run))
     }

@@ -60,6 +60,26 @@ impl ResumeKey<'_> {
         }
     }
 
+    /// For a comparison on several paid backends, the keys of the same on each of them alone.
+    pub fn parts(&self) -> Vec<Self> {
+        match *self {
+            Self::Compare { subject, backends, shots, repeat, calibrate, measuring }
+                if backends.len() > 1 =>
+            {
+                let alone = |backends| Self::Compare {
+                    subject,
+                    backends,
+                    shots,
+                    repeat,
+                    calibrate,
+                    measuring,
+                };
+                backends.chunks(1).map(alone).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The key of the call when it is made in a `folder`, which its relative paths depend on.
     pub fn text(&self, folder: Option<&Path>) -> String {
         tuple([optional(folder.map(quoted_path)), self.call(), optional(self.seed())])

@@ -10,7 +10,7 @@ use ketboard_backends::Terms;
 use super::{ResumeKey, server_scope};
 use crate::{
     cloud::{self, ResumableCommand},
-    error::Result,
+    error::{Error, Result},
     seed::{Seed, digest, job_key},
 };
 
@@ -60,7 +60,9 @@ impl SpendingScope {
             return Ok(Self::unjournalled(seed));
         }
         let folder = std::env::current_dir().ok();
-        let Some(command) = cloud::begin_command(&key.text(folder.as_deref()), seed.0)? else {
+        let folder = folder.as_deref();
+        let parts: Vec<String> = key.parts().iter().map(|part| part.text(folder)).collect();
+        let Some(command) = cloud::begin_command(&key.text(folder), &parts, seed.0)? else {
             return Ok(Self::unjournalled(seed));
         };
         if command.resumed {
@@ -83,7 +85,12 @@ impl SpendingScope {
     }
 
     pub fn deliver<T>(self, results: T) -> Delivery<T> {
-        Delivery { results, scope: self }
+        self.deliver_part(results, None)
+    }
+
+    /// Results that lack a part, if there was a `failure`.
+    pub fn deliver_part<T>(self, results: T, failure: Option<Error>) -> Delivery<T> {
+        Delivery { results, scope: self, failure }
     }
 }
 
@@ -95,11 +102,18 @@ impl SpendingScope {
 pub struct Delivery<T> {
     results: T,
     scope: SpendingScope,
+    /// Why a part of the results is missing.
+    failure: Option<Error>,
 }
 
 impl<T> Delivery<T> {
     /// Takes the results. After this, the same call takes new shots.
+    ///
+    /// If a part of them is missing, this returns the reason. The same call then buys only that part.
     pub fn confirm(self) -> Result<T> {
+        if let Some(failure) = self.failure {
+            return Err(failure);
+        }
         self.scope.finish()?;
         Ok(self.results)
     }

@@ -14,36 +14,83 @@ pub struct ResumableCommand {
     pub seed: u64,
     /// Whether an earlier process began it.
     pub resumed: bool,
+    /// The digests of the command and of its parts.
+    keys: Vec<String>,
     lock: Lock,
 }
 
 impl ResumableCommand {
     /// Takes up an unfinished run of this command that no live process has, or else begins one.
-    pub fn begin(command: &str, seed: u64) -> Result<Self, Error> {
+    ///
+    /// Its `parts` are smaller commands that would buy some of the same jobs. Any command that has
+    /// a part in common with it shares its run, until that part is finished.
+    pub fn begin(command: &str, parts: &[String], seed: u64) -> Result<Self, Error> {
         let journal = Journal::open()?;
-        let command = Uuid::new_v5(&Uuid::nil(), command.as_bytes()).to_string();
+        let digest = |text: &str| Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string();
+        let mut keys = vec![digest(command)];
+        keys.extend(parts.iter().map(|part| digest(part)));
         journal.atomically(|| {
-            // A run that never got as far as a job has nothing to take up, and must not pass on its limits.
-            let query = "SELECT id, seed FROM runs
-                WHERE unfinished = ? AND id IN (SELECT run FROM jobs) ORDER BY rowid";
-            for (run, seed) in journal.rows::<(String, String)>(query, [&command])? {
-                if let Some(lock) = journal.lock(&run)? {
-                    return Ok(Self { run, seed: from_json(&seed)?, resumed: true, lock });
-                }
+            let command = match Self::take_up(&journal, &keys)? {
+                Some(command) => command,
+                None => Self::start(&journal, &keys, seed)?,
+            };
+            if !parts.is_empty() {
+                command.add_aliases(&journal)?;
             }
-            let run = Uuid::new_v4().to_string();
-            let lock =
-                journal.lock(&run)?.ok_or_else(|| super::journal_error("a new run is locked"))?;
-            let statement = "INSERT INTO runs (id, unfinished, seed) VALUES (?, ?, ?)";
-            journal.change(statement, [&run, &command, &to_json(&seed)?])?;
-            Ok(Self { run, seed, resumed: false, lock })
+            Ok(command)
         })
     }
 
-    /// Notes that its results have been delivered, so that none is used again.
+    fn take_up(journal: &Journal, keys: &[String]) -> Result<Option<Self>, Error> {
+        // A run that never got as far as a job has nothing to take up, and must not pass on its limits.
+        let query = "SELECT substr(id, 1, instr(id || ' ', ' ') - 1) AS name, seed FROM runs
+            WHERE unfinished = ? AND name IN (SELECT run FROM jobs) ORDER BY rowid";
+        for key in keys {
+            for (run, seed) in journal.rows::<(String, String)>(query, [key])? {
+                if let Some(lock) = journal.lock(&run)? {
+                    let seed = from_json(&seed)?;
+                    return Ok(Some(Self { run, seed, resumed: true, keys: keys.to_vec(), lock }));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn start(journal: &Journal, keys: &[String], seed: u64) -> Result<Self, Error> {
+        let run = Uuid::new_v4().to_string();
+        let lock =
+            journal.lock(&run)?.ok_or_else(|| super::journal_error("a new run is locked"))?;
+        let statement = "INSERT INTO runs (id, unfinished, seed) VALUES (?, ?, ?)";
+        journal.change(statement, [&run, &keys[0], &to_json(&seed)?])?;
+        Ok(Self { run, seed, resumed: false, keys: keys.to_vec(), lock })
+    }
+
+    /// An alias is a row whose id is the run's name, a space and a key.
+    fn add_aliases(&self, journal: &Journal) -> Result<(), Error> {
+        let statement = "INSERT OR IGNORE INTO runs (id, unfinished, seed) VALUES (?, ?, ?)";
+        for key in &self.keys {
+            let id = format!("{} {key}", self.run);
+            journal.change(statement, [&id, key, &to_json(&self.seed)?])?;
+        }
+        Ok(())
+    }
+
+    /// Notes that its results have been delivered, so that it takes new shots next time.
     pub fn finish(self) -> Result<(), Error> {
-        Journal::open()?.change("UPDATE runs SET unfinished = NULL WHERE id = ?", [&self.run])?;
-        self.lock.remove();
+        let journal = Journal::open()?;
+        let own_rows = "(id = ?1 OR id LIKE ?1 || ' %')";
+        let finish =
+            format!("UPDATE runs SET unfinished = NULL WHERE {own_rows} AND unfinished = ?2");
+        let left = format!("SELECT id FROM runs WHERE {own_rows} AND unfinished IS NOT NULL");
+        let is_over = journal.atomically(|| {
+            for key in &self.keys {
+                journal.change(&finish, [&self.run, key])?;
+            }
+            Ok(journal.rows::<(String,)>(&left, [&self.run])?.is_empty())
+        })?;
+        if is_over {
+            self.lock.remove();
+        }
         Ok(())
     }
 }

@@ -35,6 +35,8 @@ pub struct PaidBackend {
     /// The journal is opened with the first job, since calibration alone needs none.
     tracker: Option<Tracker>,
     remote: Option<(Box<dyn RemoteDevice>, Instant)>,
+    /// The entries of its latest estimate, until they are approved.
+    estimated: Vec<Entry>,
     agreed: bool,
     /// Whether the provider has refused several programs in one job.
     one_job_each: bool,
@@ -55,6 +57,7 @@ impl PaidBackend {
             terms: terms.clone(),
             tracker: None,
             remote: None,
+            estimated: Vec::new(),
             agreed: false,
             one_job_each: false,
         })
@@ -158,6 +161,42 @@ impl PaidBackend {
         let remote = self.remote(Duration::MAX)?;
         let earlier = &journal.entries_in(&job.run)?;
         Order { journal, name, remote, seconds_left, earlier, one_job_each }.entries(job, live)
+    }
+
+    /// New entries for the first of some jobs that needs any. Their usage covers the later jobs too.
+    fn plan_next(&mut self, journal: &Journal, jobs: &[Job]) -> Result<Vec<Entry>, Error> {
+        for job in jobs {
+            let (ended, live): (Vec<_>, Vec<_>) = self
+                .own_entries(journal, &job.key)?
+                .into_iter()
+                .partition(|entry| entry.state.stage == Stage::Ended);
+            if live.is_empty() || !ended.is_empty() {
+                return self.plan(journal, job, &live);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn approve_with(
+        &mut self,
+        journal: &Journal,
+        jobs: &[Job],
+        total: &Usage,
+    ) -> Result<(), Error> {
+        let new = std::mem::take(&mut self.estimated);
+        if let Some(entry) = new.first() {
+            let run = &entry.submission.job.run;
+            journal.keep_limits(run, self.terms.limits)?;
+            allow(journal.limits(run, self.terms.limits)?, &journal.usage(run)?, total)?;
+            self.agree(journal, &new, run)?;
+        }
+        for job in jobs {
+            let stored = self.own_entries(journal, &job.key)?;
+            for entry in stored.iter().filter(|entry| entry.state.stage == Stage::Ready) {
+                self.allow_stored(journal, entry)?;
+            }
+        }
+        Ok(())
     }
 
     /// Takes up a job that was sent with another journal. It buys nothing.
@@ -316,6 +355,18 @@ impl Backend for PaidBackend {
             job.device = journal.calibration_of(&entries[0])?;
             Ok(Some(job))
         })
+    }
+
+    fn estimate(&mut self, jobs: &[Job]) -> Result<Usage, Error> {
+        self.estimated = self.tracking(|cloud, tracker| cloud.plan_next(&tracker.journal, jobs))?;
+        Ok(order::usage(&self.estimated))
+    }
+
+    fn approve(&mut self, jobs: &[Job], total: &Usage) -> Result<(), Error> {
+        if self.terms.dry_run {
+            return Ok(());
+        }
+        self.tracking(|cloud, tracker| cloud.approve_with(&tracker.journal, jobs, total))
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {

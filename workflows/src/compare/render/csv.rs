@@ -8,6 +8,7 @@ use crate::{
 
 pub fn csv(report: &ComparisonReport) -> Result<String> {
     let subject = &report.study.subject;
+    let lacking: Vec<&str> = report.failed.iter().map(|own| own.backend.as_str()).collect();
     let mut rows = Vec::new();
     for backend in &report.backends {
         for (point, case) in subject
@@ -37,6 +38,9 @@ pub fn csv(report: &ComparisonReport) -> Result<String> {
             if backend.fringe.is_some() {
                 let (arrived, shots) = subject.arrivals(backend.run, case);
                 cells.push(("arrived".to_owned(), (arrived as f64 / shots as f64).to_string()));
+            }
+            if report.partial {
+                cells.push(("partial".to_owned(), format!("lacks {}", lacking.join(", "))));
             }
             rows.push(cells);
         }

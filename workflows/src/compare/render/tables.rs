@@ -94,6 +94,10 @@ pub fn pairs(report: &ComparisonReport) -> Rows {
 /// What the fits found, a sentence each.
 pub fn findings(report: &ComparisonReport) -> Vec<String> {
     let mut lines = Vec::new();
+    for failed in report.failed {
+        lines
+            .push(format!("This report is partial. It lacks {}: {}", failed.backend, failed.error));
+    }
     if report.backends.iter().any(|backend| backend.figures.shot_noise.value > 0.1) {
         lines.push(
             "The shots are too few for these outcomes: even a perfect machine would look far off."
