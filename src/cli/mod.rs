@@ -33,12 +33,13 @@ mod reports;
 mod run;
 mod serve;
 mod show;
+mod signals;
 mod stopping;
 mod waiting;
 
-use std::{ffi::OsString, io::ErrorKind};
+use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use ketboard_workflows::Error;
 use output::Output;
 
@@ -91,10 +92,18 @@ enum Command {
     Completions(completions::Args),
 }
 
+/// The command line, and where each of its command's words was typed.
+fn parse(arguments: impl IntoIterator<Item = OsString>) -> clap::error::Result<(Cli, ArgMatches)> {
+    let mut matches = Cli::command().try_get_matches_from(arguments)?;
+    let cli = Cli::from_arg_matches(&matches)?;
+    let (_, typed) = matches.remove_subcommand().unwrap_or_default();
+    Ok((cli, typed))
+}
+
 /// Runs the command line, whose first argument is the program's name, and returns its exit code.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let cli = match Cli::try_parse_from(arguments) {
-        Ok(cli) => cli,
+    let (cli, typed) = match parse(arguments) {
+        Ok(parsed) => parsed,
         Err(error) => {
             _ = error.print();
             return if error.use_stderr() { 2 } else { 0 };
@@ -107,7 +116,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Circuit(args) => circuit::run(args, out),
         Command::Run(args) => run::run(args, out),
         Command::Decode(args) => decode::run(args, out),
-        Command::Compare(args) => compare::run(args, out),
+        Command::Compare(args) => compare::run(args, &typed, out),
         Command::Experiment(args) => arena::experiment(args, out),
         Command::Tournament(args) => arena::tournament(args, out),
         Command::Engine(args) => engine::run(args, out),
@@ -121,14 +130,14 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Bank(args) => bank::run(args, out),
         Command::Completions(args) => completions::run(args, out),
     };
+    signals::wait_for_action();
     let result = match result.map_err(remedies::worded) {
         Err(Error::DryRun(requests)) => output::dry_run(&requests, out),
         other => other,
     };
     match result {
         Ok(()) => 0,
-        // The reader has left, as `head` does.
-        Err(Error::Io(error)) if error.kind() == ErrorKind::BrokenPipe => 0,
+        Err(error) if output::has_no_reader(&error) => 0,
         Err(Error::Interrupted(message)) => {
             output::note(format!("\n{message}"));
             1

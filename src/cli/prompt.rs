@@ -6,12 +6,15 @@ use std::{
 };
 
 use anstyle::Style;
+use ketboard_support::files;
 use ketboard_workflows::Result;
 use rustyline::{
     Behavior, CompletionType, Config, Context, Editor, Helper, completion::Completer,
     error::ReadlineError, highlight::Highlighter, hint::Hinter, history::MemHistory,
     validate::Validator,
 };
+
+use super::signals;
 
 /// The words that make sense now.
 struct Words(Vec<String>);
@@ -101,11 +104,10 @@ impl Prompt {
         let Some(mut editor) = self.editor() else {
             let mut bytes = Vec::new();
             io::stdin().lock().take(1 << 20).read_until(b'\n', &mut bytes)?;
-            return Ok((!bytes.is_empty())
-                .then(|| String::from_utf8_lossy(&bytes).replace('\u{feff}', "")));
+            return Ok((!bytes.is_empty()).then(|| files::decode_line(&bytes)));
         };
         editor.set_helper(Some(Words(words)));
-        match editor.readline(prompt) {
+        match signals::changing_terminal(|| editor.readline(prompt)) {
             Ok(line) => {
                 self.0.push(line.clone());
                 Ok(Some(line))

@@ -8,6 +8,7 @@ import sqlite3
 import time
 import zlib
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -131,11 +132,17 @@ def test_a_resume_decodes_what_was_sent_whatever_the_mode_is_now(account):
     assert_decided_by_the_only_job(account)
 
 
-def test_two_processes_on_one_game_share_its_job(account):
+@pytest.mark.parametrize("other", ["game.json", "copy.json"])
+def test_two_processes_on_one_game_share_its_job(account, other):
     account.text(*PLAY, *account.backend, code=2)
+    shutil.copy(account.folder / "game.json", account.folder / "copy.json")
     account.stand_in.trouble("submit", lambda proceed: time.sleep(0.5) or proceed())
-    both = [account.start(*RESUME, "--yes", "--json") for _ in range(2)]
-    first, second = (json.loads(account.finish(process)) for process in both)
+    both = [
+        account.start("play", "--file", name, "--yes", "--json") for name in ("game.json", other)
+    ]
+    # Either may get the file first, and must not sit at its prompt while the other waits.
+    with ThreadPoolExecutor(2) as pool:
+        first, second = map(json.loads, pool.map(account.finish, both))
     assert first["moves"] == second["moves"]
     assert_decided_by_the_only_job(account)
 
@@ -265,6 +272,38 @@ def test_compare_resumes_and_only_then_takes_new_shots(account):
     assert len(account.stand_in.steps("calibration")) > looked
 
 
+# Whichever way its capture comes out, one piece is then split.
+SPLIT_AGAIN = ["checkers", "-o", "fen=W:Wc3,g1:Bf6,b8", "c3^b4d4", "b8^a7c7", "g1-h2"]
+SPLIT_AGAIN += ["f6-e5", "d4xf6"]
+PAID_COMMANDS = {
+    "run": ["run", "flip.qasm", "--backend"],
+    "compare": ["compare", *CAPTURE[:2], "--shots", 10, "--backend"],
+    "show": ["show", *CAPTURE[:4], "--backend"],
+    "circuit": ["circuit", *CAPTURE[:4], "--backend"],
+    "decode": ["decode", *SPLIT_AGAIN, "--counts", "counts.json", "--backend"],
+    "check": ["devices", "--check-job"],
+    "bank": ["bank", "fill", "checkers", "--games", 1, "--circuits", 1, "--backend"],
+}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a full disk")
+@pytest.mark.parametrize("form", [[], ["--json"]])
+@pytest.mark.parametrize("command", PAID_COMMANDS)
+def test_results_that_cannot_be_printed_are_not_bought_again(account_at, command, form):
+    account = account_at("iqm")
+    (account.folder / "flip.qasm").write_text("qubit q; x q;")
+    (account.folder / "counts.json").write_text('{"01": 1}')
+    words = [*PAID_COMMANDS[command], account.stand_in.backend, "--yes", *form]
+    with open("/dev/full", "w") as full:
+        account.finish(account.start(*words, stdout=full), code=1)
+    assert "No space left" in account.err
+    account.text(*words)
+    assert len(account.stand_in.jobs) == 1
+    # Now they are delivered. A bank that is full needs no more.
+    account.text(*words)
+    assert len(account.stand_in.jobs) == (1 if command == "bank" else 2)
+
+
 def test_a_key_from_another_measurement_is_refused(account_at):
     account = account_at("iqm")
     account.stand_in.trouble("status", lambda _: kill(account))
@@ -273,6 +312,47 @@ def test_a_key_from_another_measurement_is_refused(account_at):
     record["options"]["draw"] = "30"
     (account.folder / "game.json").write_text(json.dumps(record))
     account.fails(*RESUME, "--yes", code=2, saying="another measurement")
+
+
+def lose_the_journal(account):
+    """Leaves a game waiting for a job that only another journal knows of."""
+    account.stand_in.queue = 10**9
+    account.text(*PLAY, *account.backend, "--yes", "--max-wait", 0, code=1)
+    account.stand_in.queue = 0
+    account.environment["KETBOARD_HOME"] += "-other"
+
+
+@pytest.mark.parametrize("provider", ["ibm", "ionq", "braket"])
+def test_a_job_that_the_journal_does_not_know_is_found_by_its_tag(account_at, provider):
+    account = account_at(provider)
+    lose_the_journal(account)
+    account.text(*RESUME)
+    assert_decided_by_the_only_job(account)
+    assert len(account.stand_in.steps("submit")) == 1
+
+
+@pytest.mark.parametrize("way_out", ["the old journal", "sim", "a new job"])
+@pytest.mark.parametrize("provider", ["iqm", "ibm"])
+def test_a_job_that_cannot_be_found_is_not_bought_again_unasked(account_at, provider, way_out):
+    account = account_at(provider)
+    lose_the_journal(account)
+    # IQM cannot be searched, and other programs have another tag.
+    for _ in range(2):
+        account.fails(*RESUME, "--yes", "--mode", "literal", code=2, saying="set KETBOARD_HOME")
+    assert len(account.stand_in.steps("submit")) == 1
+    if way_out == "the old journal":
+        account.environment["KETBOARD_HOME"] = str(account.folder / "home")
+        account.text(*RESUME)
+        assert_decided_by_the_only_job(account)
+    elif way_out == "sim":
+        account.text(*RESUME, "--backend", "sim")
+        assert account.record()["measurements"][0]["backend"] == "sim"
+    else:
+        record = account.record()
+        del record["run"]
+        (account.folder / "game.json").write_text(json.dumps(record))
+        account.text(*RESUME, "--yes")
+        assert account.record()["measurements"][0]["job"] == account.stand_in.jobs[1].id
 
 
 def test_a_journal_that_cannot_be_used_stops_all_spending_and_is_left_alone(account_at):
@@ -286,6 +366,38 @@ def test_a_journal_that_cannot_be_used_stops_all_spending_and_is_left_alone(acco
     sqlite3.connect(journal).execute("PRAGMA user_version = 2").connection.close()
     account.fails(*PLAY, *account.backend, "--yes", code=1, saying="from a later ketboard")
     assert account.stand_in.jobs == []
+
+
+def test_a_journal_that_cannot_be_used_does_not_stop_a_game_on_a_free_backend(account_at):
+    account = account_at("iqm")
+    account.text(*PLAY, *account.backend, code=2)
+    (account.folder / "home" / "journal.sqlite").write_bytes(b"not a database any more")
+    account.fails(*RESUME, "--yes", code=1, saying="cannot use the job journal")
+    account.text(*RESUME, "--backend", "sim")
+    assert account.record()["measurements"][0]["backend"] == "sim" and account.stand_in.jobs == []
+
+
+@pytest.mark.parametrize("damage", ["plan = '{'", "state = x'ff00'", "state = 7"])
+def test_a_damaged_entry_stops_only_its_own_game_until_it_is_given_up(account_at, damage):
+    account = account_at("iqm")
+    account.stand_in.queue = 10**9
+    for name in "game.json", "other.json":
+        words = ["--save", name, "--yes", "--max-wait", 0]
+        account.text("play", *CAPTURE, *account.backend, *words, code=1)
+    damaged, sound = account.json("jobs")["jobs"]
+    with sqlite3.connect(account.folder / "home" / "journal.sqlite") as journal:
+        journal.execute(f"UPDATE jobs SET {damage} WHERE tag = ?", [damaged["tag"]])
+    account.stand_in.queue = 0
+    for words in ["jobs"], ["jobs", "fetch"]:
+        assert [job["id"] for job in account.json(*words)["jobs"]] == [sound["id"]]
+        assert f"jobs forget {damaged['tag']}" in account.err
+    account.text("play", "--file", "other.json")
+    account.fails(*RESUME, "--yes", code=1, saying=f"jobs forget {damaged['tag']}")
+    assert len(account.stand_in.jobs) == 2
+    account.text("jobs", "forget", damaged["tag"])
+    account.text(*RESUME, "--yes")
+    assert account.record()["measurements"][0]["job"] == account.stand_in.jobs[2].id
+    assert len(account.json("jobs")["jobs"]) == 2 and "damaged" not in account.err
 
 
 def test_a_journal_of_format_1_gives_back_its_results_limits_and_bank(account_at):

@@ -1,6 +1,6 @@
 //! What can go wrong, sorted by what the user should do about it.
 
-use std::{fmt, path::PathBuf};
+use std::{fmt, io, path::PathBuf};
 
 use ketboard_backends::{Error as BackendError, Overrun};
 use ketboard_circuits::{
@@ -36,7 +36,7 @@ pub enum Error {
     Interrupted(String),
     /// A file or the terminal could not be written.
     #[error(transparent)]
-    Io(#[from] std::io::Error),
+    Io(#[from] io::Error),
     /// One of the other errors, and a way out. [`Error::worded`] makes it that other error again.
     #[error("{error}; {remedy}")]
     WithRemedy {
@@ -77,6 +77,10 @@ pub enum Remedy {
     },
     /// Go on with the game in this file, or save to another.
     ContinueGame(PathBuf),
+    /// Use the journal that a game was played with, measure elsewhere, or knowingly buy a new job.
+    FindJournal,
+    /// Compare again, with or without the backends that failed.
+    RetryOrDropBackend,
     /// Make the same call again, with this file to save to if there is one.
     CallAgain(Option<PathBuf>),
 }
@@ -98,6 +102,14 @@ impl fmt::Display for Remedy {
             Self::ContinueGame(path) => {
                 write!(f, "go on with the game in {}, or save to another file", files::name(path))
             }
+            Self::FindJournal => write!(
+                f,
+                "set KETBOARD_HOME to the data folder that it was played with, or measure on a simulator, or remove `run` from the saved game to buy a new job"
+            ),
+            Self::RetryOrDropBackend => write!(
+                f,
+                "the others' results are kept, so make the same call again, with or without what failed"
+            ),
             Self::CallAgain(None) => write!(f, "to go on, make the same call again"),
             Self::CallAgain(Some(path)) => {
                 write!(f, "to go on, make the same call again, saving to {}", files::name(path))
@@ -177,7 +189,8 @@ impl Error {
             Self::Backend(message) => Self::Backend(change(message)),
             Self::Interrupted(message) => Self::Interrupted(change(message)),
             Self::WithRemedy { error, remedy } => error.with_message(change).with_remedy(remedy),
-            Self::DryRun(_) | Self::Io(_) => self,
+            Self::Io(error) => Self::Io(io::Error::new(error.kind(), change(error.to_string()))),
+            Self::DryRun(_) => self,
         }
     }
 }
@@ -210,6 +223,9 @@ impl From<BackendError> for Error {
             BackendError::OverLimit(overruns) => {
                 Self::Declined("the job was not sent, because it would pass a limit".into())
                     .with_remedy(Remedy::RaiseLimits(overruns))
+            }
+            BackendError::UnknownRun(_) => {
+                Self::Declined(error.to_string()).with_remedy(Remedy::FindJournal)
             }
             BackendError::Unavailable(cause) => Self::Unavailable(cause),
             BackendError::DryRun(requests) => Self::DryRun(requests),

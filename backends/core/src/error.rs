@@ -27,6 +27,11 @@ pub enum Error {
         Overrun::describe(.0, |setting| format!("`{setting}`"))
     )]
     OverLimit(Vec<Overrun>),
+    /// A saved game may already have paid for the job, which this backend could not find.
+    #[error(
+        "this game may already have paid for its waiting move, but the job journal does not know the game, and no job could be taken up from {0}"
+    )]
+    UnknownRun(String),
     /// The front end asked for the work to stop.
     #[error("the work was interrupted")]
     Interrupted,
@@ -57,7 +62,7 @@ impl Error {
     }
 
     /// One error for two backends' failures.
-    pub(crate) fn and(self, other: Self) -> Self {
+    pub fn and(self, other: Self) -> Self {
         match (self, other) {
             (Self::DryRun(first), Self::DryRun(second)) => Self::DryRun([first, second].concat()),
             (Self::DryRun(_), other) | (other, Self::DryRun(_)) => other,

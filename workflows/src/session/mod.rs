@@ -13,17 +13,23 @@ mod storage;
 mod tests;
 mod view;
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    collections::BTreeMap,
+    path::PathBuf,
+    sync::{Arc, Mutex},
+};
 
 pub use inspect::{Preview, Stage};
-use ketboard_backends::Backend;
+use ketboard_backends::{Backend, Limits};
 use ketboard_circuits::compile::Mode;
 use ketboard_games::{About, AnyGame, GameType, Options, Side, Status, Turn, agents::Agent};
+use ketboard_support::files::FileLock;
 pub use measure::{Decision, Event, unobserved};
 pub use view::View;
 
 use crate::{
     backends::BackendChain,
+    cloud,
     error::{Error, Result},
     players::AgentProcess,
     record::{self, Agents, Record},
@@ -44,6 +50,10 @@ pub struct Session {
     /// The game in the middle of the pending move.
     waiting: Option<Box<dyn AnyGame>>,
     backends: BackendChain,
+    /// Whether it was opened with a move that waits at a backend which it has not been given.
+    lacks_backend: bool,
+    /// The key of the paid job that it was waiting for when it was opened.
+    resumed_job: Option<String>,
     /// The key of a job that the game this is a copy of waits for, and that is not ours to cancel.
     borrowed_job: Option<String>,
     /// The processes that [`Session::choose`] has started.
@@ -57,6 +67,10 @@ pub struct Session {
     audience: Option<Side>,
     /// Where to save after every move and before every wait.
     save_path: Option<PathBuf>,
+    /// Keeps other processes from saving there.
+    save_lock: Option<FileLock>,
+    /// Where another thread finds the record, if it is saved nowhere.
+    mirror: Option<Arc<Mutex<Record>>>,
 }
 
 impl Session {
@@ -85,6 +99,8 @@ impl Session {
             movers: Vec::new(),
             waiting: None,
             backends,
+            lacks_backend: false,
+            resumed_job: None,
             borrowed_job: None,
             processes: Vec::new(),
             scope: None,
@@ -92,6 +108,8 @@ impl Session {
             attempts: 0,
             audience: None,
             save_path: None,
+            save_lock: None,
+            mirror: None,
         })
     }
 
@@ -103,10 +121,13 @@ impl Session {
             movers: self.movers.clone(),
             waiting: self.waiting.as_ref().map(|game| game.copy()),
             backends: BackendChain::default(),
+            resumed_job: self.resumed_job.clone(),
             borrowed_job: self.record.pending.as_ref().map(|pending| pending.key.clone()),
             processes: Vec::new(),
             scope: None,
             save_path: None,
+            save_lock: None,
+            mirror: None,
             ..*self
         }
     }
@@ -121,8 +142,13 @@ impl Session {
         }
         self.set_backends(backends);
         // Spending limits hold for a run, so the game's copies must share it from the start.
-        if self.backends.may_pay() {
-            self.run_name();
+        if self.backends.may_pay() && self.record.run.is_none() {
+            let uses_journal = self.backends.main.kind().is_some();
+            let run = self.run_name();
+            if uses_journal {
+                // It must know the game before that is saved. If it cannot be used, the first job says so.
+                _ = cloud::keep_limits(run, Limits::default());
+            }
         }
         self
     }
@@ -131,6 +157,7 @@ impl Session {
     pub fn set_backends(&mut self, backends: BackendChain) {
         self.record.backend = Some(backends.main.name().to_owned());
         self.backends = backends;
+        self.lacks_backend = false;
     }
 
     /// Leaves the queue of any job that waits, and measures on this backend and in this mode.
@@ -169,6 +196,12 @@ impl Session {
     /// The game's name in the job journal. It is given one when it first needs one.
     pub(crate) fn run_name(&mut self) -> &str {
         self.record.run.get_or_insert_with(job_key)
+    }
+
+    /// Whether the move that waits may have been paid for before the game was opened.
+    pub(crate) fn may_have_paid(&self) -> bool {
+        let key = self.record.pending.as_ref().map(|pending| &pending.key);
+        key.is_some() && key == self.resumed_job.as_ref()
     }
 
     /// Counts its paid jobs with those of other games.

@@ -1,6 +1,9 @@
 //! Opens and saves games. Opening needs no backend, because a record holds every outcome.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use ketboard_support::{files, text::quote};
 
@@ -8,12 +11,14 @@ use super::{Session, game_named};
 use crate::{
     backends::BackendChain,
     error::{Result, refuse},
+    outputs,
     record::Record,
 };
 
 impl Session {
     /// Opens a saved game. It measures on the built-in simulator until given another backend,
-    /// whichever one the file names.
+    /// whichever one the file names. But a move that waits at another backend is resumed only once
+    /// you have given one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         Self::read(&files::read_text(path)?).map_err(|error| error.within(files::name(path)))
@@ -22,7 +27,9 @@ impl Session {
     /// As [`Session::open`], from the text of a saved game.
     pub fn read(record: &str) -> Result<Self> {
         let mut session = Self::from_record(Record::read(record)?)?;
-        session.set_backends(BackendChain::default());
+        if !session.lacks_backend {
+            session.set_backends(BackendChain::default());
+        }
         Ok(session)
     }
 
@@ -48,6 +55,11 @@ impl Session {
         let measurements =
             if record.measurements.is_empty() { measurements } else { record.measurements };
         session.record = Record { game, options, moves, measurements, pending, ..record };
+        let is_elsewhere = session.record.backend.as_deref().is_some_and(|name| name != "sim");
+        session.lacks_backend = session.is_waiting() && is_elsewhere;
+        if session.record.run.is_some() {
+            session.resumed_job = session.record.pending.as_ref().map(|own| own.key.clone());
+        }
         Ok(session)
     }
 
@@ -61,15 +73,29 @@ impl Session {
         Ok(serde_json::to_string_pretty(&self.record).map_err(std::io::Error::from)? + "\n")
     }
 
-    /// Saves the game. The file is replaced in one step, so it is never half-written.
+    /// Saves the game, unless another process keeps saving to that file. The file is replaced in one
+    /// step, so it is never half-written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        Ok(files::write_atomically(path.as_ref(), &self.record()?)?)
+        let _lock = outputs::lock(path.as_ref())?;
+        self.write(path.as_ref())
+    }
+
+    fn write(&self, path: &Path) -> Result {
+        Ok(files::write_atomically(path, &self.record()?)?)
     }
 
     /// Saves the game now, after every move and before every wait, so that no paid job is lost.
+    /// No other process can save to that file for as long as this session does.
     pub fn keep_saving(&mut self, path: impl AsRef<Path>) -> Result {
-        self.save(&path)?;
-        self.save_path = Some(std::path::absolute(path)?);
+        self.keep_saving_to(std::path::absolute(path)?)
+    }
+
+    /// [`Session::keep_saving`], with the path kept as the user gave it.
+    pub(crate) fn keep_saving_to(&mut self, path: PathBuf) -> Result {
+        let lock = outputs::lock(&path)?;
+        self.write(&path)?;
+        self.save_path = Some(path);
+        self.save_lock = Some(lock);
         Ok(())
     }
 
@@ -78,16 +104,25 @@ impl Session {
         self.save_path.as_deref()
     }
 
-    /// [`Session::keep_saving`], for a game that need not be written until it changes.
+    /// [`Session::keep_saving`], for a folder that no other process uses. It takes no lock, and
+    /// writes nothing until the game changes.
     pub fn set_save_path(&mut self, path: PathBuf) {
         self.save_path = Some(path);
     }
 
+    /// A copy of the record, which follows the game for as long as that has no file.
+    pub(crate) fn mirror_record(&mut self) -> Arc<Mutex<Record>> {
+        self.mirror.insert(Arc::new(self.record.clone().into())).clone()
+    }
+
     /// Saves the game, if it has a [`Session::save_path`].
     pub fn save_if_asked(&self) -> Result {
-        match &self.save_path {
-            Some(path) => self.save(path),
-            None => Ok(()),
+        if let Some(path) = &self.save_path {
+            return self.write(path);
         }
+        if let Some(mirror) = &self.mirror {
+            *mirror.lock().unwrap_or_else(PoisonError::into_inner) = self.record.clone();
+        }
+        Ok(())
     }
 }

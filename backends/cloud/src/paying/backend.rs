@@ -12,7 +12,7 @@ use ketboard_circuits::Device;
 use serde_json::json;
 
 use super::{
-    Tracker,
+    Tracker, lost,
     order::{self, Order},
 };
 use crate::{
@@ -35,6 +35,8 @@ pub struct PaidBackend {
     /// The journal is opened with the first job, since calibration alone needs none.
     tracker: Option<Tracker>,
     remote: Option<(Box<dyn RemoteDevice>, Instant)>,
+    /// The entries of its latest estimate, until they are approved.
+    estimated: Vec<Entry>,
     agreed: bool,
     /// Whether the provider has refused several programs in one job.
     one_job_each: bool,
@@ -55,6 +57,7 @@ impl PaidBackend {
             terms: terms.clone(),
             tracker: None,
             remote: None,
+            estimated: Vec::new(),
             agreed: false,
             one_job_each: false,
         })
@@ -144,26 +147,88 @@ impl PaidBackend {
         }
     }
 
-    /// Plans the programs that no entry runs or has run, and stores the plans if they are allowed.
-    fn order(&mut self, journal: &Journal, job: &Job, known: Vec<Entry>) -> Result<(), Error> {
-        let tags = |entries: &[Entry]| entries.iter().map(|entry| entry.tag().to_owned()).collect();
-        let seen: Vec<String> = tags(&known);
-        let (ended, live): (Vec<_>, Vec<_>) =
-            known.into_iter().partition(|entry| entry.state.stage == Stage::Ended);
+    /// New entries for those of a job's programs that the `live` ones do not run.
+    fn plan(&mut self, journal: &Journal, job: &Job, live: &[Entry]) -> Result<Vec<Entry>, Error> {
         if self.name.is_least_busy()
             && let Some(entry) = live.first()
         {
             self.name.device = CloudBackendName::read(&entry.submission.backend)?.device;
         }
         let limits = journal.limits(&job.run, self.terms.limits)?;
-        let used = journal.usage(&job.run)?;
-        let name = self.name.clone();
+        let seconds_left = limits.most_seconds() - journal.usage(&job.run)?.seconds;
+        let name = &self.name.clone();
         let one_job_each = self.one_job_each;
-        let seconds_left = limits.most_seconds() - used.seconds;
         let remote = self.remote(Duration::MAX)?;
         let earlier = &journal.entries_in(&job.run)?;
-        let new = Order { name: &name, remote, seconds_left, earlier, one_job_each }
-            .entries(job, &live)?;
+        Order { journal, name, remote, seconds_left, earlier, one_job_each }.entries(job, live)
+    }
+
+    /// New entries for the first of some jobs that needs any. Their usage covers the later jobs too.
+    fn plan_next(&mut self, journal: &Journal, jobs: &[Job]) -> Result<Vec<Entry>, Error> {
+        for job in jobs {
+            let (ended, live): (Vec<_>, Vec<_>) = self
+                .own_entries(journal, &job.key)?
+                .into_iter()
+                .partition(|entry| entry.state.stage == Stage::Ended);
+            if live.is_empty() || !ended.is_empty() {
+                return self.plan(journal, job, &live);
+            }
+        }
+        Ok(Vec::new())
+    }
+
+    fn approve_with(
+        &mut self,
+        journal: &Journal,
+        jobs: &[Job],
+        total: &Usage,
+    ) -> Result<(), Error> {
+        let new = std::mem::take(&mut self.estimated);
+        if let Some(entry) = new.first() {
+            let run = &entry.submission.job.run;
+            journal.keep_limits(run, self.terms.limits)?;
+            allow(journal.limits(run, self.terms.limits)?, &journal.usage(run)?, total)?;
+            self.agree(journal, &new, run)?;
+        }
+        for job in jobs {
+            let stored = self.own_entries(journal, &job.key)?;
+            for entry in stored.iter().filter(|entry| entry.state.stage == Stage::Ready) {
+                self.allow_stored(journal, entry)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes up a job that was sent with another journal. It buys nothing.
+    fn take_up_lost(&mut self, journal: &Journal, job: &Job) -> Result<(), Error> {
+        let mut entries = self.plan(journal, job, &[])?;
+        for entry in &mut entries {
+            lost::find(&*self.provider, entry)?;
+        }
+        self.terms
+            .user
+            .tell("The journal did not know this game, but its job was found by its tag.");
+        journal.atomically(|| {
+            journal.keep_limits(&job.run, self.terms.limits)?;
+            for entry in &entries {
+                journal.add(entry)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Plans the programs that no entry runs or has run, and stores the plans if they are allowed.
+    fn order(&mut self, journal: &Journal, job: &Job, known: Vec<Entry>) -> Result<(), Error> {
+        if job.may_be_sent && !self.terms.dry_run && !journal.knows_run(&job.run)? {
+            return self.take_up_lost(journal, job);
+        }
+        let tags = |entries: &[Entry]| entries.iter().map(|entry| entry.tag().to_owned()).collect();
+        let seen: Vec<String> = tags(&known);
+        let (ended, live): (Vec<_>, Vec<_>) =
+            known.into_iter().partition(|entry| entry.state.stage == Stage::Ended);
+        let limits = journal.limits(&job.run, self.terms.limits)?;
+        let used = journal.usage(&job.run)?;
+        let new = self.plan(journal, job, &live)?;
         let allowed = allow(limits, &used, &order::usage(&new));
         if self.terms.dry_run {
             if let Err(Error::OverLimit(overruns)) = allowed {
@@ -290,6 +355,18 @@ impl Backend for PaidBackend {
             job.device = journal.calibration_of(&entries[0])?;
             Ok(Some(job))
         })
+    }
+
+    fn estimate(&mut self, jobs: &[Job]) -> Result<Usage, Error> {
+        self.estimated = self.tracking(|cloud, tracker| cloud.plan_next(&tracker.journal, jobs))?;
+        Ok(order::usage(&self.estimated))
+    }
+
+    fn approve(&mut self, jobs: &[Job], total: &Usage) -> Result<(), Error> {
+        if self.terms.dry_run {
+            return Ok(());
+        }
+        self.tracking(|cloud, tracker| cloud.approve_with(&tracker.journal, jobs, total))
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
