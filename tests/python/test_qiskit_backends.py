@@ -84,7 +84,8 @@ def test_a_remote_provider_needs_consent_keeps_the_limits_and_resumes(account):
     assert account.counts(LOPSIDED, "--shots", 9, backend=IONQ) == {LOPSIDED_ANSWER: 9}
 
 
-def test_an_ibm_device_is_reached_through_its_own_client(account_at):
+@pytest.fixture
+def at_ibm(account_at):
     account = account_at("ibm")
     account.path = COMMAND
     url = account.stand_in.url
@@ -95,9 +96,24 @@ def LocalService():
     return QiskitRuntimeService(url_resolver=lambda *_: "{url}/api/v1")
 """)
     account.environment["PYTHONPATH"] = str(account.folder)
+    return account
+
+
+def test_an_ibm_device_is_reached_through_its_own_client(at_ibm):
+    account = at_ibm
     backend = ["--backend", "qiskit:local.LocalService/ibm_fez"]
     account.stand_in.trouble("submit", lambda go: (go(), account.processes[-1].kill(), DROPPED)[2])
     account.text(*PLAY, *backend, "--yes", "--max-seconds", 9, code=None)
     (measured,) = account.json(*RESUME, *backend)["measurements"]
     (job,) = account.stand_in.jobs
     assert (measured["job"], measured["rejected"], job.request["cost"]) == (job.id, 0, 9)
+
+
+def test_ibms_own_client_is_held_to_the_devices_delay_and_instructions(at_ibm):
+    run = ["run", "program.qasm", "--backend", "qiskit:local.LocalService/ibm_miami"]
+    program = at_ibm.folder / "program.qasm"
+    program.write_text("qubit q; bit c; x q; delay[1ms] q; c = measure q;")
+    at_ibm.fails(*run, "--shots", 20_000, code=2, saying="about 103 s")
+    program.write_text("qubit q; bit c; h q; barrier q; reset q; x q; c = measure q;")
+    at_ibm.fails(*run, code=2, saying="reset")
+    assert "--yes" not in at_ibm.err and at_ibm.stand_in.jobs == []

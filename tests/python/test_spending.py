@@ -8,7 +8,7 @@ from stand_ins.server import Reply
 
 GAME = ["play", "checkers", "--white", "random", "--black", "random", "--seed", 3]
 QUOTES = {
-    "ibm": ["open (free)", "12 jobs", "555 of 600 s left", "about 2 s"],
+    "ibm": ["open (free)", "12 jobs", "555 of 600 s left", "about 3 s"],
     "ionq": ["a wait of about 2m", "about 0.10 USD"],
     "braket": ["12 tasks", "0.002 USD a shot", "Weekdays 09:00", "about 0.32 USD"],
     "iqm": ["--max-cost cannot hold it"],

@@ -16,7 +16,11 @@ FREE = "crn:v1:bluemix:public:quantum-computing:us-east:a/1:free::"
 PAID = "crn:v1:bluemix:public:quantum-computing:eu-de:a/1:paid::"
 INSTANCES = {PAID: ("work", "pay-as-you-go", "paygo"), FREE: ("play", "open", "free")}
 STATUSES = {"done": "Completed", "queued": "Queued", "running": "Running"}
-STATUSES |= {"failed": "Failed", "cancelled": "Cancelled"}
+STATUSES |= {"failed": "Failed", "cancelled": "Cancelled", "stopped": "Cancelled"}
+REASONS = {
+    "failed": {"reason": "the fridge is warm", "reason_code": 1517},
+    "stopped": {"reason": "out of time", "reason_code": 1305},
+}
 
 
 @functools.cache
@@ -35,7 +39,8 @@ class Ibm(StandIn):
         super().__init__(ketboard)
         self.tokens, self.token_life, self.form, self.seconds = [], 3600, None, 2
         self.devices = {"ibm_fez": ("online", 12), "ibm_brisbane": ("online", 3)}
-        self.devices["ibm_torino"] = ("paused", 0)
+        self.devices |= {"ibm_torino": ("paused", 0), "ibm_miami": ("online", 40)}
+        self.allowance = {"usage_limit_seconds": 600, "usage_consumed_seconds": 45}
 
     def environment(self):
         return {"QISKIT_IBM_TOKEN": SECRET, "QISKIT_IBM_INSTANCE": FREE}
@@ -82,7 +87,7 @@ class Ibm(StandIn):
 
     @route("usage", "GET", "/api/v1/instances/usage")
     def usage(self, request):
-        return {"usage_limit_seconds": 600, "usage_consumed_seconds": 45}
+        return self.allowance
 
     @route("devices", "GET", "/api/v1/backends")
     def backends(self, request):
@@ -140,7 +145,11 @@ class Ibm(StandIn):
         assert "private" not in body and 1 <= body.get("cost", 1) <= 10800
         assert all(len(tag) <= 86 for tag in body.get("tags", []))
         configuration = sample("conf", body["backend"])
-        for circuit, count in self.circuits(body):
+        circuits, seconds = self.circuits(body), 2
+        assert len(circuits) <= configuration["max_experiments"]
+        for circuit, count in circuits:
+            assert count <= configuration["max_shots"]
+            seconds += count * shot_seconds(circuit, configuration)
             for instruction in circuit.data:
                 name = instruction.name
                 qubits = [circuit.find_bit(qubit).index for qubit in instruction.qubits]
@@ -151,17 +160,18 @@ class Ibm(StandIn):
             registers.append([(register.name, register.size) for register in circuit.cregs])
         job = self.add_job(body, shots, next(iter(body.get("tags", [])), None))
         job.registers, job.instance = registers, request.headers["Service-CRN"]
+        if seconds > body.get("cost", 10800):
+            job.fate = "stopped"
         return {"id": job.id, "backend": body["backend"]}
 
     def describe(self, job, state):
-        reasons = {"failed": {"reason": "the fridge is warm", "reason_code": 1517}}
         return {
             "id": job.id,
             "backend": job.request["backend"],
             "program": {"id": job.request["program_id"]},
             "tags": job.request.get("tags", []),
             "created": NOW,
-            "state": {"status": STATUSES.get(state, state), **reasons.get(state, {})},
+            "state": {"status": STATUSES.get(state, state), **REASONS.get(state, {})},
         }
 
     @route("find", "GET", "/api/v1/jobs")
@@ -197,6 +207,14 @@ class Ibm(StandIn):
             return executor_form(circuits, params["quantum_program"])
         wants_qiskit = self.form == "qiskit" or params.get("support_qiskit", True)
         return qiskit_form(circuits) if wants_qiskit else plain_form(circuits)
+
+
+def shot_seconds(circuit, configuration):
+    """The least that a shot takes: the rest after it, and its longest delay."""
+    units = {"dt": configuration["dt"] * 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
+    delays = [each.operation for each in circuit.data if each.name == "delay"]
+    longest = max((delay.params[0] * units[delay.unit] for delay in delays), default=0)
+    return configuration["default_rep_delay"] * 1e-6 + longest
 
 
 def plain_form(circuits):

@@ -67,18 +67,28 @@ impl Order<'_> {
             .collect();
         let mut backend = self.name.clone();
         backend.device.clone_from(&info.name);
-        let entry = |batch: &&[usize]| {
+        let priced = |batch: &[usize]| {
             let programs = batch.iter().map(|&index| job.programs[index].clone()).collect();
             let mut job = job.clone();
             job.programs = programs;
             job.shots = shots;
             job.seed = job.seed.wrapping_add(batch[0] as u64);
-            let most_seconds = self.seconds_left * batch.len() as f64 / missing.len() as f64;
+            let price = self.remote.estimate(&job);
+            (batch[0], job, price)
+        };
+        let parts: Vec<(usize, Job, Price)> = batches.into_iter().map(priced).collect();
+        let all_seconds: f64 = parts.iter().filter_map(|(.., price)| price.seconds).sum();
+        let entry = |(first, job, Price { seconds, cost }): (usize, Job, Price)| {
+            let circuits = job.programs.len();
+            // Shared out by need, the time that is left is enough for each if it is for all.
+            let most_seconds = match seconds {
+                Some(seconds) if seconds > 0.0 => self.seconds_left * seconds / all_seconds,
+                _ => self.seconds_left * circuits as f64 / missing.len() as f64,
+            };
             let request = self.remote.request(Uuid::new_v4().to_string(), &job, most_seconds)?;
-            let Price { seconds, cost } = self.remote.estimate(&job);
             let mut usage = Usage {
                 jobs: 1,
-                shots: (shots as u64).saturating_mul(batch.len() as u64),
+                shots: (shots as u64).saturating_mul(circuits as u64),
                 seconds: seconds.unwrap_or_default(),
                 cost: cost.into_iter().map(|(amount, unit)| (unit, amount)).collect(),
             };
@@ -106,7 +116,7 @@ impl Order<'_> {
             Ok(Entry {
                 submission: Submission {
                     job,
-                    first: batch[0],
+                    first,
                     backend: backend.to_string(),
                     source,
                     request,
@@ -115,7 +125,7 @@ impl Order<'_> {
                 state: State::ready(usage),
             })
         };
-        batches.iter().map(entry).collect()
+        parts.into_iter().map(entry).collect()
     }
 }
 

@@ -50,6 +50,18 @@ impl Amount {
     }
 }
 
+/// The most of something that a provider takes.
+#[derive(Default, Deserialize)]
+#[serde(transparent)]
+pub struct Limit(Lenient<usize>);
+
+impl Limit {
+    /// One that is missing or 0 holds nothing back.
+    pub fn get(&self) -> usize {
+        if *self.0 == 0 { usize::MAX } else { *self.0 }
+    }
+}
+
 pub fn is_sane_amount(amount: &f64) -> bool {
     (0.0..1e15).contains(amount)
 }

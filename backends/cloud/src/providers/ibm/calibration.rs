@@ -5,7 +5,7 @@ use serde::Deserialize;
 use crate::protocol::{
     calibration::{Calibration, Figures, seconds},
     error::{ProviderError, ProviderResult},
-    reply::{Lenient, List, Optional, Text, missing},
+    reply::{Amount, Lenient, Limit, List, Optional, Text, missing},
 };
 
 #[derive(Default, Deserialize)]
@@ -17,6 +17,11 @@ pub struct Configuration {
     dt: Optional<f64>,
     processor_type: Lenient<ProcessorType>,
     pub simulator: Lenient<bool>,
+    /// The rest between shots, in microseconds.
+    pub default_rep_delay: Amount,
+    pub max_shots: Limit,
+    pub max_experiments: Limit,
+    pub supported_instructions: List<String>,
 }
 
 #[derive(Default, Deserialize)]

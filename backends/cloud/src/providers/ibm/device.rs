@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use ketboard_backends::{Job, Program, rounded};
-use ketboard_circuits::qasm::{self, Version};
+use ketboard_circuits::{
+    Op,
+    qasm::{self, Version},
+};
 use ketboard_support::text::quote;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,6 +15,7 @@ use super::{
     Ibm,
     calibration::{self, Configuration},
     service::ListedDevice,
+    time,
 };
 use crate::{
     journal::Request,
@@ -28,6 +32,7 @@ pub struct IbmDevice {
     name: CloudBackendName,
     crn: String,
     listing: Listing,
+    configuration: Configuration,
     info: DeviceInfo,
 }
 
@@ -37,6 +42,9 @@ struct InstanceUsage {
     usage_limit_seconds: Amount,
     usage_allocation_seconds: Amount,
     usage_consumed_seconds: Amount,
+    usage_limit_ru: Amount,
+    usage_allocation_ru: Amount,
+    usage_consumed_ru: Amount,
     usage_limit_reached: Lenient<bool>,
 }
 
@@ -45,10 +53,21 @@ impl InstanceUsage {
         if *self.usage_limit_reached {
             return Some("none left. Warning: the usage limit is reached, so the job may wait until there is more".into());
         }
-        let limit = self.usage_limit_seconds.get().or(self.usage_allocation_seconds.get())?;
-        let left = (limit - self.usage_consumed_seconds.get().unwrap_or(0.0)).max(0.0);
-        Some(format!("{} of {} s left", rounded(left), rounded(limit)))
+        let seconds = [&self.usage_limit_seconds, &self.usage_allocation_seconds];
+        let units = [&self.usage_limit_ru, &self.usage_allocation_ru];
+        let parts = [
+            left_of(seconds, &self.usage_consumed_seconds, "s"),
+            left_of(units, &self.usage_consumed_ru, "resource units"),
+        ];
+        parts.into_iter().flatten().reduce(|first, second| format!("{first}; {second}"))
     }
+}
+
+/// What is left of the first of the `limits` that is set. One that is not may be 0.
+fn left_of(limits: [&Amount; 2], consumed: &Amount, unit: &str) -> Option<String> {
+    let limit = limits.into_iter().filter_map(Amount::get).find(|&limit| limit > 0.0)?;
+    let left = (limit - consumed.get().unwrap_or(0.0)).max(0.0);
+    Some(format!("{} of {} {unit} left", rounded(left), rounded(limit)))
 }
 
 impl IbmDevice {
@@ -96,10 +115,44 @@ impl IbmDevice {
             calibration::read(own, &configuration, &properties)?.device(&*ibm.http.user)?;
         let origin = ibm.api(&crn)?.origin(listed.is_mock() || *configuration.simulator);
         let info = DeviceInfo {
+            shots: 1..=configuration.max_shots.get(),
+            most_programs: configuration.max_experiments.get(),
             most_executions: 10_000_000,
             ..DeviceInfo::new(own, Some(device), origin)
         };
-        Ok(Self { name: name.clone(), listing: listed.listing(), ibm, crn, info })
+        Ok(Self { name: name.clone(), listing: listed.listing(), ibm, crn, configuration, info })
+    }
+
+    /// Refuses what the device does not list. The compiler has seen to the gates.
+    fn check_instructions(&self, program: &Program) -> ProviderResult<()> {
+        let supported = &self.configuration.supported_instructions;
+        if supported.is_empty() {
+            return Ok(());
+        }
+        for op in program.circuit().ops() {
+            let (name, what) = match op {
+                Op::Reset(_) => ("reset", "a reset"),
+                Op::Delay(..) => ("delay", "a delay"),
+                Op::If(_) => ("if_else", "an `if`"),
+                _ => continue,
+            };
+            if !supported.has(name) {
+                let device = &self.info.name;
+                return Err(ProviderError::unsupported(format!(
+                    "{device} cannot run {what}; `ketboard devices ibm` lists the other devices"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    fn seconds(&self, job: &Job) -> f64 {
+        let rep_delay = self.configuration.default_rep_delay.get().unwrap_or(0.0) * 1e-6;
+        let length = |program: &Program| match &self.info.device {
+            Some(device) => time::circuit_seconds(program.circuit(), device),
+            None => 0.0,
+        };
+        time::job_seconds(job.programs.iter().map(length), job.shots, rep_delay)
     }
 
     fn sampler(&self, programs: Vec<String>, shots: usize) -> Value {
@@ -141,30 +194,30 @@ fn physical(program: &Program) -> ProviderResult<String> {
         .map_err(|error| ProviderError::unsupported(error.to_string()))
 }
 
-/// IBM's rule of thumb for the seconds that a job is billed.
-pub fn seconds(job: &Job) -> f64 {
-    2.0 + 0.00035 * (job.programs.len() as f64 * job.shots as f64)
-}
-
 impl RemoteDevice for IbmDevice {
     fn info(&self) -> &DeviceInfo {
         &self.info
     }
 
     fn request(&self, tag: String, job: &Job, most_seconds: f64) -> ProviderResult<Request> {
+        for program in &job.programs {
+            self.check_instructions(program)?;
+        }
+        let seconds = self.seconds(job);
+        time::check_seconds(seconds)?;
         let programs = job.programs.iter().map(physical).collect::<ProviderResult<_>>()?;
         let (program, params) = match self.name.setting("program") {
             "executor" => ("executor", executor(programs, job.shots)),
             _ => ("sampler", self.sampler(programs, job.shots)),
         };
         // IBM stops a job at its `cost` in seconds, so a poor estimate cannot break the limit.
-        let cost = most_seconds.min(30.0 + 5.0 * seconds(job)).clamp(1.0, 10_800.0) as u64;
+        let cost = most_seconds.min(30.0 + 5.0 * seconds).clamp(1.0, time::MOST_SECONDS) as u64;
         let body = json!({"program_id": program, "backend": self.info.name, "tags": [tag], "cost": cost, "params": params});
         Ok(Request { tag, place: self.crn.clone(), body })
     }
 
     fn estimate(&self, job: &Job) -> Price {
-        Price { seconds: Some(seconds(job)), cost: None }
+        Price { seconds: Some(self.seconds(job)), cost: None }
     }
 
     fn quote_rows(&self) -> Vec<(&'static str, String)> {

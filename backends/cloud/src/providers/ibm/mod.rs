@@ -5,11 +5,10 @@ pub(crate) mod calibration;
 mod device;
 pub(crate) mod results;
 pub(crate) mod service;
+pub(crate) mod time;
 
 use std::sync::Arc;
 
-#[cfg(feature = "qiskit")]
-pub use device::seconds;
 use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
 use serde::Deserialize;

@@ -138,16 +138,22 @@ def describe(name: str) -> Json:
     if is_local or lent and not lent.is_remote:
         return {"remote": False, "simulator": is_local or lent.is_simulator}
     simulator = "simulator" in (lent or own).name.lower()
-    return {
+    about = {
         "remote": True,
         "simulator": simulator,
         # IonQ's provider draws its "shots" from the ideal simulator's exact probabilities.
         "ideal": simulator
         and getattr(getattr(own, "options", None), "noise_model", None) == "ideal",
         "ibm": is_ibm(name),
-        "queue": own.status().pending_jobs if is_ibm(name) else None,
         "most_circuits": getattr(own, "max_circuits", None),
+        "most_shots": getattr(own, "max_shots", None),
     }
+    if is_ibm(name):
+        about["queue"] = own.status().pending_jobs
+        about["most_circuits"] = getattr(own, "max_experiments", None)
+        about["rep_delay"] = getattr(own, "default_rep_delay", None)
+    # Someone's own backend may have anything under these names.
+    return {key: value for key, value in about.items() if isinstance(value, int | float)}
 
 
 def gate(step: Json) -> Any:
@@ -195,6 +201,17 @@ def transpiled(name: str, programs: list[Json], seed: int = 0) -> list[Any]:
     target = {"basis_gates": ["u", "cx"]} if own is None else {"backend": own}
     # One at a time, since an embedded Python cannot start worker processes.
     return [transpile(circuit(each), **target, seed_transpiler=seed) for each in programs]
+
+
+def lengths(name: str, programs: list[Json]) -> list[float]:
+    """How many seconds each circuit takes, or 0 if Qiskit cannot tell."""
+
+    def length(circuit: Any) -> float:
+        with contextlib.suppress(Exception):
+            return float(circuit.estimate_duration(backend(name).target))
+        return 0.0
+
+    return [length(each) for each in transpiled(name, programs)]
 
 
 def bitstrings(result: Any) -> list[list[str]]:

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ketboard_backends::{Error, Job, Origin, Shots, Terms};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::python::{call, circuits, shots};
@@ -12,15 +13,44 @@ use crate::{
         error::{ErrorKind, ProviderResult},
         name::CloudBackendName,
         provider::{DeviceInfo, Listing, Price, Provider, RemoteDevice, Search, Status},
-        reply::required,
+        reply::{self, Amount, Lenient, Limit, Optional, required},
     },
+    providers::ibm::time,
 };
 
 struct Qiskit;
 
 struct QiskitDevice {
-    about: Value,
+    about: Description,
     info: DeviceInfo,
+}
+
+/// What the bridge says of a backend.
+#[derive(Default, Deserialize)]
+struct Description {
+    simulator: Lenient<bool>,
+    ideal: Lenient<bool>,
+    ibm: Lenient<bool>,
+    queue: Optional<u64>,
+    most_circuits: Limit,
+    most_shots: Limit,
+    /// The rest between shots, in seconds.
+    rep_delay: Amount,
+}
+
+impl QiskitDevice {
+    /// The processor time of a job, which only IBM bills. It fails if the device cannot run the job.
+    fn seconds(&self, job: &Job) -> ProviderResult<Option<f64>> {
+        let arguments = json!([self.info.name, circuits(job)]);
+        let lengths = call("lengths", arguments, ErrorKind::Unsupported)?;
+        if !*self.about.ibm {
+            return Ok(None);
+        }
+        let lengths = reply::array(&lengths, "the circuits' lengths")?;
+        let lengths = lengths.iter().map(|length| length.as_f64().unwrap_or(0.0));
+        let rep_delay = self.about.rep_delay.get().unwrap_or(0.0);
+        Ok(Some(time::job_seconds(lengths, job.shots, rep_delay)))
+    }
 }
 
 pub fn connect(_: &Terms) -> Result<Arc<dyn Provider>, Error> {
@@ -39,12 +69,13 @@ impl Provider for Qiskit {
 
     fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
         let about = call("describe", json!([name.device]), ErrorKind::Unsupported)?;
-        let origin =
-            if about["simulator"] == true { Origin::Simulated } else { Origin::Unverified };
+        let about: Description = reply::read(about);
+        let origin = if *about.simulator { Origin::Simulated } else { Origin::Unverified };
         let info = DeviceInfo {
             recompiles: true,
-            is_ideal: about["ideal"] == true,
-            most_programs: about["most_circuits"].as_u64().map_or(usize::MAX, |most| most as usize),
+            is_ideal: *about.ideal,
+            shots: 1..=about.most_shots.get(),
+            most_programs: about.most_circuits.get(),
             ..DeviceInfo::new(&name.device, None, origin)
         };
         Ok(Box::new(QiskitDevice { about, info }))
@@ -98,22 +129,25 @@ impl RemoteDevice for QiskitDevice {
     }
 
     fn request(&self, tag: String, job: &Job, most_seconds: f64) -> ProviderResult<Request> {
-        let body = json!({"circuits": circuits(job), "shots": job.shots, "most_seconds": most_seconds.clamp(1.0, 10_800.0) as u64});
+        if let Some(seconds) = self.seconds(job)? {
+            time::check_seconds(seconds)?;
+        }
+        let most_seconds = most_seconds.clamp(1.0, time::MOST_SECONDS) as u64;
+        let body =
+            json!({"circuits": circuits(job), "shots": job.shots, "most_seconds": most_seconds});
         Ok(Request { tag, place: self.info.name.clone(), body })
     }
 
     fn estimate(&self, job: &Job) -> Price {
-        if self.about["ibm"] == true {
-            Price { seconds: Some(crate::providers::ibm::seconds(job)), cost: None }
+        if *self.about.ibm {
+            // The request reports any error.
+            Price { seconds: self.seconds(job).ok().flatten(), cost: None }
         } else {
             Price::default()
         }
     }
 
     fn quote_rows(&self) -> Vec<(&'static str, String)> {
-        vec![(
-            "queue",
-            self.about["queue"].as_u64().map_or("unknown".into(), |jobs| format!("{jobs} jobs")),
-        )]
+        vec![("queue", self.about.queue.map_or("unknown".into(), |jobs| format!("{jobs} jobs")))]
     }
 }
