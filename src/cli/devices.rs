@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ketboard_backends::{BackendKind, Terms};
+use ketboard_backends::{BackendKind, Origin, Terms};
 use ketboard_circuits::Device;
 use ketboard_support::{
     files,
@@ -142,7 +142,8 @@ fn check_job(backend: &str, terms: &Terms, out: Output) -> Result {
         check_backend(BackendChain::open(&backend.parse()?, None, terms)?, terms)?;
     let backend = &result.backend;
     let counts = result.shots.counts();
-    let works = share > 0.5;
+    let is_mock = result.shots.source.origin == Origin::Mock;
+    let works = is_mock || share > 0.5;
     let words = format!(
         "{} of {} shots ({}) gave the known answer {KNOWN_ANSWER}",
         percent(share),
@@ -154,6 +155,7 @@ fn check_job(backend: &str, terms: &Terms, out: Output) -> Result {
             "backend": backend,
             "job": result.shots.source.job,
             "ok": works,
+            "origin": result.shots.source.origin,
             "expected": KNOWN_ANSWER,
             "counts": counts,
         }))?;
@@ -162,6 +164,11 @@ fn check_job(backend: &str, terms: &Terms, out: Output) -> Result {
         return Err(Error::Backend(format!(
             "{backend} failed the check: only {words}; the counts are {counts:?}"
         )));
+    }
+    if is_mock {
+        return out.say(format!(
+            "{backend} accepted the job. A mock device's bits are random, so they were not checked."
+        ));
     }
     out.say(format!("{backend} works: {words}."))
 }

@@ -1,6 +1,8 @@
 """What is particular to IBM. `ibm_miami` rests for 4 ms between shots, and has no reset or `if`."""
 
 import pytest
+from account import PLAY
+from stand_ins.server import DROPPED
 
 FLIP = "qubit q; bit c; x q; c = measure q;"
 MIAMI = ["--backend", "ibm:ibm_miami"]
@@ -64,3 +66,30 @@ def test_what_the_device_does_not_list_is_refused_before_consent(account):
 def test_the_quote_shows_an_allowance_in_its_own_unit(account, allowance, saying):
     account.stand_in.allowance = allowance
     refuses(account, FLIP, *account.backend, saying=saying)
+
+
+def test_a_mock_device_is_listed_and_its_job_in_doubt_is_found(account):
+    assert "ibm:mock_fez" in account.text("devices", "ibm")
+    account.stand_in.trouble("submit", lambda proceed: proceed() and DROPPED)
+    assert sum(account.counts(FLIP, "--shots", 9, backend="ibm:mock_fez").values()) == 9
+    assert len(account.stand_in.jobs) == 1
+
+
+def test_a_refused_sampler_points_to_the_executor_which_takes_the_game_up(account):
+    account.stand_in.programs = ["executor"]
+    account.fails(*PLAY, *account.backend, "--yes", code=1, saying="`,program=executor`")
+    executor = ["--backend", "ibm:ibm_fez,program=executor", "--yes"]
+    assert len(account.json("play", "--file", "game.json", *executor)["measurements"]) == 1
+    account.stand_in.programs = []
+    account.fails(*PLAY, *executor, code=1, saying="no such program")
+    assert "deprecated" not in account.err
+
+
+def test_ibms_schema_objects_only_to_the_null_that_its_rest_guide_asks_for(account):
+    from ibm_quantum_schemas.sampler.version_0_1 import ParamsModel
+    from pydantic import ValidationError
+
+    (request,) = account.json("run", "-", *account.backend, "--dry-run", typed=FLIP)["requests"]
+    with pytest.raises(ValidationError) as raised:
+        ParamsModel.model_validate(request["body"]["params"])
+    assert [error["input"] for error in raised.value.errors()] == [None]

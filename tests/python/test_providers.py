@@ -152,6 +152,20 @@ def test_play_refuses_ideal_probabilities_before_any_job(account_at):
     assert account.record()["measurements"][0]["origin"] == "simulated"
 
 
+@pytest.mark.parametrize("backend", ["ibm:mock_fez", "iqm:garnet:mock"])
+def test_a_mock_device_decides_no_game_and_passes_the_check_by_taking_the_job(account_at, backend):
+    account = account_at(backend.split(":")[0])
+    account.fails(*PLAY, "--backend", backend, "--yes", code=2, saying="bits are random")
+    assert account.stand_in.jobs == []
+    assert "accepted the job" in account.text("devices", backend, "--check-job", "--yes")
+    assert "0.00 USD" in account.err
+    checked = account.json("devices", backend, "--check-job", "--yes")
+    assert (checked["ok"], checked["origin"]) == (True, "mock")
+    assert checked["counts"].get("011", 0) < 25
+    account.stand_in.fates = ["failed"]
+    account.fails("devices", backend, "--check-job", "--yes", code=1, saying="fridge")
+
+
 def test_counts_are_marked_as_shuffled_and_leaked_shots_decide_nothing(account_at):
     account = account_at("ionq")
     leaked = {"registers": {"output_all": [1, 0]}, "leakage_bits": [0]}

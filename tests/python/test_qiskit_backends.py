@@ -117,3 +117,9 @@ def test_ibms_own_client_is_held_to_the_devices_delay_and_instructions(at_ibm):
     program.write_text("qubit q; bit c; h q; barrier q; reset q; x q; c = measure q;")
     at_ibm.fails(*run, code=2, saying="reset")
     assert "--yes" not in at_ibm.err and at_ibm.stand_in.jobs == []
+
+
+def test_ibms_mock_device_decides_no_game_through_its_own_client_either(at_ibm):
+    backend = ["--backend", "qiskit:local.LocalService/mock_fez"]
+    at_ibm.fails(*PLAY, *backend, "--yes", code=2, saying="bits are random")
+    assert at_ibm.stand_in.jobs == []

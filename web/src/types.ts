@@ -476,7 +476,7 @@ export type Options = { [key in string]: string };
 /**
  * What kind of thing shots come from.
  */
-export type Origin = "simulated" | "device" | "unverified" | "imported";
+export type Origin = "simulated" | "device" | "unverified" | "mock" | "imported";
 
 /**
  * One way that a measurement can come out.

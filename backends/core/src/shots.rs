@@ -50,6 +50,8 @@ pub enum Origin {
     Device,
     /// A service that we cannot vouch for, such as one at a replaced address.
     Unverified,
+    /// A provider's mock device, which checks a job and answers with random bits.
+    Mock,
     /// A file or a person, so that we cannot tell.
     #[default]
     Imported,
@@ -62,6 +64,7 @@ impl Origin {
             Self::Simulated => "simulated",
             Self::Device => "from a device",
             Self::Unverified => "from an unverified service",
+            Self::Mock => "random, from a mock device",
             Self::Imported => "imported",
         }
     }

@@ -27,9 +27,17 @@ REASONS = {
 def sample(kind, device):
     """A real configuration or calibration, as qiskit-ibm-runtime ships it."""
     package = Path(importlib.util.find_spec("qiskit_ibm_runtime").origin).parent
-    name = device.removeprefix("ibm_")
+    name = device.partition("_")[2]
     path = package / "fake_provider" / "backends" / name / f"{kind}_{name}.json"
-    return json.loads(path.read_text())
+    return json.loads(path.read_text()) | {"backend_name": device}
+
+
+def is_mock(device):
+    return device.startswith("mock_")
+
+
+def is_listed(device, request):
+    return not is_mock(device) or request.query.get("include_mocks", "").lower() == "true"
 
 
 class Ibm(StandIn):
@@ -40,6 +48,8 @@ class Ibm(StandIn):
         self.tokens, self.token_life, self.form, self.seconds = [], 3600, None, 2
         self.devices = {"ibm_fez": ("online", 12), "ibm_brisbane": ("online", 3)}
         self.devices |= {"ibm_torino": ("paused", 0), "ibm_miami": ("online", 40)}
+        self.devices["mock_fez"] = ("online", 0)
+        self.programs = ["sampler", "executor"]
         self.allowance = {"usage_limit_seconds": 600, "usage_consumed_seconds": 45}
 
     def environment(self):
@@ -93,7 +103,9 @@ class Ibm(StandIn):
     def backends(self, request):
         devices = [
             {"name": name, "qubits": 156, "queue_length": queue, "status": {"name": status}}
+            | {"class": "mock" if is_mock(name) else "production"}
             for name, (status, queue) in self.devices.items()
+            if is_listed(name, request)
         ]
         return {"devices": devices}
 
@@ -116,7 +128,7 @@ class Ibm(StandIn):
         return {"state": True, "status": "active", "length_queue": self.devices[name][1]}
 
     def circuits(self, body):
-        """Each circuit with its shots, once IBM's own schema has passed the request."""
+        """Each circuit with its shots, once IBM's schema has passed all but a `null` in a pub."""
         import numpy as np
         from ibm_quantum_schemas.executor import version_2_0 as executor
         from ibm_quantum_schemas.sampler import version_0_1 as sampler
@@ -142,6 +154,8 @@ class Ibm(StandIn):
         from qiskit import qasm3
 
         body, shots, registers = request.json, [], []
+        if body["program_id"] not in self.programs:
+            return self.error(404, "no such program")
         assert "private" not in body and 1 <= body.get("cost", 1) <= 10800
         assert all(len(tag) <= 86 for tag in body.get("tags", []))
         configuration = sample("conf", body["backend"])
@@ -158,6 +172,8 @@ class Ibm(StandIn):
                     assert qubits in configuration["coupling_map"], qubits
             shots.append(self.simulate(qasm3.dumps(circuit), count))
             registers.append([(register.name, register.size) for register in circuit.cregs])
+        if is_mock(body["backend"]):
+            shots = [self.scrambled(rows) for rows in shots]
         job = self.add_job(body, shots, next(iter(body.get("tags", [])), None))
         job.registers, job.instance = registers, request.headers["Service-CRN"]
         if seconds > body.get("cost", 10800):
@@ -177,6 +193,7 @@ class Ibm(StandIn):
     @route("find", "GET", "/api/v1/jobs")
     def find(self, request):
         found = [job for job in self.jobs if job.tag == request.query["tags"]]
+        found = [job for job in found if is_listed(job.request["backend"], request)]
         return {"jobs": [self.describe(job, self.state(job)) for job in found], "count": len(found)}
 
     @route("status", "GET", "/api/v1/jobs/([^/]+)")

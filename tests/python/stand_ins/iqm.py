@@ -111,7 +111,8 @@ class Iqm(StandIn):
             assert locus in self.loci(alias)[name], instruction
             angles = [arguments["angle"], arguments["phase"]] if name == "prx" else []
             lines.append(gate("swap" if name == "move" else name, angles, qubits))
-        return keys, self.simulate(program(len(places), lines, read), shots)
+        rows = self.simulate(program(len(places), lines, read), shots)
+        return keys, self.scrambled(rows) if alias.endswith(":mock") else rows
 
     @route("submit", "POST", "/api/v1/jobs/(.+)/circuit")
     def submit(self, request, alias):

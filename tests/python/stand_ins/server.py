@@ -106,6 +106,10 @@ class StandIn:
         self.random.shuffle(rows)
         return self.tamper(rows)
 
+    def scrambled(self, rows):
+        """What a mock device answers."""
+        return [[self.random.getrandbits(1) for _ in row] for row in rows]
+
     def add_job(self, request, shots, tag=None):
         self.jobs.append(Job(request, shots, tag, fate=self.fates.pop(0) if self.fates else "done"))
         return self.jobs[-1]

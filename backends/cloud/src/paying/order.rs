@@ -1,6 +1,6 @@
 //! Packs a job's programs into as few of the provider's jobs as it allows, and prices them.
 
-use ketboard_backends::{Error, Job, Limits, Source, Usage, User, rounded};
+use ketboard_backends::{Error, Job, Limits, Origin, Source, Usage, User, rounded};
 use ketboard_support::text::counted;
 use uuid::Uuid;
 
@@ -31,6 +31,11 @@ impl Order<'_> {
         if *is_ideal && job.decides {
             return Err(Error::Declined(format!(
                 "{name} gives only ideal probabilities, and a game needs real shots; add a noise model, as in `{name},noise=forte-1`"
+            )));
+        }
+        if self.remote.info().origin == Origin::Mock && job.decides {
+            return Err(Error::Declined(format!(
+                "{name} is a mock device whose bits are random, and a game needs real shots"
             )));
         }
         if let Some(device) = device
@@ -73,7 +78,8 @@ impl Order<'_> {
             job.programs = programs;
             job.shots = shots;
             job.seed = job.seed.wrapping_add(batch[0] as u64);
-            let price = self.remote.estimate(&job);
+            let is_free = info.origin == Origin::Mock;
+            let price = if is_free { Price::free() } else { self.remote.estimate(&job) };
             (batch[0], job, price)
         };
         let parts: Vec<(usize, Job, Price)> = batches.into_iter().map(priced).collect();
@@ -180,6 +186,9 @@ pub fn quote(
     }
     rows.push(("sending", format!("{shots} of {circuits}{times}, in {jobs}")));
     rows.push(("price", price));
+    if source.origin == Origin::Mock {
+        rows.push(("note", "a mock device only checks the job, and its bits are random".into()));
+    }
     if source.recompiled {
         let note = "it will be recompiled, which may cancel a merge against its split";
         rows.push(("note", note.into()));

@@ -105,6 +105,12 @@ pub(crate) struct Price {
     pub cost: Option<(f64, String)>,
 }
 
+impl Price {
+    pub fn free() -> Self {
+        Self { seconds: None, cost: Some((0.0, "USD".into())) }
+    }
+}
+
 pub(crate) enum Search {
     Found(String),
     /// It is not listed, though it may be soon.

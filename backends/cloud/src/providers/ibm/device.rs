@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ketboard_backends::{Job, Program, rounded};
+use ketboard_backends::{Job, Origin, Program, rounded};
 use ketboard_circuits::{
     Op,
     qasm::{self, Version},
@@ -82,7 +82,7 @@ impl IbmDevice {
         }
         let fits = |device: &&ListedDevice| {
             if name.is_least_busy() {
-                device.listing().status == "online" && !device.is_mock()
+                device.listing().status == "online" && !device.is_mock() && !*device.is_simulator
             } else {
                 device.name().eq_ignore_ascii_case(&name.device)
             }
@@ -113,7 +113,11 @@ impl IbmDevice {
         let properties = ibm.get(&crn, &["backends", own, "properties"]).unwrap_or_default();
         let device =
             calibration::read(own, &configuration, &properties)?.device(&*ibm.http.user)?;
-        let origin = ibm.api(&crn)?.origin(listed.is_mock() || *configuration.simulator);
+        let origin = if listed.is_mock() {
+            Origin::Mock
+        } else {
+            ibm.api(&crn)?.origin(*listed.is_simulator || *configuration.simulator)
+        };
         let info = DeviceInfo {
             shots: 1..=configuration.max_shots.get(),
             most_programs: configuration.max_experiments.get(),

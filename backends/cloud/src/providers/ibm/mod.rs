@@ -13,12 +13,12 @@ use ketboard_backends::{Error, Shots, Terms};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
-use service::Ibm;
+use service::{INCLUDE_MOCKS, Ibm};
 
 use crate::{
     journal::{Entry, Request, Submission},
     protocol::{
-        error::ProviderResult,
+        error::{ErrorKind, ProviderResult},
         http::{Call, error_text},
         name::CloudBackendName,
         provider::{Listing, Price, Provider, RemoteDevice, Search, Status},
@@ -27,6 +27,8 @@ use crate::{
         },
     },
 };
+
+const SAMPLER_ADVICE: &str = "IBM has deprecated its `sampler` program. If that is the cause, add `,program=executor` to the backend's name";
 
 pub fn connect(terms: &Terms) -> Result<Arc<dyn Provider>, Error> {
     Ok(Arc::new(Ibm::new(terms)?))
@@ -149,12 +151,22 @@ impl Provider for Ibm {
     }
 
     fn submit(&self, request: &Request) -> ProviderResult<String> {
-        reply::submitted_id(self.http.once(&self.submit_call(request)?, self)?)
+        match self.http.once(&self.submit_call(request)?, self) {
+            Ok(reply) => reply::submitted_id(reply),
+            Err(mut error) => {
+                let is_refused =
+                    matches!(error.kind, ErrorKind::Rejected(400 | 403 | 404 | 410 | 422));
+                if is_refused && request.body["program_id"] == "sampler" {
+                    error.message = format!("{}. {SAMPLER_ADVICE}", error.message);
+                }
+                Err(error)
+            }
+        }
     }
 
     fn find(&self, entry: &Entry, _: bool) -> ProviderResult<Search> {
         let call = self.call(Method::GET, &entry.submission.request.place, &["jobs"])?;
-        let call = call.query(&[("tags", entry.tag()), ("exclude_params", "true")]);
+        let call = call.query(&[("tags", entry.tag()), ("exclude_params", "true"), INCLUDE_MOCKS]);
         let found: JobList = reply::read(self.http.fetch(&call, self)?);
         let is_ours = |job: &JobReply| job.tags.as_ref().is_none_or(|tags| tags.has(entry.tag()));
         match required_list(found.jobs, "the list of jobs")?.into_iter().find(is_ours) {

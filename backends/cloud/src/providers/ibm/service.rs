@@ -24,6 +24,9 @@ use crate::protocol::{
 /// From the free plan to the dearest, as Qiskit ranks them.
 const PRICINGS: [&str; 5] = ["free", "trial", "paygo", "paid", "subscription"];
 
+/// Without this, IBM lists neither its mock devices nor their jobs.
+pub const INCLUDE_MOCKS: (&str, &str) = ("include_mocks", "true");
+
 pub struct Ibm {
     pub http: Http,
     account: Account,
@@ -87,7 +90,7 @@ pub struct ListedDevice {
     qubits: Optional<u64>,
     pub queue_length: Optional<u64>,
     class: Text,
-    is_simulator: Lenient<bool>,
+    pub is_simulator: Lenient<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -110,7 +113,7 @@ impl ListedDevice {
     }
 
     pub fn is_mock(&self) -> bool {
-        *self.class == "mock" || *self.is_simulator
+        *self.class == "mock" || self.name().starts_with("mock_")
     }
 
     pub fn listing(&self) -> Listing {
@@ -310,7 +313,8 @@ impl Ibm {
     }
 
     pub fn devices(&self, instance: &Instance) -> ProviderResult<Vec<ListedDevice>> {
-        self.get::<DeviceList>(&instance.crn, &["backends"])?.named()
+        let call = self.call(Method::GET, &instance.crn, &["backends"])?.query(&[INCLUDE_MOCKS]);
+        reply::read::<DeviceList>(self.http.fetch(&call, self)?).named()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_backends::Job;
+use ketboard_backends::{Job, Origin};
 use ketboard_circuits::{Applied, Circuit, Kind};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -254,8 +254,7 @@ impl IqmDevice {
         let limits: JobLimits =
             iqm.get(&["quantum-computers", alias, "limits"]).unwrap_or_default();
         let or_unlimited = |most: usize| if most == 0 { usize::MAX } else { most };
-        // A `:mock` computer answers with random bits.
-        let origin = iqm.base.origin(alias.ends_with(":mock"));
+        let origin = if alias.ends_with(":mock") { Origin::Mock } else { iqm.base.origin(false) };
         let info = DeviceInfo {
             most_executions: or_unlimited(*limits.max_executions_per_job),
             ..DeviceInfo::new(alias, Some(device), origin)

@@ -114,7 +114,7 @@ def fake(name: str) -> Any:
 def named_backend(name: str) -> Any:
     importlib.import_module("qiskit")
     plain = name.lower()
-    if "/" in name or plain.startswith("ibm"):
+    if "/" in name or plain.startswith(("ibm", "mock_")):
         source = provider(name)
         return (getattr(source, "get_backend", None) or source.backend)(name.split("/", 1)[-1])
     if plain in ("aer", "aersimulator"):
@@ -132,6 +132,10 @@ def is_ibm(name: str) -> bool:
     return type(backend(name)).__name__ == "IBMBackend"
 
 
+def is_mock(name: str) -> bool:
+    return is_ibm(name) and backend(name).name.startswith("mock_")
+
+
 def describe(name: str) -> Json:
     own, lent = backend(name), loan(name)
     is_local = name.lower().startswith(("aer", "fake", "basic")) and "/" not in name
@@ -145,6 +149,7 @@ def describe(name: str) -> Json:
         "ideal": simulator
         and getattr(getattr(own, "options", None), "noise_model", None) == "ideal",
         "ibm": is_ibm(name),
+        "mock": is_mock(name),
         "most_circuits": getattr(own, "max_circuits", None),
         "most_shots": getattr(own, "max_shots", None),
     }
@@ -249,7 +254,9 @@ def find(name: str, tag: str) -> list[str] | None:
     # Someone's own sampler does not tag its jobs.
     if not is_ibm(name) or (lent := loan(name)) and lent.sampler:
         return None
-    return [job.job_id() for job in provider(name).jobs(job_tags=[tag])]
+    # Older clients know of no mock devices.
+    options = {"include_mocks": True} if is_mock(name) else {}
+    return [job.job_id() for job in provider(name).jobs(job_tags=[tag], **options)]
 
 
 def job(name: str, job_id: str) -> Any:

@@ -30,6 +30,7 @@ struct QiskitDevice {
 struct Description {
     simulator: Lenient<bool>,
     ideal: Lenient<bool>,
+    mock: Lenient<bool>,
     ibm: Lenient<bool>,
     queue: Optional<u64>,
     most_circuits: Limit,
@@ -70,7 +71,13 @@ impl Provider for Qiskit {
     fn device(self: Arc<Self>, name: &CloudBackendName) -> ProviderResult<Box<dyn RemoteDevice>> {
         let about = call("describe", json!([name.device]), ErrorKind::Unsupported)?;
         let about: Description = reply::read(about);
-        let origin = if *about.simulator { Origin::Simulated } else { Origin::Unverified };
+        let origin = if *about.mock {
+            Origin::Mock
+        } else if *about.simulator {
+            Origin::Simulated
+        } else {
+            Origin::Unverified
+        };
         let info = DeviceInfo {
             recompiles: true,
             is_ideal: *about.ideal,
