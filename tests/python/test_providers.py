@@ -108,6 +108,28 @@ def test_what_cannot_be_packed_is_split(account_at, provider, ways, jobs):
     assert len(account.stand_in.jobs) == jobs
 
 
+@pytest.mark.parametrize("provider", ["braket", "ionq"])
+@pytest.mark.parametrize(
+    ("failing", "bought"), [({1}, [4, 1]), ({0, 2, 3}, [4, 1, 2]), ({0, 1, 2, 3}, [4, 4])], ids=str
+)
+def test_only_the_circuits_that_failed_are_bought_again(account_at, provider, failing, bought):
+    account = account_at(provider)
+    account.stand_in.failing = failing
+    words = ["compare", "--fringe", 4, "--shots", 100, *account.backend, "--yes"]
+    account.fails(*words, code=1, saying="the fridge is warm")
+    first = account.stand_in.jobs[0].id
+    account.text("jobs", "fetch", first)
+    (report,) = account.json(*words)["backends"]
+    assert [len(job.shots) for job in account.stand_in.jobs] == bought
+    circuits = report["circuits"]
+    assert [len(circuit["counts"]) for circuit in circuits] == [1, 2, 1, 2]
+    assert circuits[0]["tvd"] < 1e-9 and circuits[2]["tvd"] < 1e-9
+    assert (first in [job["id"] for job in report["jobs"]]) == (len(failing) < 4)
+    account.text("jobs", "fetch", first)
+    (total,) = account.json("jobs")["backends"].values()
+    assert (total["jobs"], total["shots"]) == (len(bought), 100 * sum(bought))
+
+
 def test_a_merge_reaches_the_device_with_both_its_two_qubit_gates(account):
     words = ["compare", *MERGE, *account.backend, "--dry-run"]
     (request,) = account.json(*words)["requests"]

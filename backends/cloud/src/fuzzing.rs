@@ -113,9 +113,12 @@ fn read(
             check(&[ionq::results::decode(first, &layout, submission, 0)?]);
         }
         // A second reply is the files that the first refers to, by their paths.
-        "braket-results" => check(&braket::results::read(submission, &|path| {
-            Ok(if path == "results.json" { first } else { &second[path] }.clone())
-        })?),
+        "braket-results" => {
+            let results = braket::results::read(submission, &|path| {
+                Ok(if path == "results.json" { first } else { &second[path] }.clone())
+            })?;
+            check(&Vec::from_iter(results.into_iter().flatten()));
+        }
         "iqm-results" => check(&iqm::results(first, submission)?),
         "ibm-device" => {
             compiled(ibm::calibration::read("ibm", &typed(first), &typed(second))?)?;

@@ -10,6 +10,7 @@ from .server import NOW, SECRET, Reply, StandIn, digits, frequencies, gate, prog
 
 KEY_ID, ACCOUNT = "AKIDSTANDIN", "123456789012"
 STATUSES = {"done": "COMPLETED"}
+FAILURE = {"failureReason": "the fridge is warm", "retryable": True, "category": "DEVICE"}
 STATEMENT = re.compile(r"(?:b\[\d+\] = )?(\w+)(?:\((.*)\))? ((?:\$\d+|q\[\d+\])(?:, .+)?);")
 
 
@@ -199,8 +200,10 @@ class Braket(StandIn):
         paths = []
         for index, (rows, read) in enumerate(zip(job.shots, reads, strict=True)):
             folder = f"programs/{index}/"
-            content = measured(rows, read) | {"inputsIndex": 0}
-            write(folder + "executables/0.json", "program_set_executable_result", content)
+            schema, content = "program_set_executable_result", measured(rows, read)
+            if index in job.failing:
+                schema, content = "program_set_executable_failure", {"failureMetadata": FAILURE}
+            write(folder + "executables/0.json", schema, content | {"inputsIndex": 0})
             content = {"executableResults": ["executables/0.json"], "additionalMetadata": {}}
             self.files[f"{job.request['outputS3Bucket']}/{job.folder}/{folder}source.json"] = (
                 action["programs"][index]
@@ -210,7 +213,9 @@ class Braket(StandIn):
                     folder + "results.json", "program_result", content | {"source": "source.json"}
                 )
             )
-        task |= {"requestedShots": shots, "successfulShots": shots, "totalFailedExecutables": 0}
+        lost = len(job.failing) * len(job.shots[0])
+        task |= {"requestedShots": shots, "successfulShots": shots - lost}
+        task["totalFailedExecutables"] = len(job.failing)
         task["programMetadata"] = [{"executables": [{}]}] * len(paths)
         content = {
             "programResults": paths,

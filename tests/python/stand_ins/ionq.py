@@ -125,6 +125,8 @@ class Ionq(StandIn):
             single = body | {"type": "ionq.circuit.v1"}
             job.children.append(Job(single, [rows], circuit.get("name"), looks=10**6))
             self.children[job.children[-1].id] = job.children[-1]
+        for index in job.failing:
+            job.children[index].fate = "failed"
         return Reply({"id": job.id, "status": "submitted", "session_id": None}, 201)
 
     def job(self, job_id):

@@ -58,6 +58,7 @@ class Job:
     looks: int = 0
     cancelled: bool = False
     fate: str = "done"
+    failing: set = field(default_factory=set)
 
 
 def route(step, method, pattern, public=False):
@@ -76,6 +77,8 @@ class StandIn:
         self.queue, self.fates = 1, []
         # Whether calibration is to be had, and the qubits that have gone bad since.
         self.calibrated, self.bad_qubits = True, set()
+        # The circuits that fail in the next job, though the job itself completes.
+        self.failing = set()
         self.tamper = lambda shots: shots
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), self.handler())
         self.url = f"http://127.0.0.1:{self.server.server_port}"
@@ -112,6 +115,7 @@ class StandIn:
 
     def add_job(self, request, shots, tag=None):
         self.jobs.append(Job(request, shots, tag, fate=self.fates.pop(0) if self.fates else "done"))
+        self.jobs[-1].failing, self.failing = self.failing, set()
         return self.jobs[-1]
 
     def job(self, job_id):

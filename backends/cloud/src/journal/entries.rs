@@ -134,7 +134,7 @@ impl Entry {
 }
 
 impl Journal {
-    fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
+    pub(super) fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
         let query = format!("SELECT plan, state FROM jobs WHERE {condition} ORDER BY rowid");
         let entry = |(submission, state): (String, String)| {
             Ok(Entry { submission: from_json(&submission)?, state: from_json(&state)? })

@@ -5,6 +5,7 @@
 
 mod banks;
 mod entries;
+mod parts;
 mod runs;
 
 use std::{
@@ -19,6 +20,7 @@ pub use entries::{Entry, Request, Stage, State, Submission};
 use ketboard_backends::Error;
 use ketboard_circuits::Device;
 use ketboard_support::files;
+pub(crate) use parts::ProgramResult;
 pub use runs::ResumableCommand;
 use rusqlite::{Connection, Params, Transaction, TransactionBehavior};
 use serde::{Serialize, de::DeserializeOwned};

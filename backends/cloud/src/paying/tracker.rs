@@ -14,11 +14,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ketboard_backends::{Error, Shots, Terms, Traced, User, limits};
+use ketboard_backends::{Error, Terms, Traced, User, limits};
 use ketboard_support::text::{counted, plain};
 
 use crate::{
-    journal::{self, Entry, Journal, Stage, State},
+    journal::{self, Entry, Journal, ProgramResult, Stage, State},
     protocol::{
         address,
         error::{ErrorKind, ProviderError},
@@ -327,7 +327,7 @@ return self.send(entry);
         let status = provider.status(&entry.submission.request, &id);
         match &status {
             Ok(Status::Done) => match self.results(entry) {
-                Ok(shots) => self.journal.complete(entry, &shots)?,
+                Ok(results) => self.journal.settle(entry, &results)?,
                 Err(error) => return Ok(Err(error)),
             },
             Ok(Status::Ended(words)) => _ = self.change(entry, |state| state.end(words))?,
@@ -345,7 +345,7 @@ return self.send(entry);
         Ok(status)
     }
 
-    fn results(&self, entry: &Entry) -> Result<Vec<Shots>, ProviderError> {
+    fn results(&self, entry: &Entry) -> Result<Vec<ProgramResult>, ProviderError> {
         let submission = &entry.submission;
         let id = entry.name();
         let mut all = self.provider.results(submission, id)?;
@@ -354,7 +354,7 @@ return self.send(entry);
             let sent = submission.job.programs.len();
             return Err(ProviderError::malformed(format!("it has results for {got}, not {sent}")));
         }
-        for shots in &mut all {
+        for shots in all.iter_mut().flatten() {
             let spoiled = shots.source.spoiled;
             if !(1..=limits::SHOTS).contains(&(shots.iter().len() + spoiled)) {
                 return Err(ProviderError::malformed("a circuit has no shots, or far too many"));

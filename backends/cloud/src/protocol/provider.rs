@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, sync::Arc};
 
-use ketboard_backends::{Job, Origin, Shots};
+use ketboard_backends::{Job, Origin};
 use ketboard_circuits::Device;
 use ketboard_support::text::{plain, quote};
 use serde::Serialize;
@@ -12,7 +12,7 @@ use super::{
     name::CloudBackendName,
     reply::required,
 };
-use crate::journal::{Entry, Request, Submission};
+use crate::journal::{Entry, ProgramResult, Request, Submission};
 
 /// A user's account at a provider. A job is followed from its [`Request`] alone, so a resume
 /// needs no calibration.
@@ -39,8 +39,8 @@ pub(crate) trait Provider: Send + Sync {
     /// Asks once. The caller tries again, and can meanwhile see to other jobs.
     fn status(&self, request: &Request, id: &str) -> ProviderResult<Status>;
 
-    /// The shots of each program.
-    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>>;
+    /// What came of each program of a job that is done.
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>>;
 
     /// What a job that is over has used, if the provider says.
     fn bill(&self, _request: &Request, _id: &str) -> Option<Price> {
@@ -162,9 +162,16 @@ impl Status {
         if reason.is_empty() {
             return Ok(Self::Ended(word));
         }
-        let reason: String = plain(reason).chars().take(600).collect();
-        Ok(Self::Ended(format!("{word}: {reason}")))
+        Ok(Self::Ended(format!("{word}: {}", shown_reason(reason))))
     }
+}
+
+/// A provider's reason for a failure, fit to be stored and printed.
+pub(crate) fn shown_reason(reason: &str) -> String {
+    if reason.is_empty() {
+        return "no reason was given".into();
+    }
+    plain(reason).chars().take(600).collect()
 }
 
 /// A device that a provider lists.

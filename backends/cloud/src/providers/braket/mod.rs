@@ -10,13 +10,13 @@ pub(crate) mod results;
 use std::{sync::Arc, time::Duration};
 
 use aws::Aws;
-use ketboard_backends::{Error, Shots, Terms};
+use ketboard_backends::{Error, Terms};
 use reqwest::Method;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    journal::{self, Entry, Request, Submission},
+    journal::{self, Entry, ProgramResult, Request, Submission},
     protocol::{
         error::{ErrorKind, ProviderResult},
         http::Call,
@@ -179,7 +179,7 @@ impl Provider for Aws {
         status(&reply::read(task))
     }
 
-    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>> {
         let task: Task = self.get(&submission.request.place, &["quantum-task", id])?;
         let bucket = required(&task.output_s3_bucket, "the bucket")?;
         let folder = required(&task.output_s3_directory, "the results' folder")?;

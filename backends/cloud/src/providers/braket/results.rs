@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::dialect::numbered;
 use crate::{
-    journal::Submission,
+    journal::{ProgramResult, Submission},
     protocol::{
-        error::{ProviderError, ProviderResult},
+        error::ProviderResult,
         measurements::{BitLayout, shots_from_histogram},
-        reply::{self, Lenient, Optional, missing, one_each},
+        provider::shown_reason,
+        reply::{self, Lenient, Optional, Text, missing, one_each},
     },
 };
 
@@ -24,7 +25,7 @@ struct CircuitResult {
     measurements: Option<Value>,
     measurement_probabilities: Option<Value>,
     task_metadata: Lenient<TaskMetadata>,
-    failure_metadata: Lenient<FailureMetadata>,
+    failure_metadata: Optional<FailureMetadata>,
 }
 
 #[derive(Default, Deserialize)]
@@ -35,7 +36,7 @@ struct TaskMetadata {
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct FailureMetadata {
-    failure_reason: Optional<String>,
+    failure_reason: Text,
 }
 
 /// A part of a set's results is either in place, or in a file named relative to its parent's.
@@ -49,13 +50,6 @@ fn part(value: &Value, folder: &str, fetch: Fetch) -> ProviderResult<(Value, Str
 
 /// Column or character `k` is qubit `measuredQubits[k]`, and those come in any order.
 fn shots(result: CircuitResult, submission: &Submission, index: usize) -> ProviderResult<Shots> {
-    if let Some(reason) = result.failure_metadata.failure_reason.as_deref() {
-        return Err(ProviderError::malformed(format!(
-            "circuit {} failed: {}",
-            index + 1,
-            ketboard_support::text::quote(reason)
-        )));
-    }
     let qubits = result.measured_qubits.0.ok_or_else(|| missing("the list of measured qubits"))?;
     let circuit = numbered(submission.job.programs[index].circuit(), !submission.source.recompiled);
     let layout = BitLayout::new(&circuit, &qubits)?;
@@ -70,19 +64,30 @@ fn shots(result: CircuitResult, submission: &Submission, index: usize) -> Provid
     shots_from_histogram(&probabilities, |key| layout.row(key), taken, false, seed)
 }
 
+/// A set is completed even if some of its circuits failed.
+fn outcome(result: Value, submission: &Submission, index: usize) -> ProviderResult<ProgramResult> {
+    let result: CircuitResult = reply::read(result);
+    if result.measured_qubits.is_none()
+        && let Some(failure) = &*result.failure_metadata
+    {
+        return Ok(Err(shown_reason(&failure.failure_reason)));
+    }
+    shots(result, submission, index).map(Ok)
+}
+
 /// `fetch` reads a file in the task's folder.
-pub fn read(submission: &Submission, fetch: Fetch) -> ProviderResult<Vec<Shots>> {
+pub fn read(submission: &Submission, fetch: Fetch) -> ProviderResult<Vec<ProgramResult>> {
     let whole = fetch("results.json")?;
     let circuits = submission.job.programs.len();
     if circuits == 1 {
-        return Ok(vec![shots(reply::read(whole), submission, 0)?]);
+        return Ok(vec![outcome(whole, submission, 0)?]);
     }
     let programs = reply::array(&whole["programResults"], "the list of the programs' results")?;
     one_each(programs, "results", circuits)?;
     let of_program = |(index, program)| {
         let (program, folder) = part(program, "", fetch)?;
         let (result, _) = part(&program["executableResults"][0], &folder, fetch)?;
-        shots(reply::read(result), submission, index)
+        outcome(result, submission, index)
     };
     programs.iter().enumerate().map(of_program).collect()
 }

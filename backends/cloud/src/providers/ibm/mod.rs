@@ -9,14 +9,14 @@ pub(crate) mod time;
 
 use std::sync::Arc;
 
-use ketboard_backends::{Error, Shots, Terms};
+use ketboard_backends::{Error, Terms};
 use reqwest::Method;
 use serde::Deserialize;
 use serde_json::Value;
 use service::{INCLUDE_MOCKS, Ibm};
 
 use crate::{
-    journal::{Entry, Request, Submission},
+    journal::{Entry, ProgramResult, Request, Submission},
     protocol::{
         error::{ErrorKind, ProviderResult},
         http::{Call, error_text},
@@ -181,9 +181,10 @@ impl Provider for Ibm {
         status(&job, |backend| self.try_get(&request.place, &["backends", backend, "status"]))
     }
 
-    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>> {
         let call = self.call(Method::GET, &submission.request.place, &["jobs", id, "results"])?;
-        results::read(&self.http.fetch_results(&call, self)?, &submission.job.programs)
+        let reply = self.http.fetch_results(&call, self)?;
+        Ok(results::read(&reply, &submission.job.programs)?.into_iter().map(Ok).collect())
     }
 
     fn bill(&self, request: &Request, id: &str) -> Option<Price> {

@@ -6,13 +6,13 @@ pub(crate) mod results;
 use std::{collections::BTreeMap, sync::Arc};
 
 pub(crate) use device::Characterization;
-use ketboard_backends::{Error, Shots, Terms};
+use ketboard_backends::{Error, Terms};
 use reqwest::Method;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    journal::{self, Entry, Request, Submission},
+    journal::{self, Entry, ProgramResult, Request, Submission},
     protocol::{
         address::{Address, env_var},
         error::ProviderResult,
@@ -195,7 +195,7 @@ impl Provider for Ionq {
         status(&reply::read(job))
     }
 
-    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>> {
         self.read_results(submission, id)
     }
 

@@ -4,13 +4,14 @@ use ketboard_backends::Shots;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Ionq, JobReply, device::width};
+use super::{Ionq, JobReply, device::width, status};
 use crate::{
-    journal::Submission,
+    journal::{ProgramResult, Submission},
     protocol::{
         error::{ErrorKind, ProviderError, ProviderResult},
         http::Call,
         measurements::{BitLayout, shots_from_histogram},
+        provider::Status,
         reply::{Optional, Text, one_each, required, required_list},
     },
 };
@@ -117,15 +118,19 @@ impl Ionq {
         &self,
         submission: &Submission,
         id: &str,
-    ) -> ProviderResult<Vec<Shots>> {
+    ) -> ProviderResult<Vec<ProgramResult>> {
         let programs = &submission.job.programs;
         let jobs = self.circuit_jobs(id, programs.len())?;
         let qubits = Vec::from_iter(0..width(&submission.job));
         let mut results = Vec::new();
         for (index, ((id, job), program)) in jobs.iter().zip(programs).enumerate() {
+            if let Ok(Status::Ended(words)) = status(job) {
+                results.push(Err(words));
+                continue;
+            }
             let artifact = self.artifact(job, id)?;
             let layout = BitLayout::new(program.circuit(), &qubits)?;
-            results.push(decode(&artifact, &layout, submission, index)?);
+            results.push(Ok(decode(&artifact, &layout, submission, index)?));
         }
         Ok(results)
     }

@@ -10,7 +10,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use crate::{
-    journal::{Entry, Request, Submission},
+    journal::{Entry, ProgramResult, Request, Submission},
     protocol::{
         address::{Address, env_var},
         error::{ErrorKind, ProviderError, ProviderResult},
@@ -131,7 +131,7 @@ impl Provider for Iqm {
         status(&reply::read(job))
     }
 
-    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>> {
         let artifact = |name| Call::get(self.base.at(&["jobs", id, "artifacts", name]));
         let reply = match self.http.fetch(&artifact("measurements"), &self.key) {
             Err(error) if error.kind == ErrorKind::Rejected(404) => {
@@ -139,7 +139,7 @@ impl Provider for Iqm {
             }
             fetched => fetched,
         }?;
-        results(&reply, submission)
+        Ok(results(&reply, submission)?.into_iter().map(Ok).collect())
     }
 
     fn cancel(&self, _: &Request, id: &str) -> ProviderResult<()> {

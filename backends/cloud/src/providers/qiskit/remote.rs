@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use ketboard_backends::{Error, Job, Origin, Shots, Terms};
+use ketboard_backends::{Error, Job, Origin, Terms};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::python::{call, circuits, shots};
 use crate::{
-    journal::{Entry, Request, Submission},
+    journal::{Entry, ProgramResult, Request, Submission},
     protocol::{
         error::{ErrorKind, ProviderResult},
         name::CloudBackendName,
@@ -121,8 +121,9 @@ impl Provider for Qiskit {
         )
     }
 
-    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<Shots>> {
-        shots(&about_job("results", &submission.request, id)?, &submission.job)
+    fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>> {
+        let results = about_job("results", &submission.request, id)?;
+        Ok(shots(&results, &submission.job)?.into_iter().map(Ok).collect())
     }
 
     fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
