@@ -48,6 +48,8 @@ def translated(source, arn):
             assert tuple(sorted(qubits)) in devices.EDGES or len(qubits) == 1 and qubits[0] > 0, (
                 text
             )
+        if name == "prx" and arn == devices.IBEX:
+            assert 0 <= angles[0] <= pi and 0 <= angles[1] <= 2 * pi, text
         touched.update(qubits)
         if name in ("gpi", "gpi2"):
             name, angles = "prx", [pi if name == "gpi" else pi / 2, *angles]

@@ -33,19 +33,23 @@ def header(name):
     return {"braketSchemaHeader": {"name": f"braket.device_schema.{name}", "version": "1"}}
 
 
-def standardized(bad_qubits):
+def standardized(arn, bad_qubits):
     def fidelity(name, value):
         return {"fidelityType": {"name": name}, "fidelity": value}
 
     def qubit(number):
         readout = 0.4 if number in bad_qubits else 0.99 - number / 1000
+        figures = {"RANDOMIZED_BENCHMARKING": 0.999, "READOUT": readout}
+        if arn == GARNET:
+            figures["READOUT_ERROR_0_TO_1"] = (1 - readout) * 0.5
+            figures["READOUT_ERROR_1_TO_0"] = (1 - readout) * 1.5
+        if arn == CEPHEUS:
+            # Rigetti gives 0 for what it has not measured, and 0.5 for a dead qubit.
+            figures["SIMULTANEOUS_RANDOMIZED_BENCHMARKING"] = {1: 0.998, 20: 0.5}.get(number, 0)
         return {
             "T1": {"value": 4e-5, "unit": "S"},
             "T2": {"value": 1e-5, "unit": "S"},
-            "oneQubitFidelity": [
-                fidelity("RANDOMIZED_BENCHMARKING", 0.999),
-                fidelity("READOUT", readout),
-            ],
+            "oneQubitFidelity": [fidelity(*figure) for figure in figures.items()],
         }
 
     pair = {"twoQubitGateFidelity": [fidelity("INTERLEAVED", 0.99) | {"gateName": "CZ"}]}
@@ -63,7 +67,7 @@ def capabilities(arn, calibrated=True, bad_qubits=(), sets=True):
         "supportedResultTypes": [{"name": "Probability"}],
         "supportedPragmas": ["verbatim"] * (arn != SV1),
         "supportPhysicalQubits": arn != SV1,
-        "requiresContiguousQubitIndices": not is_lattice(arn),
+        "requiresContiguousQubitIndices": arn in (IBEX, SV1),
     }
     actions = [program] + sets * [
         {"actionType": "braket.ir.openqasm.program_set", "version": ["1"]}
@@ -88,6 +92,6 @@ def capabilities(arn, calibrated=True, bad_qubits=(), sets=True):
         return described | simulator | {"paradigm": {"qubitCount": 34}}
     if is_lattice(arn):
         described |= header("iqm.iqm_device_capabilities")
-        return described | ({"standardized": standardized(bad_qubits)} if calibrated else {})
+        return described | ({"standardized": standardized(arn, bad_qubits)} if calibrated else {})
     fidelities = {"1Q": {"mean": 0.9998}, "2Q": {"mean": 0.99}, "spam": {"mean": 0.995}}
     return described | {"provider": {"fidelity": fidelities, "timing": {"T1": 100, "T2": 1}}}

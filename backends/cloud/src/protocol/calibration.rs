@@ -16,6 +16,11 @@ fn is_error(name: &str) -> bool {
     name.ends_with("error") || name.starts_with("misread")
 }
 
+/// Even a dead part is right by chance, so a fidelity of 0 only holds the place of a figure.
+pub fn is_measured(fidelity: &f64) -> bool {
+    *fidelity > 0.0
+}
+
 impl Figures {
     /// Keeps a figure, if it is there and makes sense.
     pub fn set(&mut self, name: &'static str, value: Option<f64>) {
@@ -28,7 +33,7 @@ impl Figures {
     }
 
     pub fn set_fidelity(&mut self, name: &'static str, fidelity: Option<f64>) {
-        self.set(name, fidelity.map(|fidelity| 1.0 - fidelity));
+        self.set(name, fidelity.filter(is_measured).map(|fidelity| 1.0 - fidelity));
     }
 
     /// Keeps a time, in the unit that its name ends with.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::{
     protocol::{
-        calibration::{Calibration, Figures, seconds},
+        calibration::{Calibration, Figures, is_measured, seconds},
         error::ProviderResult,
         reply::{Amount, Lenient, List, Optional, Text, missing},
     },
@@ -126,6 +126,12 @@ struct Fidelity {
     gate_name: Text,
 }
 
+impl Fidelity {
+    fn measured(&self) -> Option<f64> {
+        self.fidelity.filter(is_measured)
+    }
+}
+
 #[derive(Default, Deserialize)]
 struct FidelityType {
     name: Text,
@@ -144,12 +150,13 @@ impl Time {
 }
 
 impl QubitProperties {
-    /// The fidelity of the first of these types that it has.
+    fn figure(&self, name: &str) -> Option<f64> {
+        *self.one_qubit_fidelity.iter().find(|entry| *entry.fidelity_type.name == name)?.fidelity
+    }
+
+    /// The first of these types of fidelity that was measured.
     fn fidelity(&self, types: &[&str]) -> Option<f64> {
-        let of_type = |name: &&str| {
-            self.one_qubit_fidelity.iter().find(|entry| *entry.fidelity_type.name == *name)
-        };
-        *types.iter().find_map(of_type)?.fidelity
+        types.iter().filter_map(|name| self.figure(name)).find(is_measured)
     }
 
     fn add_to(&self, figures: &mut Figures) {
@@ -158,22 +165,29 @@ impl QubitProperties {
         figures.set_seconds("t2_us", self.t2.seconds());
         figures.set_fidelity("gate_error", self.fidelity(&benchmarks));
         figures.set_fidelity("readout_error", self.fidelity(&["READOUT"]));
+        // These two are listed as fidelities, but are the chances of an error.
+        let misread_0 = self.figure("READOUT_ERROR_0_TO_1");
+        let misread_1 = self.figure("READOUT_ERROR_1_TO_0");
+        if misread_0 != Some(0.0) || misread_1 != Some(0.0) {
+            figures.set("misread_0", misread_0);
+            figures.set("misread_1", misread_1);
+        }
     }
 }
 
 impl Standardized {
-    /// That of CZ, or else of the first gate listed.
+    /// That of CZ, or else of the first gate that has one.
     fn pair_fidelity(&self, a: usize, b: usize) -> Option<f64> {
         let pairs = &self.two_qubit_properties;
         let pair = pairs.get(&format!("{a}-{b}")).or(pairs.get(&format!("{b}-{a}")))?;
         let gates = &pair.two_qubit_gate_fidelity;
-        let cz = gates.iter().find(|gate| gate.gate_name.eq_ignore_ascii_case("cz"));
-        *cz.or(gates.first())?.fidelity
+        let czs = gates.iter().filter(|gate| gate.gate_name.eq_ignore_ascii_case("cz"));
+        czs.chain(gates.iter()).find_map(|gate| gate.measured())
     }
 
     fn add_figures_to(&self, calibration: &mut Calibration) {
         let Calibration { every_qubit, every_coupling, qubits, couplings, .. } = calibration;
-        let first = |list: &List<Fidelity>| *list.first()?.fidelity;
+        let first = |list: &List<Fidelity>| list.iter().find_map(|entry| entry.measured());
         self.every_qubit.add_to(every_qubit);
         every_qubit.set_fidelity("gate_error", first(&self.single_qubit_fidelity));
         every_qubit.set_fidelity("readout_error", first(&self.readout_fidelity));

@@ -1,6 +1,6 @@
 //! Braket's OpenQASM: no include, no barrier, its own names for gates, and no idle qubit.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
 
 use ketboard_circuits::{Applied, Circuit, Kind};
 
@@ -30,7 +30,9 @@ pub struct Dialect {
 impl Dialect {
     /// The dialect of a device, verbatim if that is `wanted` and possible.
     pub fn of(action: &ProgramAction, native_gates: &List<String>, wanted: bool) -> Self {
-        let contiguous = *action.requires_contiguous_qubit_indices;
+        // IonQ, whose gate is GPi, takes a register with no gaps, whatever Braket says of it.
+        let contiguous =
+            *action.requires_contiguous_qubit_indices || native_gates.has_in_any_case("gpi");
         if wanted
             && action.supported_pragmas.has_in_any_case("verbatim")
             && let Some(dialect) = Self::with_gates(native_gates, true, contiguous)
@@ -80,12 +82,19 @@ impl Dialect {
         format!("{name}{angles} {};\n", qubits.join(", "))
     }
 
+    /// The same rotation with its angle from 0 to π and its phase from 0 to 2π, as AQT takes it.
+    fn prx(&self, angle: f64, phase: f64, qubits: &[usize]) -> String {
+        let angle = angle.rem_euclid(TAU);
+        let (angle, phase) = if angle > PI { (TAU - angle, phase + PI) } else { (angle, phase) };
+        self.line("prx", &[angle, phase.rem_euclid(TAU)], qubits)
+    }
+
     /// A quarter turn about Y, one way or the other.
     fn quarter_turn(&self, qubit: usize, sign: f64) -> String {
         let turn = sign * FRAC_PI_2;
         let at = &[qubit];
         match self.pulses.0[0] {
-            "prx" => self.line("prx", &[FRAC_PI_2, turn], at),
+            "prx" => self.prx(FRAC_PI_2, turn, at),
             "gpi" => self.line("gpi2", &[turn], at),
             _ => [("rz", -turn), ("rx", FRAC_PI_2), ("rz", turn)]
                 .map(|(name, angle)| self.line(name, &[angle], at))
@@ -105,7 +114,7 @@ impl Dialect {
                 turns(1.0) + &self.line(name, &[phases, angles].concat(), &qubits) + &turns(-1.0)
             }
             (_, 2, name) => self.line(name, angles, &qubits),
-            (Kind::R, ..) => self.line("prx", angles, &qubits),
+            (Kind::R, ..) if let &[angle, phase] = angles => self.prx(angle, phase, &qubits),
             (Kind::Gpi | Kind::Gpi2 | Kind::Rz, ..) => self.line(&gate.name(), angles, &qubits),
             (Kind::Sx, ..) => self.line("rx", &[FRAC_PI_2], &qubits),
             (Kind::X, ..) => self.line("rx", &[PI], &qubits),
