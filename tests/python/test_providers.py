@@ -96,6 +96,7 @@ def test_compare_packs_its_circuits_into_one_job(account):
         ("braket", {"has_sets": False}, 4),
         ("ionq", {"takes_several": False}, 4),
         ("iqm", {"most_executions": 600}, 2),
+        ("iqm", {"most_circuits": 3}, 2),
     ],
 )
 def test_what_cannot_be_packed_is_split(account_at, provider, ways, jobs):
@@ -244,6 +245,22 @@ def test_ibms_live_calibration_reads_as_its_own_client_reads_it(account_at):
             for ours, theirs in zip(live[part], built_in[part], strict=True):
                 for figure, value in theirs.items():
                     assert ours[figure] == pytest.approx(value, rel=1e-5), (ours, figure)
+
+
+def test_iqms_figures_are_those_of_the_gate_and_the_implementation_that_run(account_at):
+    device = account_at("iqm").json("devices", "iqm:garnet")
+    for index, qubit in enumerate(device["qubits"]):
+        figures = [qubit[name] for name in ("gate_error", "gate_ns", "misread_0", "misread_1")]
+        assert figures == pytest.approx([0.001, 20, 0.01 + index / 1000, 0.02 + index / 1000])
+    for coupling in device["couplings"]:
+        fidelity = 0.99 * 0.97 if coupling["qubits"] == [1, 2] else 0.99
+        assert coupling["error"] == pytest.approx(1 - fidelity)
+
+
+def test_iqms_limit_on_shots_is_kept_before_consent(account_at):
+    account = account_at("iqm")
+    words = ["compare", *MERGE, *account.backend, "--shots", 20_001]
+    account.fails(*words, code=2, saying="at most 20000 shots")
 
 
 def test_missing_calibration_is_only_a_warning(account):

@@ -21,6 +21,9 @@ for alias, body in json.load(sys.stdin):
 client = IQMClient.from_url(server, quantum_computer="garnet")
 metrics = client.get_calibration_quality_metrics()
 assert metrics.get_gate_fidelity("cz", "own", ("QB1", "QB2")) == 0.99
+cz = client.get_dynamic_quantum_architecture().gates["cz"]
+assert cz.get_default_implementation(("QB1", "QB2")) == "own"
+assert cz.get_default_implementation(("QB2", "QB3")) == "spare"
 assert metrics.get_gate_fidelity("prx", "own", ("QB1",)) == 0.999
 assert metrics.get_measure_errors("measure", "own", ("QB1",)) == (0.01, 0.02)
 assert metrics.get_coherence_times(["QB1"]) == ({"QB1": 4e-5}, {"QB1": 1e-5})

@@ -113,7 +113,8 @@ class Ionq(StandIn):
         model = models.JSONMultiCircuitJob if several else models.CircuitJobCreationPayload
         assert model.from_dict(body).to_dict() == body or "metadata" in body
         if request.headers["User-Agent"].startswith("ketboard"):
-            assert body["settings"]["error_mitigation"] == {"debiasing": False}
+            off = {"debiasing": False, "symmetry_verification": False}
+            assert body["settings"]["error_mitigation"] == off
         shots, qubits = [], range(given["qubits"])
         for circuit in given["circuits"] if several else [given]:
             assert circuit["circuit"]

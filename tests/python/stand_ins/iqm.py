@@ -1,5 +1,6 @@
 """IQM Resonance, with a square lattice and a star."""
 
+import random
 import uuid
 
 from .server import NOW, SECRET, Reply, StandIn, digits, frequencies, gate, program, route
@@ -17,6 +18,7 @@ class Iqm(StandIn):
     def __init__(self, ketboard):
         super().__init__(ketboard)
         self.has_shots, self.most_executions = True, 100_000
+        self.most_circuits, self.most_shots = 200, 20_000
 
     def environment(self):
         return {"IQM_TOKEN": SECRET}
@@ -44,10 +46,12 @@ class Iqm(StandIn):
     @route("device", "GET", "/api/v1/calibration-sets/(.+)/default/dynamic-quantum-architecture")
     def architecture(self, request, alias):
         gates = {
-            name: {"implementations": {"own": {"loci": loci}}, "default_implementation": "own"}
-            | {"override_default_implementation": {}}
+            name: {"implementations": {"spare": {"loci": loci}, "own": {"loci": loci}}}
+            | {"default_implementation": "own", "override_default_implementation": {}}
             for name, loci in self.loci(alias).items()
         }
+        if alias != "sirius":
+            gates["cz"]["override_default_implementation"] = {"QB2,QB3": "spare"}
         return {
             "calibration_set_id": str(uuid.UUID(int=7)),
             "qubits": QUBITS,
@@ -86,6 +90,13 @@ class Iqm(StandIn):
         for name in "cz", "move":
             for a, b in self.loci(alias).get(name, []):
                 figures.append((f"metrics.irb.{name}.own.{a}__{b}.fidelity:par=d2", 0.99, ""))
+        # IQM also gives figures for other implementations and another readout, in no order.
+        for name, value, unit in list(figures):
+            if ".own." in name:
+                figures.append((name.replace(".own.", ".spare."), value * 0.97, unit))
+            if ".measure." in name:
+                figures.append((name.replace(".measure.", ".measure_fidelity."), value / 2, unit))
+        random.Random(1).shuffle(figures)
         return self.observations("quality-metric-set", figures)
 
     @route("calibration", "GET", "/api/v1/calibration-sets/([^/]+)/default")
@@ -95,7 +106,12 @@ class Iqm(StandIn):
 
     @route("device", "GET", "/api/v1/quantum-computers/(.+)/limits")
     def limits(self, request, alias):
-        return {"max_executions_per_job": self.most_executions, "max_instructions_per_circuit": 999}
+        return {
+            "max_circuits_per_job": self.most_circuits,
+            "max_executions_per_job": self.most_executions,
+            "max_instructions_per_circuit": 999,
+            "max_shots_per_circuit": self.most_shots,
+        }
 
     def run(self, circuit, alias, shots):
         lines, read, places = [], [], {name: n for n, name in enumerate([*QUBITS, "COMPR1"])}
@@ -118,6 +134,7 @@ class Iqm(StandIn):
     def submit(self, request, alias):
         body = request.json
         assert body["shots"] * len(body["circuits"]) <= self.most_executions
+        assert body["shots"] <= self.most_shots and len(body["circuits"]) <= self.most_circuits
         assert len(request.query.get("tag", "")) <= 50
         runs = [self.run(circuit, alias, body["shots"]) for circuit in body["circuits"]]
         job = self.add_job(body, [rows for _, rows in runs], request.query.get("tag"))

@@ -233,9 +233,11 @@ impl RemoteDevice for IonqDevice {
             "ionq.multi-circuit.v1"
         };
         // Debiasing would switch itself on from 500 shots, and run other circuits than ours.
+        // Symmetry verification would throw away the shots that show the noise.
+        let mitigation = json!({"debiasing": false, "symmetry_verification": false});
         let mut body = json!({
             "type": kind, "backend": self.info.name, "shots": job.shots, "name": tag,
-            "settings": {"error_mitigation": {"debiasing": false}}, "input": input,
+            "settings": {"error_mitigation": mitigation}, "input": input,
         });
         if let Some(model) = &self.noise {
             body["noise"] = json!({ "model": model });

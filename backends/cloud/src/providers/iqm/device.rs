@@ -17,7 +17,7 @@ use crate::{
         measurements,
         name::CloudBackendName,
         provider::{DeviceInfo, Listing, Provider, RemoteDevice, no_such_device},
-        reply::{self, Lenient, List, Optional, RequiredList, Text, missing},
+        reply::{self, Lenient, Limit, List, Optional, RequiredList, Text, missing},
     },
 };
 
@@ -34,6 +34,8 @@ pub struct Chip {
     names: BTreeMap<usize, String>,
     /// The instructions, each a name and a locus, that make a CZ between two qubits.
     couplings: BTreeMap<[usize; 2], Vec<(&'static str, [String; 2])>>,
+    /// For each gate, its implementation on each locus.
+    implementations: BTreeMap<String, BTreeMap<Vec<String>, String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -44,8 +46,11 @@ pub struct Architecture {
 
 #[derive(Default, Deserialize)]
 struct GateInfo {
-    /// Each is an [`Implementation`]. A `Map` keeps IQM's order, in which the first is used.
+    /// Each is an [`Implementation`]. A `Map` keeps IQM's order.
     implementations: Lenient<Map<String, Value>>,
+    default_implementation: Text,
+    /// By locus, as in `QB1,QB2`.
+    override_default_implementation: Lenient<BTreeMap<String, Text>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -71,8 +76,29 @@ pub struct Observation {
 
 #[derive(Default, Deserialize)]
 struct JobLimits {
-    max_executions_per_job: Lenient<usize>,
-    max_instructions_per_circuit: Lenient<usize>,
+    max_circuits_per_job: Limit,
+    max_executions_per_job: Limit,
+    max_instructions_per_circuit: Limit,
+    max_shots_per_circuit: Limit,
+}
+
+impl GateInfo {
+    /// The implementation that runs on each locus: the locus's own, or else the default, or else
+    /// the first that is calibrated there.
+    fn chosen(&self) -> BTreeMap<Vec<String>, String> {
+        let mut chosen = BTreeMap::new();
+        for (name, implementation) in self.implementations.iter() {
+            for locus in reply::read::<Implementation>(implementation.clone()).loci.0 {
+                if *name == *self.default_implementation || !chosen.contains_key(&locus.0) {
+                    chosen.insert(locus.0, name.clone());
+                }
+            }
+        }
+        for (locus, name) in self.override_default_implementation.iter() {
+            chosen.insert(locus.split(',').map(String::from).collect(), name.0.clone());
+        }
+        chosen
+    }
 }
 
 impl Architecture {
@@ -87,8 +113,8 @@ impl Architecture {
 }
 
 impl Observation {
-    fn path(&self) -> Vec<&str> {
-        self.dut_field.split(':').next().unwrap_or_default().split('.').collect()
+    fn path(&self) -> &str {
+        self.dut_field.split(':').next().unwrap_or_default()
     }
 }
 
@@ -134,21 +160,31 @@ impl Chip {
                 couple([&shuttle[0], &locus[0]], way);
             }
         }
-        Ok(Self { names, couplings })
+        let gates = architecture.gates.iter();
+        let implementations = gates.map(|(name, gate)| (name.clone(), gate.chosen())).collect();
+        Ok(Self { names, couplings, implementations })
+    }
+
+    /// How observations name a gate on a locus, as in `cz.tgss.QB1__QB2`.
+    fn gate_path(&self, gate: &str, locus: &[String]) -> Option<String> {
+        let implementation = self.implementations.get(gate)?.get(locus)?;
+        Some(format!("{gate}.{implementation}.{}", locus.join("__")))
     }
 
     pub fn calibration(&self, name: &str, observations: &[Lenient<Observation>]) -> Calibration {
         let valid = observations.iter().filter(|observation| !*observation.invalid);
-        let known: Vec<_> = valid.map(|observation| (observation.path(), observation)).collect();
-        // `start` begins the path, the locus comes last but one, and `end` last.
-        let find = |start: &[&str], locus: &str, end: &str| {
-            let fits = |path: &[&str]| path.starts_with(start) && path.ends_with(&[locus, end]);
-            known.iter().find(|(path, _)| fits(path)).map(|(_, observation)| *observation)
-        };
-        let figure = |start: &[&str], locus: &str, end: &str| *find(start, locus, end)?.value;
-        let time = |start: &[&str], locus: &str, end: &str| {
-            let observation = find(start, locus, end)?;
+        let known: BTreeMap<&str, &Observation> =
+            valid.map(|observation| (observation.path(), &observation.0)).collect();
+        let time = |path: String| {
+            let observation = known.get(path.as_str())?;
             seconds(*observation.value, &observation.unit)
+        };
+        let duration = |gate: &str, locus: &[String]| {
+            time(format!("gates.{}.duration", self.gate_path(gate, locus)?))
+        };
+        let metric = |method: &str, gate: &str, locus: &[String], name: &str| {
+            let path = format!("metrics.{method}.{}.{name}", self.gate_path(gate, locus)?);
+            *known.get(path.as_str())?.value
         };
         let mut calibration = Calibration {
             name: name.into(),
@@ -160,28 +196,21 @@ impl Chip {
         calibration.add_qubits(self.names.keys().copied());
         for (number, figures) in &mut calibration.qubits {
             let qubit = &self.names[number];
-            figures.set_seconds("t1_us", time(&["characterization", "model"], qubit, "t1_time"));
-            figures.set_seconds("t2_us", time(&["characterization", "model"], qubit, "t2_time"));
-            figures.set_seconds("gate_ns", time(&["gates", "prx"], qubit, "duration"));
-            figures
-                .set_fidelity("gate_error", figure(&["metrics", "rb", "prx"], qubit, "fidelity"));
-            figures.set_fidelity("readout_error", figure(&["metrics", "ssro"], qubit, "fidelity"));
-            figures.set("misread_0", figure(&["metrics", "ssro"], qubit, "error_0_to_1"));
-            figures.set("misread_1", figure(&["metrics", "ssro"], qubit, "error_1_to_0"));
+            let locus = std::slice::from_ref(qubit);
+            figures.set_seconds("t1_us", time(format!("characterization.model.{qubit}.t1_time")));
+            figures.set_seconds("t2_us", time(format!("characterization.model.{qubit}.t2_time")));
+            figures.set_seconds("gate_ns", duration("prx", locus));
+            figures.set_fidelity("gate_error", metric("rb", "prx", locus, "fidelity"));
+            figures.set_fidelity("readout_error", metric("ssro", "measure", locus, "fidelity"));
+            figures.set("misread_0", metric("ssro", "measure", locus, "error_0_to_1"));
+            figures.set("misread_1", metric("ssro", "measure", locus, "error_1_to_0"));
         }
         for (pair, way) in &self.couplings {
-            let steps = || way.iter().map(|(gate, locus)| (*gate, locus.join("__")));
+            let fidelities = way.iter().map(|(gate, locus)| metric("irb", gate, locus, "fidelity"));
+            let durations = way.iter().map(|(gate, locus)| duration(gate, locus));
             let mut figures = Figures::default();
-            figures.set_fidelity(
-                "error",
-                steps()
-                    .map(|(gate, locus)| figure(&["metrics", "irb", gate], &locus, "fidelity"))
-                    .product(),
-            );
-            figures.set_seconds(
-                "gate_ns",
-                steps().map(|(gate, locus)| time(&["gates", gate], &locus, "duration")).sum(),
-            );
+            figures.set_fidelity("error", fidelities.product());
+            figures.set_seconds("gate_ns", durations.sum());
             calibration.couplings.insert(*pair, figures);
         }
         calibration
@@ -253,13 +282,14 @@ impl IqmDevice {
         let device = calibration.device(&*iqm.http.user)?;
         let limits: JobLimits =
             iqm.get(&["quantum-computers", alias, "limits"]).unwrap_or_default();
-        let or_unlimited = |most: usize| if most == 0 { usize::MAX } else { most };
         let origin = if alias.ends_with(":mock") { Origin::Mock } else { iqm.base.origin(false) };
         let info = DeviceInfo {
-            most_executions: or_unlimited(*limits.max_executions_per_job),
+            shots: 1..=limits.max_shots_per_circuit.get(),
+            most_programs: limits.max_circuits_per_job.get(),
+            most_executions: limits.max_executions_per_job.get(),
             ..DeviceInfo::new(alias, Some(device), origin)
         };
-        let most_instructions = or_unlimited(*limits.max_instructions_per_circuit);
+        let most_instructions = limits.max_instructions_per_circuit.get();
         Ok(Self { chip, decoupling: name.is_on("decoupling"), most_instructions, info, listing })
     }
 }
