@@ -1,5 +1,6 @@
 """The backends `qiskit:NAME`, in the Python package's command, against real Aer."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ from test_official_clients import TANGLE
 
 COMMAND = str(Path(sys.executable).with_name("ketboard"))
 IONQ = "qiskit:qiskit_ionq.IonQProvider/ionq_qpu.forte-1"
+FORGETFUL = "qiskit:forgetful.ForgetfulProvider/"
 
 
 @pytest.fixture
@@ -76,6 +78,7 @@ def test_a_wrong_name_or_a_missing_package_is_explained(account):
 def test_a_remote_provider_needs_consent_keeps_the_limits_and_resumes(account):
     stand_in = account.stand_in
     account.fails(*PLAY, "--backend", IONQ, code=2, saying="--yes")
+    assert "cannot fetch" not in account.err
     account.fails(*PLAY, "--backend", IONQ, "--yes", "--max-shots", 5, code=2, saying="--max-shots")
     stand_in.trouble("status", lambda _: account.processes[-1].kill() or DROPPED)
     account.text(*PLAY, "--backend", IONQ, "--yes", code=None)
@@ -123,3 +126,51 @@ def test_ibms_mock_device_decides_no_game_through_its_own_client_either(at_ibm):
     backend = ["--backend", "qiskit:local.LocalService/mock_fez"]
     at_ibm.fails(*PLAY, *backend, "--yes", code=2, saying="bits are random")
     assert at_ibm.stand_in.jobs == []
+
+
+@pytest.fixture
+def forgetful(account):
+    shutil.copy(Path(__file__).parent / "stand_ins" / "forgetful.py", account.folder)
+    account.environment["PYTHONPATH"] = str(account.folder)
+    return account
+
+
+def circuits_sent(account):
+    return [int(line) for line in (account.folder / "sent.txt").read_text().split()]
+
+
+def assert_is_a_fringe(report):
+    circuits = report["backends"][0]["circuits"]
+    assert [len(circuit["counts"]) for circuit in circuits] == [1, 2, 1, 2]
+    assert circuits[0]["tvd"] < 1e-9 and circuits[2]["tvd"] < 1e-9
+
+
+@pytest.mark.parametrize("name", ["plain", "nameless", "listed"])
+def test_a_provider_that_cannot_fetch_a_job_gives_its_results(forgetful, name):
+    words = ["compare", "--fringe", 4, "--shots", 100, "--backend", FORGETFUL + name, "--yes"]
+    assert_is_a_fringe(forgetful.json(*words))
+    assert circuits_sent(forgetful) == [4]
+
+
+def test_jobs_with_no_id_are_told_apart(forgetful):
+    players = ["--white", "random", "--black", "random", "--seed", 3]
+    game = forgetful.json(
+        "play", "checkers", *players, "--backend", FORGETFUL + "nameless", "--yes"
+    )
+    assert len({each["job"] for each in game["measurements"]}) == len(circuits_sent(forgetful)) > 2
+
+
+def test_a_job_that_cannot_outlive_the_process_is_announced_and_not_bought_again(forgetful):
+    backend = ["--backend", FORGETFUL + "stuck"]
+    forgetful.fails(*PLAY, *backend, code=2, saying="if this process ends")
+    assert not (forgetful.folder / "sent.txt").exists()
+    forgetful.text(*PLAY, *backend, "--yes", "--max-wait", "1s", code=None)
+    forgetful.fails(*RESUME, *backend, "--yes", code=1, saying="only the process that sent it")
+    assert "jobs forget" in forgetful.err and circuits_sent(forgetful) == [1]
+
+
+def test_only_the_circuit_that_failed_at_a_qiskit_provider_is_bought_again(forgetful):
+    words = ["compare", "--fringe", 4, "--shots", 100, "--backend", FORGETFUL + "flaky", "--yes"]
+    forgetful.fails(*words, code=1, saying="the fridge is warm")
+    assert_is_a_fringe(forgetful.json(*words))
+    assert circuits_sent(forgetful) == [4, 1]

@@ -27,7 +27,7 @@ STATUSES = {
 
 # Transpiled circuits that wait to be submitted, by their job's tag.
 prepared: dict[str, list[Any]] = {}
-# Qiskit's jobs, by backend and id.
+# Qiskit's jobs, by backend and id. Some providers cannot fetch one again.
 jobs: dict[tuple[str, str], Any] = {}
 # The Python package's `Loan` for each name `object:…`, during one of its calls.
 loans: ContextVar[dict[str, Any]] = ContextVar("loans")
@@ -64,8 +64,12 @@ def answer(function: str, arguments: str) -> str:
 
 
 def described(error: Exception) -> str:
-    """An exception in words, without any secret of the environment or of a saved IBM account."""
-    text, marks = f"{type(error).__name__}: {error}", ("KEY", "TOKEN", "SECRET", "PASSWORD")
+    return without_secrets(f"{type(error).__name__}: {error}")
+
+
+def without_secrets(text: str) -> str:
+    """A provider's words, without any secret of the environment or of a saved IBM account."""
+    marks = ("KEY", "TOKEN", "SECRET", "PASSWORD")
     secrets = [value for name, value in os.environ.items() if any(mark in name for mark in marks)]
     with contextlib.suppress(Exception):
         accounts = json.loads((Path.home() / ".qiskit" / "qiskit-ibm.json").read_bytes())
@@ -136,6 +140,14 @@ def is_mock(name: str) -> bool:
     return is_ibm(name) and backend(name).name.startswith("mock_")
 
 
+def fetcher(name: str) -> Any:
+    """The method that finds a job by its id, if the provider has one."""
+    for owner, method in (backend, "retrieve_job"), (provider, "job"), (provider, "get_job"):
+        if hasattr(owner(name), method):
+            return getattr(owner(name), method)
+    return None
+
+
 def describe(name: str) -> Json:
     own, lent = backend(name), loan(name)
     is_local = name.lower().startswith(("aer", "fake", "basic")) and "/" not in name
@@ -150,6 +162,7 @@ def describe(name: str) -> Json:
         and getattr(getattr(own, "options", None), "noise_model", None) == "ideal",
         "ibm": is_ibm(name),
         "mock": is_mock(name),
+        "can_fetch": fetcher(name) is not None,
         "most_circuits": getattr(own, "max_circuits", None),
         "most_shots": getattr(own, "max_shots", None),
     }
@@ -237,17 +250,30 @@ def prepare(name: str, tag: str, programs: list[Json]) -> None:
     prepared[tag] = transpiled(name, programs)
 
 
-def submit(name: str, tag: str, shots: int, most_seconds: int) -> str:
+def has_memory(own: Any) -> bool:
+    """Whether a backend can list its shots in order."""
+    allowed = getattr(getattr(own, "options", None), "validator", {}).get("memory")
+    return not isinstance(allowed, list) or True in allowed
+
+
+def send(name: str, tag: str, shots: int, most_seconds: int) -> Any:
     """Qiskit's general sampler hides its job's id, so other providers get the call that it makes."""
     circuits, lent = prepared.pop(tag), loan(name)
     if lent and lent.sampler:
-        sent = lent.sampler.run(circuits, shots=shots)
-        return str(jobs.setdefault((name, sent.job_id()), sent).job_id())
+        return lent.sampler.run(circuits, shots=shots)
     if not is_ibm(name):
-        return str(backend(name).run(circuits, shots=shots, memory=True).job_id())
+        return backend(name).run(circuits, shots=shots, memory=has_memory(backend(name)))
     options = {"environment": {"job_tags": [tag]}, "max_execution_time": most_seconds}
     sampler = importlib.import_module("qiskit_ibm_runtime").SamplerV2(backend(name), options)
-    return str(sampler.run(circuits, shots=shots).job_id())
+    return sampler.run(circuits, shots=shots)
+
+
+def submit(name: str, tag: str, shots: int, most_seconds: int) -> str:
+    sent = send(name, tag, shots, most_seconds)
+    # Quantum Inspire's jobs have no id.
+    job_id = str(sent.job_id() or tag)
+    jobs[name, job_id] = sent
+    return job_id
 
 
 def find(name: str, tag: str) -> list[str] | None:
@@ -260,11 +286,13 @@ def find(name: str, tag: str) -> list[str] | None:
 
 
 def job(name: str, job_id: str) -> Any:
-    for owner, method in (backend, "retrieve_job"), (provider, "job"), (provider, "get_job"):
-        if (name, job_id) not in jobs and hasattr(owner(name), method):
-            jobs[name, job_id] = getattr(owner(name), method)(job_id)
     if (name, job_id) not in jobs:
-        raise Refusal(f"the provider of {name} has no way to fetch job {job_id}")
+        fetch = fetcher(name)
+        if fetch is None:
+            raise Refusal(
+                f"{name} cannot fetch a job, so only the process that sent it can read it"
+            )
+        jobs[name, job_id] = fetch(job_id)
     return jobs[name, job_id]
 
 
@@ -280,14 +308,23 @@ def status(name: str, job_id: str) -> list[str]:
     return [STATUSES.get(word, word), ""]
 
 
+def experiment(result: Any, index: int) -> Json:
+    """One circuit's shots, or else its counts, or else the reason why it failed."""
+    own = result.results[index]
+    if not getattr(own, "success", True):
+        return without_secrets(str(getattr(own, "status", None) or ""))
+    with contextlib.suppress(Exception):
+        return [str(shot) for shot in result.get_memory(index)]
+    return {str(bits): int(n) for bits, n in result.get_counts(index).items()}
+
+
 def results(name: str, job_id: str) -> Json:
     result = job(name, job_id).result()
-    if not hasattr(result, "get_counts"):
+    # Scaleway gives a list, with a `Result` for each circuit.
+    parts = result if isinstance(result, list) else [result]
+    if not all(hasattr(part, "get_counts") for part in parts):
         return bitstrings(result)
-    each = range(len(result.results))
-    with contextlib.suppress(Exception):
-        return [[str(shot) for shot in result.get_memory(index)] for index in each]
-    return [{str(bits): int(n) for bits, n in result.get_counts(index).items()} for index in each]
+    return [experiment(part, index) for part in parts for index in range(len(part.results))]
 
 
 def cancel(name: str, job_id: str) -> None:

@@ -3,7 +3,7 @@
 use ketboard_backends::{Backend, BackendKind, Error, Job, Origin, Progress};
 use serde_json::json;
 
-use super::python::{call, circuits, shots};
+use super::python::{call, circuits, results};
 use crate::protocol::error::ErrorKind;
 
 struct Local {
@@ -37,7 +37,8 @@ impl Backend for Local {
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
         let arguments = json!([self.device, circuits(job), job.shots, job.seed % (1 << 31)]);
-        let mut all = shots(&call("simulate", arguments, ErrorKind::Malformed)?, job)?;
+        let results = results(&call("simulate", arguments, ErrorKind::Malformed)?, job)?;
+        let mut all = results.into_iter().collect::<Result<Vec<_>, _>>().map_err(Error::Failed)?;
         for shots in &mut all {
             shots.source.origin = self.origin;
             shots.source.recompiled = true;

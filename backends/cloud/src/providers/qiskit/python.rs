@@ -11,10 +11,14 @@ use ketboard_support::{interrupt, text::plain};
 use pyo3::{exceptions::PyKeyboardInterrupt, prelude::*, sync::PyOnceLock};
 use serde_json::{Value, json};
 
-use crate::protocol::{
-    error::{ErrorKind, ProviderError, ProviderResult},
-    measurements::shots_from_histogram,
-    reply::array,
+use crate::{
+    journal::ProgramResult,
+    protocol::{
+        error::{ErrorKind, ProviderError, ProviderResult},
+        measurements::shots_from_histogram,
+        provider::shown_reason,
+        reply::array,
+    },
 };
 
 /// The module, which the Python package lends its callers' objects to.
@@ -90,18 +94,21 @@ pub fn circuits(job: &Job) -> Value {
     job.programs.iter().map(steps).collect()
 }
 
-/// For each program, Qiskit's bitstrings in a list, or else its counts.
-pub fn shots(results: &Value, job: &Job) -> ProviderResult<Vec<Shots>> {
+/// For each program, Qiskit's bitstrings in a list, or else its counts, or else why it failed.
+pub fn results(reply: &Value, job: &Job) -> ProviderResult<Vec<ProgramResult>> {
     let of_program = |(result, program): (&Value, &Program)| {
         let bits = |text: &Value| {
             let bits = text.as_str().and_then(|text| text.parse::<Bits>().ok());
             bits.filter(|bits| bits.width() == program.circuit().bits.len())
                 .ok_or_else(|| ProviderError::malformed("a bitstring has the wrong width"))
         };
-        match result.as_array() {
-            Some(taken) => taken.iter().map(bits).collect(),
-            None => shots_from_histogram(result, bits, job.shots, false, job.seed),
+        match result {
+            Value::String(reason) => Ok(Err(shown_reason(reason))),
+            Value::Array(taken) => {
+                taken.iter().map(bits).collect::<ProviderResult<Shots>>().map(Ok)
+            }
+            counts => shots_from_histogram(counts, bits, job.shots, false, job.seed).map(Ok),
         }
     };
-    array(results, "the list of results")?.iter().zip(&job.programs).map(of_program).collect()
+    array(reply, "the list of results")?.iter().zip(&job.programs).map(of_program).collect()
 }

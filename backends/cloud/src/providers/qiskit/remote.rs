@@ -6,7 +6,7 @@ use ketboard_backends::{Error, Job, Origin, Terms};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::python::{call, circuits, shots};
+use super::python::{call, circuits, results};
 use crate::{
     journal::{Entry, ProgramResult, Request, Submission},
     protocol::{
@@ -32,6 +32,8 @@ struct Description {
     ideal: Lenient<bool>,
     mock: Lenient<bool>,
     ibm: Lenient<bool>,
+    /// Whether a job can be found again by its id.
+    can_fetch: Lenient<bool>,
     queue: Optional<u64>,
     most_circuits: Limit,
     most_shots: Limit,
@@ -122,8 +124,7 @@ impl Provider for Qiskit {
     }
 
     fn results(&self, submission: &Submission, id: &str) -> ProviderResult<Vec<ProgramResult>> {
-        let results = about_job("results", &submission.request, id)?;
-        Ok(shots(&results, &submission.job)?.into_iter().map(Ok).collect())
+        results(&about_job("results", &submission.request, id)?, &submission.job)
     }
 
     fn cancel(&self, request: &Request, id: &str) -> ProviderResult<()> {
@@ -156,6 +157,12 @@ impl RemoteDevice for QiskitDevice {
     }
 
     fn quote_rows(&self) -> Vec<(&'static str, String)> {
-        vec![("queue", self.about.queue.map_or("unknown".into(), |jobs| format!("{jobs} jobs")))]
+        let queue = self.about.queue.map_or("unknown".into(), |jobs| format!("{jobs} jobs"));
+        let mut rows = vec![("queue", queue)];
+        if !*self.about.can_fetch {
+            let warning = "this provider cannot fetch a job again, so if this process ends while a job waits, its results are lost";
+            rows.push(("warning", warning.into()));
+        }
+        rows
     }
 }
