@@ -96,6 +96,7 @@ def test_compare_packs_its_circuits_into_one_job(account):
         ("braket", {"has_sets": False}, 4),
         ("ionq", {"takes_several": False}, 4),
         ("iqm", {"most_executions": 600}, 2),
+        ("iqm", {"most_circuits": 3}, 2),
     ],
 )
 def test_what_cannot_be_packed_is_split(account_at, provider, ways, jobs):
@@ -106,6 +107,28 @@ def test_what_cannot_be_packed_is_split(account_at, provider, ways, jobs):
     assert [len(circuit["counts"]) for circuit in circuits] == [1, 2, 1, 2]
     assert circuits[0]["tvd"] < 1e-9 and circuits[2]["tvd"] < 1e-9
     assert len(account.stand_in.jobs) == jobs
+
+
+@pytest.mark.parametrize("provider", ["braket", "ionq"])
+@pytest.mark.parametrize(
+    ("failing", "bought"), [({1}, [4, 1]), ({0, 2, 3}, [4, 1, 2]), ({0, 1, 2, 3}, [4, 4])], ids=str
+)
+def test_only_the_circuits_that_failed_are_bought_again(account_at, provider, failing, bought):
+    account = account_at(provider)
+    account.stand_in.failing = failing
+    words = ["compare", "--fringe", 4, "--shots", 100, *account.backend, "--yes"]
+    account.fails(*words, code=1, saying="the fridge is warm")
+    first = account.stand_in.jobs[0].id
+    account.text("jobs", "fetch", first)
+    (report,) = account.json(*words)["backends"]
+    assert [len(job.shots) for job in account.stand_in.jobs] == bought
+    circuits = report["circuits"]
+    assert [len(circuit["counts"]) for circuit in circuits] == [1, 2, 1, 2]
+    assert circuits[0]["tvd"] < 1e-9 and circuits[2]["tvd"] < 1e-9
+    assert (first in [job["id"] for job in report["jobs"]]) == (len(failing) < 4)
+    account.text("jobs", "fetch", first)
+    (total,) = account.json("jobs")["backends"].values()
+    assert (total["jobs"], total["shots"]) == (len(bought), 100 * sum(bought))
 
 
 def test_a_merge_reaches_the_device_with_both_its_two_qubit_gates(account):
@@ -150,6 +173,20 @@ def test_play_refuses_ideal_probabilities_before_any_job(account_at):
     assert account.stand_in.jobs == []
     account.text(*PLAY, "--backend", "ionq:simulator,noise=forte-1", "--yes")
     assert account.record()["measurements"][0]["origin"] == "simulated"
+
+
+@pytest.mark.parametrize("backend", ["ibm:mock_fez", "iqm:garnet:mock"])
+def test_a_mock_device_decides_no_game_and_passes_the_check_by_taking_the_job(account_at, backend):
+    account = account_at(backend.split(":")[0])
+    account.fails(*PLAY, "--backend", backend, "--yes", code=2, saying="bits are random")
+    assert account.stand_in.jobs == []
+    assert "accepted the job" in account.text("devices", backend, "--check-job", "--yes")
+    assert "0.00 USD" in account.err
+    checked = account.json("devices", backend, "--check-job", "--yes")
+    assert (checked["ok"], checked["origin"]) == (True, "mock")
+    assert checked["counts"].get("011", 0) < 25
+    account.stand_in.fates = ["failed"]
+    account.fails("devices", backend, "--check-job", "--yes", code=1, saying="fridge")
 
 
 def test_counts_are_marked_as_shuffled_and_leaked_shots_decide_nothing(account_at):
@@ -208,6 +245,22 @@ def test_ibms_live_calibration_reads_as_its_own_client_reads_it(account_at):
             for ours, theirs in zip(live[part], built_in[part], strict=True):
                 for figure, value in theirs.items():
                     assert ours[figure] == pytest.approx(value, rel=1e-5), (ours, figure)
+
+
+def test_iqms_figures_are_those_of_the_gate_and_the_implementation_that_run(account_at):
+    device = account_at("iqm").json("devices", "iqm:garnet")
+    for index, qubit in enumerate(device["qubits"]):
+        figures = [qubit[name] for name in ("gate_error", "gate_ns", "misread_0", "misread_1")]
+        assert figures == pytest.approx([0.001, 20, 0.01 + index / 1000, 0.02 + index / 1000])
+    for coupling in device["couplings"]:
+        fidelity = 0.99 * 0.97 if coupling["qubits"] == [1, 2] else 0.99
+        assert coupling["error"] == pytest.approx(1 - fidelity)
+
+
+def test_iqms_limit_on_shots_is_kept_before_consent(account_at):
+    account = account_at("iqm")
+    words = ["compare", *MERGE, *account.backend, "--shots", 20_001]
+    account.fails(*words, code=2, saying="at most 20000 shots")
 
 
 def test_missing_calibration_is_only_a_warning(account):

@@ -10,6 +10,7 @@ from .server import NOW, SECRET, Reply, StandIn, digits, frequencies, gate, prog
 
 KEY_ID, ACCOUNT = "AKIDSTANDIN", "123456789012"
 STATUSES = {"done": "COMPLETED"}
+FAILURE = {"failureReason": "the fridge is warm", "retryable": True, "category": "DEVICE"}
 STATEMENT = re.compile(r"(?:b\[\d+\] = )?(\w+)(?:\((.*)\))? ((?:\$\d+|q\[\d+\])(?:, .+)?);")
 
 
@@ -47,6 +48,8 @@ def translated(source, arn):
             assert tuple(sorted(qubits)) in devices.EDGES or len(qubits) == 1 and qubits[0] > 0, (
                 text
             )
+        if name == "prx" and arn == devices.IBEX:
+            assert 0 <= angles[0] <= pi and 0 <= angles[1] <= 2 * pi, text
         touched.update(qubits)
         if name in ("gpi", "gpi2"):
             name, angles = "prx", [pi if name == "gpi" else pi / 2, *angles]
@@ -199,8 +202,10 @@ class Braket(StandIn):
         paths = []
         for index, (rows, read) in enumerate(zip(job.shots, reads, strict=True)):
             folder = f"programs/{index}/"
-            content = measured(rows, read) | {"inputsIndex": 0}
-            write(folder + "executables/0.json", "program_set_executable_result", content)
+            schema, content = "program_set_executable_result", measured(rows, read)
+            if index in job.failing:
+                schema, content = "program_set_executable_failure", {"failureMetadata": FAILURE}
+            write(folder + "executables/0.json", schema, content | {"inputsIndex": 0})
             content = {"executableResults": ["executables/0.json"], "additionalMetadata": {}}
             self.files[f"{job.request['outputS3Bucket']}/{job.folder}/{folder}source.json"] = (
                 action["programs"][index]
@@ -210,7 +215,9 @@ class Braket(StandIn):
                     folder + "results.json", "program_result", content | {"source": "source.json"}
                 )
             )
-        task |= {"requestedShots": shots, "successfulShots": shots, "totalFailedExecutables": 0}
+        lost = len(job.failing) * len(job.shots[0])
+        task |= {"requestedShots": shots, "successfulShots": shots - lost}
+        task["totalFailedExecutables"] = len(job.failing)
         task["programMetadata"] = [{"executables": [{}]}] * len(paths)
         content = {
             "programResults": paths,

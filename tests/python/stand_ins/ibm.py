@@ -16,16 +16,28 @@ FREE = "crn:v1:bluemix:public:quantum-computing:us-east:a/1:free::"
 PAID = "crn:v1:bluemix:public:quantum-computing:eu-de:a/1:paid::"
 INSTANCES = {PAID: ("work", "pay-as-you-go", "paygo"), FREE: ("play", "open", "free")}
 STATUSES = {"done": "Completed", "queued": "Queued", "running": "Running"}
-STATUSES |= {"failed": "Failed", "cancelled": "Cancelled"}
+STATUSES |= {"failed": "Failed", "cancelled": "Cancelled", "stopped": "Cancelled"}
+REASONS = {
+    "failed": {"reason": "the fridge is warm", "reason_code": 1517},
+    "stopped": {"reason": "out of time", "reason_code": 1305},
+}
 
 
 @functools.cache
 def sample(kind, device):
     """A real configuration or calibration, as qiskit-ibm-runtime ships it."""
     package = Path(importlib.util.find_spec("qiskit_ibm_runtime").origin).parent
-    name = device.removeprefix("ibm_")
+    name = device.partition("_")[2]
     path = package / "fake_provider" / "backends" / name / f"{kind}_{name}.json"
-    return json.loads(path.read_text())
+    return json.loads(path.read_text()) | {"backend_name": device}
+
+
+def is_mock(device):
+    return device.startswith("mock_")
+
+
+def is_listed(device, request):
+    return not is_mock(device) or request.query.get("include_mocks", "").lower() == "true"
 
 
 class Ibm(StandIn):
@@ -35,7 +47,10 @@ class Ibm(StandIn):
         super().__init__(ketboard)
         self.tokens, self.token_life, self.form, self.seconds = [], 3600, None, 2
         self.devices = {"ibm_fez": ("online", 12), "ibm_brisbane": ("online", 3)}
-        self.devices["ibm_torino"] = ("paused", 0)
+        self.devices |= {"ibm_torino": ("paused", 0), "ibm_miami": ("online", 40)}
+        self.devices["mock_fez"] = ("online", 0)
+        self.programs = ["sampler", "executor"]
+        self.allowance = {"usage_limit_seconds": 600, "usage_consumed_seconds": 45}
 
     def environment(self):
         return {"QISKIT_IBM_TOKEN": SECRET, "QISKIT_IBM_INSTANCE": FREE}
@@ -82,13 +97,15 @@ class Ibm(StandIn):
 
     @route("usage", "GET", "/api/v1/instances/usage")
     def usage(self, request):
-        return {"usage_limit_seconds": 600, "usage_consumed_seconds": 45}
+        return self.allowance
 
     @route("devices", "GET", "/api/v1/backends")
     def backends(self, request):
         devices = [
             {"name": name, "qubits": 156, "queue_length": queue, "status": {"name": status}}
+            | {"class": "mock" if is_mock(name) else "production"}
             for name, (status, queue) in self.devices.items()
+            if is_listed(name, request)
         ]
         return {"devices": devices}
 
@@ -111,7 +128,7 @@ class Ibm(StandIn):
         return {"state": True, "status": "active", "length_queue": self.devices[name][1]}
 
     def circuits(self, body):
-        """Each circuit with its shots, once IBM's own schema has passed the request."""
+        """Each circuit with its shots, once IBM's schema has passed all but a `null` in a pub."""
         import numpy as np
         from ibm_quantum_schemas.executor import version_2_0 as executor
         from ibm_quantum_schemas.sampler import version_0_1 as sampler
@@ -137,10 +154,16 @@ class Ibm(StandIn):
         from qiskit import qasm3
 
         body, shots, registers = request.json, [], []
+        if body["program_id"] not in self.programs:
+            return self.error(404, "no such program")
         assert "private" not in body and 1 <= body.get("cost", 1) <= 10800
         assert all(len(tag) <= 86 for tag in body.get("tags", []))
         configuration = sample("conf", body["backend"])
-        for circuit, count in self.circuits(body):
+        circuits, seconds = self.circuits(body), 2
+        assert len(circuits) <= configuration["max_experiments"]
+        for circuit, count in circuits:
+            assert count <= configuration["max_shots"]
+            seconds += count * shot_seconds(circuit, configuration)
             for instruction in circuit.data:
                 name = instruction.name
                 qubits = [circuit.find_bit(qubit).index for qubit in instruction.qubits]
@@ -149,24 +172,28 @@ class Ibm(StandIn):
                     assert qubits in configuration["coupling_map"], qubits
             shots.append(self.simulate(qasm3.dumps(circuit), count))
             registers.append([(register.name, register.size) for register in circuit.cregs])
+        if is_mock(body["backend"]):
+            shots = [self.scrambled(rows) for rows in shots]
         job = self.add_job(body, shots, next(iter(body.get("tags", [])), None))
         job.registers, job.instance = registers, request.headers["Service-CRN"]
+        if seconds > body.get("cost", 10800):
+            job.fate = "stopped"
         return {"id": job.id, "backend": body["backend"]}
 
     def describe(self, job, state):
-        reasons = {"failed": {"reason": "the fridge is warm", "reason_code": 1517}}
         return {
             "id": job.id,
             "backend": job.request["backend"],
             "program": {"id": job.request["program_id"]},
             "tags": job.request.get("tags", []),
             "created": NOW,
-            "state": {"status": STATUSES.get(state, state), **reasons.get(state, {})},
+            "state": {"status": STATUSES.get(state, state), **REASONS.get(state, {})},
         }
 
     @route("find", "GET", "/api/v1/jobs")
     def find(self, request):
         found = [job for job in self.jobs if job.tag == request.query["tags"]]
+        found = [job for job in found if is_listed(job.request["backend"], request)]
         return {"jobs": [self.describe(job, self.state(job)) for job in found], "count": len(found)}
 
     @route("status", "GET", "/api/v1/jobs/([^/]+)")
@@ -197,6 +224,14 @@ class Ibm(StandIn):
             return executor_form(circuits, params["quantum_program"])
         wants_qiskit = self.form == "qiskit" or params.get("support_qiskit", True)
         return qiskit_form(circuits) if wants_qiskit else plain_form(circuits)
+
+
+def shot_seconds(circuit, configuration):
+    """The least that a shot takes: the rest after it, and its longest delay."""
+    units = {"dt": configuration["dt"] * 1e-9, "ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1}
+    delays = [each.operation for each in circuit.data if each.name == "delay"]
+    longest = max((delay.params[0] * units[delay.unit] for delay in delays), default=0)
+    return configuration["default_rep_delay"] * 1e-6 + longest
 
 
 def plain_form(circuits):

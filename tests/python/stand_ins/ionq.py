@@ -113,7 +113,8 @@ class Ionq(StandIn):
         model = models.JSONMultiCircuitJob if several else models.CircuitJobCreationPayload
         assert model.from_dict(body).to_dict() == body or "metadata" in body
         if request.headers["User-Agent"].startswith("ketboard"):
-            assert body["settings"]["error_mitigation"] == {"debiasing": False}
+            off = {"debiasing": False, "symmetry_verification": False}
+            assert body["settings"]["error_mitigation"] == off
         shots, qubits = [], range(given["qubits"])
         for circuit in given["circuits"] if several else [given]:
             assert circuit["circuit"]
@@ -125,6 +126,8 @@ class Ionq(StandIn):
             single = body | {"type": "ionq.circuit.v1"}
             job.children.append(Job(single, [rows], circuit.get("name"), looks=10**6))
             self.children[job.children[-1].id] = job.children[-1]
+        for index in job.failing:
+            job.children[index].fate = "failed"
         return Reply({"id": job.id, "status": "submitted", "session_id": None}, 201)
 
     def job(self, job_id):

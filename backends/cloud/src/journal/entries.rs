@@ -173,7 +173,7 @@ impl Journal {
     }
 
     /// A damaged entry is an error here, since its job might otherwise be bought again.
-    fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
+    pub(super) fn entries_where(&self, condition: &str, value: &str) -> Result<Vec<Entry>, Error> {
         let entries = self.read_where(condition, value)?.into_iter();
         entries.map(|entry| entry.map_err(super::journal_error)).collect()
     }

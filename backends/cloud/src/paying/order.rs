@@ -1,6 +1,6 @@
 //! Packs a job's programs into as few of the provider's jobs as it allows, and prices them.
 
-use ketboard_backends::{Error, Job, Limits, Program, Source, Usage, User, rounded};
+use ketboard_backends::{Error, Job, Limits, Origin, Program, Source, Usage, User, rounded};
 use ketboard_support::text::counted;
 use uuid::Uuid;
 
@@ -32,6 +32,11 @@ impl Order<'_> {
         if *is_ideal && job.decides {
             return Err(Error::Declined(format!(
                 "{name} gives only ideal probabilities, and a game needs real shots; add a noise model, as in `{name},noise=forte-1`"
+            )));
+        }
+        if self.remote.info().origin == Origin::Mock && job.decides {
+            return Err(Error::Declined(format!(
+                "{name} is a mock device whose bits are random, and a game needs real shots"
             )));
         }
         if let Some(device) = device
@@ -79,19 +84,30 @@ impl Order<'_> {
             .collect();
         let mut backend = self.name.clone();
         backend.device.clone_from(&info.name);
-        let entry = |batch: &&[usize]| {
+        let priced = |batch: &[usize]| {
             let programs = batch.iter().map(|&index| job.programs[index].clone()).collect();
             let mut job = job.clone();
             job.programs = programs;
             job.shots = shots;
             job.seed = job.seed.wrapping_add(batch[0] as u64);
-            let most_seconds = self.seconds_left * batch.len() as f64 / missing.len() as f64;
-            let tag = self.tag(&job, &backend, batch[0])?;
+            let is_free = info.origin == Origin::Mock;
+            let price = if is_free { Price::free() } else { self.remote.estimate(&job) };
+            (batch[0], job, price)
+        };
+        let parts: Vec<(usize, Job, Price)> = batches.into_iter().map(priced).collect();
+        let all_seconds: f64 = parts.iter().filter_map(|(.., price)| price.seconds).sum();
+        let entry = |(first, job, Price { seconds, cost }): (usize, Job, Price)| {
+            let circuits = job.programs.len();
+            // Shared out by need, the time that is left is enough for each if it is for all.
+            let most_seconds = match seconds {
+                Some(seconds) if seconds > 0.0 => self.seconds_left * seconds / all_seconds,
+                _ => self.seconds_left * circuits as f64 / missing.len() as f64,
+            };
+            let tag = self.tag(&job, &backend, first)?;
             let request = self.remote.request(tag, &job, most_seconds)?;
-            let Price { seconds, cost } = self.remote.estimate(&job);
             let mut usage = Usage {
                 jobs: 1,
-                shots: (shots as u64).saturating_mul(batch.len() as u64),
+                shots: (shots as u64).saturating_mul(circuits as u64),
                 seconds: seconds.unwrap_or_default(),
                 cost: cost.into_iter().map(|(amount, unit)| (unit, amount)).collect(),
             };
@@ -119,7 +135,7 @@ impl Order<'_> {
             Ok(Entry {
                 submission: Submission {
                     job,
-                    first: batch[0],
+                    first,
                     backend: backend.to_string(),
                     source,
                     request,
@@ -128,7 +144,7 @@ impl Order<'_> {
                 state: State::ready(usage),
             })
         };
-        batches.iter().map(entry).collect()
+        parts.into_iter().map(entry).collect()
     }
 }
 
@@ -183,6 +199,9 @@ pub fn quote(
     }
     rows.push(("sending", format!("{shots} of {circuits}{times}, in {jobs}")));
     rows.push(("price", price));
+    if source.origin == Origin::Mock {
+        rows.push(("note", "a mock device only checks the job, and its bits are random".into()));
+    }
     if source.recompiled {
         let note = "it will be recompiled, which may cancel a merge against its split";
         rows.push(("note", note.into()));
