@@ -12,6 +12,7 @@ mod position;
 mod reach;
 pub mod refusal;
 mod repetition;
+pub mod spelling;
 pub mod view;
 
 pub use cozy_chess::{

@@ -8,7 +8,7 @@ use super::{
     boards::{Alert, BOTH, Ghost, Which},
     state::Position,
 };
-use crate::chess::{self, Kind, Square};
+use crate::chess::{self, Kind, Square, spelling::write_move};
 
 /// A ghost goes to his partner's square.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +38,12 @@ pub enum Move {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Movement([a, b]) if a == b => a.fmt(f),
-            Self::Movement([a, b]) => write!(f, "{a}+{b}"),
+            Self::Movement([a, b]) if a == b => write_move(f, *a),
+            Self::Movement([a, b]) => {
+                write_move(f, *a)?;
+                f.write_str("+")?;
+                write_move(f, *b)
+            }
             Self::Shift(Shift { board, from, to }) => write!(f, "{board}:{from}{to}"),
             Self::Toss([a, b]) => write!(f, "{a}={b}"),
         }

@@ -8,6 +8,7 @@ use crate::{
     Side,
     chess::{
         self, BitBoard, Kind, Man, Position, Reach, Square, is_last_rank, moves_to, promotions,
+        spelling::write_move,
     },
 };
 
@@ -39,7 +40,7 @@ impl Half {
 impl fmt::Display for Half {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Plain(plain) => plain.fmt(f),
+            Self::Plain(plain) => write_move(f, plain),
             Self::Gathering { kind, to, promotion } => {
                 write!(f, "{}{to}", Man { side: Side::White, kind }.letter())?;
                 if let Some(kind) = promotion {
@@ -69,7 +70,8 @@ impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)?;
         if let Some(second) = self.1 {
-            write!(f, "+{second}")?;
+            f.write_str("+")?;
+            second.fmt(f)?;
         }
         Ok(())
     }

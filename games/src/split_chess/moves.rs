@@ -5,7 +5,10 @@ use std::fmt;
 use cozy_chess::get_pawn_quiets;
 
 use super::{action::passed_pawn, state::Position};
-use crate::chess::{self, BitBoard, Castling, Kind, Man, Square, attacks, moves_to};
+use crate::chess::{
+    self, BitBoard, Castling, Kind, Man, Square, attacks, moves_to,
+    spelling::{write_move, write_squares},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Move {
@@ -35,9 +38,17 @@ impl Move {
 impl fmt::Display for Move {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Standard(standard) => standard.fmt(f),
-            Self::Split { from, to: [a, b] } => write!(f, "{from}^{a}{b}"),
-            Self::Merge { from: [a, b], to } => write!(f, "{a}{b}^{to}"),
+            Self::Standard(standard) => write_move(f, *standard),
+            Self::Split { from, to } => {
+                write_squares(f, &[*from])?;
+                f.write_str("^")?;
+                write_squares(f, to)
+            }
+            Self::Merge { from, to } => {
+                write_squares(f, from)?;
+                f.write_str("^")?;
+                write_squares(f, &[*to])
+            }
         }
     }
 }
