@@ -1,28 +1,18 @@
 //! The one table of gates. Simulators, OpenQASM and drawings all read it.
 
-use std::{
-    f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI},
-    fmt,
-};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI};
 
 use num_complex::Complex64;
 
 use crate::matrix::{I, Mat2, Mat4, Matrix, ONE, ZERO};
 
 /// A gate's kind and angles. Controls belong to the [`Applied`](crate::Applied) gate.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Gate {
     kind: Kind,
     angles: [f64; 3],
     /// How many angles it was given, which validation holds against its kind.
     given_angles: u32,
-}
-
-// Banks store a hash of this text for circuits with an `if`, so it must not change.
-impl fmt::Debug for Gate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Gate").field("kind", &self.kind).field("angles", &self.angles).finish()
-    }
 }
 
 /// What the table says of one kind of gate.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ketboard::{
-    BackendName, Error, Measuring, Terms,
+    BackendName, Error, Measuring, Program, Terms,
     compare::{CompareRequest, ComparisonReport, Study, Subject, check_outputs},
     position::Position,
 };
@@ -13,7 +13,6 @@ use crate::{
     caller::{self, Budget, terms},
     calling::released,
     report::{Forms, forms},
-    run::parse_program,
 };
 
 /// What is compared: a dictionary with the keys of one of these.
@@ -98,7 +97,7 @@ pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
                 }
             }
             Given::Program { program } => {
-                Subject::Program("program.qasm".into(), parse_program(program)?.into())
+                Subject::Program("program.qasm".into(), Program::read(program)?.into())
             }
             Given::ProgramFile { program_file } => Subject::ProgramFile(program_file.clone()),
             Given::Positions { positions } => Subject::Positions(positions.clone()),

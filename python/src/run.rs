@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use ketboard::{
-    BackendChain, Error, Program,
+    BackendChain, Program,
     run::{RunRequest, read_program},
 };
 use pyo3::prelude::*;
@@ -20,10 +20,6 @@ pub enum Source {
     File(PathBuf),
 }
 
-pub fn parse_program(text: &str) -> Result<Program, Error> {
-    Program::read(text).map_err(|error| Error::Input(error.to_string()))
-}
-
 /// Returns the backend that took the shots, and their counts.
 #[pyfunction]
 pub fn run(
@@ -36,7 +32,7 @@ pub fn run(
 ) -> PyResult<(String, BTreeMap<String, usize>)> {
     let result = released(py, || {
         let program = match &source {
-            Source::Text(text) => parse_program(text)?,
+            Source::Text(text) => Program::read(text)?,
             Source::File(path) => read_program(path)?,
         };
         let mut request = RunRequest::new(program, shots);

@@ -69,7 +69,7 @@ pub fn odds(readout: &Readout) -> String {
 
 /// What compiling did to the rules' own gates.
 pub fn savings(literal: &Readout, compiled: &Readout) -> String {
-    let cnots = |readout: &Readout| readout.circuit.cnots();
+    let cnots = |readout: &Readout| readout.circuit.cnot_count().unwrap_or_default();
     let qubits = |readout: &Readout| counted(readout.circuit.active_qubits().len(), "qubit");
     let Savings { relabelled, controls, shortened, joined, phases, routing, .. } = compiled.savings;
     let reasons = [

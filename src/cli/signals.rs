@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, Once};
 
-use super::waiting::held;
+use ketboard_support::sync::locked;
 
 /// It stays locked while it runs.
 static ACTION: Mutex<Option<Box<dyn Fn() + Send>>> = Mutex::new(None);
@@ -10,11 +10,11 @@ static ACTION: Mutex<Option<Box<dyn Fn() + Send>>> = Mutex::new(None);
 /// Sets what a signal does. The action runs on a thread of its own.
 pub fn on_signal(action: impl Fn() + Send + 'static) {
     static INSTALLED: Once = Once::new();
-    *held(&ACTION) = Some(Box::new(action));
+    *locked(&ACTION) = Some(Box::new(action));
     INSTALLED.call_once(|| {
         system::respecting_nohup(|| {
             _ = ctrlc::set_handler(|| {
-                if let Some(action) = &*held(&ACTION) {
+                if let Some(action) = &*locked(&ACTION) {
                     action();
                 }
             });
@@ -24,7 +24,7 @@ pub fn on_signal(action: impl Fn() + Send + 'static) {
 
 /// Lets an action that has begun finish, before the command returns.
 pub fn wait_for_action() {
-    drop(held(&ACTION));
+    drop(locked(&ACTION));
 }
 
 /// Ends the process, from an action.
@@ -41,20 +41,20 @@ mod system {
 
     use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 
-    use super::held;
+    use super::locked;
 
     static USUAL_TERMINAL: Mutex<Option<Termios>> = Mutex::new(None);
 
     /// Does some work that changes the terminal's mode, which an exit must then change back.
     pub fn changing_terminal<T>(work: impl FnOnce() -> T) -> T {
-        *held(&USUAL_TERMINAL) = tcgetattr(io::stdin()).ok();
+        *locked(&USUAL_TERMINAL) = tcgetattr(io::stdin()).ok();
         let done = work();
-        *held(&USUAL_TERMINAL) = None;
+        *locked(&USUAL_TERMINAL) = None;
         done
     }
 
     pub fn restore_terminal() {
-        if let Some(usual) = &*held(&USUAL_TERMINAL) {
+        if let Some(usual) = &*locked(&USUAL_TERMINAL) {
             _ = tcsetattr(io::stdin(), OptionalActions::Now, usual);
         }
     }

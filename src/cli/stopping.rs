@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use ketboard_support::{files, interrupt};
+use ketboard_support::{files, interrupt, sync::locked};
 use ketboard_workflows::{
     play::{Backup, Match},
     players::stop_bots,
@@ -19,7 +19,6 @@ use ketboard_workflows::{
 use super::{
     output::{complain, note, shell_word},
     signals,
-    waiting::held,
 };
 
 static ADVICE: Mutex<Option<Advice>> = Mutex::new(None);
@@ -49,7 +48,7 @@ pub fn interruptible<T>(work: impl FnOnce() -> T) -> T {
 
 /// Sets what to say if a run stops early: how to `resume` it, and how to `leave` a queue.
 pub fn if_stopped(run: &str, resume: String, leave: Option<String>) {
-    *held(&ADVICE) = Some(Advice { run: run.to_owned(), resume, leave });
+    *locked(&ADVICE) = Some(Advice { run: run.to_owned(), resume, leave });
     // All is on disk before any wait, so there is nothing to save here.
     exit_on_signal(|| {
         note("\nStopped. Nothing is lost.");
@@ -60,7 +59,7 @@ pub fn if_stopped(run: &str, resume: String, leave: Option<String>) {
 /// Says how to go on with the jobs that are still open, or to cancel them. Returns whether
 /// there was advice to give.
 pub fn advise(even_without_jobs: bool) -> bool {
-    let Some(Advice { run, resume, leave }) = held(&ADVICE).take() else { return false };
+    let Some(Advice { run, resume, leave }) = locked(&ADVICE).take() else { return false };
     let open = spending::open_jobs(&run).unwrap_or_default();
     if even_without_jobs || !open.is_empty() {
         note(resume);

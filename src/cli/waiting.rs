@@ -2,26 +2,22 @@
 
 use std::{
     io::{self, IsTerminal, Write},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::Mutex,
     time::{Duration, Instant},
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-use ketboard_support::text::plain;
+use ketboard_support::{sync::locked, text::plain};
 
 /// The status on show, and when it was printed.
 static SHOWN: Mutex<Option<(String, Instant)>> = Mutex::new(None);
 static PROGRESS: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
-pub fn held<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// At a terminal one line is rewritten. A log gets a line for each change, and one a minute.
 pub fn show_status(status: &str, elapsed: Duration) {
     let status = plain(status);
     let seconds = elapsed.as_secs();
-    let mut shown = held(&SHOWN);
+    let mut shown = locked(&SHOWN);
     let line =
         format!("[{}:{:02}:{:02}] {status}", seconds / 3600, seconds / 60 % 60, seconds % 60);
     if io::stderr().is_terminal() {
@@ -59,15 +55,15 @@ pub fn show_progress(played: u64, total: u64) {
         let style = style.unwrap_or_else(|_| ProgressStyle::default_bar());
         ProgressBar::new(total).with_style(style).with_position(played)
     };
-    held(&PROGRESS).get_or_insert_with(new_bar).set_position(played);
+    locked(&PROGRESS).get_or_insert_with(new_bar).set_position(played);
 }
 
 /// Takes the status or the bar off the terminal, to make way for other text.
 pub fn clear() {
-    if let Some(bar) = held(&PROGRESS).take() {
+    if let Some(bar) = locked(&PROGRESS).take() {
         bar.finish_and_clear();
     }
-    if held(&SHOWN).take().is_some() && io::stderr().is_terminal() {
+    if locked(&SHOWN).take().is_some() && io::stderr().is_terminal() {
         _ = write!(io::stderr(), "\r\x1b[K");
     }
 }

@@ -13,4 +13,5 @@ pub mod files;
 pub mod format;
 pub mod interrupt;
 pub mod json;
+pub mod sync;
 pub mod text;

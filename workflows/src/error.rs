@@ -6,6 +6,7 @@ use ketboard_backends::{Error as BackendError, Overrun};
 use ketboard_circuits::{
     InvalidCircuit,
     compile::{CompileError, Mode},
+    qasm::ReadError,
 };
 use ketboard_support::files::{self, Unreadable};
 
@@ -243,6 +244,12 @@ impl From<CompileError> for Error {
 
 impl From<InvalidCircuit> for Error {
     fn from(error: InvalidCircuit) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<ReadError> for Error {
+    fn from(error: ReadError) -> Self {
         Self::Input(error.to_string())
     }
 }

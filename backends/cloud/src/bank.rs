@@ -3,10 +3,14 @@
 //! A bank keeps the calibration that it was filled with. The compiler is deterministic, so the same
 //! moves on other squares then compile to the very same gates on the very same qubits.
 
-use std::{collections::BTreeMap, fmt::Write, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt::Write,
+    sync::Arc,
+};
 
 use ketboard_backends::{Backend, BackendKind, Error, Job, Program, Progress, Shots, Terms};
-use ketboard_circuits::{Bits, Circuit, Device, Op, final_measurements};
+use ketboard_circuits::{Applied, Bits, Circuit, Device, Op, final_measurements};
 use ketboard_support::text::quote;
 use uuid::Uuid;
 
@@ -17,38 +21,52 @@ use crate::{
 
 /// A circuit with its names taken off. Two with one `fingerprint` do the same things to the same qubits.
 pub struct Pattern {
-    /// Names what each qubit undergoes, in order.
+    /// Names what each qubit undergoes, in order. Banks store it, so its text must never change.
     pub fingerprint: String,
     /// The circuit's bits in the order of their qubits, which is how a bank keeps shots.
     order: Vec<usize>,
 }
 
+fn gate_text(gate: &Applied) -> String {
+    // Rounding errors in an angle are far below what any device can tell apart.
+    let angles = gate.gate.angles().iter().map(|angle| (angle * 1e9).round() as i64);
+    let controls = gate.controls.iter().map(|control| i64::from(control.on));
+    let numbers = angles.chain(controls).chain(gate.qubits().map(|at| at as i64));
+    numbers.fold(gate.name(), |text, number| format!("{text} {number}"))
+}
+
+fn fence_text(qubits: &[usize]) -> String {
+    let qubits = BTreeSet::from_iter(qubits).into_iter().map(usize::to_string);
+    format!("barrier {{{}}}", qubits.collect::<Vec<_>>().join(", "))
+}
+
+fn fingerprint_of(text: &str) -> String {
+    Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string()
+}
+
 impl Pattern {
-    /// The pattern of a circuit.
-    pub fn of(circuit: &Circuit) -> Self {
+    /// The pattern of a program. Games make only gates, fences and final measurements. Any other
+    /// program matches nothing but its own text.
+    pub fn of(program: &Program) -> Self {
+        Self::of_gates(program.circuit()).unwrap_or_else(|| Self {
+            fingerprint: fingerprint_of(program.qasm()),
+            order: (0..program.circuit().bits.len()).collect(),
+        })
+    }
+
+    fn of_gates(circuit: &Circuit) -> Option<Self> {
         let ops = || circuit.instructions.iter().map(|instruction| &instruction.op);
-        // Where a condition reads the bits, it matters which is which.
-        let plain = !ops().any(|op| matches!(op, Op::If(_)));
         let mut lines = BTreeMap::<_, String>::new();
         let mut read_from = vec![None; circuit.bits.len()];
         for (op, is_final) in ops().zip(final_measurements(ops())) {
             let text = match op {
-                &Op::Measure { qubit, bit } if plain && is_final => {
+                &Op::Measure { qubit, bit } if is_final => {
                     read_from[bit] = Some(qubit);
                     "measure".to_owned()
                 }
-                Op::Gate(gate) => {
-                    // Rounding errors in an angle are far below what any device can tell apart.
-                    let angles =
-                        gate.gate.angles().iter().map(|angle| (angle * 1e9).round() as i64);
-                    let controls = gate.controls.iter().map(|control| i64::from(control.on));
-                    let numbers = angles.chain(controls).chain(gate.qubits().map(|at| at as i64));
-                    numbers.fold(gate.name(), |text, number| format!("{text} {number}"))
-                }
-                Op::Fence(qubits) => {
-                    format!("barrier {:?}", std::collections::BTreeSet::from_iter(qubits))
-                }
-                other => format!("{other:?}"),
+                Op::Gate(gate) => gate_text(gate),
+                Op::Fence(qubits) => fence_text(qubits),
+                _ => return None,
             };
             for qubit in op.qubits() {
                 _ = write!(lines.entry(qubit).or_default(), "{text};");
@@ -59,7 +77,7 @@ impl Pattern {
         let text = lines.iter().fold(order.len().to_string(), |text, (qubit, line)| {
             format!("{text}\n{qubit}: {line}")
         });
-        Self { fingerprint: Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string(), order }
+        Some(Self { fingerprint: fingerprint_of(&text), order })
     }
 
     fn as_banked(&self, bits: &Bits) -> Bits {
@@ -142,7 +160,7 @@ impl Bank {
         self.journal.atomically(|| {
             self.journal.open_bank(self.backend(), job.device.as_deref())?;
             for (index, (program, shots)) in job.programs.iter().zip(shots).enumerate() {
-                let pattern = Pattern::of(program.circuit());
+                let pattern = Pattern::of(program);
                 let id = format!("{}/{index}", job.key);
                 let whole = shots.iter().filter(|bits| bits.width() == pattern.order.len());
                 let mut banked = shots.with(whole.map(|bits| pattern.as_banked(bits)));
@@ -158,7 +176,7 @@ impl Bank {
     /// Takes a program's next shots in the order that they were taken: in play, up to the first
     /// valid one.
     fn take(&self, program: &Program, job: &Job) -> Result<Shots, Error> {
-        let pattern = Pattern::of(program.circuit());
+        let pattern = Pattern::of(program);
         let mut taken = Vec::new();
         while let Some(Deposit { id, shots, used }) =
             self.journal.next_deposit(self.backend(), &pattern.fingerprint)?

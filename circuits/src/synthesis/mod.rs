@@ -15,14 +15,17 @@ pub(crate) use pair::Pair;
 pub(crate) use partial::{Partial, Patterns};
 pub use preparation::{Style, prepare, prepare_from_top, prepare_odds};
 
-use crate::{Applied, Circuit, matrix::Mat4};
+use crate::{Applied, Circuit, InvalidCircuit, matrix::Mat4};
 
 impl Circuit {
-    /// The CNOTs that its gates would take, each decomposed by itself. An invalid circuit has 0.
-    pub fn cnots(&self) -> usize {
-        if self.validate().is_err() {
-            return 0;
-        }
+    /// The CNOTs that its gates would take, each decomposed by itself.
+    pub fn cnot_count(&self) -> Result<usize, InvalidCircuit> {
+        self.validate()?;
+        Ok(self.cnots())
+    }
+
+    /// The same, for a circuit that is known to be valid.
+    pub(crate) fn cnots(&self) -> usize {
         self.gates().flat_map(elementary).filter(|gate| gate.width() > 1).count()
     }
 }

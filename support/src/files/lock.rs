@@ -7,12 +7,13 @@ use std::{
     fs::{File, TryLockError},
     io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Mutex, Weak},
 };
 
 use tempfile::NamedTempFile;
 
 use super::resolved;
+use crate::sync::locked;
 
 /// This process's claim on a file, until it is dropped. Claims within one process do not conflict.
 /// A file that the system cannot lock is claimed without a lock.
@@ -34,10 +35,6 @@ enum State {
 
 static CLAIMS: Mutex<Vec<Weak<Claim>>> = Mutex::new(Vec::new());
 
-fn held<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 fn find(claims: &[Weak<Claim>], path: &Path) -> Option<FileLock> {
     claims.iter().filter_map(Weak::upgrade).find(|claim| claim.path == path).map(FileLock)
 }
@@ -46,7 +43,7 @@ impl FileLock {
     /// Claims a file, unless another process has it.
     pub fn try_new(path: &Path) -> Option<Self> {
         let path = resolved(path);
-        let mut claims = held(&CLAIMS);
+        let mut claims = locked(&CLAIMS);
         if let Some(own) = find(&claims, &path) {
             return Some(own);
         }
@@ -58,14 +55,14 @@ impl FileLock {
 
     /// The claim that this process already has on a [`resolved`] path.
     pub(super) fn existing(path: &Path) -> Option<Self> {
-        find(&held(&CLAIMS), path)
+        find(&locked(&CLAIMS), path)
     }
 
     /// Puts a new file in place of the claimed one. It must be locked already, as a temporary
     /// file is.
     pub(super) fn replace_with(&self, new: NamedTempFile) -> io::Result<()> {
         let path = &self.0.path;
-        let mut state = held(&self.0.state);
+        let mut state = locked(&self.0.state);
         let file = match *state {
             State::Absent => create(new, path)?,
             _ => new.persist(path)?,

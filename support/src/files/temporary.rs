@@ -5,11 +5,13 @@ use std::{
     fs::{self, DirEntry, File},
     io,
     path::{Path, PathBuf},
-    sync::{Mutex, PoisonError},
+    sync::Mutex,
     time::Duration,
 };
 
 use tempfile::NamedTempFile;
+
+use crate::sync::locked;
 
 const PREFIX: &str = ".ketboard-";
 const RANDOM_LETTERS: usize = 6;
@@ -31,7 +33,7 @@ pub fn beside(path: &Path) -> io::Result<NamedTempFile> {
 /// Removes a folder's abandoned files. A server's folder is too large to read at every save.
 fn sweep_once(folder: &Path) {
     static SWEPT: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    if !SWEPT.lock().unwrap_or_else(PoisonError::into_inner).insert(folder.to_owned()) {
+    if !locked(&SWEPT).insert(folder.to_owned()) {
         return;
     }
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {

@@ -97,11 +97,7 @@ impl Census {
                         .device
                         .as_ref()
                         .map(|device| device.error_free_chance(program.circuit()));
-                    Some((
-                        Pattern::of(program.circuit()).fingerprint,
-                        program,
-                        clean.unwrap_or(1.0),
-                    ))
+                    Some((Pattern::of(&program).fingerprint, program, clean.unwrap_or(1.0)))
                 });
                 census.measurements += 1;
                 if let Some((print, program, clean)) = known {

@@ -2,10 +2,10 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
-use ketboard_support::files;
+use ketboard_support::{files, sync::locked};
 
 use super::Match;
 use crate::{error::Result, outputs::new_file, record::Record};
@@ -23,7 +23,7 @@ impl Match {
 impl Backup {
     /// Saves the game to a new file in the data folder, unless no move has been made.
     pub fn save(&self) -> Result<Option<(Record, PathBuf)>> {
-        let record = self.0.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let record = locked(&self.0).clone();
         if record.moves.is_empty() && record.pending.is_none() {
             return Ok(None);
         }

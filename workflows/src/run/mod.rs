@@ -57,7 +57,7 @@ pub struct RunResult {
 /// Reads a file of OpenQASM.
 pub fn read_program(path: &Path) -> Result<Program> {
     Program::read(files::read_text(path)?)
-        .map_err(|error| Error::Input(error.to_string()).within(files::name(path)))
+        .map_err(|error| Error::from(error).within(files::name(path)))
 }
 
 /// The program or, if it measures nothing, the same with every qubit measured at the end.

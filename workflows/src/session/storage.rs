@@ -2,10 +2,10 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
-use ketboard_support::{files, text::quote};
+use ketboard_support::{files, sync::locked, text::quote};
 
 use super::{Session, game_named};
 use crate::{
@@ -121,7 +121,7 @@ impl Session {
             return self.write(path);
         }
         if let Some(mirror) = &self.mirror {
-            *mirror.lock().unwrap_or_else(PoisonError::into_inner) = self.record.clone();
+            *locked(mirror) = self.record.clone();
         }
         Ok(())
     }

@@ -3,12 +3,12 @@
 
 use std::{
     error::Error as _,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock},
     time::{Duration, SystemTime},
 };
 
 use ketboard_backends::{Error, Terms, User};
-use ketboard_support::text::plain;
+use ketboard_support::{sync::locked, text::plain};
 use reqwest::{Client, Method, Response, Url, header::HeaderValue};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
@@ -138,7 +138,7 @@ impl Http {
 
     /// Has a secret struck out of every later reply, in case a server repeats it.
     pub fn secret(&self, secret: &str) -> SecretString {
-        let mut known = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = locked(&self.secrets);
         for spelling in [secret.to_owned(), address::encoded(secret)] {
             if !spelling.is_empty() && known.iter().all(|own| own.expose_secret() != spelling) {
                 known.push(spelling.into());
@@ -149,7 +149,7 @@ impl Http {
 
     /// Text without the secrets of at least `shortest` bytes.
     fn redacted(&self, mut text: String, shortest: usize) -> String {
-        let known = self.secrets.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = locked(&self.secrets);
         for secret in known.iter().map(ExposeSecret::expose_secret) {
             if secret.len() >= shortest && text.contains(secret) {
                 text = text.replace(secret, "[secret]");

@@ -31,11 +31,11 @@ fn errors(circuit: &Circuit) -> Vec<Option<String>> {
     // These cannot fail, and must not panic.
     circuit.active_qubits();
     circuit.depth();
-    circuit.cnots();
     circuit.named_registers();
     device.error_free_chance(circuit);
     vec![
         error(circuit.validate()),
+        error(circuit.cnot_count()),
         error(compile(circuit, Mode::Literal, None)),
         error(compile(circuit, Mode::Faithful, None)),
         error(compile_program(circuit, Mode::Faithful, target)),

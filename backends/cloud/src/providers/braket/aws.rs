@@ -1,7 +1,7 @@
 //! AWS's credentials, signatures and addresses, and the bucket that results go to.
 
 use std::{
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, OnceLock},
     time::{Duration, SystemTime},
 };
 
@@ -18,6 +18,7 @@ use aws_sigv4::{
     sign::v4::SigningParams,
 };
 use ketboard_backends::{Error, Terms};
+use ketboard_support::sync::locked;
 use reqwest::Method;
 
 use super::connector;
@@ -75,7 +76,7 @@ impl Aws {
     }
 
     fn credentials(&self) -> ProviderResult<Credentials> {
-        let mut held = self.credentials.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = locked(&self.credentials);
         let soon = SystemTime::now() + Duration::from_secs(120);
         if let Some(fresh) = held.as_ref()
             && fresh.expiry().is_none_or(|end| end > soon)
@@ -169,7 +170,7 @@ impl Aws {
 
     /// Makes the default bucket, unless it is there already.
     pub fn make_bucket(&self, region: &str, bucket: &str) -> ProviderResult<()> {
-        let mut made = self.buckets_made.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut made = locked(&self.buckets_made);
         if chosen_output().is_some() || made.iter().any(|known| known == bucket) {
             return Ok(());
         }
@@ -241,6 +242,6 @@ impl Signer for Service<'_> {
     }
 
     fn renew(&self) -> bool {
-        self.aws.credentials.lock().unwrap_or_else(PoisonError::into_inner).take().is_some()
+        locked(&self.aws.credentials).take().is_some()
     }
 }

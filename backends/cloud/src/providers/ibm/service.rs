@@ -1,12 +1,15 @@
 //! IBM's addresses, tokens and instances.
 
 use std::{
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, OnceLock},
     time::{Duration, SystemTime},
 };
 
 use ketboard_backends::{Error, Terms};
-use ketboard_support::text::{counted, quote};
+use ketboard_support::{
+    sync::locked,
+    text::{counted, quote},
+};
 use reqwest::Method;
 use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, de::DeserializeOwned};
@@ -196,7 +199,7 @@ impl Ibm {
     }
 
     pub fn token(&self) -> ProviderResult<SecretString> {
-        let mut held = self.token.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = locked(&self.token);
         if let Some((token, until)) = held.as_ref()
             && SystemTime::now() < *until
         {
@@ -324,6 +327,6 @@ impl Signer for Ibm {
     }
 
     fn renew(&self) -> bool {
-        self.token.lock().unwrap_or_else(PoisonError::into_inner).take().is_some()
+        locked(&self.token).take().is_some()
     }
 }
