@@ -11,7 +11,7 @@
 
 from . import _native
 from ._arena import experiment, tournament
-from ._backends import Budget
+from ._backends import Budget, Free
 from ._circuit import Circuit, Readout
 from ._compare import compare
 from ._errors import BackendError, Error, InputError, NoValidShot
@@ -27,6 +27,7 @@ __all__ = [
     "Budget",
     "Circuit",
     "Error",
+    "Free",
     "Game",
     "InputError",
     "Lesson",

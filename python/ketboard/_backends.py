@@ -11,7 +11,7 @@ from . import _native
 from ._errors import InputError, whole
 from ._loan import Loan
 
-# One of ketboard's names, or a Qiskit backend or sampler.
+# One of ketboard's names, or a Qiskit backend or sampler, which may be marked as `Free`.
 Backend: TypeAlias = Any
 
 
@@ -35,6 +35,16 @@ class Budget:
                 raise InputError(f"`{name}` must be a number from 0 up, not {limit!r}")
 
 
+@dataclasses.dataclass(frozen=True)
+class Free:
+    """Says that your own Qiskit backend or sampler costs nothing, so that it needs no budget.
+
+    If you give a budget all the same, its limits hold.
+    """
+
+    backend: Any
+
+
 def is_amount(number: numbers.Real) -> bool:
     return math.isfinite(number) and not number < 0
 
@@ -48,11 +58,16 @@ def checked(budget: Budget | None) -> Budget | None:
 class Backends:
     """Some backends, each with the name that the native code knows it by."""
 
-    def __init__(self, given: Iterable[Backend] = ()) -> None:
+    def __init__(self, given: Iterable[Backend], budget: Budget | None) -> None:
         self.names: list[str] = []
         self.loans: dict[str, Loan] = {}
         for backend in given:
-            self.names.append(backend if isinstance(backend, str) else self._lend(Loan(backend)))
+            if isinstance(backend, str):
+                self.names.append(backend)
+            elif isinstance(backend, Free):
+                self.names.append(self._lend(Loan(backend.backend, is_said_free=budget is None)))
+            else:
+                self.names.append(self._lend(Loan(backend)))
 
     def _lend(self, loan: Loan) -> str:
         name, copy = f"object:{loan.name}", 1

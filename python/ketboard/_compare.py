@@ -84,7 +84,7 @@ def compare(
     else:
         described = _described(subject)
     is_many = isinstance(backends, Iterable) and not isinstance(backends, str)
-    lent = Backends(backends if is_many else [backends])
+    lent = Backends(backends if is_many else [backends], budget)
     settings = [shots, repeat, seed, mode, qubits]
     would_run = lent.names or calibrate or with_model or any(own is not None for own in settings)
     if "saved" in described and would_run:

@@ -62,7 +62,7 @@ class Game:
         seed: int | None = None,
         mode: Mode | None = None,
     ) -> Self:
-        backends = Backends(["sim" if backend is None else backend])
+        backends = Backends(["sim" if backend is None else backend], budget)
         seed = whole_or_none("seed", seed)
         with backends.lent():
             session.set(backends.names[0], checked(budget), seed, mode)

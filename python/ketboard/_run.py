@@ -51,7 +51,7 @@ def run(
     budget: Budget | None = None,
 ) -> Result:
     """Runs a circuit, as `ketboard run` does. It is compiled for the backend's device if need be."""
-    backends = Backends([backend])
+    backends = Backends([backend], budget)
     with backends.lent():
         name, counts = _native.run(
             program_or_file(circuit),

@@ -48,7 +48,7 @@ class Series:
         )
 
     def play(self, is_unwanted: Callable[[], bool] | None = None) -> _native.SavedRun:
-        backends = Backends([] if self.backend is None else [self.backend])
+        backends = Backends([] if self.backend is None else [self.backend], budget=None)
         with tempfile.TemporaryDirectory(prefix="ketboard-") as folder, backends.lent():
             # A function's process imports what this one would, and nothing from the current folder.
             handover = Path(folder, "functions")

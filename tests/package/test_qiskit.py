@@ -29,7 +29,7 @@ OBJECTS = {
     "backend sampler": lambda: BackendSamplerV2(
         backend=AerSimulator(), options={"seed_simulator": 1}
     ),
-    "wrapped sampler": lambda: Wrapping(StatevectorSampler(seed=1)),
+    "wrapped sampler": lambda: ketboard.Free(Wrapping(StatevectorSampler(seed=1))),
     "runtime sampler on aer": lambda: SamplerV2(AerSimulator()),
     "runtime sampler": lambda: SamplerV2(FakeManilaV2(), {"simulator": {"seed_simulator": 1}}),
 }
@@ -137,7 +137,7 @@ class Rigged(BaseSamplerV2):
 
 def test_the_objects_bitstring_is_what_decides_and_a_game_waits_for_a_valid_one():
     sampler = Rigged([])
-    game = Game("checkers", BEFORE_CAPTURE, backend=sampler)
+    game = Game("checkers", BEFORE_CAPTURE, backend=ketboard.Free(sampler))
     (readout,) = game.circuits("d4xf6")
     with pytest.raises(ketboard.NoValidShot):
         game.play("d4xf6")
@@ -156,6 +156,64 @@ def test_the_objects_bitstring_is_what_decides_and_a_game_waits_for_a_valid_one(
     (measured,) = game.measurements
     assert game.moves[-1] == f"d4xf6@{readout.outcomes['10']}" and measured["rejected"] >= 32
     assert measured["origin"] == "unverified"
+
+
+class Hiding(BaseSamplerV2):
+    """Reaches its processor in a way that nobody can see."""
+
+    def __init__(self):
+        self.sent = []
+
+    def run(self, pubs, *, shots=None):
+        self.sent.append(pubs)
+        return StatevectorSampler().run(pubs, shots=shots)
+
+
+class Forwarding(AerSimulator):
+    """A simulator by descent alone."""
+
+    def __init__(self):
+        super().__init__()
+        self.sent = []
+
+    def run(self, circuits, **options):
+        self.sent.append(circuits)
+        return AerSimulator().run(circuits, **options)
+
+
+@pytest.mark.parametrize("kind", [Hiding, Forwarding])
+def test_an_unknown_object_is_paid_unless_said_to_be_free_and_a_budget_always_holds(kind):
+    def captures(backend, budget=None):
+        game = Game("checkers", BEFORE_CAPTURE, backend=backend, budget=budget)
+        for _ in range(3):
+            game.copy().play("d4xf6")
+
+    own = kind()
+    for call in (
+        lambda: captures(own),
+        lambda: ketboard.run("qubit q;", own),
+        lambda: ketboard.compare("qubit q;", own),
+        lambda: ketboard.experiment("checkers", 1, backend=own),
+    ):
+        with pytest.raises(ketboard.InputError, match="ketboard.Free"):
+            call()
+    assert len(own.sent) == 0
+    for backend in (own, ketboard.Free(own)):
+        with pytest.raises(ketboard.InputError, match="`jobs` is 2"):
+            captures(backend, ketboard.Budget(jobs=2))
+    assert len(own.sent) == 4
+    captures(ketboard.Free(own))
+    assert len(own.sent) == 7
+
+
+def test_a_paid_sampler_with_a_fixed_seed_still_decides_fairly():
+    seeded = StatevectorSampler(seed=1)
+    game = Game("checkers", BEFORE_CAPTURE, backend=Wrapping(seeded), budget=ketboard.Budget())
+    outcomes = set()
+    # The budget of 50 jobs ends this if the luck never changes.
+    while len(outcomes) < 2:
+        outcomes.add(game.copy().play("d4xf6"))
+    assert seeded.seed == 1
 
 
 def test_compare_and_experiments_run_the_callers_own_noise_model():

@@ -67,6 +67,7 @@ def test_ctrl_c_stops_a_wait_and_the_job_is_then_taken_up_and_not_bought_again(
         ("ionq", f"{IONQ}; own = BackendSamplerV2(backend=own)"),
         ("ibm", "own = ibm()"),
         ("ibm", "own = Wrapping(SamplerV2(ibm()))"),
+        ("ibm", "own = InDict(ibm())"),
         ("ibm", "own = SamplerV2(ibm())"),
     ],
 )
@@ -78,6 +79,9 @@ from qiskit.primitives import BackendSamplerV2
 class Wrapping:
     def __init__(self, inner): self.inner = inner
     def run(self, *pubs, **settings): return self.inner.run(*pubs, **settings)
+class InDict:
+    def __init__(self, backend): self.held = dict(device=backend)
+    def run(self, *pubs, **settings): return SamplerV2(self.held["device"]).run(*pubs, **settings)
 def ibm():
     return QiskitRuntimeService(url_resolver=lambda *_: "{account.stand_in.url}/api/v1").backend("ibm_fez")
 {making}

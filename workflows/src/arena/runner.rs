@@ -3,7 +3,7 @@
 use std::{
     ops::Range,
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering::Relaxed},
         mpsc::{self, RecvTimeoutError, Sender},
     },
@@ -11,7 +11,7 @@ use std::{
 };
 
 use ketboard_backends::{Backend, BackendName, Error as BackendError, Terms};
-use ketboard_support::{interrupt, text::quote};
+use ketboard_support::{interrupt, sync::locked, text::quote};
 
 use super::{
     SavedRun,
@@ -45,10 +45,6 @@ struct Shared<'a> {
     waiting: Vec<(usize, Range<u64>)>,
 }
 
-fn held<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 impl Shared<'_> {
     /// Up to `most` games, or one if they are of another cell than `known`, whose pace may differ.
     fn take(&mut self, most: u64, known: usize) -> Option<(usize, Range<u64>)> {
@@ -66,7 +62,7 @@ fn work<'a>(mut referee: Referee<'a>, schedule: &'a Schedule, shared: &Mutex<Sha
     let mut most = 1;
     let mut known = 0;
     while !interrupt::is_asked() {
-        let Some((index, games)) = held(shared).take(most, known) else { break };
+        let Some((index, games)) = locked(shared).take(most, known) else { break };
         let began = Instant::now();
         let mut tally = Tally::default();
         let played = referee.play(&schedule.cells[index], games.clone(), &mut tally);
@@ -75,7 +71,7 @@ fn work<'a>(mut referee: Referee<'a>, schedule: &'a Schedule, shared: &Mutex<Sha
         known = index;
         if count > 0 {
             let done = games.start..games.start + count;
-            held(shared).run.results[index].add([done], tally);
+            locked(shared).run.results[index].add([done], tally);
         }
         played?;
     }
@@ -97,8 +93,13 @@ impl Runner<'_> {
                 return Ok(backend);
             }
         }
+        let advice = if name.argument().starts_with("object:") {
+            ". If that object costs nothing, pass it as `ketboard.Free(backend)`"
+        } else {
+            ""
+        };
         refuse(format!(
-            "only a simulator can decide so many games, such as sim or noisy:ibm_fez; not `{}`",
+            "only a simulator can decide so many games, such as sim or noisy:ibm_fez; not `{}`{advice}",
             quote(&name.to_string())
         ))
     }
@@ -179,7 +180,7 @@ impl Runner<'_> {
                 }
                 note(BackendError::if_interrupted().map_err(Error::from));
                 if reported.elapsed() >= BETWEEN_REPORTS {
-                    note(watch(held(shared).run));
+                    note(watch(locked(shared).run));
                     reported = Instant::now();
                 }
             }

@@ -151,7 +151,7 @@ def fetcher(name: str) -> Any:
 def describe(name: str) -> Json:
     own, lent = backend(name), loan(name)
     is_local = name.lower().startswith(("aer", "fake", "basic")) and "/" not in name
-    if is_local or lent and not lent.is_remote:
+    if is_local or lent and not lent.is_paid:
         return {"remote": False, "simulator": is_local or lent.is_simulator}
     simulator = "simulator" in (lent or own).name.lower()
     about = {
@@ -163,6 +163,7 @@ def describe(name: str) -> Json:
         "ibm": is_ibm(name),
         "mock": is_mock(name),
         "can_fetch": fetcher(name) is not None,
+        "may_be_free": bool(lent and lent.provider is None),
         "most_circuits": getattr(own, "max_circuits", None),
         "most_shots": getattr(own, "max_shots", None),
     }
@@ -170,6 +171,9 @@ def describe(name: str) -> Json:
         about["queue"] = own.status().pending_jobs
         about["most_circuits"] = getattr(own, "max_experiments", None)
         about["rep_delay"] = getattr(own, "default_rep_delay", None)
+    if lent and lent.has_fixed_seed:
+        # Such a sampler may give each circuit of a job the same luck.
+        about["most_circuits"] = 1
     # Someone's own backend may have anything under these names.
     return {key: value for key, value in about.items() if isinstance(value, int | float)}
 
@@ -260,7 +264,7 @@ def send(name: str, tag: str, shots: int, most_seconds: int) -> Any:
     """Qiskit's general sampler hides its job's id, so other providers get the call that it makes."""
     circuits, lent = prepared.pop(tag), loan(name)
     if lent and lent.sampler:
-        return lent.sampler.run(circuits, shots=shots)
+        return lent.send(circuits, shots)
     if not is_ibm(name):
         return backend(name).run(circuits, shots=shots, memory=has_memory(backend(name)))
     options = {"environment": {"job_tags": [tag]}, "max_execution_time": most_seconds}
@@ -270,8 +274,8 @@ def send(name: str, tag: str, shots: int, most_seconds: int) -> Any:
 
 def submit(name: str, tag: str, shots: int, most_seconds: int) -> str:
     sent = send(name, tag, shots, most_seconds)
-    # Quantum Inspire's jobs have no id.
-    job_id = str(sent.job_id() or tag)
+    # Quantum Inspire's jobs have no id, and someone's own may have nothing but a result.
+    job_id = str(hasattr(sent, "job_id") and sent.job_id() or tag)
     jobs[name, job_id] = sent
     return job_id
 
@@ -298,7 +302,8 @@ def job(name: str, job_id: str) -> Any:
 
 def status(name: str, job_id: str) -> list[str]:
     try:
-        found = job(name, job_id).status()
+        own = job(name, job_id)
+        found = own.status() if hasattr(own, "status") else "DONE"
     except Exception as error:
         # Some providers raise a job's failure instead of returning it.
         if "Failure" not in type(error).__name__:

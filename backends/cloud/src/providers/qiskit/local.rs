@@ -1,4 +1,4 @@
-//! Aer, a fake backend, Qiskit's basic simulator or a local object. They are free, and answer at once.
+//! Aer, a fake backend, Qiskit's basic simulator or an object that is said to be free. They answer at once.
 
 use ketboard_backends::{Backend, BackendKind, Error, Job, Origin, Progress};
 use serde_json::json;
@@ -12,7 +12,7 @@ struct Local {
     origin: Origin,
 }
 
-/// There is none if the name stands for an object that sends its jobs elsewhere.
+/// There is none if the name stands for an object that may cost money.
 pub fn open(device: &str) -> Result<Option<Box<dyn Backend>>, Error> {
     let about = call("describe", json!([device]), ErrorKind::Unsupported)?;
     if about["remote"] != false {

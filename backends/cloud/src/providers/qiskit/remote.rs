@@ -34,6 +34,8 @@ struct Description {
     ibm: Lenient<bool>,
     /// Whether a job can be found again by its id.
     can_fetch: Lenient<bool>,
+    /// Whether it is an object from Python with no provider to be seen.
+    may_be_free: Lenient<bool>,
     queue: Optional<u64>,
     most_circuits: Limit,
     most_shots: Limit,
@@ -162,6 +164,10 @@ impl RemoteDevice for QiskitDevice {
         if !*self.about.can_fetch {
             let warning = "this provider cannot fetch a job again, so if this process ends while a job waits, its results are lost";
             rows.push(("warning", warning.into()));
+        }
+        if *self.about.may_be_free {
+            let advice = "if this object costs nothing, pass it as `ketboard.Free(backend)`";
+            rows.push(("note", advice.into()));
         }
         rows
     }
