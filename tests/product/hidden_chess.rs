@@ -190,15 +190,14 @@ fn undo_takes_back_the_last_played_move_with_its_reply_and_any_refusal() {
 }
 
 #[test]
-fn a_sample_that_agrees_with_itself_is_still_shown_as_a_guess() {
-    let shown = Folder::new().text(
-        "show hidden-chess -o hyper=true -o start=double960 -o seed=2 deal@RBBNKQNR@RBBNKQRN h2h4 d8c6 e2e4 h8g6 f1e2 \
-         a7a5 g2g4 e7e6 h1h2 e8d8 f2f4 b7b5 h2h1 c8a6 b2b4 f8e8 h1h3 g8h8 e2b5 d7d5 g4g5",
+fn a_sample_that_has_lost_the_truth_still_gives_it_a_chance() {
+    let shown = Folder::new().json(
+        "show hidden-chess -o hyper=true -o start=double960 -o prior=Qc:3,Kg deal@RQKNRNBB@BRNNQBKR g2g4 h7h5 \
+         g4h5 h8h5 h1f3 h5h6 f1e3 e7e6 a2a4 d7d5 b2b4 d8c6 f3d5 b7b5 d5c6 a8c6",
     );
-    assert!(
-        shown.contains("sampled from 1 world, which may miss the truth") && shown.contains("100%"),
-        "{shown}"
-    );
+    assert_eq!(shown["method"], "sampled");
+    let rook = shown["pieces"]["b8"]["possibilities"]["Rb8"].as_f64().unwrap_or(0.0);
+    assert!(rook > 0.01, "{}", shown["pieces"]["b8"]);
 }
 
 #[test]

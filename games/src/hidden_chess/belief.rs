@@ -2,23 +2,26 @@
 
 use std::sync::{Arc, Mutex};
 
+use ketboard_support::sync::locked;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::{
-    inference::{Worlds, thin, update},
+    candidates::Candidates,
+    inference::{Worlds, pooled, thin, update},
     rebuild::rebuild,
     report::{Observation, RefereeReport},
-    rough::Rough,
-    world::{PLACES, Possibility},
+    spread::Spread,
+    world::{PLACES, World},
 };
-use crate::{
-    Side,
-    chess::{Kind, Square, duel},
-};
+use crate::Side;
 
 pub const MOST_WORLDS: usize = 20_000;
+/// A sample that a report has halved, to fewer worlds than this, is renewed.
+const RENEW_BELOW: usize = 500;
+/// A sample that has been down to this many worlds counts for as much as the candidates.
+const EVEN_DOUBT_AT: f64 = 20.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -28,8 +31,17 @@ pub enum Method {
     Rough,
 }
 
-/// For each piece, the chance of each kind on each square.
-pub type Chances = Vec<[[f64; 6]; 64]>;
+/// What stands beside a sample, once the odds are no longer exact.
+#[derive(Clone)]
+struct Estimate {
+    /// The last exact odds, from which a sample is renewed.
+    anchor: Arc<Belief>,
+    candidates: Candidates,
+    /// Worlds drawn from the candidates.
+    guesses: Worlds,
+    /// The share of the odds that the candidates have. The sample has the rest.
+    doubt: f64,
+}
 
 /// The odds after some of the observations.
 #[derive(Clone)]
@@ -37,52 +49,35 @@ pub struct Belief {
     /// How many observations it has taken in, and the latest report among them.
     pub observed: usize,
     pub last: RefereeReport,
-    /// If the odds are rough, these are only guesses for agents to think with.
+    /// All of them, or a sample. There are none if the odds are rough.
     pub worlds: Worlds,
-    /// The last exact odds, once these no longer are.
-    anchor: Option<Arc<Belief>>,
-    rough: Option<Rough>,
+    estimate: Option<Estimate>,
 }
 
 impl Belief {
     pub fn method(&self) -> Method {
-        match (&self.rough, &self.anchor) {
-            (Some(_), _) => Method::Rough,
-            (_, Some(_)) => Method::Sampled,
-            _ => Method::Exact,
+        match self.estimate {
+            None => Method::Exact,
+            Some(_) if self.worlds.is_empty() => Method::Rough,
+            Some(_) => Method::Sampled,
         }
     }
 
-    pub fn chances(&self) -> Chances {
-        if let Some(rough) = &self.rough {
-            return rough.chances.clone();
-        }
-        let mut chances = vec![[[0.0; 6]; 64]; PLACES];
-        for (world, weight) in &self.worlds {
-            for (place, own) in world.pieces() {
-                chances[place][own.square as usize][own.kind as usize] += weight;
-            }
-        }
-        chances
+    /// Each piece's possibilities, by place.
+    pub fn spreads(&self) -> [Spread; PLACES] {
+        let held = Spread::of_worlds(&self.worlds);
+        let Some(Estimate { candidates, doubt, .. }) = &self.estimate else { return held };
+        std::array::from_fn(|place| {
+            Spread::mixed([(&held[place], 1.0 - doubt), (&candidates.pieces[place], *doubt)])
+        })
     }
 
-    /// Each piece's possibilities, by square and then by letter.
-    pub fn possibilities(&self) -> Vec<Vec<(Possibility, f64)>> {
-        let mut kinds = Kind::ALL;
-        kinds.sort_by_key(|&kind| duel::letter(kind));
-        let of_piece = |chances: [[f64; 6]; 64]| {
-            let all = Square::ALL
-                .into_iter()
-                .flat_map(|square| kinds.map(|kind| Possibility { square, kind }));
-            let found = all.map(|own| (own, chances[own.square as usize][own.kind as usize]));
-            let mut found = Vec::from_iter(found.filter(|entry| entry.1 > 0.0));
-            let total: f64 = found.iter().map(|entry| entry.1).sum();
-            for entry in found.iter_mut() {
-                entry.1 /= total;
-            }
-            found
-        };
-        self.chances().into_iter().map(of_piece).collect()
+    /// The worlds to think with, whose weights add up to 1.
+    pub fn likely_worlds(&self) -> impl Iterator<Item = (World, f64)> {
+        let (guesses, doubt) =
+            self.estimate.as_ref().map_or((&[][..], 0.0), |own| (&own.guesses[..], own.doubt));
+        let held = self.worlds.iter().map(move |&(world, weight)| (world, weight * (1.0 - doubt)));
+        held.chain(guesses.iter().map(move |&(world, weight)| (world, weight * doubt)))
     }
 }
 
@@ -112,7 +107,7 @@ impl Clone for Knowledge {
 impl Knowledge {
     /// The `worlds` that the first report is to be held against.
     pub fn new(player: Side, seed: u64, most: usize, worlds: Worlds, first: RefereeReport) -> Self {
-        let belief = Belief { observed: 0, last: first.clone(), worlds, anchor: None, rough: None };
+        let belief = Belief { observed: 0, last: first.clone(), worlds, estimate: None };
         let observations = vec![Arc::new(Observation::Report(Box::new(first.clone())))];
         Self { player, seed, most, observations, last: first, belief: Mutex::new(Arc::new(belief)) }
     }
@@ -135,7 +130,7 @@ impl Knowledge {
     }
 
     fn held(&self) -> Arc<Belief> {
-        self.belief.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).clone()
+        locked(&self.belief).clone()
     }
 
     pub fn belief(&self) -> Arc<Belief> {
@@ -143,9 +138,7 @@ impl Knowledge {
         while belief.observed < self.observations.len() {
             belief = Arc::new(self.next(&belief));
         }
-        if let Ok(mut held) = self.belief.lock() {
-            *held = belief.clone();
-        }
+        *locked(&self.belief) = belief.clone();
         belief
     }
 
@@ -157,30 +150,30 @@ impl Knowledge {
                 .clone();
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(observed as u64);
-        let mut worlds = Worlds::new();
-        let mut anchor = before.anchor.clone();
-        if before.rough.is_none() {
-            worlds = update(&before.worlds, &before.last, observation, self.player);
-            if worlds.is_empty()
-                && let Some(anchor) = &anchor
-            {
-                worlds = rebuild(
-                    anchor,
-                    &self.observations[anchor.observed..observed],
-                    self.player,
-                    &mut rng,
-                );
+        let mut worlds = update(&before.worlds, &before.last, observation, self.player);
+        let (anchor, candidates, doubt) = match &before.estimate {
+            None if worlds.len() <= self.most => {
+                return Belief { observed, last, worlds, estimate: None };
             }
-        }
+            None => (before.clone(), Candidates::of(&worlds, &last, self.player), 0.0),
+            Some(Estimate { anchor, candidates, doubt, .. }) => {
+                let is_collapsing =
+                    worlds.len() < RENEW_BELOW && 2 * worlds.len() < before.worlds.len();
+                if is_collapsing {
+                    let since = &self.observations[anchor.observed..observed];
+                    worlds = pooled(worlds, rebuild(anchor, since, self.player, &mut rng));
+                }
+                (anchor.clone(), candidates.after(&before.last, observation), *doubt)
+            }
+        };
+        // A sample grows again after it has been small, but what it lost then stays lost.
+        let survivors = worlds.len().min(self.most) as f64;
+        let doubt = f64::max(doubt, EVEN_DOUBT_AT / (EVEN_DOUBT_AT + survivors));
         if worlds.len() > self.most {
             thin(&mut worlds, self.most, rng.random());
-            anchor.get_or_insert_with(|| before.clone());
         }
-        let rough = worlds.is_empty().then(|| Rough::new(&before.chances(), &last, self.player));
-        if let Some(rough) = &rough {
-            worlds = rough.guesses(&last, self.player, &mut rng);
-            anchor = None;
-        }
-        Belief { observed, last, worlds, anchor, rough }
+        let guesses = candidates.guesses(&last, &mut rng);
+        let estimate = Some(Estimate { anchor, candidates, guesses, doubt });
+        Belief { observed, last, worlds, estimate }
     }
 }

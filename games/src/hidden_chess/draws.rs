@@ -89,7 +89,8 @@ impl HiddenChess {
     pub(super) fn apply_cap(&mut self, place: usize, cap: usize) {
         let belief = self.knowledge.belief();
         let Some(real) = self.truth.get(place) else { return };
-        let all = belief.possibilities().swap_remove(place).into_iter().map(|entry| entry.0);
+        let spreads = belief.spreads();
+        let all = spreads[place].entries().iter().map(|entry| entry.0);
         let left = Vec::from_iter(all.filter(|&own| own != real));
         let more = if belief.worlds.len() > MOST_WORLDS { 0 } else { cap };
         if left.len() > more {

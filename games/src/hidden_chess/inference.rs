@@ -140,20 +140,35 @@ pub fn update(
             }
         }
     }
-    next.sort_unstable_by_key(|(world, _)| world.order());
-    next.dedup_by(|other, kept| {
+    merged(next)
+}
+
+/// Two samples of the same odds as one, in which each counts by its size.
+pub fn pooled(first: Worlds, second: Worlds) -> Worlds {
+    let mut all = Worlds::new();
+    for sample in [first, second] {
+        let size = sample.len() as f64;
+        all.extend(sample.into_iter().map(|(world, weight)| (world, weight * size)));
+    }
+    merged(all)
+}
+
+/// Each world once, with weights that add up to 1.
+fn merged(mut worlds: Worlds) -> Worlds {
+    worlds.sort_unstable_by_key(|(world, _)| world.order());
+    worlds.dedup_by(|other, kept| {
         let is_same = other.0 == kept.0;
         if is_same {
             kept.1 += other.1;
         }
         is_same
     });
-    let total: f64 = next.iter().map(|entry| entry.1).sum();
+    let total: f64 = worlds.iter().map(|entry| entry.1).sum();
     // A weight that underflows would rule out a world that can be the true one.
-    for entry in next.iter_mut() {
+    for entry in worlds.iter_mut() {
         entry.1 = (entry.1 / total).max(1e-290);
     }
-    next
+    worlds
 }
 
 /// Systematic resampling: `draws` evenly spaced points, the first of them `offset` of a step in.

@@ -1,16 +1,18 @@
 //! Hidden chess, after Joël Abrahams. `docs/hidden-chess.md` has the rules.
 //!
 //! `state` plays chess on the true board, and `report` says what the player is told of it. From
-//! that alone `belief` keeps the odds over each `world`, by `inference`, and failing that by
-//! `rebuild` or `rough`. `view` shows them. `draws` and `prior` hold what is left to chance.
+//! that alone `belief` keeps the odds over each `world`, by `inference`. When the worlds are too
+//! many it keeps a sample, which `rebuild` renews, and beside it each piece's `candidates`. `view`
+//! shows each piece's `spread`. `draws` and `prior` hold what is left to chance.
 
 mod belief;
+mod candidates;
 mod draws;
 mod inference;
 mod prior;
 mod rebuild;
 mod report;
-mod rough;
+mod spread;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -272,12 +274,14 @@ impl Game for HiddenChess {
         if side != self.player() || self.is_undealt() {
             return self.position.clone();
         }
-        let worlds = &self.knowledge.belief().worlds;
-        let drawn = worlds.iter().find(|(_, weight)| {
+        let mut world = self.knowledge.last.visible;
+        for (likely, weight) in self.knowledge.belief().likely_worlds() {
+            world = likely;
             draw -= weight;
-            draw < 0.0
-        });
-        let world = drawn.or(worlds.last()).map_or(self.knowledge.last.visible, |entry| entry.0);
+            if draw < 0.0 {
+                break;
+            }
+        }
         let setup =
             Setup { position: world.beside(self.knowledge.last.own, !side), ..self.position.setup };
         let mut sample = self.settings.position(setup);

@@ -1,4 +1,4 @@
-//! Finds worlds again when no sampled one fits, by replaying the observations with hindsight.
+//! Renews a sample that is collapsing, by replaying the observations with hindsight.
 //!
 //! Later reports say where pieces were going to be seen. A world that cannot get them there in time
 //! is dropped early, and one that is nearly there is drawn more often and weighted less.

@@ -145,7 +145,7 @@ fn a_capped_game_stays_exact() {
                     && belief.worlds.iter().any(|entry| entry.0 == now.truth)
             );
             if let Cause::Opponent(Some(place)) = now.knowledge.last.cause {
-                assert!(belief.possibilities()[place].len() <= now.settings.cap.unwrap() + 1);
+                assert!(belief.spreads()[place].entries().len() <= now.settings.cap.unwrap() + 1);
             }
             now.known_moves.len() < 80
         });
@@ -180,7 +180,7 @@ fn seen(game: &HiddenChess) -> String {
 }
 
 #[test]
-fn true_games_with_the_same_reports_give_the_same_view() {
+fn slow_true_games_with_the_same_reports_give_the_same_view() {
     let mut compared = BTreeMap::<_, usize>::new();
     let wild = "player=black start=double960 hyper=true";
     // A sample of two soon runs dry, and the odds go rough.
@@ -213,7 +213,7 @@ fn true_games_with_the_same_reports_give_the_same_view() {
 }
 
 #[test]
-fn sampled_odds_are_near_the_exact_ones() {
+fn slow_sampled_odds_are_near_the_exact_ones() {
     let mut compared = 0;
     // Behind a wall of pawns the player sees little, so the worlds multiply.
     let walled = "hyper=true fen=rnb1k1nr/8/8/8/8/8/PPPPPPPP/7K_b";
@@ -270,4 +270,70 @@ fn a_sample_that_runs_dry_is_rebuilt_from_worlds_that_fit_every_report() {
         });
     }
     assert!(rebuilt >= 5, "{rebuilt}");
+}
+
+/// How the odds of pieces out of sight have fared against the truth, on the player's turns.
+#[derive(Debug, Default)]
+struct Score {
+    turns: BTreeMap<String, usize>,
+    /// Pieces with more than one possibility.
+    uncertain: usize,
+    /// The sum of -log2 of the chance that each of those gave to the truth.
+    surprise: f64,
+    /// Chances of 95% or more for such a piece, and how many of them were right.
+    claims: usize,
+    right: usize,
+}
+
+/// Also asserts that the truth always has a chance, and that only a deduced piece has all of it.
+fn score(options: &str, most: Option<usize>, seeds: std::ops::Range<u64>, moves: usize) -> Score {
+    let mut score = Score::default();
+    for seed in seeds {
+        play_out(game(options, most), seed, |_, now| {
+            let belief = now.knowledge.belief();
+            let is_scored = belief.method() != Method::Exact && now.position.side() == now.player();
+            let spreads = belief.spreads();
+            for (place, truth) in now.truth.pieces() {
+                let entries = spreads[place].entries();
+                let chance = spreads[place].chance(truth).unwrap_or(0.0);
+                assert!(chance > 0.0, "{options} {seed}: {truth} after {:?}", now.known_moves);
+                if is_scored && entries.len() > 1 {
+                    assert!(entries.iter().all(|entry| entry.1 < 1.0), "{options} {seed}");
+                    score.uncertain += 1;
+                    score.surprise -= chance.log2();
+                    score.claims += entries.iter().filter(|entry| entry.1 >= 0.95).count();
+                    score.right += usize::from(chance >= 0.95);
+                }
+            }
+            if is_scored {
+                *score.turns.entry(format!("{:?}", belief.method())).or_default() += 1;
+            }
+            now.known_moves.len() < moves
+        });
+    }
+    score
+}
+
+#[test]
+fn however_small_the_sample_the_truth_keeps_a_chance() {
+    let hyper_ending = format!("{ENDING} hyper=true");
+    let settings =
+        ["", "start=double960", "hyper=true start=double960 player=black", ENDING, &hyper_ending];
+    let scores = settings.map(|options| score(options, Some(3), 0..3, 80));
+    assert!(scores.iter().map(|score| score.uncertain).sum::<usize>() > 1000, "{scores:?}");
+}
+
+#[test]
+fn slow_near_certain_claims_are_right_nine_times_in_ten() {
+    let score = score("hyper=true start=double960", Some(2000), 0..6, 120);
+    assert!(score.claims > 100 && score.right * 10 >= score.claims * 9, "{score:?}");
+}
+
+#[test]
+#[ignore = "takes minutes; docs/benchmarks.md gives its figures"]
+#[expect(clippy::print_stdout, reason = "it reports its figures")]
+fn survey_of_200_games() {
+    let score = score("hyper=true start=double960", None, 0..200, usize::MAX);
+    println!("{score:?}");
+    assert!(score.right * 10 >= score.claims * 9);
 }

@@ -80,11 +80,11 @@ impl<'a> View<'a> {
     pub fn new(knowledge: &'a Knowledge, names: &'a [Square], captures: &'a Captures) -> Self {
         let belief = knowledge.belief();
         let visible = &knowledge.last.visible;
-        let pieces = names.iter().zip(belief.possibilities()).enumerate();
-        let enemies = pieces.map(|(place, (&name, possibilities))| EnemyPiece {
+        let pieces = names.iter().zip(belief.spreads()).enumerate();
+        let enemies = pieces.map(|(place, (&name, spread))| EnemyPiece {
             name,
             in_sight: visible.get(place).is_some(),
-            possibilities,
+            possibilities: spread.entries().to_vec(),
         });
         let enemies = enemies.filter(|enemy| !enemy.possibilities.is_empty()).collect();
         Self { knowledge, belief, names, enemies, captures }
@@ -107,7 +107,7 @@ impl<'a> View<'a> {
     }
 
     fn worlds(&self) -> usize {
-        if self.belief.method() == Method::Rough { 0 } else { self.belief.worlds.len() }
+        self.belief.worlds.len()
     }
 
     fn man(&self, kind: Kind) -> Man {
@@ -119,15 +119,13 @@ impl<'a> View<'a> {
         let player = self.knowledge.player;
         let mut pieces =
             Vec::from_iter(report.own.men().map(|(square, man)| view::piece(square, man, None)));
-        // All the worlds of a sample can agree, and be wrong.
-        let is_guess = self.belief.method() != Method::Exact;
         for enemy in &self.enemies {
             pieces.extend(enemy.possibilities.iter().map(|&(own, chance)| Piece {
                 name: Some(enemy.tag(own)),
                 ..view::piece(
                     own.square,
                     self.man(own.kind),
-                    (enemy.is_uncertain() || is_guess && !enemy.in_sight).then_some(chance),
+                    enemy.is_uncertain().then_some(chance),
                 )
             }));
         }
@@ -144,13 +142,10 @@ impl<'a> View<'a> {
         let mut notes = Vec::from_iter(self.uncertain().map(card));
         let basis = match self.belief.method() {
             Method::Exact => format!("exact odds over {}", counted(self.worlds(), "world")),
-            Method::Sampled => format!(
-                "odds sampled from {}, which may miss the truth",
-                counted(self.worlds(), "world")
-            ),
+            Method::Sampled => format!("odds sampled from {}", counted(self.worlds(), "world")),
             Method::Rough => "rough odds, because no sampled world fits the reports".into(),
         };
-        if is_guess || !notes.is_empty() {
+        if !notes.is_empty() {
             notes.push(format!("{} uncertain, {:.1} bits; {basis}", notes.len(), self.bits()));
         }
         let lists = [
@@ -190,7 +185,7 @@ impl<'a> View<'a> {
                     kinds.iter().map(|(kind, chance)| (kind.clone(), json!(chance / total))),
                 )
             };
-            // Rough odds treat the pieces as independent, so they can add up to more than 1.
+            // Odds that are not exact can add up to a little more than 1.
             let mut chances = scaled(occupied.max(1.0));
             chances.insert(
                 "empty".into(),
@@ -206,7 +201,7 @@ impl<'a> View<'a> {
         let player = self.knowledge.player;
         let mut tries = Vec::from_iter(self.knowledge.tries().into_iter().map(|own| (own, 0.0)));
         let mut total = 0.0;
-        for (world, weight) in &self.belief.worlds {
+        for (world, weight) in self.belief.likely_worlds() {
             let legal = targets(&world.beside(self.knowledge.last.own, !player), player);
             for entry in tries.iter_mut().filter(|(own, _)| legal[own.from as usize].has(own.to)) {
                 entry.1 += weight;

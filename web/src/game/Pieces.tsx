@@ -42,7 +42,7 @@ export function Tally({ view: { fields, player, blind } }: { view: PositionView 
     <dl class="tally">
       {figure("Uncertain pieces", uncertain)}
       {figure("Bits", bits.toFixed(1))}
-      {figure("Odds", method && (method === "exact" ? method : `${method}; may miss the truth`))}
+      {figure("Odds", method)}
       <Spoils label="Taken" kinds={taken} side={other(player)} />
       <Spoils label="Lost" kinds={lost} side={player} />
       {figure(
