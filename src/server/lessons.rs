@@ -3,20 +3,21 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
-    extract::{Path, State},
+    Extension, Json, Router,
+    extract::{Path, Query, State},
     response::{IntoResponse, Response},
     routing::{get, post},
 };
 use ketboard_games::Options;
-use ketboard_workflows::lessons::Verdict;
+use ketboard_workflows::{lessons::Verdict, spending::SpendingScope};
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
+    connections::Visitor,
     refusal::Reply,
     state::{ServerState, SharedState},
-    tasks::{TaskReply, task_result},
+    tasks::{PaidRequest, Resuming, Task, TaskReply, task_result},
     workload::Workload,
 };
 
@@ -64,19 +65,25 @@ pub struct ExperimentRequest {
 async fn run(
     State(server): SharedState,
     Path((id, seed, step)): StepPath,
+    Extension(visitor): Extension<Visitor>,
+    Query(Resuming { resume }): Query<Resuming>,
     Json(ExperimentRequest { backend, controls }): Json<ExperimentRequest>,
 ) -> Reply<Json<TaskReply<Value>>> {
     server.backends.check(&backend)?;
-    let workload = Workload::for_job(server.backends.is_paid(&backend));
+    // The journal keeps this text's digest, so it must not change.
+    let text = format!("lesson {}", json!([id, seed, step, backend, controls]));
+    let paid =
+        server.backends.is_paid(&backend).then_some(PaidRequest { text, only_resumes: resume });
     let state = server.clone();
-    let task = server.tasks.start(workload, move |task| {
+    let work = move |task: &Task, scope: &SpendingScope| {
         let lesson = state.lessons.lesson(&id)?;
         let experiment = lesson.experiment(step, seed, &controls)?;
         // Students have no accounts, so a class shares each lesson's quota.
         let account = format!("lesson {}", lesson.id);
         let mut backend = state.backends.open(&backend, &account, &task.cancel);
-        let seed = state.games.next_seed().0;
-        task_result(experiment.run(&mut *backend, seed, &mut |status, _| task.set_status(status))?)
-    })?;
+        let mut waiting = |status: &str, _| task.set_status(status);
+        task_result(experiment.run_in(scope, &mut *backend, &mut waiting)?)
+    };
+    let task = server.tasks.start(visitor, paid, server.games.next_seed(), work)?;
     task.poll().await.map(Json)
 }

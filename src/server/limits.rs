@@ -1,5 +1,14 @@
-//! What one visitor can ask of the server. `docs/limits.md` lists these.
+//! What visitors can ask of the server. `docs/limits.md` lists these.
 
+use std::time::Duration;
+
+pub const CONNECTIONS: usize = 4096;
+/// Of one visitor. A browser opens up to six.
+pub const CONNECTIONS_EACH: usize = 1024;
+/// For a connection to send a request or to read a reply.
+pub const IDLE_TIME: Duration = Duration::from_secs(20);
+/// That one visitor starts.
+pub const GAMES_AN_HOUR: usize = 1000;
 pub const BODY_BYTES: usize = 512 << 10;
 /// Games in memory. Others wait on disk.
 pub const OPEN_GAMES: usize = 512;
@@ -16,4 +25,6 @@ pub const NOISY_WORK: f64 = 2e10;
 pub const NOISE_SCALE: f64 = 10.0;
 pub const LAB_BACKENDS: usize = 6;
 /// Experiments that run or wait at once.
-pub const TASKS: usize = 128;
+pub const TASKS: usize = 512;
+/// Of one visitor.
+pub const TASKS_EACH: usize = 128;

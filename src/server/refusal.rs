@@ -29,6 +29,10 @@ impl Refusal {
         Self::new(StatusCode::FORBIDDEN, cause)
     }
 
+    pub fn too_many(cause: &str) -> Self {
+        Self::new(StatusCode::TOO_MANY_REQUESTS, format!("{cause}; try again later"))
+    }
+
     pub fn busy(cause: &str) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, cause)
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::{
-    Json, Router,
+    Extension, Json, Router,
     body::Bytes,
     extract::{Path, Query, State},
     http::header::CONTENT_TYPE,
@@ -11,11 +11,12 @@ use axum::{
     routing::{get, post},
 };
 use ketboard_circuits::compile::Mode;
-use ketboard_workflows::{Result, record::Record};
+use ketboard_workflows::{Result, record::Record, spending::SpendingScope};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
+    connections::Visitor,
     games::{NewGameRequest, StateReply},
     lessons,
     menu::Menu,
@@ -25,7 +26,7 @@ use super::{
     refusal::{Refusal, Reply},
     setup::{Setup, read_record},
     state::{ServerState, SharedState},
-    tasks::TaskReply,
+    tasks::{PaidRequest, Resuming, Task, TaskReply},
     workload::Workload,
 };
 
@@ -74,9 +75,10 @@ pub struct SeatKey {
 
 async fn create_game(
     State(server): SharedState,
+    Extension(visitor): Extension<Visitor>,
     Json(game): Json<NewGameRequest>,
 ) -> Reply<Json<SeatKey>> {
-    Ok(Json(SeatKey { key: server.games.create(game).await? }))
+    Ok(Json(SeatKey { key: server.games.create(game, visitor).await? }))
 }
 
 #[derive(Deserialize)]
@@ -116,12 +118,7 @@ async fn act(
     access.state(None).await.map(Json)
 }
 
-/// A body that is left unread closes the connection, and could take the only copy of the key with it.
-async fn join(
-    State(server): SharedState,
-    Path(key): Path<String>,
-    _body: Bytes,
-) -> Reply<Json<SeatKey>> {
+async fn join(State(server): SharedState, Path(key): Path<String>) -> Reply<Json<SeatKey>> {
     Ok(Json(SeatKey { key: server.games.access(&key).await?.join().await? }))
 }
 
@@ -247,6 +244,8 @@ pub struct LabRequest {
 
 async fn run_lab(
     State(server): SharedState,
+    Extension(visitor): Extension<Visitor>,
+    Query(Resuming { resume }): Query<Resuming>,
     Json(LabRequest { position, settings }): Json<LabRequest>,
 ) -> Reply<Json<TaskReply<Value>>> {
     settings.check()?;
@@ -257,15 +256,18 @@ async fn run_lab(
         _ if is_paid => return Err(Refusal::forbidden("paid backends are for games")),
         _ => String::new(),
     };
-    let load = position.loader(&server).await?;
-    let seed = server.games.next_seed();
-    let task = server.tasks.start(Workload::for_job(is_paid), move |task| {
-        let position = load()?;
+    let position = Workload::Positions.run(position.loader(&server).await?).await?;
+    let paid = is_paid.then(|| PaidRequest {
+        text: position.lab_request(&account, &settings),
+        only_resumes: resume,
+    });
+    let work = move |task: &Task, scope: &SpendingScope| {
         let open =
-            |name: &String| backends.open_scaled(name, settings.scale, &account, &task.cancel);
+            |name: &String| backends.open_for_lab(name, settings.scale, &account, &task.cancel);
         let opened = settings.backends.iter().map(open).collect::<Result<_>>()?;
-        position.compare(&settings, opened, seed, task)
-    })?;
+        position.compare(&settings, opened, scope, task)
+    };
+    let task = server.tasks.start(visitor, paid, server.games.next_seed(), work)?;
     task.poll().await.map(Json)
 }
 

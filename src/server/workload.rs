@@ -18,27 +18,26 @@ pub enum Workload {
     Positions,
     /// Agents' moves, and hints.
     Agents,
-    Simulation,
-    /// A noisy job, within whichever workload asks for it.
-    Noise,
+    /// Games' measurements on simulators. They never wait behind an experiment.
+    Measurements,
+    /// The noise lab and the lessons, on simulators.
+    Experiments,
+    /// The lab's noisy jobs, within whichever workload asks for them.
+    LabNoise,
     /// Waiting for a provider, which takes no processor.
     Provider,
 }
 
 /// In the order of [`Workload`]'s variants.
-static PERMITS: LazyLock<[Arc<Semaphore>; 6]> = LazyLock::new(|| {
+static PERMITS: LazyLock<[Arc<Semaphore>; 7]> = LazyLock::new(|| {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let spare = (cores - 1).max(1);
     // A move spends most of its time waiting for the disk.
-    [8 * cores, cores, spare, spare, spare, Semaphore::MAX_PERMITS]
+    [8 * cores, cores, spare, cores, spare, spare, Semaphore::MAX_PERMITS]
         .map(|size| Semaphore::new(size).into())
 });
 
 impl Workload {
-    pub fn for_job(is_paid: bool) -> Self {
-        if is_paid { Self::Provider } else { Self::Simulation }
-    }
-
     /// For work that is already off the request threads.
     pub fn run_here<T>(self, work: impl FnOnce() -> T) -> T {
         let _permit = tokio::runtime::Handle::current().block_on(PERMITS[self as usize].acquire());

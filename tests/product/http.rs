@@ -16,7 +16,12 @@ pub struct Server {
 
 impl Server {
     pub fn start(home: &Path, flags: &str) -> Self {
-        let mut process = Command::new(env!("CARGO_BIN_EXE_ketboard"))
+        Self::start_with(Command::new(env!("CARGO_BIN_EXE_ketboard")), home, flags)
+    }
+
+    /// With a command that runs `ketboard` in its own way.
+    pub fn start_with(mut ketboard: Command, home: &Path, flags: &str) -> Self {
+        let mut process = ketboard
             .args(["serve", "--port", "0"].into_iter().chain(flags.split_whitespace()))
             .env("KETBOARD_HOME", home)
             .env("AWS_EC2_METADATA_DISABLED", "true")

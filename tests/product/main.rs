@@ -10,6 +10,7 @@ mod cloud_chess;
 mod common;
 mod comparing;
 mod compiling;
+mod crowds;
 mod decode;
 mod eigen_chess;
 mod encodings;

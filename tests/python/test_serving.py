@@ -138,3 +138,36 @@ def test_the_lab_and_a_lesson_run_on_a_paid_backend(account_at):
     finding = page.experiment("lessons/bell-test/1/3/run", run)
     assert finding["origin"] == "unverified" and finding["figures"][0]["value"] > 2.4
     assert len(account.stand_in.jobs) == 2
+
+
+def waiting_experiment(page, path, body):
+    reply = page.ask(path, body)
+    while " job " not in reply["status"]:
+        reply = page.ask(f"tasks/{reply['task']}")
+
+
+def test_a_restart_loses_no_lab_or_lesson_and_only_a_press_buys_a_new_one(account_at):
+    account = account_at("ibm")
+    account.stand_in.queue = FOR_EVER
+    page = Page(account, "--max-jobs", 5)
+    opening = {"game": "checkers", "moves": ["c3^b4d4"], "backend": "sim"}
+    key = page.ask("games", {**opening, "white": "human", "black": "human"})["key"]
+    lab = {"backends": [page.backend], "shots": 200, "scale": 1, "position": {"key": key}}
+    lesson = {"backend": page.backend, "controls": {"shots": 200, "angle": 45}}
+    experiments = [("lab", lab), ("lessons/bell-test/1/3/run", lesson)]
+    for path, body in experiments:
+        waiting_experiment(page, path, body)
+        page.server.kill()
+        page.server.wait()
+        page = Page(account, "--max-jobs", 5)
+    assert len(account.stand_in.jobs) == 2
+    account.stand_in.queue = 0
+
+    # The page asks for the first by itself, and someone presses again for the second.
+    assert page.experiment("lab?resume=true", lab)["report"]["backends"][0]["shots"] == 200
+    assert page.experiment(*experiments[1])["origin"] == "unverified"
+    for path, body in experiments:
+        assert "run it again" in page.ask(f"{path}?resume=true", body, status=409)
+    assert len(account.stand_in.jobs) == 2
+    page.experiment("lab", lab)
+    assert len(account.stand_in.jobs) == 3

@@ -231,3 +231,16 @@ def test_a_job_that_was_never_sent_is_not_totalled(account_at):
     assert [job["stage"] for job in listing["jobs"]] == ["ready"]
     nothing = {"jobs": 0, "shots": 0, "seconds": 0, "cost": {}}
     assert listing["total"] == listing["backends"][account.stand_in.backend] == nothing
+
+
+def test_a_command_in_another_folder_is_told_of_the_open_job_that_it_duplicates(account_at):
+    account = account_at("ibm")
+    account.stand_in.queue = 10**9
+    compare = ["compare", "checkers", "c3^b4d4", *account.backend]
+    account.text(*compare, "--yes", "--max-wait", "1ms", code=None)
+    (job,) = account.stand_in.jobs
+    account.folder /= "elsewhere"
+    account.folder.mkdir()
+    account.fails(*compare, code=2, saying=f"job {job.id} (compare: ")
+    account.text("compare", "checkers", "g3^f4h4", *account.backend, code=2)
+    assert job.id not in account.err and len(account.stand_in.jobs) == 1

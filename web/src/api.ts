@@ -26,6 +26,9 @@ export function reason(error: unknown): string {
   return error instanceof Refusal ? error.message : "The server cannot be reached";
 }
 
+export const pause = (time: number): Promise<unknown> =>
+  new Promise((done) => setTimeout(done, time));
+
 /** With a body it is a POST. */
 export async function ask<T>(path: string, body?: unknown, init: RequestInit = {}): Promise<T> {
   const sent = body instanceof Blob ? body : JSON.stringify(body);

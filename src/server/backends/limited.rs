@@ -14,11 +14,17 @@ pub struct LimitedBackend {
     terms: Option<Terms>,
     /// Opened for its first job.
     inner: Option<Box<dyn Backend>>,
+    is_for_lab: bool,
 }
 
 impl LimitedBackend {
     pub fn new(name: &str, terms: Option<Terms>) -> Self {
-        Self { name: name.into(), terms, inner: None }
+        Self { name: name.into(), terms, inner: None, is_for_lab: false }
+    }
+
+    /// Its noisy jobs take turns with those of other labs.
+    pub fn for_lab(name: &str, terms: Terms) -> Self {
+        Self { is_for_lab: true, ..Self::new(name, Some(terms)) }
     }
 
     fn inner(&mut self) -> Result<&mut Box<dyn Backend>, Error> {
@@ -67,9 +73,10 @@ impl Backend for LimitedBackend {
                 self.name
             )));
         }
+        let takes_turns = is_dense && self.is_for_lab;
         let inner = self.inner()?;
-        let progress = if is_dense {
-            Workload::Noise.run_here(|| inner.advance(job))
+        let progress = if takes_turns {
+            Workload::LabNoise.run_here(|| inner.advance(job))
         } else {
             inner.advance(job)
         };

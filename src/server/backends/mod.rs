@@ -85,8 +85,8 @@ impl Backends {
         }
     }
 
-    /// The same, with a noisy simulator's errors scaled.
-    pub fn open_scaled(
+    /// The same for the noise lab, with a noisy simulator's errors scaled.
+    pub fn open_for_lab(
         &self,
         name: &str,
         scale: f64,
@@ -97,15 +97,14 @@ impl Backends {
         if !(0.0..=limits::NOISE_SCALE).contains(&scale) {
             return refuse(format!("the noise scale must be from 0 to {}", limits::NOISE_SCALE));
         }
-        let parsed: BackendName = name.parse()?;
-        let has_own_scale = parsed.device_and_settings().1.contains("scale=");
-        if parsed.kind() != BackendKind::Noisy || has_own_scale || scale == 1.0 {
+        if self.is_paid(name) {
             return Ok(self.open(name, account, cancel));
         }
-        Ok(Box::new(LimitedBackend::new(
-            &format!("{name},scale={scale}"),
-            Some(self.terms.clone()),
-        )))
+        let parsed: BackendName = name.parse()?;
+        let has_own_scale = parsed.device_and_settings().1.contains("scale=");
+        let is_scaled = parsed.kind() == BackendKind::Noisy && !has_own_scale && scale != 1.0;
+        let name = if is_scaled { format!("{name},scale={scale}") } else { name.to_owned() };
+        Ok(Box::new(LimitedBackend::for_lab(&name, self.terms.clone())))
     }
 
     /// The free ones come first.

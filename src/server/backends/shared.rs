@@ -13,14 +13,13 @@ use std::{
 
 use ketboard_backends::{Backend, Error, Job, Progress};
 use ketboard_circuits::Device;
-use ketboard_support::text::counted;
+use ketboard_support::{sync::locked, text::counted};
 use ketboard_workflows::{
     seed::{Seed, job_key},
     spending::ScopeId,
 };
 
 use super::ledger::{Ledger, LedgerEntry, Quota, shots_of};
-use crate::server::lock::locked;
 
 /// How long the first game waits for others to share its job.
 const GATHERING_TIME: Duration = Duration::from_secs(2);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ketboard_circuits::compile::Mode;
 use ketboard_games::{Side, Status};
-use ketboard_support::files;
+use ketboard_support::{files, sync::locked};
 use ketboard_workflows::{Result, record::Agents, refuse, session::Session};
 use serde::Serialize;
 use tokio::time::timeout;
@@ -16,7 +16,6 @@ use super::{
 };
 use crate::server::{
     limits,
-    lock::locked,
     position::{PositionView, ViewedPosition},
     refusal::{Refusal, Reply},
     workload::Workload,

@@ -8,9 +8,11 @@ use std::{
 };
 
 use ketboard_games::{Side, Status};
-use ketboard_support::files;
+use ketboard_support::{files, sync::locked};
 use ketboard_workflows::{
-    Error, Result, refuse,
+    Error, Result,
+    record::Record,
+    refuse,
     session::{Event, Session},
 };
 use tokio::{
@@ -26,7 +28,6 @@ use crate::server::{
     agents::{FALLBACK_AGENT, offered_agent},
     backends::{Backends, CancelFlag},
     limits,
-    lock::locked,
     refusal::{Refusal, Reply},
     workload::Workload,
 };
@@ -84,6 +85,10 @@ impl LiveGame {
     /// The key that opens the seat with this secret.
     pub fn key(&self, secret: &str) -> String {
         format!("{}{secret}", self.id)
+    }
+
+    pub fn has_moves(&self) -> bool {
+        self.snapshot.borrow().read(|session| has_moves(session.as_record()))
     }
 
     pub fn idle_time(&self) -> Duration {
@@ -156,7 +161,7 @@ impl LiveGame {
         if snapshot.read(Session::is_waiting) {
             let backend = snapshot.read(|session| session.as_record().backend.clone());
             let is_paid = backend.is_some_and(|name| self.backends.is_paid(&name));
-            self.measure(Workload::for_job(is_paid)).await?;
+            self.measure(if is_paid { Workload::Provider } else { Workload::Measurements }).await?;
             return Ok(true);
         }
         match snapshot.read(agent_to_move) {
@@ -216,6 +221,11 @@ impl LiveGame {
         })
         .await
     }
+}
+
+/// Whether anyone has played in a game, or begun to.
+pub fn has_moves(record: &Record) -> bool {
+    !record.moves.is_empty() || record.pending.is_some()
 }
 
 fn agent_to_move(session: &Session) -> Option<String> {

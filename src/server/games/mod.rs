@@ -1,7 +1,9 @@
 //! Games in progress. The `store` finds a `live` game by the key of one of its `seats`, and gives
-//! that seat's `access` to it. Requests read a game from its latest `snapshot`.
+//! that seat's `access` to it. Requests read a game from its latest `snapshot`. `capacity` says
+//! whether there is room for another.
 
 mod access;
+mod capacity;
 mod live;
 mod new_game;
 mod seats;

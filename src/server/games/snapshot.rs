@@ -6,10 +6,9 @@ use std::{
 };
 
 use ketboard_games::Side;
+use ketboard_support::sync::locked;
 use ketboard_workflows::session::Session;
 use serde::Serialize;
-
-use crate::server::lock::locked;
 
 /// What has become of the measurement that a move waits for.
 #[derive(Clone, Serialize)]

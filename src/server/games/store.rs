@@ -3,44 +3,54 @@
 use std::{
     collections::HashMap,
     fs,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{
         Arc, Mutex,
         atomic::{AtomicUsize, Ordering},
     },
+    time::SystemTime,
 };
 
-use ketboard_support::files;
+use ketboard_support::{files, sync::locked};
 use ketboard_workflows::{Error, Result, record::Record, seed::Seed, session::Session};
+use tokio::runtime::Handle;
 
 use super::{
     access::GameAccess,
-    live::LiveGame,
+    capacity::{Capacity, NoRoom},
+    live::{LiveGame, has_moves},
     new_game::NewGameRequest,
     seats::{Seats, secret},
 };
 use crate::server::{
     backends::Backends,
+    connections::Visitor,
     folder::Folder,
     limits,
-    lock::locked,
     refusal::{Refusal, Reply},
     workload::Workload,
 };
 
 const ID_LENGTH: usize = 12;
 const SEATS: &str = "seats";
+/// A record with no move is smaller than this, even with a large board's FEN.
+const MOVELESS_BYTES: u64 = 2048;
 
 pub struct GameStore {
     folder: Folder,
     backends: Arc<Backends>,
-    most_games: usize,
-    games: AtomicUsize,
+    capacity: Mutex<Capacity>,
     /// With how many seeds have been drawn from it.
     seed: Option<(Seed, AtomicUsize)>,
     open: Mutex<HashMap<String, Arc<LiveGame>>>,
-    /// Held while a game is read, so that none is ever in memory twice.
+    /// Held while a game is read or deleted, so that none is ever in memory twice.
     reading: tokio::sync::Mutex<()>,
+}
+
+/// When a record was saved, if it is small enough to have no move.
+fn moveless_since(record: &Path) -> Option<SystemTime> {
+    let file = fs::metadata(record).ok()?;
+    file.modified().ok().filter(|_| file.len() < MOVELESS_BYTES)
 }
 
 impl GameStore {
@@ -50,16 +60,18 @@ impl GameStore {
         most_games: usize,
         seed: Option<Seed>,
     ) -> Result<Self> {
-        let files = fs::read_dir(&folder.path)?.flatten();
-        let games = files
-            .filter(|file| file.path().extension().is_some_and(|ending| ending == SEATS))
-            .count()
-            .into();
+        let mut capacity = Capacity::new(most_games);
+        for file in fs::read_dir(&folder.path)?.flatten() {
+            let path = file.path();
+            if path.extension().is_some_and(|ending| ending == SEATS) {
+                let id = path.file_stem().unwrap_or_default().to_string_lossy();
+                capacity.add_stored(&id, moveless_since(&path.with_extension("json")));
+            }
+        }
         Ok(Self {
             folder,
             backends,
-            most_games,
-            games,
+            capacity: capacity.into(),
             seed: seed.map(|seed| (seed, 0.into())),
             open: Mutex::default(),
             reading: Default::default(),
@@ -99,33 +111,73 @@ impl GameStore {
         LiveGame::new(id, session, seats, seats_path, self.backends.clone(), backend)
     }
 
-    /// Counts one more game, unless that would pass the limit.
-    fn count_game(&self) -> Result {
-        let one_more = |games| (games < self.most_games).then_some(games + 1);
-        match self.games.fetch_update(Ordering::SeqCst, Ordering::SeqCst, one_more) {
-            Ok(_) => Ok(()),
-            Err(games) => Err(Error::Declined(format!(
-                "this server holds its limit of {games} games; `serve --max-games` raises it"
-            ))),
+    /// Deletes a game, unless it has a move, is in use or cannot be read.
+    async fn delete_if_moveless(self: &Arc<Self>, id: String) -> Reply<()> {
+        let _alone = self.reading.lock().await;
+        {
+            let mut open = locked(&self.open);
+            if open.get(&id).is_some_and(|game| Arc::strong_count(game) > 1) {
+                return Ok(());
+            }
+            open.remove(&id);
+        }
+        let store = self.clone();
+        let delete = move || {
+            if store.read_record(&id).is_ok_and(|record| !has_moves(&record)) {
+                fs::remove_file(store.path(&id, SEATS))?;
+                locked(&store.capacity).remove(&id);
+                fs::remove_file(store.path(&id, "json"))?;
+            }
+            Ok(())
+        };
+        Workload::Moves.run(delete).await
+    }
+
+    /// Counts a new game, if need be in place of one that has expired.
+    async fn admit(self: &Arc<Self>, id: &str, visitor: Visitor) -> Reply<()> {
+        loop {
+            let added = locked(&self.capacity).add(id, visitor, SystemTime::now());
+            match added {
+                Ok(()) => return Ok(()),
+                Err(NoRoom::UnlessDeleted(expired)) => self.delete_if_moveless(expired).await?,
+                Err(NoRoom::ForVisitor) => {
+                    return Err(Refusal::too_many(&format!(
+                        "your address has started its limit of {} games an hour",
+                        limits::GAMES_AN_HOUR
+                    )));
+                }
+                Err(NoRoom::OnServer(games)) => {
+                    return Err(Refusal::from(Error::Declined(format!(
+                        "this server holds its limit of {games} games; `serve --max-games` raises it"
+                    ))));
+                }
+            }
         }
     }
 
     /// Returns the key of its maker's seat.
-    pub async fn create(self: &Arc<Self>, new_game: NewGameRequest) -> Reply<String> {
+    pub async fn create(
+        self: &Arc<Self>,
+        new_game: NewGameRequest,
+        visitor: Visitor,
+    ) -> Reply<String> {
         let store = self.clone();
         let backend = new_game.backend.clone();
         self.backends.check(&backend)?;
         let work = move || {
             let (session, seats) = new_game.start()?;
-            store.count_game()?;
-            let session = session.with_seed(store.next_seed().0);
             let id = secret()[..ID_LENGTH].to_owned();
+            // Here, unlike in the request, it cannot be cut short between counting and saving.
+            if let Err(refusal) = Handle::current().block_on(store.admit(&id, visitor)) {
+                return Ok(Err(refusal));
+            }
+            let session = session.with_seed(store.next_seed().0);
             let makers_secret = seats.seats[0].secret.clone();
             let game = store.live_game(id, session, seats, &backend);
-            game.save()?;
-            Ok((game.key(&makers_secret), game))
+            game.save().inspect_err(|_| locked(&store.capacity).remove(&game.id))?;
+            Ok(Ok((game.key(&makers_secret), game)))
         };
-        let (key, game) = Workload::Positions.run(work).await?;
+        let (key, game) = Workload::Positions.run(work).await??;
         // If memory is full now, it is read from the disk later.
         _ = self.keep_open(game);
         Ok(key)
@@ -143,7 +195,10 @@ impl GameStore {
             Some(game) => game,
             None => self.reopen(id.into(), secret.into()).await?.ok_or_else(missing)?,
         };
-        GameAccess::open(game, secret).ok_or_else(missing)
+        let has_moves = game.has_moves();
+        let access = GameAccess::open(game, secret).ok_or_else(missing)?;
+        locked(&self.capacity).opened(id, has_moves, SystemTime::now());
+        Ok(access)
     }
 
     async fn reopen(self: &Arc<Self>, id: String, secret: String) -> Reply<Option<Arc<LiveGame>>> {
@@ -160,6 +215,10 @@ impl GameStore {
         }
     }
 
+    fn read_record(&self, id: &str) -> Result<Record> {
+        Record::read(&files::read_text(&self.path(id, "json"))?)
+    }
+
     /// A game from the disk, if it is there and the secret opens one of its seats.
     fn read(&self, id: String, secret: &str) -> Result<Option<LiveGame>> {
         let seats_path = self.path(&id, SEATS);
@@ -170,7 +229,7 @@ impl GameStore {
         if seats.find(secret).is_none() {
             return Ok(None);
         }
-        let record = Record::read(&files::read_text(&self.path(&id, "json"))?)?;
+        let record = self.read_record(&id)?;
         let backend = record.backend.clone().unwrap_or("sim".into());
         Ok(Some(self.live_game(id, Session::from_record(record)?, seats, &backend)))
     }

@@ -8,7 +8,7 @@ use ketboard_workflows::{
     compare::{ComparisonReport, QuickComparison, compare_session},
     refuse,
     report::Report,
-    seed::Seed,
+    spending::SpendingScope,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -52,12 +52,18 @@ impl LabSettings {
 }
 
 impl ViewedPosition {
+    /// All that shapes a lab's paid jobs. The journal keeps its digest, so it must not change.
+    pub fn lab_request(&self, account: &str, settings: &LabSettings) -> String {
+        let moves = self.session.moves().join(" ");
+        format!("lab {account} {} {} {} {moves}", self.viewer, settings.shots, settings.mode)
+    }
+
     /// Returns a [`LabResult`].
     pub fn compare(
         &self,
         settings: &LabSettings,
         backends: Vec<Box<dyn Backend>>,
-        seed: Seed,
+        scope: &SpendingScope,
         task: &Task,
     ) -> Result<Value> {
         let circuits = self.session.position_circuits(None, None)?;
@@ -65,8 +71,8 @@ impl ViewedPosition {
             check_size(&source.circuit)?;
         }
         let viewer = self.is_secret.then_some(self.viewer);
-        let request = QuickComparison { viewer, mode: settings.mode, shots: settings.shots, seed };
-        let study = compare_session(&self.session, &request, backends, &mut |status, _| {
+        let request = QuickComparison { viewer, mode: settings.mode, shots: settings.shots };
+        let study = compare_session(&self.session, &request, scope, backends, &mut |status, _| {
             task.set_status(status)
         })?;
         let report = ComparisonReport::of(&study)?;

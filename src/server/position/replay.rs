@@ -3,9 +3,8 @@
 
 use std::{collections::VecDeque, sync::Mutex};
 
+use ketboard_support::sync::locked;
 use ketboard_workflows::{Result, session::Session};
-
-use crate::server::lock::locked;
 
 const SPACING: usize = 16;
 const MOST_KEPT: usize = 96;

@@ -2,7 +2,7 @@
 
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
-import { ask, reason, Refusal } from "../api";
+import { ask, pause, reason, Refusal } from "../api";
 import type { Action, GameState, StateReply } from "../types";
 
 export interface Live {
@@ -13,8 +13,6 @@ export interface Live {
   refusal?: string;
   act: (action: Action) => void;
 }
-
-const pause = (time: number) => new Promise((done) => setTimeout(done, time));
 
 /** A browser has few connections to one server, so a hidden tab gives its own up. */
 function whenVisible(): Promise<unknown> {

@@ -36,6 +36,10 @@ pub fn begin_command(
     Ok(None)
 }
 
+pub fn begin_served(_key: &str, _seed: u64) -> Result<Option<ResumableCommand>> {
+    Ok(None)
+}
+
 pub fn keep_limits(_run: &str, _: Limits) -> Result {
     Ok(())
 }

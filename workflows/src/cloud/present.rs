@@ -15,6 +15,11 @@ pub fn begin_command(key: &str, parts: &[String], seed: u64) -> Result<Option<Re
     Ok(Some(ResumableCommand::begin(key, parts, seed)?))
 }
 
+/// The same, for a request to a server.
+pub fn begin_served(key: &str, seed: u64) -> Result<Option<ResumableCommand>> {
+    Ok(Some(ResumableCommand::begin_served(key, seed)?))
+}
+
 /// Makes these limits hold for the rest of a run.
 pub fn keep_limits(run: &str, limits: Limits) -> Result {
     Ok(Journal::open()?.keep_limits(run, limits)?)

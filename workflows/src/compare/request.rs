@@ -24,7 +24,7 @@ use crate::{
     run::{read_program, with_measurements},
     seed::Seed,
     session::Session,
-    spending::{Delivery, ResumeKey, ScopeId, SpendingScope},
+    spending::{Delivery, ResumeKey, SpendingScope},
 };
 
 /// What is compared when no backend and no counts are given.
@@ -181,7 +181,7 @@ pub fn compare(
     Ok(scope.deliver_part(study, failure))
 }
 
-/// A comparison of a game in progress, which nothing will take up again if it is cut short.
+/// A comparison of a game in progress.
 pub struct QuickComparison {
     /// Who reads the report, which tells them nothing that they must not know.
     pub viewer: Option<Side>,
@@ -189,21 +189,20 @@ pub struct QuickComparison {
     pub mode: Mode,
     /// Shots of each circuit.
     pub shots: usize,
-    /// Makes simulators repeat themselves.
-    pub seed: Seed,
 }
 
 /// Runs the circuits of a session's position on each backend, passing on the status of any wait.
 pub fn compare_session(
     session: &Session,
-    &QuickComparison { viewer, mode, shots, seed }: &QuickComparison,
+    &QuickComparison { viewer, mode, shots }: &QuickComparison,
+    scope: &SpendingScope,
     backends: Vec<Box<dyn Backend>>,
     waiting: &mut dyn FnMut(&str, Duration),
 ) -> Result<Study> {
     let sampling = Sampling {
         shots,
-        seed,
-        scope: ScopeId::fresh(),
+        seed: scope.seed,
+        scope: scope.id.clone(),
         max_wait: None,
         qubits: None,
         calibrate: false,

@@ -7,8 +7,7 @@ mod resume_key;
 mod scope;
 
 pub(crate) use resume_key::{ResumeKey, server_scope};
-pub(crate) use scope::SpendingScope;
-pub use scope::{Delivery, ScopeId};
+pub use scope::{Delivery, ScopeId, SpendingScope};
 
 use crate::{cloud, error::Result};
 

@@ -40,8 +40,11 @@ impl ScopeId {
     }
 }
 
-pub(crate) struct SpendingScope {
+/// The jobs of one call, which the same call takes up again until they are delivered.
+pub struct SpendingScope {
+    /// What its jobs are named after.
     pub id: ScopeId,
+    /// The seed that the call first had.
     pub seed: Seed,
     /// Its entry in the journal, if it may cost money.
     command: Option<ResumableCommand>,
@@ -54,7 +57,7 @@ impl SpendingScope {
     }
 
     /// Takes up the scope that the same call left unfinished, or else begins one.
-    pub fn begin(key: &ResumeKey, may_pay: bool, terms: &Terms) -> Result<Self> {
+    pub(crate) fn begin(key: &ResumeKey, may_pay: bool, terms: &Terms) -> Result<Self> {
         let seed = Seed::or_fresh(key.seed());
         if !may_pay || terms.dry_run {
             return Ok(Self::unjournalled(seed));
@@ -69,11 +72,22 @@ impl SpendingScope {
             terms.user.tell("This command was cut short before, so it takes up the same jobs.");
         }
         terms.user.began_paid_run(&command.run);
-        Ok(Self {
-            id: ScopeId(command.run.clone()),
-            seed: Seed(command.seed),
-            command: Some(command),
-        })
+        Ok(Self::of(command))
+    }
+
+    /// The same, for a paid `request` that a visitor makes of a `server`.
+    pub fn begin_served(server: &ScopeId, request: &str, seed: Seed) -> Result<Self> {
+        let command = cloud::begin_served(&server.job_key(request), seed.0)?;
+        Ok(command.map_or_else(|| Self::unjournalled(seed), Self::of))
+    }
+
+    fn of(command: ResumableCommand) -> Self {
+        Self { id: ScopeId(command.run.clone()), seed: Seed(command.seed), command: Some(command) }
+    }
+
+    /// Whether an earlier call began it.
+    pub fn is_resumed(&self) -> bool {
+        self.command.as_ref().is_some_and(|command| command.resumed)
     }
 
     /// After this, the same call takes new shots.
@@ -84,12 +98,12 @@ impl SpendingScope {
         Ok(())
     }
 
-    pub fn deliver<T>(self, results: T) -> Delivery<T> {
+    pub(crate) fn deliver<T>(self, results: T) -> Delivery<T> {
         self.deliver_part(results, None)
     }
 
     /// Results that lack a part, if there was a `failure`.
-    pub fn deliver_part<T>(self, results: T, failure: Option<Error>) -> Delivery<T> {
+    pub(crate) fn deliver_part<T>(self, results: T, failure: Option<Error>) -> Delivery<T> {
         Delivery { results, scope: self, failure }
     }
 }

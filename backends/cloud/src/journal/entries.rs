@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc, time::Duration};
 
-use ketboard_backends::{Error, Job, Shots, Source, Usage};
+use ketboard_backends::{Error, Job, Program, Shots, Source, Usage};
 use ketboard_circuits::Device;
 use ketboard_support::text::quote;
 use rusqlite::params;
@@ -54,6 +54,17 @@ pub struct Submission {
     pub(crate) request: Request,
     /// When it was planned, in seconds since 1970.
     pub created: f64,
+}
+
+impl Submission {
+    /// A new calibration changes a job's programs, and another path to its file changes its title.
+    fn is_like(&self, other: &Self) -> bool {
+        let own_programs = self.job.programs.iter().map(Program::qasm);
+        let has_same_programs = own_programs.eq(other.job.programs.iter().map(Program::qasm));
+        let has_same_purpose =
+            self.job.title == other.job.title && self.job.subject == other.job.subject;
+        self.backend == other.backend && (has_same_programs || has_same_purpose)
+    }
 }
 
 /// What is sent to a provider. It holds no credential.
@@ -191,6 +202,16 @@ impl Journal {
     /// Gives up on a damaged entry. Its row stays, but belongs to no job and no run.
     pub fn forget_damaged(&self, damaged: &Damaged) -> Result<(), Error> {
         self.change("UPDATE jobs SET key = '', run = '' WHERE tag = ?", [&damaged.tag])
+    }
+
+    /// The jobs of other runs that are open at a provider, and look like one of these `entries`.
+    pub(crate) fn duplicates_of(&self, entries: &[Entry], run: &str) -> Result<Vec<Entry>, Error> {
+        let others = self.read_where("results IS NULL AND run != ?", run)?.into_iter().flatten();
+        let is_duplicate = |other: &Entry| {
+            matches!(other.state.stage, Stage::Unsure | Stage::Sent)
+                && entries.iter().any(|entry| entry.submission.is_like(&other.submission))
+        };
+        Ok(others.filter(is_duplicate).collect())
     }
 
     /// The entries of one game or command, oldest first.

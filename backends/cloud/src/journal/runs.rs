@@ -1,6 +1,7 @@
 //! Runs: the games and commands that jobs belong to, and that limits hold for.
 
 use ketboard_backends::{Error, Limits, Usage};
+use rusqlite::params;
 use uuid::Uuid;
 
 use super::{Journal, Lock, State, from_json, to_json};
@@ -19,6 +20,10 @@ pub struct ResumableCommand {
     lock: Lock,
 }
 
+fn digest(text: &str) -> String {
+    Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string()
+}
+
 impl ResumableCommand {
     /// Takes up an unfinished run of this command that no live process has, or else begins one.
     ///
@@ -26,11 +31,10 @@ impl ResumableCommand {
     /// a part in common with it shares its run, until that part is finished.
     pub fn begin(command: &str, parts: &[String], seed: u64) -> Result<Self, Error> {
         let journal = Journal::open()?;
-        let digest = |text: &str| Uuid::new_v5(&Uuid::nil(), text.as_bytes()).to_string();
         let mut keys = vec![digest(command)];
         keys.extend(parts.iter().map(|part| digest(part)));
         journal.atomically(|| {
-            let command = match Self::take_up(&journal, &keys)? {
+            let command = match Self::take_up(&journal, &keys, true)? {
                 Some(command) => command,
                 None => Self::start(&journal, &keys, seed)?,
             };
@@ -41,12 +45,23 @@ impl ResumableCommand {
         })
     }
 
-    fn take_up(journal: &Journal, keys: &[String]) -> Result<Option<Self>, Error> {
-        // A run that never got as far as a job has nothing to take up, and must not pass on its limits.
+    /// [`ResumableCommand::begin`], for a request to a server. Its jobs are parts of the server's
+    /// own, so the journal holds none under its name.
+    pub fn begin_served(request: &str, seed: u64) -> Result<Self, Error> {
+        let journal = Journal::open()?;
+        let keys = [digest(request)];
+        journal.atomically(|| match Self::take_up(&journal, &keys, false)? {
+            Some(command) => Ok(command),
+            None => Self::start(&journal, &keys, seed),
+        })
+    }
+
+    /// A command that never got as far as a job has nothing to take up, and must not pass on its limits.
+    fn take_up(journal: &Journal, keys: &[String], needs_job: bool) -> Result<Option<Self>, Error> {
         let query = "SELECT substr(id, 1, instr(id || ' ', ' ') - 1) AS name, seed FROM runs
-            WHERE unfinished = ? AND name IN (SELECT run FROM jobs) ORDER BY rowid";
+            WHERE unfinished = ? AND (NOT ? OR name IN (SELECT run FROM jobs)) ORDER BY rowid";
         for key in keys {
-            for (run, seed) in journal.rows::<(String, String)>(query, [key])? {
+            for (run, seed) in journal.rows::<(String, String)>(query, params![key, needs_job])? {
                 if let Some(lock) = journal.lock(&run)? {
                     let seed = from_json(&seed)?;
                     return Ok(Some(Self { run, seed, resumed: true, keys: keys.to_vec(), lock }));

@@ -109,13 +109,9 @@ impl PaidBackend {
             let limits = journal.limits(run, self.terms.limits)?;
             let used = journal.usage(run)?;
             let remote = self.remote.as_ref().map(|(remote, _)| &**remote);
-            self.terms.user.agree(&order::quote(
-                entries,
-                remote,
-                limits,
-                &used,
-                &*self.terms.user,
-            ))?;
+            let mut quote = order::quote(entries, remote, limits, &used, &*self.terms.user);
+            quote.extend(journal.duplicates_of(entries, run)?.iter().map(order::duplicate_row));
+            self.terms.user.agree(&quote)?;
             self.agreed = true;
         }
         Ok(())

@@ -209,3 +209,14 @@ pub fn quote(
     rows.push(("limits", limits.describe(used)));
     rows
 }
+
+/// The row of a quote that names an open job which the user may be about to buy again.
+pub fn duplicate_row(other: &Entry) -> (&'static str, String) {
+    let name = other.name();
+    let title = &other.submission.job.title;
+    let date = journal::date(other.submission.created);
+    let warning = format!(
+        "job {name} ({title}, {date}) looks like the same job, and is still open. To take it up instead, go on where it began: in the same folder, or with the same saved game. `ketboard jobs fetch {name}` gets its shots"
+    );
+    ("duplicate", warning)
+}

@@ -13,10 +13,12 @@ use super::{
     setup::{ExperimentSetup, protocol_named},
 };
 use crate::{
+    backends::recall_or_compile,
     circuits::Compiler,
     error::{Error, Result},
     lessons::verdict::Verdict,
-    seed::job_key,
+    seed::Seed,
+    spending::SpendingScope,
 };
 
 /// The answer to an experiment: enough to draw its conclusion again.
@@ -51,28 +53,39 @@ impl Experiment {
         })
     }
 
-    /// Its one job, compiled for a backend's device. The seed is for simulators.
-    fn job(&self, device: Option<Arc<Device>>, seed: u64) -> Result<Job> {
+    /// Its one job, compiled for a backend's device.
+    fn job(&self, key: &str, device: Option<Arc<Device>>, seed: u64) -> Result<Job> {
         let circuits = self.setup.protocol.circuits(self.settings);
         let compiler = Compiler::default().for_device(device.as_ref());
         let program = |circuit: &Circuit| {
             Ok(Program::of(compiler.program(circuit)?.as_ref().unwrap_or(circuit))?)
         };
         let programs = circuits.iter().map(program).collect::<Result<_>>()?;
-        let mut job = Job::new(job_key(), programs, self.settings.shots, seed);
+        let mut job = Job::new(key, programs, self.settings.shots, seed);
         job.title = circuits.into_iter().next().unwrap_or_default().title;
-        job.device = device;
         Ok(job)
     }
 
-    /// Runs the job on a backend, and waits for it, passing on its status.
+    /// Runs the job on a backend, and waits for it, passing on its status. The seed is for simulators.
     pub fn run(
         &self,
         backend: &mut dyn Backend,
         seed: u64,
         waiting: &mut dyn FnMut(&str, Duration),
     ) -> Result<ExperimentReport> {
-        let job = self.job(backend.device()?, seed)?;
+        self.run_in(&SpendingScope::unjournalled(Seed(seed)), backend, waiting)
+    }
+
+    /// [`Experiment::run`], taking up the job that its scope may already have.
+    #[doc(hidden)]
+    pub fn run_in(
+        &self,
+        scope: &SpendingScope,
+        backend: &mut dyn Backend,
+        waiting: &mut dyn FnMut(&str, Duration),
+    ) -> Result<ExperimentReport> {
+        let key = scope.id.job_key("experiment");
+        let job = recall_or_compile(backend, &key, |device| self.job(&key, device, scope.seed.0))?;
         let shots = job.finish(backend, None, waiting)?;
         self.report(backend.name(), &shots)
     }
