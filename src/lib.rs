@@ -50,7 +50,7 @@ pub use ketboard_workflows::bank;
 #[doc(hidden)]
 pub use ketboard_workflows::qiskit_bridge;
 pub use ketboard_workflows::{
-    Error, Remedy,
+    Error, Remedy, Tolerance,
     arena::Batch,
     backends::{BackendChain, open_backend, open_device},
     lessons::{self, run_protocol},

@@ -1,6 +1,6 @@
 //! Circuits: what games write, compilers rewrite and backends run.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use ketboard_support::text::counted;
 
@@ -41,6 +41,29 @@ pub struct Step {
     pub text: String,
 }
 
+impl Step {
+    /// The text of a step that prepares a state directly. Its number is that of the last move before it.
+    pub const CHECKPOINT: &str = "checkpoint";
+    /// The text of a step that works out a flag, and the flag's label.
+    pub const CHECK: &str = "check";
+    const PLACE: &str = "place ";
+
+    /// The gates of a move.
+    pub fn new(number: usize, text: impl Into<String>) -> Self {
+        Self { number, text: text.into() }
+    }
+
+    /// The gate that gives a qubit to a certain piece, for a move to act on.
+    pub fn placing(number: usize, square: impl std::fmt::Display) -> Self {
+        Self::new(number, format!("{}{square}", Self::PLACE))
+    }
+
+    fn is_move(&self) -> bool {
+        ![Self::CHECKPOINT, Self::CHECK].contains(&self.text.as_str())
+            && !self.text.starts_with(Self::PLACE)
+    }
+}
+
 impl std::fmt::Display for Step {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}. {}", self.number, self.text)
@@ -61,7 +84,7 @@ impl Circuit {
 
     /// Groups the gates and fences that follow under a move.
     pub fn begin_step(&mut self, number: usize, text: impl Into<String>) {
-        self.steps.push(Step { number, text: text.into() });
+        self.steps.push(Step::new(number, text));
     }
 
     /// Appends an operation to the latest step.
@@ -230,6 +253,33 @@ impl Circuit {
             *step = (latest < usize::MAX).then_some(latest);
         }
         self.instructions.sort_by_key(|instruction| instruction.step.unwrap_or(usize::MAX));
+    }
+
+    fn steps_with_gates(&self) -> impl Iterator<Item = usize> {
+        let gates = self.instructions.iter().filter(|own| matches!(own.op, Op::Gate(_)));
+        gates.filter_map(|instruction| instruction.step)
+    }
+
+    /// The numbers of the moves whose own gates it holds, in order.
+    pub fn moves_run(&self) -> Vec<usize> {
+        let steps = self.steps_with_gates().filter_map(|step| self.steps.get(step));
+        let numbers =
+            BTreeSet::from_iter(steps.filter(|step| step.is_move()).map(|step| step.number));
+        numbers.into_iter().collect()
+    }
+
+    /// The number of the move whose state it prepares directly, if it does.
+    pub fn checkpoint(&self) -> Option<usize> {
+        self.steps.iter().find(|step| step.text == Step::CHECKPOINT).map(|step| step.number)
+    }
+
+    /// Drops the fence of each step that has no gate left, and with it the step's caption.
+    #[doc(hidden)]
+    pub fn drop_idle_fences(&mut self) {
+        let busy = BTreeSet::from_iter(self.steps_with_gates());
+        self.instructions.retain(|Instruction { op, step }| {
+            !matches!(op, Op::Fence(_)) || step.is_none_or(|step| busy.contains(&step))
+        });
     }
 
     /// The number of gates on two or more qubits.

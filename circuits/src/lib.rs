@@ -25,6 +25,7 @@ mod device;
 pub mod draw;
 mod expr;
 mod gate;
+pub mod history;
 mod labels;
 pub mod limits;
 pub mod matrix;

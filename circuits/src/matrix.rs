@@ -44,6 +44,16 @@ impl Matrix {
         }
     }
 
+    /// Whether it changes nothing but phases.
+    pub(crate) fn is_diagonal(&self) -> bool {
+        (0..self.size()).all(|column| self.column(column).all(|(row, _)| row == column))
+    }
+
+    /// Whether it takes some basis state to a superposition.
+    pub(crate) fn mixes(&self) -> bool {
+        (0..self.size()).any(|column| self.column(column).count() > 1)
+    }
+
     /// The basis states that `column` can turn into, with their amplitudes.
     pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = (usize, Complex64)> + '_ {
         (0..self.size())

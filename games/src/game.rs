@@ -185,9 +185,10 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    /// Its circuit in a game that prepares the odds directly.
-    pub fn numbered(self, game: &str, mode: Mode) -> Readout {
-        Readout::numbered(&format!("{game}: {}", self.question), mode, Vec::new(), self.outcomes)
+    /// A circuit that prepares its odds directly, for the move with this number.
+    pub fn prepared(self, game: &str, number: usize, mode: Mode) -> Readout {
+        let title = format!("{game}: {}", self.question);
+        Readout::of_odds(&title, number, mode, Vec::new(), self.outcomes)
     }
 }
 
@@ -256,6 +257,24 @@ pub trait Measurable {
     /// What to compile in `mode`: a circuit for each waiting measurement or, if none waits, for
     /// each independent part of the position.
     fn readouts(&self, mode: Mode) -> Vec<Readout>;
+
+    /// Circuits for the measurements that may follow the waiting ones in this move, in order. They
+    /// ride in the same job, to spare a wait in a queue.
+    fn readouts_ahead(&self, _mode: Mode) -> Vec<Readout> {
+        Vec::new()
+    }
+
+    /// What each outcome of a circuit that was sent `ahead` says of the first waiting measurement:
+    /// the name of one of its outcomes, or `None` if it has been ruled out since. There is no answer
+    /// if the circuit is about something else. The caller checks that the odds come out exact.
+    fn reread(&self, ahead: &Readout) -> Option<Vec<Option<String>>> {
+        Some(ahead.outcomes.iter().map(|outcome| Some(outcome.name.clone())).collect())
+    }
+
+    /// If its options let it measure nothing at all, an option that would change that.
+    fn option_to_measure(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The circuit of one uncertain piece, in a game whose pieces have names.
     fn readout_of(&self, _piece: &str, _mode: Mode) -> Option<Readout> {

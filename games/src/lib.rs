@@ -24,6 +24,7 @@ mod catalogue;
 mod checkers;
 mod chess;
 mod cloud_chess;
+mod deciding;
 mod eigen_chess;
 mod game;
 mod gesture;

@@ -1,10 +1,11 @@
 //! A circuit, with what its bitstrings mean.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use ketboard_circuits::{
     Bits, Circuit,
     compile::{Mode, Savings, prepare_odds},
+    history::Cone,
 };
 
 /// One way that a measurement can come out.
@@ -62,6 +63,32 @@ pub struct Readout {
     pub outcomes: Vec<Outcome>,
     /// The outcome that each valid bitstring names. Any other bitstring is invalid.
     pub valid: BTreeMap<Bits, usize>,
+    /// For a deciding circuit on a device: how far its odds among valid shots are expected to be from
+    /// the exact ones, as a total variation distance.
+    pub expected_bias: Option<f64>,
+    /// Those odds, unless the circuit is too large to work them out.
+    pub expected_odds: Option<Vec<f64>>,
+    pub(crate) deciding: Option<Deciding>,
+}
+
+/// What a deciding circuit could also have been.
+#[derive(Clone, Debug)]
+pub(crate) struct Deciding {
+    /// The number of the move that asks.
+    pub number: usize,
+    pub origin: Origin,
+    /// What it asks about, in a game whose circuits may answer a question that is not yet put.
+    pub subject: String,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Origin {
+    /// The game wrote its gates.
+    Gates,
+    /// It is one cut of a history.
+    History(Arc<Cone>),
+    /// It prepares the odds directly.
+    Odds,
 }
 
 impl Readout {
@@ -75,7 +102,18 @@ impl Readout {
     ) -> Self {
         let savings = Savings::default();
         let valid = valid.into_iter().collect();
-        Self { circuit, mode, savings, is_program: false, squares, outcomes, valid }
+        Self {
+            circuit,
+            mode,
+            savings,
+            is_program: false,
+            squares,
+            outcomes,
+            valid,
+            expected_bias: None,
+            expected_odds: None,
+            deciding: None,
+        }
     }
 
     /// Numbers the outcomes in binary, and prepares their odds directly.
@@ -85,16 +123,6 @@ impl Readout {
         let width = circuit.bits.len();
         let valid = (0..odds.len()).map(|number| (Bits::from_number(width, number as u64), number));
         Self::new(circuit, mode, squares, outcomes, valid)
-    }
-
-    /// That takes the fewest qubits, so it is most games' `compact` mode.
-    pub fn numbered_if_compact(self) -> Self {
-        match self.mode {
-            Mode::Compact => {
-                Self::numbered(&self.circuit.title, self.mode, self.squares, self.outcomes)
-            }
-            _ => self,
-        }
     }
 
     /// The circuit.

@@ -61,3 +61,7 @@ class Readout(Circuit):
     outcomes: dict[str, str] = dataclasses.field(hash=False)
     #: The exact chance of each outcome.
     odds: dict[str, float] = dataclasses.field(hash=False)
+    #: The numbers of the moves whose gates it runs.
+    moves_run: list[int] = dataclasses.field(hash=False)
+    #: On a device, how far a deciding circuit's odds among valid shots should be from the exact ones.
+    expected_bias: float | None

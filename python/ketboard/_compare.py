@@ -27,6 +27,7 @@ class Comparison:
     repeat: int | None
     seed: int | None
     mode: Mode | None
+    tolerance: float | None
     qubits: list[int] | None
     calibrate: bool
     with_model: bool
@@ -54,6 +55,7 @@ def compare(
     repeat: int | None = None,
     seed: int | None = None,
     mode: Mode | None = None,
+    tolerance: float | None = None,
     qubits: Iterable[int] | None = None,
     calibrate: bool = False,
     with_model: bool = False,
@@ -72,6 +74,7 @@ def compare(
         # By its moves and not by a file, so that a paid comparison knows itself again when resumed.
         record = json.loads(subject._session.record())
         mode = mode or record["mode"]
+        tolerance = record.get("tolerance") if tolerance is None else tolerance
         described = {
             "game": record["game"],
             "options": [(name, str(value)) for name, value in record["options"].items()],
@@ -85,7 +88,7 @@ def compare(
         described = _described(subject)
     is_many = isinstance(backends, Iterable) and not isinstance(backends, str)
     lent = Backends(backends if is_many else [backends], budget)
-    settings = [shots, repeat, seed, mode, qubits]
+    settings = [shots, repeat, seed, mode, tolerance, qubits]
     would_run = lent.names or calibrate or with_model or any(own is not None for own in settings)
     if "saved" in described and would_run:
         raise InputError(
@@ -98,6 +101,7 @@ def compare(
         repeat=whole_or_none("repeat", repeat, 1000),
         seed=whole_or_none("seed", seed),
         mode=mode,
+        tolerance=tolerance,
         qubits=[whole("qubits", qubit) for qubit in ([] if qubits is None else qubits)] or None,
         calibrate=bool(calibrate),
         with_model=bool(with_model),

@@ -3,6 +3,7 @@
 import copy
 import json
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
@@ -46,11 +47,14 @@ class Game:
         budget: Budget | None = None,
         seed: int | None = None,
         mode: Mode | None = None,
+        tolerance: float | None = None,
         options: Mapping[str, object] | None = None,
         **more: object,
     ) -> None:
         texts = [(name, str(value)) for name, value in given(options, more).items()]
-        self._adopt(_native.Session(game, texts), backend, budget, seed, mode)
+        self._adopt(_native.Session(game, texts), backend, budget, seed, mode, tolerance)
+        if note := self._session.idle_backend_note():
+            warnings.warn(note, stacklevel=2)
         for move in moves.split() if isinstance(moves, str) else moves:
             self.play(move)
 
@@ -61,11 +65,12 @@ class Game:
         budget: Budget | None,
         seed: int | None = None,
         mode: Mode | None = None,
+        tolerance: float | None = None,
     ) -> Self:
         backends = Backends(["sim" if backend is None else backend], budget)
         seed = whole_or_none("seed", seed)
         with backends.lent():
-            session.set(backends.names[0], checked(budget), seed, mode)
+            session.set(backends.names[0], checked(budget), seed, mode, tolerance)
         self._session = session
         self._budget = budget
         self._backend = backend
@@ -193,10 +198,10 @@ class Game:
         return Circuit(**json.loads(self._session.circuit(mode, _text(device))))
 
     def circuits(
-        self, move: str | None = None, *, mode: Mode | None = None, device: Path | None = None
+        self, move: str | None = None, *, mode: Mode | None = None, device: Path | None = None, tolerance: float | None = None
     ) -> list[Readout]:
         """A circuit for each independent part of the position, or of a move's first measurement."""
-        found = self._session.circuits(move, mode, _text(device))
+        found = self._session.circuits(move, mode, _text(device), tolerance)
         return [Readout(**fields) for fields in json.loads(found)]
 
     def qasm(

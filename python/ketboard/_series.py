@@ -27,6 +27,7 @@ class Series:
     seed: int | None
     backend: Backend
     mode: str | None
+    tolerance: float | None
     max_moves: int | None
     move_time: str | None
     threads: int | None

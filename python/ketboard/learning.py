@@ -55,7 +55,7 @@ class Batch:
     """
 
     def __init__(self, games: int, *, seed: int | None = None, **options: Any) -> None:
-        if unused := sorted({"backend", "budget", "mode"} & set(options)):
+        if unused := sorted({"backend", "budget", "mode", "tolerance"} & set(options)):
             raise InputError(f"a batch runs no circuit, so it takes no `{unused[0]}`")
         self._games, self._start = whole("games", games), Game("checkers", **options)
         if self._start.status != "ongoing":

@@ -27,6 +27,7 @@ pub struct Series {
     first: u64,
     seed: Option<u64>,
     mode: Option<String>,
+    tolerance: Option<f64>,
     max_moves: Option<u32>,
     move_time: Option<String>,
     threads: Option<usize>,
@@ -44,8 +45,14 @@ impl Series {
     }
 
     fn translated(self, backend: Option<&str>) -> Result<arena::Series, Error> {
-        if self.mode.is_some() && backend.is_none() {
-            return Err(Error::Input("`mode` says how to compile, so it needs a `backend`".into()));
+        for (name, is_given) in
+            [("mode", self.mode.is_some()), ("tolerance", self.tolerance.is_some())]
+        {
+            if is_given && backend.is_none() {
+                return Err(Error::Input(format!(
+                    "`{name}` says how to compile, so it needs a `backend`"
+                )));
+            }
         }
         let defaults = arena::Series::new(&self.game, self.pairing()?, self.games);
         let move_time = self.move_time.as_deref().map(duration).transpose();
@@ -56,6 +63,7 @@ impl Series {
             seed: self.seed,
             backend: backend.map(str::parse).transpose()?,
             mode: caller::mode(self.mode.as_deref())?.unwrap_or_default(),
+            tolerance: caller::tolerance(self.tolerance)?,
             max_moves: self.max_moves.unwrap_or(defaults.max_moves),
             move_time: move_time.unwrap_or(defaults.move_time),
             threads: self.threads,

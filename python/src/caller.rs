@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ketboard::{BackendError, Device, Error, Mode, Terms, User, text::plain};
+use ketboard::{BackendError, Device, Error, Mode, Terms, Tolerance, User, text::plain};
 use pyo3::prelude::*;
 
 use crate::errors::keyword;
@@ -66,4 +66,8 @@ pub fn device(name: Option<&str>) -> Result<Option<Arc<Device>>, Error> {
 
 pub fn mode(name: Option<&str>) -> Result<Option<Mode>, Error> {
     name.map(str::parse).transpose().map_err(Error::Input)
+}
+
+pub fn tolerance(bias: Option<f64>) -> Result<Option<Tolerance>, Error> {
+    bias.map(Tolerance::try_from).transpose().map_err(Error::Input)
 }

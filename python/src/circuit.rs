@@ -29,5 +29,7 @@ pub fn readout_fields(readout: &Readout) -> Result<Value, Error> {
     fields["outcomes"] =
         readout.bitstrings().map(|(bits, own)| (bits.to_string(), own.name.as_str())).collect();
     fields["odds"] = readout.outcomes().iter().map(|own| (own.name.as_str(), own.chance)).collect();
+    fields["moves_run"] = json!(readout.circuit().moves_run());
+    fields["expected_bias"] = json!(readout.expected_bias);
     Ok(fields)
 }

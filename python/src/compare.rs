@@ -47,6 +47,7 @@ pub struct Comparison {
     repeat: Option<u16>,
     seed: Option<u64>,
     mode: Option<String>,
+    tolerance: Option<f64>,
     qubits: Option<Vec<usize>>,
     calibrate: bool,
     with_model: bool,
@@ -70,7 +71,12 @@ impl Comparison {
             repeat: self.repeat.unwrap_or(defaults.repeat),
             calibrate: self.calibrate,
             with_model: self.with_model,
-            measuring: Measuring { seed: self.seed, mode, qubits: self.qubits.clone() },
+            measuring: Measuring {
+                seed: self.seed,
+                mode,
+                qubits: self.qubits.clone(),
+                tolerance: caller::tolerance(self.tolerance)?,
+            },
             ..defaults
         })
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use ketboard::{Mode, open_backend, position::Selection, unobserved};
+use ketboard::{Mode, Tolerance, open_backend, position::Selection, unobserved};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -21,17 +21,31 @@ impl Session {
         Self(Shared::new(session))
     }
 
-    /// A copy to compile in `mode`.
-    fn in_mode(&self, py: Python<'_>, mode: Option<&str>) -> PyResult<ketboard::Session> {
-        self.0.with(py, |game| Ok(with_mode(game.copy(), caller::mode(mode)?)))
+    /// A copy to compile with these settings.
+    fn copy_with(
+        &self,
+        py: Python<'_>,
+        mode: Option<&str>,
+        tolerance: Option<f64>,
+    ) -> PyResult<ketboard::Session> {
+        self.0.with(py, |game| {
+            Ok(compiling(game.copy(), caller::mode(mode)?, caller::tolerance(tolerance)?))
+        })
     }
 }
 
-fn with_mode(game: ketboard::Session, mode: Option<Mode>) -> ketboard::Session {
-    match mode {
-        Some(mode) => game.with_mode(mode),
-        None => game,
+fn compiling(
+    mut game: ketboard::Session,
+    mode: Option<Mode>,
+    tolerance: Option<Tolerance>,
+) -> ketboard::Session {
+    if let Some(mode) = mode {
+        game = game.with_mode(mode);
     }
+    if let Some(tolerance) = tolerance {
+        game = game.with_tolerance(tolerance);
+    }
+    game
 }
 
 #[pymethods]
@@ -55,7 +69,7 @@ impl Session {
         self.0.with(py, |game| Ok(game.copy())).map(Self::of)
     }
 
-    /// Sets the backend, and the seed and mode if they are given.
+    /// Sets the backend, and the seed, mode and tolerance if they are given.
     fn set(
         &self,
         py: Python<'_>,
@@ -63,17 +77,23 @@ impl Session {
         budget: Option<Budget>,
         seed: Option<u64>,
         mode: Option<&str>,
+        tolerance: Option<f64>,
     ) -> PyResult<()> {
         self.0.with(py, |game| {
             let backend = open_backend(backend, &terms(budget))?;
             let mode = caller::mode(mode)?;
+            let tolerance = caller::tolerance(tolerance)?;
             let seed = seed.unwrap_or(game.seed());
             let stand_in = game.copy();
-            *game = with_mode(std::mem::replace(game, stand_in), mode)
+            *game = compiling(std::mem::replace(game, stand_in), mode, tolerance)
                 .with_seed(seed)
                 .with_backend(backend);
             Ok(())
         })
+    }
+
+    fn idle_backend_note(&self, py: Python<'_>) -> PyResult<Option<String>> {
+        self.0.with(py, |game| Ok(game.idle_backend_note()))
     }
 
     fn play(&self, py: Python<'_>, text: &str) -> PyResult<()> {
@@ -150,7 +170,7 @@ impl Session {
         mode: Option<&str>,
         device: Option<&str>,
     ) -> PyResult<String> {
-        let game = self.in_mode(py, mode)?;
+        let game = self.copy_with(py, mode, None)?;
         released(py, move || {
             let circuits = game.position_circuits(None, caller::device(device)?)?;
             Ok(fields(&circuits.joined()?)?.to_string())
@@ -163,8 +183,9 @@ impl Session {
         next: Option<&str>,
         mode: Option<&str>,
         device: Option<&str>,
+        tolerance: Option<f64>,
     ) -> PyResult<String> {
-        let game = self.in_mode(py, mode)?;
+        let game = self.copy_with(py, mode, tolerance)?;
         released(py, move || {
             let circuits = game.position_circuits(next, caller::device(device)?)?;
             Ok(circuits

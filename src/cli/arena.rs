@@ -9,7 +9,7 @@ use ketboard_circuits::compile::Mode;
 use ketboard_games::{GameType, agents::Agent};
 use ketboard_support::format::duration;
 use ketboard_workflows::{
-    Error, Result,
+    Error, Result, Tolerance,
     arena::{Experiment, MOST_GAMES, Pairing, SavedRun, Series, Tournament},
     outputs::keep_aside,
     refuse,
@@ -73,6 +73,9 @@ struct Common {
     /// How to compile for that simulator [default: faithful]
     #[arg(long, requires = "backend")]
     mode: Option<Mode>,
+    /// The most bias that a deciding circuit may have on it [default: 0.01]
+    #[arg(long, value_name = "BIAS", requires = "backend")]
+    tolerance: Option<Tolerance>,
     /// Stop a game at this length, and count it as a draw
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(1..))]
     max_moves: u32,
@@ -157,6 +160,7 @@ impl Common {
             seed: self.seed,
             backend,
             mode: self.mode.unwrap_or_default(),
+            tolerance: self.tolerance,
             max_moves: self.max_moves,
             move_time: self.move_time,
             threads: self.threads.map(Into::into),

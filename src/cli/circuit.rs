@@ -107,6 +107,12 @@ pub fn to_json(
     add("qubits", json!(circuit.active_qubits().len()));
     add("depth", json!(circuit.depth()));
     add("two_qubit_gates", json!(circuit.two_qubit_gates()));
+    add("title", json!(circuit.title));
+    add("moves_run", json!(circuit.moves_run()));
+    add("checkpoint", json!(circuit.checkpoint()));
+    if let Some(bias) = readout.expected_bias {
+        add("expected_bias", json!(bias));
+    }
     if let Some(device) = device {
         add("device", json!(device.name));
         add("physical_qubits", json!(circuit.active_qubits()));
@@ -165,6 +171,11 @@ fn print(session: &Session, circuits: &PositionCircuits, args: Args, out: Output
                 explain::drawn(readout, device, out) + "\n" + &explain::odds(readout)
             }
             None => format!("{} mode: {}", readout.mode, describe_size(&readout.circuit, device)),
+        };
+        let cut = explain::cut(readout, readout.expected_bias, circuits.compiler.tolerance);
+        let text = match cut {
+            Some(cut) => format!("{}\n{cut}\n", text.trim_end()),
+            None => text,
         };
         let text = format!(
             "{}{}\n{text}",

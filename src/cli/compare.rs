@@ -44,7 +44,7 @@ pub struct Args {
     fringe: Option<u16>,
     /// Report on a saved comparison, running nothing
     #[arg(long, value_name = "FILE", conflicts_with_all = ["backends", "counts", "calibrate"])]
-    #[arg(conflicts_with_all = ["with_model", "shots", "repeat", "seed", "mode", "qubits"])]
+    #[arg(conflicts_with_all = ["with_model", "shots", "repeat", "seed", "mode", "qubits", "tolerance"])]
     load: Option<PathBuf>,
 
     /// A backend to compare; give several [default: sim and noisy:ibm_fez]

@@ -10,7 +10,11 @@ use ketboard_support::{
     format::{percent, text_table},
     text::counted,
 };
-use ketboard_workflows::{circuits::describe_size, session::Decision};
+use ketboard_workflows::{
+    Tolerance,
+    circuits::{describe_cut, describe_size},
+    session::Decision,
+};
 
 use super::output::{Output, bold};
 
@@ -67,6 +71,25 @@ pub fn odds(readout: &Readout) -> String {
     )
 }
 
+/// What to say of a bias that is over the tolerance.
+fn excess(readout: &Readout, bias: Option<f64>, tolerance: Tolerance) -> Option<String> {
+    let bias = bias.filter(|&bias| bias > tolerance.get())?;
+    let cause = match readout.mode {
+        Mode::Literal => "literal mode is not cut to it",
+        _ => "no circuit for this device has less",
+    };
+    Some(format!("A bias of {bias:.4} is over the tolerance of {tolerance}, but {cause}."))
+}
+
+/// What a circuit runs as gates and what it prepares, if it decides.
+pub fn cut(readout: &Readout, bias: Option<f64>, tolerance: Tolerance) -> Option<String> {
+    let circuit = &readout.circuit;
+    let words = describe_cut(&circuit.moves_run(), circuit.checkpoint().is_some(), bias);
+    let excess =
+        excess(readout, bias, tolerance).map_or(String::new(), |excess| format!(" {excess}"));
+    readout.decides().then(|| words + &excess)
+}
+
 /// What compiling did to the rules' own gates.
 pub fn savings(literal: &Readout, compiled: &Readout) -> String {
     let cnots = |readout: &Readout| readout.circuit.cnot_count().unwrap_or_default();
@@ -119,7 +142,8 @@ pub fn circuits(
 }
 
 pub fn decision(decision: &Decision, in_full: bool, out: Output) -> String {
-    let Decision { text, question, readout, device, outcome, measured, .. } = decision;
+    let Decision { text, question, readout, device, outcome, measured, tolerance, .. } = decision;
+    let bias = measured.expected_bias;
     let rejected = match measured.rejected {
         0 => String::new(),
         shots => format!(", after {}", counted(shots, "invalid shot")),
@@ -135,10 +159,14 @@ pub fn decision(decision: &Decision, in_full: bool, out: Output) -> String {
     let literal = if in_full { decision.literal() } else { None };
     match &literal {
         Some(literal) => format!(
-            "\n{} {question}\n\n{}\n{result}\n\n",
+            "\n{} {question}\n\n{}\n{}\n{result}\n\n",
             bold(format!("{text} measures:")),
-            circuits(literal, readout, *device, out)
+            circuits(literal, readout, *device, out),
+            cut(readout, bias, *tolerance).unwrap_or_default()
         ),
-        None => format!("     {question} {result}"),
+        None => match excess(readout, bias, *tolerance) {
+            Some(excess) => format!("     {question} {result}\n     {excess}"),
+            None => format!("     {question} {result}"),
+        },
     }
 }

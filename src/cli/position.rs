@@ -6,7 +6,7 @@ use ketboard_backends::BackendName;
 use ketboard_circuits::compile::Mode;
 use ketboard_games::GameType;
 use ketboard_workflows::{
-    Result,
+    Result, Tolerance,
     backends::open_device,
     circuits::PositionCircuits,
     position, refuse,
@@ -57,6 +57,9 @@ pub struct MeasuringArgs {
     /// How to compile: literal, faithful or compact [default: faithful]
     #[arg(long)]
     mode: Option<Mode>,
+    /// The most bias that a deciding circuit may have on a device; 1 keeps the whole history [default: 0.01]
+    #[arg(long, value_name = "BIAS")]
+    tolerance: Option<Tolerance>,
     /// Use only these physical qubits, such as 20,21,22
     #[arg(long, value_name = "LIST", value_delimiter = ',')]
     qubits: Option<Vec<usize>>,
@@ -64,7 +67,12 @@ pub struct MeasuringArgs {
 
 impl MeasuringArgs {
     pub fn measuring(&self) -> Measuring {
-        Measuring { seed: self.seed, mode: self.mode, qubits: self.qubits.clone() }
+        Measuring {
+            seed: self.seed,
+            mode: self.mode,
+            qubits: self.qubits.clone(),
+            tolerance: self.tolerance,
+        }
     }
 }
 
@@ -88,6 +96,9 @@ pub struct CircuitArgs {
     /// Take the first measurement that this move would make
     #[arg(long, value_name = "MOVE")]
     next: Option<String>,
+    /// Add those that may follow it, as a job for a backend with a queue does
+    #[arg(long, requires = "next")]
+    ahead: bool,
     /// Compile for a built-in device, a device file, or a cloud backend's live calibration
     #[arg(long)]
     device: Option<String>,
@@ -123,7 +134,8 @@ impl CircuitArgs {
         let terms = self.setting.paid.paying.terms();
         let device = self.device.as_ref().map(|name| open_device(name, &terms)).transpose()?;
         let mut session = self.setting.session()?;
-        let circuits = session.circuits_for_backend(self.next.as_deref(), device)?;
+        let mut circuits = session.circuits_for_backend(self.next.as_deref(), device)?;
+        circuits.looks_ahead |= self.ahead;
         if self.setting.measuring.qubits.is_some() && circuits.device().is_none() {
             return refuse("--qubits pins physical qubits, so it needs --device");
         }

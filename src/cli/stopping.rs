@@ -116,6 +116,9 @@ pub fn resuming_command(record: &Record, file: Option<&Path>) -> String {
         if record.mode != Default::default() {
             settings.push(("mode", record.mode.to_string()));
         }
+        if let Some(tolerance) = record.tolerance {
+            settings.push(("tolerance", tolerance.to_string()));
+        }
         if let Some(qubits) = &record.qubits {
             let list: Vec<String> = qubits.iter().map(usize::to_string).collect();
             settings.push(("qubits", list.join(",")));

@@ -45,6 +45,7 @@ pub mod run;
 pub mod seed;
 pub mod session;
 pub mod spending;
+mod tolerance;
 
 pub use error::{Error, Remedy, Result, refuse};
 #[cfg(feature = "_fuzzing")]
@@ -53,3 +54,4 @@ pub use ketboard_cloud::fuzzing::provider_reply as fuzz_provider_reply;
 #[cfg(feature = "qiskit")]
 #[doc(hidden)]
 pub use ketboard_cloud::qiskit_bridge;
+pub use tolerance::Tolerance;

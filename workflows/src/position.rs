@@ -147,6 +147,9 @@ pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
     if let Some(mode) = measuring.mode {
         opened.session = opened.session.with_mode(mode);
     }
+    if let Some(tolerance) = measuring.tolerance {
+        opened.session = opened.session.with_tolerance(tolerance);
+    }
     if let Some(qubits) = &measuring.qubits {
         opened.session = opened.session.with_qubits(qubits.clone());
     }

@@ -8,6 +8,8 @@ use std::{
 use ketboard_backends::Program;
 use ketboard_circuits::compile::Mode;
 
+use crate::tolerance::Tolerance;
+
 /// A position, by what leads to it.
 #[derive(Clone, Debug, Default)]
 pub struct Position {
@@ -30,6 +32,8 @@ pub struct Measuring {
     pub mode: Option<Mode>,
     /// The only physical qubits to use.
     pub qubits: Option<Vec<usize>>,
+    /// The most bias that a deciding circuit may have on a device. The default is a saved game's own.
+    pub tolerance: Option<Tolerance>,
 }
 
 /// What a comparison runs.

@@ -40,6 +40,9 @@ pub struct Job {
     /// Whether it comes from a saved game that was already waiting for it, so it may have been sent.
     #[serde(skip)]
     pub may_be_sent: bool,
+    /// What the user should know before agreeing to pay for it.
+    #[serde(skip)]
+    pub warnings: Vec<String>,
 }
 
 impl Job {
@@ -59,6 +62,7 @@ impl Job {
             decides: false,
             wants_one: false,
             may_be_sent: false,
+            warnings: Vec::new(),
         }
     }
 }

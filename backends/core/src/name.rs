@@ -42,6 +42,8 @@ pub struct Capabilities {
     pub may_be_simulator: bool,
     /// Whether it answers a game's circuit with next to no work.
     pub is_instant: bool,
+    /// Whether it has its shots at hand, so that one more job costs no wait.
+    pub has_no_queue: bool,
     /// Whether its name may hold the path of a device file.
     pub reads_device_file: bool,
     /// Whether it reads its results from standard input.
@@ -55,6 +57,7 @@ const NONE: Capabilities = Capabilities {
     is_provider: false,
     may_be_simulator: false,
     is_instant: false,
+    has_no_queue: false,
     reads_device_file: false,
     needs_terminal: false,
     needs_callers_thread: false,
@@ -77,12 +80,17 @@ impl BackendKind {
     /// Its row of the table.
     pub const fn capabilities(self) -> Capabilities {
         match self {
-            Self::Sim => {
-                Capabilities { usages: &["sim"], may_be_simulator: true, is_instant: true, ..NONE }
-            }
+            Self::Sim => Capabilities {
+                usages: &["sim"],
+                may_be_simulator: true,
+                is_instant: true,
+                has_no_queue: true,
+                ..NONE
+            },
             Self::Noisy => Capabilities {
                 usages: &["noisy:DEVICE"],
                 may_be_simulator: true,
+                has_no_queue: true,
                 reads_device_file: true,
                 ..NONE
             },
@@ -97,7 +105,12 @@ impl BackendKind {
                 needs_callers_thread: true,
                 ..NONE
             },
-            Self::Bank => Capabilities { usages: &["bank:BACKEND"], is_instant: true, ..NONE },
+            Self::Bank => Capabilities {
+                usages: &["bank:BACKEND"],
+                is_instant: true,
+                has_no_queue: true,
+                ..NONE
+            },
             Self::Manual => Capabilities {
                 usages: &["manual", "manual:DEVICE"],
                 reads_device_file: true,

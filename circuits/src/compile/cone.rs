@@ -13,16 +13,13 @@ pub fn light_cone(circuit: &Circuit) -> Circuit {
         match &instruction.op {
             Op::Gate(gate) => {
                 let matrix = gate.gate.matrix();
-                let columns = || (0..matrix.size()).map(|column| (column, matrix.column(column)));
-                let is_diagonal =
-                    columns().all(|(column, mut rows)| rows.all(|row| row.0 == column));
-                let mixes = columns().any(|(_, rows)| rows.count() > 1);
+                let is_diagonal = matrix.is_diagonal();
                 let phase_shows = |wire: usize| seen[wire] == Seen::Everything;
                 let is_read = gate.targets.iter().any(|&wire| seen[wire] > Seen::Nothing);
                 let kicks_back = gate.qubits().any(phase_shows);
                 if !kicks_back && (is_diagonal || !is_read) {
                     continue;
-                } else if !is_diagonal && (mixes || kicks_back) {
+                } else if !is_diagonal && (matrix.mixes() || kicks_back) {
                     for &wire in &gate.targets {
                         seen[wire] = Seen::Everything;
                     }

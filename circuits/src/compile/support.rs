@@ -67,7 +67,7 @@ impl Support {
     }
 
     pub fn apply(&mut self, controls: &[Control], targets: &[usize], matrix: &Matrix) {
-        if (0..matrix.size()).all(|column| matrix.column(column).all(|(row, _)| row == column)) {
+        if matrix.is_diagonal() {
             return;
         }
         if targets.iter().any(|&wire| self.unknown.get(wire)) {

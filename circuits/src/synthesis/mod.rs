@@ -7,13 +7,17 @@ mod one_qubit;
 mod pair;
 mod partial;
 mod preparation;
+mod sparse;
+pub(crate) mod tilt;
 
 pub(crate) use controlled::{elementary, elementary_size};
 pub(crate) use kak::Kak;
 pub(crate) use one_qubit::{Euler, named_gate, power, wrapped};
 pub(crate) use pair::Pair;
 pub(crate) use partial::{Partial, Patterns};
-pub use preparation::{Style, prepare, prepare_from_top, prepare_odds};
+pub use preparation::{prepare, prepare_from_top, prepare_odds};
+pub(crate) use sparse::prepare_sparse;
+pub use tilt::Style;
 
 use crate::{Applied, Circuit, InvalidCircuit, matrix::Mat4};
 

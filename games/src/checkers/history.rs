@@ -1,6 +1,6 @@
 //! Each cluster's moves, kept beside the position, and their gates.
 
-use ketboard_circuits::{Applied, Bits, Circuit, Kind, Op, compile::Mode};
+use ketboard_circuits::{Applied, Bits, Circuit, Kind, Op, Step, compile::Mode};
 
 use super::{
     clusters::Cluster,
@@ -26,7 +26,8 @@ struct Entry {
 #[derive(Clone, Default)]
 pub struct Histories {
     by_cluster: Vec<Vec<Entry>>,
-    moves: usize,
+    /// How many have been begun.
+    pub moves: usize,
     /// The cluster that the last move merged into one term, and that term.
     pub made_certain: Option<(Cluster, Squares)>,
 }
@@ -99,7 +100,7 @@ impl Histories {
         };
         let valid: Vec<_> = terms.iter().map(|(term, _)| spelling(*term)).zip(0..).collect();
         let outcomes = terms.into_iter().map(|(_, outcome)| outcome).collect();
-        Readout::new(circuit, mode, squares.names(), outcomes, valid).numbered_if_compact()
+        Readout::new(circuit, mode, squares.names(), outcomes, valid)
     }
 }
 
@@ -137,7 +138,7 @@ impl Wires {
     fn add(&mut self, entry: &Entry) {
         use Kind::*;
         if let Some(square) = entry.joined {
-            self.circuit.begin_step(entry.number, format!("place {square}"));
+            self.circuit.steps.push(Step::placing(entry.number, square));
             self.gate(X, &[square]);
         }
         self.circuit.begin_step(entry.number, entry.played.to_string());

@@ -125,13 +125,30 @@ impl Measurable for Checkers {
             self.histories.readout(cluster, clusters.squares_of(cluster), terms, mode)
         };
         if let Some((_, cluster)) = self.position.looked_at() {
-            return vec![of_cluster(cluster)];
+            return vec![of_cluster(cluster).asked_by(Some(self.histories.moves))];
         }
         let made_certain = self.histories.made_certain.map(|(cluster, squares)| {
             let term = Term { squares, amplitude: 1.0.into() };
             self.histories.readout(cluster, squares, vec![(squares, self.outcome(term))], mode)
         });
-        clusters.iter().map(of_cluster).chain(made_certain).collect()
+        clusters.iter().map(of_cluster).chain(made_certain).map(|own| own.asked_by(None)).collect()
+    }
+
+    /// A jump measures its victim only once it has found its captor.
+    fn readouts_ahead(&self, mode: Mode) -> Vec<Readout> {
+        let Some((square, cluster)) = self.position.looked_at() else { return Vec::new() };
+        let Some(found) =
+            self.position.clusters.terms(cluster).position(|term| term.squares.has(square))
+        else {
+            return Vec::new();
+        };
+        let mut next = self.clone();
+        next.resolve(found);
+        if next.position.jump.is_some() { next.readouts(mode) } else { Vec::new() }
+    }
+
+    fn option_to_measure(&self) -> Option<&'static str> {
+        (self.position.settings.level == 0).then_some("level=3")
     }
 
     fn outcome_name(&self, text: &str) -> String {

@@ -1,4 +1,5 @@
-//! Which questions can share a job, because no answer among them can change another's odds.
+//! Which questions share a job: those whose odds no earlier answer can change, and then those that
+//! may follow them.
 
 use super::state::{Phase, Position, Question};
 use crate::chess::BitBoard;
@@ -52,5 +53,40 @@ impl Position {
             }
         }
         questions
+    }
+
+    /// For each later cloud that this phase may ask, a question fine enough to answer whatever it is
+    /// asked then. It tells apart the squares that the cloud may have lost by that time, too.
+    pub fn questions_ahead(&self) -> Vec<Question<'_>> {
+        let waiting = self.questions();
+        let Some(last) = waiting.last().map(|question| question.place) else { return Vec::new() };
+        let mut landings =
+            Vec::from_iter(waiting.iter().map(|own| own.cloud.squares & own.squares));
+        let mut ahead = Vec::new();
+        for (place, cloud) in self.army.clouds().filter(|&(place, _)| place > last) {
+            // At worst, each earlier piece lands where this one is likeliest to be.
+            let mut left = cloud.squares;
+            for squares in &landings {
+                let within = (*squares & left).into_iter();
+                let likeliest = within.max_by(|&a, &b| cloud.chance(a).total_cmp(&cloud.chance(b)));
+                left -= likeliest.into_iter().collect();
+            }
+            let may_settle = matches!(self.phase, Phase::Collapse(_))
+                && self.settings.settle.is_some_and(|settle| {
+                    let least_left = cloud.chance_on(left);
+                    cloud.chances().any(|(_, chance)| chance >= settle * least_left - 1e-9)
+                });
+            let asked = if may_settle { BitBoard::FULL } else { self.asked_of(place, cloud) };
+            if cloud.squares.is_disjoint(asked) {
+                continue;
+            }
+            let mut squares = landings.iter().fold(asked, |all, more| all | *more);
+            if (cloud.squares - squares).len() == 1 {
+                squares = BitBoard::FULL;
+            }
+            ahead.push(Question { place, cloud, squares });
+            landings.push(cloud.squares & asked);
+        }
+        ahead
     }
 }

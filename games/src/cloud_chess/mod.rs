@@ -31,10 +31,15 @@ use super::{
     object, plain_gestures,
 };
 
+/// The outcome of a cloud that is on none of the squares asked about.
+const MISS: &str = "miss";
+
 /// Cloud chess: one side's pieces spread over the board by quantum walks.
 #[derive(Clone)]
 pub struct CloudChess {
     position: Position,
+    /// How many moves have been begun.
+    moves: usize,
 }
 
 impl Game for CloudChess {
@@ -80,7 +85,7 @@ impl Game for CloudChess {
             growth: options.real("growth", 0.5, 4.0)?,
             settle,
         };
-        Ok(Self { position: Position::new(settings) })
+        Ok(Self { position: Position::new(settings), moves: 0 })
     }
 
     fn options(&self) -> Options {
@@ -116,6 +121,7 @@ impl Game for CloudChess {
     }
 
     fn play(&mut self, chosen: Move) {
+        self.moves += 1;
         self.position.play(chosen);
     }
 }
@@ -152,7 +158,10 @@ impl Measurable for CloudChess {
         let army = &self.position.army;
         let asked = self.measurements();
         if !asked.is_empty() {
-            return asked.into_iter().map(|asked| asked.numbered(Self::ABOUT.name, mode)).collect();
+            return asked
+                .into_iter()
+                .map(|asked| asked.prepared(Self::ABOUT.name, self.moves, mode))
+                .collect();
         }
         let widest = duel::most_uncertain(
             army.clouds().map(|(place, cloud)| ((place, cloud), cloud.bits())),
@@ -161,6 +170,33 @@ impl Measurable for CloudChess {
             || view::idle(Self::ABOUT.name, &army.board, mode),
             |(place, cloud)| self.readout(place, cloud, mode),
         )]
+    }
+
+    fn readouts_ahead(&self, mode: Mode) -> Vec<Readout> {
+        let readout = |question: Question| {
+            let army::Piece { name, man, .. } = self.position.army.pieces[question.place];
+            let mut asked = self.measurement(question);
+            asked.question = format!("Where is {man} from {name}, in case that is asked?");
+            let mut readout = asked.prepared(Self::ABOUT.name, self.moves, mode);
+            if let Some(deciding) = &mut readout.deciding {
+                deciding.subject = name.to_string();
+            }
+            readout
+        };
+        self.position.questions_ahead().into_iter().map(readout).collect()
+    }
+
+    /// A cloud that has lost a square keeps its odds on the others, so a shot on that square is skipped.
+    fn reread(&self, ahead: &Readout) -> Option<Vec<Option<String>>> {
+        let Question { place, cloud, squares } = self.position.question()?;
+        let name = self.position.army.pieces[place].name.to_string();
+        let answer = |outcome: &Outcome| match outcome.name.parse::<Square>() {
+            Ok(square) if !cloud.squares.has(square) => None,
+            Ok(square) if squares.has(square) => Some(outcome.name.clone()),
+            _ => Some(MISS.to_owned()),
+        };
+        (ahead.deciding.as_ref()?.subject == name)
+            .then(|| ahead.outcomes.iter().map(answer).collect())
     }
 
     fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout> {
@@ -296,7 +332,7 @@ impl CloudChess {
         let army::Piece { name, man, .. } = self.position.army.pieces[question.place];
         let outcome = |(square, chance): (Option<Square>, f64)| match square {
             Some(square) => Outcome::new(square, chance, format!("It lands on {square}")),
-            None => Outcome::new("miss", chance, "It is not found".into()),
+            None => Outcome::new(MISS, chance, "It is not found".into()),
         };
         let text = match (question.squares, self.position.phase) {
             (BitBoard::FULL, _) => format!("Where is {man} from {name}?"),
@@ -337,6 +373,6 @@ impl CloudChess {
             cloud.chances().map(outcome).collect(),
             valid,
         )
-        .numbered_if_compact()
+        .asked_by(None)
     }
 }

@@ -10,7 +10,7 @@ mod state;
 use std::collections::BTreeSet;
 
 use boards::{Alert, BOTH, Boards, Which};
-use ketboard_circuits::{Applied, Bits, Circuit, Kind, compile::Mode};
+use ketboard_circuits::{Applied, Bits, Circuit, Kind, Step, compile::Mode};
 use moves::Move;
 use serde_json::{Map, Value, json};
 use state::Position;
@@ -32,6 +32,8 @@ pub struct EigenChess {
     position: Position,
     fens: [Option<fen::Setup>; 2],
     numbered: bool,
+    /// How many moves have been begun.
+    moves: usize,
 }
 
 impl Game for EigenChess {
@@ -83,6 +85,7 @@ impl Game for EigenChess {
             position: Position::new(boards, setup, measures),
             fens: [first, second],
             numbered,
+            moves: 0,
         })
     }
 
@@ -112,6 +115,7 @@ impl Game for EigenChess {
     }
 
     fn play(&mut self, chosen: Move) {
+        self.moves += 1;
         self.position.play(chosen);
     }
 }
@@ -164,6 +168,7 @@ impl Measurable for EigenChess {
                 }
             };
         let mut circuit = Circuit::new(format!("eigen-chess: {title}"));
+        circuit.begin_step(self.moves, Step::CHECKPOINT);
         let which = circuit.add_qubit("board");
         circuit.push(Applied::new(Kind::H, &[which]));
         for square in squares {
@@ -174,10 +179,12 @@ impl Measurable for EigenChess {
         let width = circuit.bits.len();
         let valid =
             [(Bits::zeros(width), 0), (Bits::with_ones(width, 0..width), outcomes.len() - 1)];
-        vec![
-            Readout::new(circuit, mode, view::names(decided), outcomes, valid)
-                .numbered_if_compact(),
-        ]
+        let readout = Readout::new(circuit, mode, view::names(decided), outcomes, valid);
+        vec![readout.asked_by(self.position.toss.map(|_| self.moves))]
+    }
+
+    fn option_to_measure(&self) -> Option<&'static str> {
+        (!self.position.measures).then_some("collapse=measure")
     }
 }
 

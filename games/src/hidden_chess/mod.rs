@@ -361,7 +361,7 @@ impl Measurable for HiddenChess {
             return self
                 .measurements()
                 .into_iter()
-                .map(|asked| asked.numbered(Self::ABOUT.name, mode))
+                .map(|asked| asked.prepared(Self::ABOUT.name, self.known_moves.len(), mode))
                 .collect();
         }
         let view = self.view();
@@ -369,6 +369,11 @@ impl Measurable for HiddenChess {
             view.readout(None, mode)
                 .unwrap_or_else(|| chess::view::idle(Self::ABOUT.name, &view.deduced(), mode)),
         ]
+    }
+
+    fn option_to_measure(&self) -> Option<&'static str> {
+        let Settings { duel, cap, .. } = &self.settings;
+        (duel.start == Start::Standard && cap.is_none_or(|cap| cap == 0)).then_some("start=960")
     }
 
     fn readout_of(&self, piece: &str, mode: Mode) -> Option<Readout> {

@@ -11,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use halves::{Half, Move, candidates};
 use ketboard_circuits::{
-    Bits, Circuit,
+    Bits, Circuit, Step,
     compile::{Mode, prepare},
 };
 use ketboard_support::{format::percent, text::counted};
@@ -31,6 +31,8 @@ use super::{
 pub struct PairedChess {
     position: Position,
     fen: Option<fen::Setup>,
+    /// How many moves have been begun.
+    moves: usize,
 }
 
 impl Game for PairedChess {
@@ -58,7 +60,11 @@ impl Game for PairedChess {
     fn new(options: &Options) -> Result<Self, String> {
         let fen = fen::option(options, "fen", fen::is_legal)?;
         let cap = options.number("coins", 6, 0..=10)?;
-        Ok(Self { position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap), fen })
+        Ok(Self {
+            position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap),
+            fen,
+            moves: 0,
+        })
     }
 
     fn options(&self) -> Options {
@@ -82,6 +88,7 @@ impl Game for PairedChess {
     }
 
     fn play(&mut self, chosen: Move) {
+        self.moves += 1;
         self.position.play(chosen);
     }
 }
@@ -130,15 +137,21 @@ impl Measurable for PairedChess {
             "paired-chess: {}",
             asked.as_ref().map_or("the position", |asked| &asked.question)
         ));
-        let coins: Vec<usize> =
+        let mut qubits: Vec<usize> =
             worlds.coins.iter().map(|pair| circuit.add_qubit(pair.to_string())).collect();
-        prepare(
-            &mut circuit,
-            &coins,
-            worlds.list.iter().map(|world| (world.bits.into(), 1.0.into())),
-            mode.into(),
-        );
-        if coins.is_empty() {
+        let number = asked.as_ref().map(|_| self.moves);
+        // A deciding circuit adds a flag that makes the number of ones odd.
+        let flag = if asked.is_some() { 1 << qubits.len() } else { 0 };
+        if asked.is_some() {
+            qubits.push(circuit.add_qubit(Step::CHECK));
+        }
+        let spelling = |world: &World| -> u16 {
+            if world.bits.count_ones().is_multiple_of(2) { world.bits | flag } else { world.bits }
+        };
+        let terms = worlds.list.iter().map(|world| (spelling(world).into(), 1.0.into()));
+        circuit.begin_step(self.moves, Step::CHECKPOINT);
+        prepare(&mut circuit, &qubits, terms, mode.into());
+        if qubits.is_empty() {
             circuit.add_qubit("idle");
         }
         circuit.measure_all();
@@ -155,12 +168,9 @@ impl Measurable for PairedChess {
                 (self.uncertain(), outcomes, places)
             }
         };
-        let bits = |world: &World| Bits::from_number(circuit.bits.len(), world.bits.into());
+        let bits = |world: &World| Bits::from_number(circuit.bits.len(), spelling(world).into());
         let valid: Vec<_> = worlds.list.iter().map(bits).zip(places).collect();
-        vec![
-            Readout::new(circuit, mode, view::names(decided), outcomes, valid)
-                .numbered_if_compact(),
-        ]
+        vec![Readout::new(circuit, mode, view::names(decided), outcomes, valid).asked_by(number)]
     }
 }
 

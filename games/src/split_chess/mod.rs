@@ -1,28 +1,31 @@
 //! Split chess, after Christopher Cantwell (arXiv 1906.05836). `docs/split-chess.md` has the rules.
 //!
 //! `moves` lists what is legal, `action` says what a move asks and does, and `state` plays a turn
-//! on the amplitudes in `superposition`. `history` and `wires` build the circuits.
+//! on the amplitudes in `superposition`. `wires` keeps the moves as gates, and `readouts` makes
+//! circuits of them, for a question or for each of the position's `parts`.
 
 mod action;
-mod history;
 mod moves;
 mod notation;
+mod parts;
+mod readouts;
 mod state;
 mod superposition;
 mod wires;
 
 use action::{Action, Question};
-use history::{History, Reading, marginal};
-use ketboard_circuits::{Bits, compile::Mode};
+use ketboard_circuits::compile::Mode;
 use ketboard_support::format::percent;
 use moves::Move;
+use readouts::Readouts;
 use serde_json::{Map, Value, json};
 use state::{Phase, Position};
+use wires::Wires;
 
 use super::{
     About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
     Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
-    chess::{self, BitBoard, Kind, SIDES, fen, view},
+    chess::{self, Kind, SIDES, fen, view},
     object,
 };
 
@@ -30,7 +33,7 @@ use super::{
 #[derive(Clone)]
 pub struct SplitChess {
     position: Position,
-    history: History,
+    wires: Wires,
     /// How many moves have been begun.
     moves: usize,
     fen: Option<fen::Setup>,
@@ -62,12 +65,7 @@ impl Game for SplitChess {
         let fen = fen::option(options, "fen", |_| Ok(()))?;
         let cap = options.number("terms", 1024, 1..=65536)?;
         let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap);
-        Ok(Self {
-            history: History::starting_at(position.superposition.clone(), 0),
-            position,
-            moves: 0,
-            fen,
-        })
+        Ok(Self { wires: Wires::new(position.superposition.full), position, moves: 0, fen })
     }
 
     fn options(&self) -> Options {
@@ -88,15 +86,13 @@ impl Game for SplitChess {
 
     fn play(&mut self, chosen: Move) {
         let superposition = &self.position.superposition;
-        if superposition.all().len() == 1 {
-            self.history = History::starting_at(superposition.clone(), self.moves);
-        }
+        self.wires.settle(superposition.full, superposition.uncertain());
         self.moves += 1;
         let goes_ahead = |action: &Action| {
             action.question.is_none_or(|question| superposition.sure(question) == Some(true))
         };
         if let Some(action) = Action::of(chosen, self.position.kinds()).filter(goes_ahead) {
-            self.history.note(self.moves, action, superposition);
+            self.wires.add(self.moves, action);
         }
         self.position.play(chosen);
     }
@@ -111,46 +107,24 @@ impl Measurable for SplitChess {
     fn resolve(&mut self, outcome: usize) {
         let Some(question) = self.position.question() else { return };
         let mut after = self.position.superposition.clone();
+        self.wires.observe(question, outcome == 1, after.full, after.uncertain());
         after.collapse(question, outcome == 1);
-        self.history = History::starting_at(after.clone(), self.moves);
+        self.wires.settle(after.full, after.uncertain());
         if outcome == 1
             && let Phase::Ask(action) = self.position.phase
         {
-            self.history.note(self.moves, action, &after);
+            self.wires.add(self.moves, action);
         }
         self.position.resolve(outcome);
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let superposition = &self.position.superposition;
-        let question = self.position.question();
-        let asked = question.map(|question| self.measurement(question));
-        let title = format!(
-            "split-chess: {}",
-            asked.as_ref().map_or("the position", |asked| &asked.question)
-        );
-        let wanted = question.map(|question| question.squares() & superposition.uncertain());
-        let Reading { circuit, mode, squares } =
-            self.history.reading(&title, superposition, wanted, mode);
-        let ways = marginal(superposition, squares);
-        let bits =
-            |way: BitBoard| Bits::from_number(circuit.bits.len(), wires::packed(way, squares));
-        let answer = |place: usize, way: BitBoard| {
-            question.map_or(place, |question| question.holds(way | superposition.full).into())
-        };
-        let valid: Vec<_> =
-            ways.keys().enumerate().map(|(place, &way)| (bits(way), answer(place, way))).collect();
-        let board = |(way, chance): (BitBoard, f64)| {
-            let mut board = *self.position.kinds();
-            board.clear(squares - way);
-            view::outcome(&board, squares, chance)
-        };
-        // An answer about several squares does not say which of them is occupied.
-        let decided =
-            if question.is_none() || squares.len() == 1 { squares } else { BitBoard::EMPTY };
-        let outcomes =
-            asked.map_or_else(|| ways.into_iter().map(board).collect(), |asked| asked.outcomes);
-        vec![Readout::new(circuit, mode, view::names(decided), outcomes, valid)]
+        let readouts =
+            Readouts { position: &self.position, wires: &self.wires, number: self.moves, mode };
+        match self.position.question() {
+            Some(question) => vec![readouts.of_question(question, self.measurement(question))],
+            None => readouts.of_position(),
+        }
     }
 
     fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {

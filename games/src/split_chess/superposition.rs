@@ -1,6 +1,7 @@
 //! The quantum state: amplitudes over boards of occupied squares, in layers that never interfere.
 
 use std::{
+    collections::BTreeMap,
     f64::consts::FRAC_1_SQRT_2,
     hash::{Hash, Hasher},
 };
@@ -142,6 +143,15 @@ impl Superposition {
             }
         }
         chances
+    }
+
+    /// The chance of each way that some squares can be occupied.
+    pub fn marginal(&self, squares: BitBoard) -> BTreeMap<BitBoard, f64> {
+        let mut odds = BTreeMap::new();
+        for term in &self.list {
+            *odds.entry(term.board & squares).or_default() += term.chance();
+        }
+        odds
     }
 
     /// How many men are expected to be on the board.

@@ -1,14 +1,14 @@
-//! Moves as gates. A square gets a qubit only when a move makes it uncertain.
+//! Moves as gates, kept in a history. A square has a qubit only while it is uncertain.
+
+use std::collections::BTreeMap;
 
 use ketboard_circuits::{
-    Applied, Circuit, Kind, Op,
-    compile::{Style, prepare},
+    Applied, Kind, Op, Step,
+    compile::Mode,
+    history::{self, Cone, History, WIRES},
 };
 
-use super::{
-    action::{Action, Effect},
-    superposition::Term,
-};
+use super::action::{Action, Effect, Question};
 use crate::chess::{BitBoard, Square};
 
 /// The occupancy of a square, or a flag.
@@ -20,76 +20,154 @@ enum Value {
 
 type Controls = Vec<(Value, bool)>;
 
-pub struct Wires {
-    circuit: Circuit,
-    squares: [Value; 64],
-    /// Whether a qubit's label also tells the square that it began on.
-    traces: bool,
-    /// For the move under way: the full squares that get a qubit, and then its own gates.
-    placed: Vec<usize>,
-    gates: Vec<Op>,
+/// The square that a qubit began on, and the one that it has come to stand for.
+#[derive(Clone, Copy)]
+struct Label {
+    began: Square,
+    now: Square,
+    /// Whether it has stayed behind, to say if a piece was taken there.
+    is_taken: bool,
 }
 
-/// The occupancy of some squares as a number, the first square lowest.
-pub fn packed(board: BitBoard, squares: BitBoard) -> u64 {
-    squares.into_iter().enumerate().map(|(bit, square)| u64::from(board.has(square)) << bit).sum()
+impl Label {
+    fn on(square: Square) -> Self {
+        Self { began: square, now: square, is_taken: false }
+    }
+
+    fn text(self, mode: Mode) -> String {
+        let Self { began, now, is_taken } = self;
+        let ending = if is_taken { " taken" } else { "" };
+        if mode == Mode::Literal && began != now {
+            format!("{began}>{now}{ending}")
+        } else {
+            format!("{now}{ending}")
+        }
+    }
+}
+
+/// What a circuit is to read.
+pub struct Reading {
+    pub title: String,
+    /// That of the present move.
+    pub number: usize,
+    pub squares: BitBoard,
+    pub mode: Mode,
+    pub decides: bool,
+}
+
+#[derive(Clone)]
+pub struct Wires {
+    history: History,
+    squares: [Value; 64],
+    labels: [Label; WIRES],
+    /// The squares whose qubits the last move acted on.
+    pub last_moved: BitBoard,
+    /// For the move under way: the full squares that get a qubit, its own gates, and the qubits
+    /// that it leaves behind.
+    placed: Vec<usize>,
+    gates: Vec<Op>,
+    left: Vec<usize>,
 }
 
 impl Wires {
-    pub fn new(title: &str, traces: bool) -> Self {
+    pub fn new(full: BitBoard) -> Self {
         Self {
-            circuit: Circuit::new(title),
-            squares: [Value::Known(false); 64],
-            traces,
+            history: History::default(),
+            squares: Square::ALL.map(|square| Value::Known(full.has(square))),
+            labels: [Label::on(Square::A1); WIRES],
+            last_moved: BitBoard::EMPTY,
             placed: Vec::new(),
             gates: Vec::new(),
+            left: Vec::new(),
         }
-    }
-
-    /// Prepares a state on some squares. Ancillas hold a layer's number, so layers never interfere.
-    pub fn prepare(&mut self, number: usize, squares: BitBoard, terms: &[Term], style: Style) {
-        let mut qubits: Vec<usize> = squares.into_iter().map(|square| self.qubit(square)).collect();
-        let layer_bits = u32::BITS - terms.last().map_or(0, |term| term.layer).leading_zeros();
-        qubits.extend((0..layer_bits).map(|bit| self.circuit.add_qubit(format!("layer{bit}"))));
-        if number > 0 && !qubits.is_empty() {
-            self.circuit.begin_step(number, "checkpoint");
-        }
-        let bits = |term: &Term| {
-            u128::from(packed(term.board, squares)) | u128::from(term.layer) << squares.len()
-        };
-        prepare(
-            &mut self.circuit,
-            &qubits,
-            terms.iter().map(|term| (bits(term), term.amplitude)),
-            style,
-        );
     }
 
     /// Squares that have become full or empty give up their qubits.
     pub fn settle(&mut self, full: BitBoard, uncertain: BitBoard) {
-        for square in !uncertain {
-            self.squares[square as usize] = Value::Known(full.has(square));
+        for square in self.with_qubits() - uncertain {
+            self.replace(square, Value::Known(full.has(square)));
         }
+        self.release_left();
+        self.last_moved = BitBoard::EMPTY;
     }
 
     pub fn with_qubits(&self) -> BitBoard {
-        Square::ALL
-            .into_iter()
-            .filter(|&square| matches!(self.value(square), Value::Qubit(_)))
-            .collect()
+        self.holding(|_| true)
     }
 
-    /// Ends the circuit. With no square to read it reads one idle qubit.
-    pub fn measure(mut self, squares: BitBoard) -> Circuit {
-        let mut qubits: Vec<usize> = squares.into_iter().map(|square| self.qubit(square)).collect();
-        if qubits.is_empty() {
-            qubits.push(self.circuit.add_qubit("idle"));
+    fn holding(&self, is_wanted: impl Fn(usize) -> bool) -> BitBoard {
+        let holds =
+            |&square: &Square| matches!(self.value(square), Value::Qubit(own) if is_wanted(own));
+        Square::ALL.into_iter().filter(holds).collect()
+    }
+
+    fn qubits_of(&self, squares: BitBoard) -> Vec<usize> {
+        let qubit =
+            |square| if let Value::Qubit(own) = self.value(square) { Some(own) } else { None };
+        squares.into_iter().filter_map(qubit).collect()
+    }
+
+    /// Takes in the answer to a question about a board with these `full` and `uncertain` squares.
+    pub fn observe(
+        &mut self,
+        question: Question,
+        answer: bool,
+        full: BitBoard,
+        uncertain: BitBoard,
+    ) {
+        let squares = question.squares() & uncertain;
+        self.history.observe(&self.qubits_of(squares), |values| {
+            let occupied = squares.into_iter().zip(0..).filter(|(_, bit)| values >> bit & 1 == 1);
+            question.holds(full | occupied.map(|(square, _)| square).collect()) == answer
+        });
+    }
+
+    /// The history that can reach some squares, each of which has a qubit. `outcomes` gives the
+    /// outcome for each way that they can be occupied.
+    pub fn cone(
+        &self,
+        reading: Reading,
+        outcomes: impl Iterator<Item = (BitBoard, usize)>,
+    ) -> Cone {
+        let Reading { title, number, squares, mode, decides } = reading;
+        let packed = |way: BitBoard| -> u128 {
+            squares.into_iter().enumerate().map(|(bit, own)| u128::from(way.has(own)) << bit).sum()
+        };
+        let wires = self.qubits_of(squares);
+        let outcomes = BTreeMap::from_iter(outcomes.map(|(way, outcome)| (packed(way), outcome)));
+        let mut labels = vec![String::new(); WIRES];
+        for wire in self.history.wires() {
+            labels[wire] = self.labels[wire].text(mode);
         }
-        self.circuit.measure(qubits);
-        for (label, square) in self.circuit.bits.iter_mut().zip(squares) {
-            *label = square.to_string();
+        let style = mode.into();
+        self.history.cone(history::Question {
+            title,
+            number,
+            labels,
+            wires,
+            outcomes,
+            decides,
+            style,
+        })
+    }
+
+    /// Gives a square a known value. Its qubit, if it has one, stays behind.
+    fn replace(&mut self, square: Square, value: Value) {
+        if let Value::Qubit(qubit) = std::mem::replace(&mut self.squares[square as usize], value) {
+            self.left.push(qubit);
         }
-        self.circuit
+    }
+
+    fn release_left(&mut self) {
+        for qubit in self.left.drain(..) {
+            self.history.release(qubit);
+        }
+    }
+
+    fn new_qubit(&mut self, label: Label) -> usize {
+        let qubit = self.history.new_wire();
+        self.labels[qubit] = label;
+        qubit
     }
 
     fn value(&self, square: Square) -> Value {
@@ -101,7 +179,7 @@ impl Wires {
             Value::Qubit(qubit) => return qubit,
             Value::Known(is_full) => is_full,
         };
-        let qubit = self.circuit.add_qubit(square.to_string());
+        let qubit = self.new_qubit(Label::on(square));
         if is_full {
             self.placed.push(qubit);
         }
@@ -149,9 +227,7 @@ impl Wires {
                     &[],
                 );
                 self.squares.swap(a as usize, b as usize);
-                let now = if self.value(a) == Value::Qubit(qubit) { a } else { b };
-                let label = &mut self.circuit.qubits[qubit];
-                *label = if self.traces { format!("{label:.2}>{now}") } else { now.to_string() };
+                self.labels[qubit].now = if self.value(a) == Value::Qubit(qubit) { a } else { b };
             }
             _ => {
                 let targets = [a, b].map(|square| self.qubit(square));
@@ -174,10 +250,12 @@ impl Wires {
     }
 
     /// Whether all the controls are met. If that is uncertain, a new ancilla keeps it for good.
-    fn flag(&mut self, label: String, controls: Controls) -> Value {
+    /// It says whether the piece on a square is `taken`.
+    fn flag(&mut self, taken: Square, controls: Controls) -> Value {
         match Self::open(&controls) {
             Some(open) if !open.is_empty() => {
-                let flag = self.circuit.add_qubit(label);
+                let flag = self.new_qubit(Label { is_taken: true, ..Label::on(taken) });
+                self.left.push(flag);
                 self.push(Kind::X, &[flag], &open);
                 Value::Qubit(flag)
             }
@@ -220,10 +298,8 @@ impl Wires {
             }
             Effect::Merge { from, to, paths } => {
                 // The fence keeps every compiler from cancelling the merge against its split.
-                let squares = (paths[0] | paths[1] | BitBoard::from_iter([from[0], from[1], to]))
-                    & self.with_qubits();
-                let fenced: Vec<usize> =
-                    squares.into_iter().map(|square| self.qubit(square)).collect();
+                let ends = BitBoard::from_iter([from[0], from[1], to]);
+                let fenced = self.qubits_of(paths[0] | paths[1] | ends);
                 if !fenced.is_empty() {
                     self.gates.push(Op::Fence(fenced));
                 }
@@ -243,18 +319,18 @@ impl Wires {
             // The victim's qubit stays behind, and keeps the two cases from interfering.
             Effect::Capture { from, to } => {
                 if let Value::Qubit(qubit) = self.value(to) {
-                    self.circuit.qubits[qubit] += " taken";
+                    self.labels[qubit].is_taken = true;
                 }
-                self.squares[from as usize] = Value::Known(false);
-                self.squares[to as usize] = Value::Known(true);
+                self.replace(from, Value::Known(false));
+                self.replace(to, Value::Known(true));
             }
             Effect::PawnCapture { from, to } => self.flip(from, self.value(to)),
             Effect::EnPassant { from, to, victim, captures } => {
                 let case = [(from, true), (victim, true), (to, false)]
                     .map(|(square, on)| (self.value(square), on));
-                let passes = self.flag(format!("{victim} taken"), case.into());
+                let passes = self.flag(victim, case.into());
                 if captures {
-                    let takes = self.flag(format!("{to} taken"), vec![(self.value(to), true)]);
+                    let takes = self.flag(to, vec![(self.value(to), true)]);
                     self.flip(from, takes);
                 }
                 for square in [from, victim, to] {
@@ -264,17 +340,21 @@ impl Wires {
         }
     }
 
+    /// Adds a move that goes ahead.
     pub fn add(&mut self, number: usize, action: Action) {
         self.apply(action.effect);
-        for qubit in std::mem::take(&mut self.placed) {
-            self.circuit.begin_step(number, format!("place {:.2}", self.circuit.qubits[qubit]));
-            self.circuit.push(Applied::new(Kind::X, &[qubit]));
+        let mut steps = Vec::new();
+        for qubit in self.placed.drain(..) {
+            let step = Step::placing(number, self.labels[qubit].began);
+            steps.push((step, vec![Applied::new(Kind::X, &[qubit]).into()]));
         }
-        if !self.gates.is_empty() {
-            self.circuit.begin_step(number, action.chosen.to_string());
+        let gates = std::mem::take(&mut self.gates);
+        if !gates.is_empty() {
+            self.last_moved =
+                self.holding(|qubit| gates.iter().any(|op| op.qubits().contains(&qubit)));
+            steps.push((Step::new(number, action.chosen.to_string()), gates));
         }
-        for op in self.gates.drain(..) {
-            self.circuit.push(op);
-        }
+        self.history.push(steps);
+        self.release_left();
     }
 }

@@ -13,7 +13,7 @@ use ketboard_games::Readout;
 use ketboard_support::text::quote;
 use ketboard_workflows::{
     Error, Result,
-    circuits::{Compiler, Selection},
+    circuits::{Compiler, Selection, describe_cut},
     refuse,
 };
 use num_complex::Complex64;
@@ -56,6 +56,8 @@ pub struct DrawnCircuit {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(test, ts(optional))]
     mode: Option<Mode>,
+    /// For one that decides: the moves that it runs, what it prepares, and its expected bias.
+    cut: Option<String>,
 }
 
 /// The state partway through a circuit.
@@ -99,6 +101,7 @@ impl DrawnCircuit {
             two_qubit_gates: circuit.two_qubit_gates(),
             error_free_chance: device.map(|device| device.error_free_chance(circuit)),
             mode: None,
+            cut: None,
         })
     }
 }
@@ -156,7 +159,7 @@ pub fn read_program(text: &str) -> Result<Circuit> {
 
 impl CircuitChoice {
     fn compiler(&self) -> Result<Compiler> {
-        let mut compiler = Compiler { mode: self.mode, device: None, qubits: None };
+        let mut compiler = Compiler { mode: self.mode, ..Compiler::default() };
         if let Some(name) = &self.device {
             let Some(device) = Device::built_in(name) else {
                 return refuse(format!("there is no built-in device `{}`", quote(name)));
@@ -198,7 +201,15 @@ impl ViewedPosition {
             let readout = compiler.readout(source)?;
             check_size(&readout.circuit)?;
             let drawn = DrawnCircuit::of(&readout.circuit, compiler.device.as_deref())?;
-            Ok(DrawnCircuit { mode: Some(readout.mode), ..drawn })
+            let circuit = &readout.circuit;
+            let cut = readout.decides().then(|| {
+                describe_cut(
+                    &circuit.moves_run(),
+                    circuit.checkpoint().is_some(),
+                    readout.expected_bias,
+                )
+            });
+            Ok(DrawnCircuit { mode: Some(readout.mode), cut, ..drawn })
         };
         self.sources(choice)?.into_iter().map(describe).collect()
     }

@@ -1,7 +1,14 @@
 //! How a move's measurements came out, rebuilt from the record.
 
 use ketboard_circuits::{Bits, compile::Mode};
-use ketboard_workflows::{Result, circuits::Selection, record::Pending, refuse, session::Stage};
+use ketboard_games::Readout;
+use ketboard_workflows::{
+    Result,
+    circuits::{Selection, describe_cut},
+    record::{Measured, Pending},
+    refuse,
+    session::Stage,
+};
 use serde::Serialize;
 
 use super::{preview::Question, replay, viewed::ViewedPosition};
@@ -23,6 +30,24 @@ pub struct MeasurementView {
     /// The name of each bit.
     bits: Vec<String>,
     mode: Mode,
+    /// The moves that ran as gates, what was prepared directly, and the expected bias.
+    cut: Option<String>,
+}
+
+/// The shot that decided, and the name of each of its bits where that is known.
+fn shot_of(
+    measured: &Measured,
+    readout: &Readout,
+    outcome: Option<usize>,
+) -> (Option<Bits>, Vec<String>) {
+    let Some(shot) = measured.bitstring.clone() else { return (None, Vec::new()) };
+    let is_own_circuit = measured.bits.is_empty() && shot.width() == readout.circuit.bits.len();
+    if !is_own_circuit {
+        return (Some(shot), measured.bits.clone());
+    }
+    // A record is data, so its bitstring is shown only if it does name its outcome.
+    let names_outcome = readout.valid.get(&shot).copied() == outcome;
+    (names_outcome.then_some(shot), readout.circuit.bits.clone())
 }
 
 impl ViewedPosition {
@@ -46,18 +71,24 @@ impl ViewedPosition {
             let measured = if outcome.is_some() { results.next() } else { None };
             let mode = measured.and_then(|measured| measured.mode).unwrap_or(record.mode);
             let readout = circuits.sources(&Selection::All, mode).ok()?.into_iter().next()?;
-            // A record is data, so its bitstring is shown only if it does name its outcome.
-            let bitstring = measured
-                .and_then(|measured| measured.bitstring.as_ref())
-                .filter(|bits| readout.valid.get(bits).copied() == outcome);
+            let (bitstring, bits) =
+                measured.map(|own| shot_of(own, &readout, outcome)).unwrap_or_default();
+            let cut = measured.and_then(|own| {
+                Some(describe_cut(
+                    own.moves_run.as_ref()?,
+                    own.checkpoint.is_some(),
+                    own.expected_bias,
+                ))
+            });
             Some(MeasurementView {
                 question: measurement.into(),
                 outcome,
                 credit: measured.and_then(|measured| measured.credit()),
                 rejected: measured.map_or(0, |measured| measured.rejected),
-                bitstring: bitstring.cloned(),
-                bits: readout.circuit.bits,
+                bitstring,
+                bits,
                 mode,
+                cut,
             })
         };
         Ok(self.stages(number)?.into_iter().filter_map(describe).collect())

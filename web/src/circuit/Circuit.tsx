@@ -88,6 +88,7 @@ export function Circuit({ circuit, source, isOpen, lit, onLight }: Props): VNode
           {clean !== null && `; about ${percent(clean)} of shots free of error`}
         </span>
       </figcaption>
+      {circuit.cut && <p class="quiet">{circuit.cut}</p>}
       <Diagram layout={diagram} done={done} lit={lit} onLight={onLight} onStep={go} />
       <div class="row">
         <button type="button" aria-label="Previous gate" onClick={() => go(done - 1)}>

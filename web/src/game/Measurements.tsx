@@ -30,7 +30,7 @@ function Story({
   measurement: MeasurementView;
   onCircuit: () => void;
 }): VNode {
-  const { outcomes, outcome, credit, rejected, bitstring, bits, mode } = measurement;
+  const { outcomes, outcome, credit, rejected, bitstring, bits, mode, cut } = measurement;
   const chosen = outcomes[outcome ?? -1];
   return (
     <>
@@ -53,6 +53,7 @@ function Story({
           Its circuit
         </button>
       </div>
+      {cut && <p class="quiet">{cut}</p>}
     </>
   );
 }

@@ -101,7 +101,8 @@ impl<'a> Referee<'a> {
     ) -> Result<(Playout, Incidents)> {
         let mut session = Session::start(game_type, &cell.options)?
             .with_seed(seed.0)
-            .with_mode(self.schedule.mode);
+            .with_mode(self.schedule.mode)
+            .with_tolerance(self.schedule.tolerance.unwrap_or_default());
         session.set_backends(std::mem::take(&mut self.backends));
         let mut playout = Playout::default();
         let mut incidents = Incidents::default();

@@ -151,6 +151,10 @@ impl SavedRun {
             (own.cells != theirs.cells, "set of options or agents"),
             (own.seed != theirs.seed, "seed"),
             (own.backend != theirs.backend || own.mode != theirs.mode, "backend or mode"),
+            (
+                own.tolerance.unwrap_or_default() != theirs.tolerance.unwrap_or_default(),
+                "tolerance",
+            ),
             (own.max_moves != theirs.max_moves, "limit on moves"),
             (own.move_time != theirs.move_time, "time for a move"),
             (

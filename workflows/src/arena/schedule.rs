@@ -7,7 +7,10 @@ use ketboard_games::{GameType, Options, agents::Agent};
 use ketboard_support::text::{counted, quote};
 use serde::{Deserialize, Serialize};
 
-use crate::error::{Error, Result, refuse};
+use crate::{
+    error::{Error, Result, refuse},
+    tolerance::Tolerance,
+};
 
 const MOST_CELLS: usize = 10_000;
 /// These options' values hold commas of their own.
@@ -21,6 +24,8 @@ pub struct Schedule {
     /// The simulator that decides measurements. Without one they are drawn from the exact odds.
     pub backend: Option<String>,
     pub mode: Mode,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<Tolerance>,
     /// A game that is longer is stopped, and counts as a draw.
     pub max_moves: u32,
     /// How long a bot may take over a move, if any plays.

@@ -22,6 +22,7 @@ use crate::{
     players::{BotHost, DEFAULT_MOVE_TIME},
     seed::Seed,
     session::game_named,
+    tolerance::Tolerance,
 };
 
 /// The most games of a series, and the highest number that its first may have.
@@ -57,6 +58,8 @@ pub struct Series {
     pub backend: Option<BackendName>,
     /// How to compile for that simulator.
     pub mode: Mode,
+    /// The most bias that a deciding circuit may have on that simulator's device.
+    pub tolerance: Option<Tolerance>,
     /// A game that reaches this length is stopped, and counts as a draw.
     pub max_moves: u32,
     /// How long a bot may take over a move.
@@ -83,6 +86,7 @@ impl Series {
             seed: None,
             backend: None,
             mode: Mode::default(),
+            tolerance: None,
             max_moves: 100_000,
             move_time: DEFAULT_MOVE_TIME,
             bots: BotHost::default(),
@@ -182,6 +186,7 @@ impl Series {
             seed: Seed::or_fresh(seed).0,
             backend: self.backend.as_ref().map(BackendName::to_string),
             mode: self.mode,
+            tolerance: self.tolerance,
             max_moves: self.max_moves,
             move_time: has_bot.then_some(self.move_time),
         })

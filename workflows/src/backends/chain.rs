@@ -164,6 +164,10 @@ impl Backend for Handover<'_> {
         self.new.name()
     }
 
+    fn kind(&self) -> Option<BackendKind> {
+        self.new.kind()
+    }
+
     fn device(&mut self) -> Result<Option<Arc<Device>>, BackendError> {
         self.new.device()
     }

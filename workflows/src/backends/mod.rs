@@ -74,6 +74,11 @@ pub fn open_device(name: &str, terms: &Terms) -> Result<Arc<Device>, BackendErro
     device.ok_or_else(|| BackendError::Refused(format!("{name} has no calibration")))
 }
 
+/// Whether each job on a backend may mean a wait, so that it should carry circuits for what may follow.
+pub(crate) fn has_queue(backend: &dyn Backend) -> bool {
+    !backend.kind().is_some_and(|kind| kind.capabilities().has_no_queue)
+}
+
 /// The job that a backend already has under this key, or else a new one.
 ///
 /// A job that was begun is never compiled again: the calibration will have moved, and other

@@ -8,9 +8,11 @@ use ketboard_circuits::{
 };
 use ketboard_games::{AnyGame, Readout};
 
+use super::choice::Choice;
 use crate::{
     error::{Error, Remedy, Result, refuse},
     request::Measuring,
+    tolerance::Tolerance,
 };
 
 /// How to compile, and for what.
@@ -22,6 +24,8 @@ pub struct Compiler {
     pub device: Option<Arc<Device>>,
     /// The only physical qubits to use.
     pub qubits: Option<Vec<usize>>,
+    /// The most bias that a deciding circuit may have on the device.
+    pub tolerance: Tolerance,
 }
 
 impl Compiler {
@@ -31,6 +35,7 @@ impl Compiler {
             mode: measuring.mode.unwrap_or_default(),
             device: None,
             qubits: measuring.qubits.clone(),
+            tolerance: measuring.tolerance.unwrap_or_default(),
         }
     }
 
@@ -48,9 +53,20 @@ impl Compiler {
         game.readouts(self.mode).into_iter().map(|readout| self.readout(readout)).collect()
     }
 
-    /// Compiles one of a game's circuits.
-    pub fn readout(&self, mut readout: Readout) -> Result<Readout> {
-        if readout.mode == Mode::Compact && self.device.is_none() {
+    /// Compiles one of a game's circuits. On a device, one that decides is first cut to the tolerance.
+    pub fn readout(&self, source: Readout) -> Result<Readout> {
+        match self.device.as_deref().filter(|_| source.decides()) {
+            Some(device) => {
+                let compile = &|candidate| self.uncut(candidate);
+                Choice { device, tolerance: self.tolerance, compile }.of(&source)
+            }
+            None => self.uncut(source),
+        }
+    }
+
+    fn uncut(&self, mut readout: Readout) -> Result<Readout> {
+        // A direct preparation is written in few gates already.
+        if (readout.mode == Mode::Compact || readout.is_direct()) && self.device.is_none() {
             return Ok(readout);
         }
         let compiled = match compile::compile(&readout.circuit, readout.mode, self.target()) {
@@ -61,6 +77,7 @@ impl Compiler {
             Err(error) => return Err(error.into()),
         };
         readout.circuit = compiled.circuit;
+        readout.circuit.drop_idle_fences();
         readout.savings = compiled.savings;
         Ok(readout)
     }

@@ -1,6 +1,9 @@
 //! Between a game and a backend: the `compiler` makes the circuits that run, and `decoding` turns
-//! their counts back into outcomes. [`PositionCircuits`] offers both for one position.
+//! their counts back into outcomes. [`PositionCircuits`] offers both for one position. On a device, the
+//! `choice` of a deciding circuit is by its `bias`.
 
+pub(crate) mod bias;
+mod choice;
 mod compiler;
 pub(crate) mod decoding;
 mod position;
@@ -11,6 +14,7 @@ mod unitary;
 
 pub use compiler::Compiler;
 pub use decoding::Tally;
+pub(crate) use position::sources_of;
 pub use position::{Decoded, PositionCircuits, Selection};
-pub use size::describe_size;
+pub use size::{describe_cut, describe_size};
 pub use unitary::matrix_of;

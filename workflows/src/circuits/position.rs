@@ -30,6 +30,9 @@ pub struct PositionCircuits {
     game: Box<dyn AnyGame>,
     /// How they are compiled.
     pub compiler: Compiler,
+    /// Whether to add the circuits of the measurements that may follow in the same move. A backend
+    /// that has a queue gets those in the same job.
+    pub looks_ahead: bool,
 }
 
 /// What some counts say of a position.
@@ -40,9 +43,18 @@ pub struct Decoded {
     pub board: Board,
 }
 
+/// A game's circuits before compiling. If it `looks_ahead`, those that may be needed follow the rest.
+pub(crate) fn sources_of(game: &dyn AnyGame, mode: Mode, looks_ahead: bool) -> Vec<Readout> {
+    let mut sources = game.readouts(mode);
+    if looks_ahead {
+        sources.extend(game.readouts_ahead(mode));
+    }
+    sources
+}
+
 impl PositionCircuits {
     pub(crate) fn new(game: Box<dyn AnyGame>, compiler: Compiler) -> Self {
-        Self { game, compiler }
+        Self { game, compiler, looks_ahead: false }
     }
 
     /// The device that they are compiled for, if any.
@@ -53,9 +65,9 @@ impl PositionCircuits {
     /// The circuits as the rules give them in a mode, before compiling.
     pub fn sources(&self, selection: &Selection, mode: Mode) -> Result<Vec<Readout>> {
         match selection {
-            Selection::All => Ok(self.game.readouts(mode)),
+            Selection::All => Ok(sources_of(&*self.game, mode, self.looks_ahead)),
             Selection::Part(part) => {
-                let mut all = self.game.readouts(mode);
+                let mut all = sources_of(&*self.game, mode, self.looks_ahead);
                 if part.get() > all.len() {
                     let circuits = counted(all.len(), "circuit");
                     return refuse(format!("there is no part {part}: the position has {circuits}"));

@@ -1,4 +1,4 @@
-//! A circuit's size, in words.
+//! A circuit's size, and what it runs, in words.
 
 use ketboard_circuits::{Circuit, Device, Op};
 use ketboard_support::{format::percent, text::counted};
@@ -21,4 +21,21 @@ pub fn describe_size(circuit: &Circuit, device: Option<&Device>) -> String {
         }
     }
     words
+}
+
+/// Which moves a deciding circuit runs as gates, what it prepares directly, and its expected bias.
+pub fn describe_cut(moves_run: &[usize], is_prepared: bool, expected_bias: Option<f64>) -> String {
+    let numbers = Vec::from_iter(moves_run.iter().map(usize::to_string));
+    let mut words = match &numbers[..] {
+        [] => "No move runs as gates: the present odds are prepared directly".to_owned(),
+        [only] => format!("Move {only} runs as gates"),
+        [earlier @ .., last] => format!("Moves {} and {last} run as gates", earlier.join(", ")),
+    };
+    if is_prepared && !numbers.is_empty() {
+        words += ", from a checkpoint that is prepared directly";
+    }
+    match expected_bias {
+        Some(bias) => format!("{words}. The expected bias is {bias:.4}."),
+        None => words + ".",
+    }
 }

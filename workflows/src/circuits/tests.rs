@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use ketboard_circuits::{Device, compile::Mode};
+use ketboard_circuits::{Device, compile::Mode, history::Size};
 use ketboard_games::{GAMES, GameType, Outcome, Readout, Turn, agents::random::draw};
 use rand::{SeedableRng, seq::IndexedRandom};
 use rand_chacha::ChaCha8Rng;
@@ -25,11 +25,34 @@ fn assert_gives(readout: &Readout, outcomes: &[Outcome], context: &str) {
         );
     }
     assert!(decoded.values().sum::<f64>() < 1e-9, "{context}");
+    for bits in readout.valid.keys() {
+        for place in 0..bits.width() {
+            let mut flipped = bits.clone();
+            flipped.set(place, !bits.get(place));
+            assert!(readout.decode(&flipped).is_none(), "{context}: {bits} and {flipped}");
+        }
+    }
+}
+
+/// Checks every cut of a measurement's history, and returns how many there are.
+fn assert_every_cut_gives_its_odds(source: &Readout, context: &str) -> usize {
+    let Some(cone) = source.cone() else { return 0 };
+    let mut cuts = cone.cuts();
+    let mut count = 0;
+    while let Some(cut) = cuts.next_within(Size { wires: 18, terms: 64, cnots: 150 }) {
+        let context = format!("{context}, running {:?}", cut.circuit.moves_run());
+        let compiled = Compiler::default().readout(source.with_cut(cut)).expect(&context);
+        assert_gives(&compiled, &source.outcomes, &context);
+        count += 1;
+    }
+    count
 }
 
 #[test]
-fn each_measurements_circuit_gives_its_odds_in_every_mode() {
+fn slow_each_measurements_circuit_gives_its_odds_in_every_mode_and_at_every_cut() {
     let others = [
+        ("checkers", "rows=1 draw=0"),
+        ("checkers", "rows=1 draw=0 rules=cheqqers"),
         ("split-chess", "terms=16"),
         (
             "split-chess",
@@ -37,12 +60,14 @@ fn each_measurements_circuit_gives_its_odds_in_every_mode() {
         ),
         ("paired-chess", "coins=2"),
         ("eigen-chess", "collapse=measure"),
+        ("eigen-chess", "collapse=measure numbered=true"),
         ("cloud-chess", "growth=0.03 settle=off start=double960"),
         ("cloud-chess", "growth=1 player=black"),
         ("hidden-chess", "cap=2 start=double960 prior=Kg,Qc:3"),
     ];
     let device = Device::built_in("ibm_fez");
     let mut counts = BTreeMap::new();
+    let mut cuts = 0;
     let settings = GAMES.iter().map(|row| (row.about.name, "")).chain(others);
     for (seed, (name, options)) in (0..).zip(settings.collect::<Vec<_>>().repeat(3)) {
         let options =
@@ -64,9 +89,16 @@ fn each_measurements_circuit_gives_its_odds_in_every_mode() {
                         mode != Mode::Literal
                             && checked.is_multiple_of(if name == "split-chess" { 1 } else { 8 })
                     });
-                    let readouts =
-                        Compiler { mode, device, qubits: None }.readouts(&*game).expect(&context);
+                    let readouts = Compiler { mode, device, ..Compiler::default() }
+                        .readouts(&*game)
+                        .expect(&context);
                     assert_eq!(readouts.len(), measurements.len());
+                    for source in game.readouts(mode) {
+                        cuts += assert_every_cut_gives_its_odds(
+                            &source,
+                            &format!("{context} in {mode}"),
+                        );
+                    }
                     for (readout, asked) in readouts.iter().zip(&measurements) {
                         assert_gives(readout, &asked.outcomes, &format!("{context} in {mode}"));
                     }
@@ -96,4 +128,5 @@ fn each_measurements_circuit_gives_its_odds_in_every_mode() {
         }
     }
     assert!(counts.values().all(|&count| count >= 10), "{counts:?}");
+    assert!(cuts > 1000, "{cuts}");
 }

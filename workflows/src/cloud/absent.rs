@@ -48,7 +48,7 @@ pub fn live_jobs(_key: &str) -> Result<Vec<LiveJob>> {
     Ok(Vec::new())
 }
 
-pub fn open_jobs(_run: &str) -> Result<Vec<String>> {
+pub fn open_jobs(_run: &str) -> Result<Vec<LiveJob>> {
     Ok(Vec::new())
 }
 

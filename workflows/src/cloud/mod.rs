@@ -15,6 +15,8 @@ pub use present::*;
 pub struct LiveJob {
     /// The provider's name for it, or ours.
     pub name: String,
+    /// The key of the job that it is a part of.
+    pub key: String,
     pub backend: String,
     /// Whether it may have reached its provider.
     pub was_sent: bool,

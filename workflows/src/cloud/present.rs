@@ -25,26 +25,30 @@ pub fn keep_limits(run: &str, limits: Limits) -> Result {
     Ok(Journal::open()?.keep_limits(run, limits)?)
 }
 
+fn live(entry: Entry) -> LiveJob {
+    LiveJob {
+        name: entry.name().to_owned(),
+        was_sent: entry.state.stage != Stage::Ready,
+        key: entry.submission.job.key,
+        backend: entry.submission.backend,
+    }
+}
+
 /// The jobs under a key, on any backend, the newest first.
 pub fn live_jobs(key: &str) -> Result<Vec<LiveJob>> {
     let Some(journal) = Journal::existing()? else { return Ok(Vec::new()) };
     let mut entries = journal.entries_of(key)?;
     entries.retain(|entry| entry.state.stage != Stage::Ended);
     entries.sort_by(|a, b| b.submission.created.total_cmp(&a.submission.created));
-    let live = |entry: Entry| LiveJob {
-        name: entry.name().to_owned(),
-        was_sent: entry.state.stage != Stage::Ready,
-        backend: entry.submission.backend,
-    };
     Ok(entries.into_iter().map(live).collect())
 }
 
-/// The names of a run's jobs that may yet give results.
-pub fn open_jobs(run: &str) -> Result<Vec<String>> {
+/// A run's jobs that may yet give results.
+pub fn open_jobs(run: &str) -> Result<Vec<LiveJob>> {
     let Some(journal) = Journal::existing()? else { return Ok(Vec::new()) };
     let mut entries = journal.entries_in(run)?;
     entries.retain(|entry| entry.state.is_open());
-    Ok(entries.iter().map(|entry| entry.name().to_owned()).collect())
+    Ok(entries.into_iter().map(live).collect())
 }
 
 /// Whether a job on the `other` backend is as good as one on this: it is on the same machine.

@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     sync::Arc,
-    time::{Duration, SystemTime},
+    time::{Duration, Instant, SystemTime},
 };
 
 use ketboard_backends::{
@@ -23,6 +23,7 @@ use crate::{
         Compiler,
         decoding::{self, program_of},
     },
+    cloud::{self, LiveJob},
     error::{Error, Remedy, Result, refuse},
     seed::{Seed, digest},
     spending::ScopeId,
@@ -68,15 +69,53 @@ fn approve_all(backends: &mut [Box<dyn Backend>], jobs: &[Vec<Job>]) -> Result {
     Ok(())
 }
 
+/// A position's circuits may have changed since its comparison began, as they can with an upgrade.
+/// Its new jobs must not be bought while the old ones still wait.
+fn refuse_to_strand(scope: &ScopeId, backends: &[String], jobs: &[Vec<Job>]) -> Result {
+    let keys = Vec::from_iter(jobs.iter().flatten().map(|job| job.key.as_str()));
+    let mut open = cloud::open_jobs(&scope.run())?.into_iter();
+    let is_stranded = |job: &LiveJob| {
+        job.was_sent
+            && !keys.contains(&job.key.as_str())
+            && backends.iter().any(|backend| cloud::covers(backend, &job.backend))
+    };
+    match open.find(is_stranded) {
+        Some(LiveJob { name, .. }) => Err(Error::Declined(format!(
+            "this comparison began with other circuits, and its job {name} is still open. Get its shots with `ketboard jobs fetch {name}`, or cancel it, and then run this again"
+        ))),
+        None => Ok(()),
+    }
+}
+
 /// A dry run, a limit or an interruption is no fault of one backend, so it leaves no partial report.
 fn stops_all(finished: &Finished) -> bool {
     !matches!(finished, Ok(_) | Err(BackendError::Failed(_)))
 }
 
 impl Design {
-    fn compiled(&self, sources: &[Readout], compiler: &Compiler) -> Result<Vec<Readout>> {
-        let compile = |source: &Readout| {
+    fn compiler(&self, device: Option<Arc<Device>>, sampling: &Sampling) -> Compiler {
+        Compiler {
+            mode: self.mode,
+            device,
+            qubits: sampling.qubits.clone(),
+            tolerance: self.tolerance,
+        }
+    }
+
+    fn compiled(
+        &self,
+        sources: &[Readout],
+        compiler: &Compiler,
+        waiting: &mut dyn FnMut(&str, Duration),
+    ) -> Result<Vec<Readout>> {
+        let began = Instant::now();
+        let mut reports = 0;
+        let compile = |(done, source): (usize, &Readout)| {
             BackendError::if_interrupted()?;
+            if began.elapsed().as_secs() > reports {
+                reports = began.elapsed().as_secs();
+                waiting(&format!("{done} of {} circuits compiled", sources.len()), began.elapsed());
+            }
             // A program is left alone if it fits.
             if !source.is_program {
                 return compiler.readout(source.clone());
@@ -87,7 +126,7 @@ impl Design {
             }
             Ok(readout)
         };
-        sources.iter().map(compile).collect()
+        sources.iter().enumerate().map(compile).collect()
     }
 
     /// The circuits of one repeat.
@@ -102,14 +141,15 @@ impl Design {
         index: usize,
         copy: usize,
         sampling: &Sampling,
+        waiting: &mut dyn FnMut(&str, Duration),
     ) -> Result<Vec<Job>> {
         let sources = self.batch().iter().map(|source| Ok(program_of(source)?.qasm().to_owned()));
         let subject =
             digest(&format!("{} {copy} {}", backend.name(), sources.collect::<Result<String>>()?));
         let key = |repeat: usize| sampling.scope.job_key(&format!("{subject} {repeat}"));
         let first = recall_or_compile(backend, &key(0), |device| {
-            let compiler = Compiler { mode: self.mode, device, qubits: sampling.qubits.clone() };
-            let readouts = self.compiled(self.batch(), &compiler)?;
+            let compiler = self.compiler(device, sampling);
+            let readouts = self.compiled(self.batch(), &compiler, waiting)?;
             let programs = readouts.iter().map(program_of).collect::<Result<_>>()?;
             let mut job = Job::new("", programs, sampling.shots, 0);
             if let Some(device) = compiler.device.as_deref().filter(|_| sampling.calibrate) {
@@ -143,15 +183,11 @@ impl Design {
         for (index, backend) in backends.iter_mut().enumerate() {
             let copy = names.iter().filter(|name| *name == backend.name()).count();
             names.push(backend.name().to_owned());
-            jobs.push(self.jobs(&mut **backend, index, copy, sampling)?);
+            jobs.push(self.jobs(&mut **backend, index, copy, sampling, waiting)?);
         }
         let import = |counts: &Imported| {
-            let compiler = Compiler {
-                mode: self.mode,
-                device: counts.device.clone(),
-                qubits: sampling.qubits.clone(),
-            };
-            self.import(counts, self.compiled(&self.sources, &compiler)?)
+            let compiler = self.compiler(counts.device.clone(), sampling);
+            self.import(counts, self.compiled(&self.sources, &compiler, waiting)?)
                 .map_err(|error| error.within(&counts.name))
         };
         let imported = imported.iter().map(import).collect::<Result<Vec<_>>>()?;
@@ -162,6 +198,10 @@ impl Design {
             return Err(Error::of_setting("there is no device to model", "with_model", rule));
         }
 
+        let is_program = self.sources.iter().any(|source| source.is_program);
+        if !is_program && backends.iter().any(|backend| backend.is_paid()) {
+            refuse_to_strand(&sampling.scope, &names, &jobs)?;
+        }
         approve_all(&mut backends, &jobs)?;
 
         // The free backends go first, so that what they refuse has cost nothing.

@@ -11,6 +11,7 @@ use super::study::{Case, Compared, Kind, Point};
 use crate::{
     error::{Result, refuse},
     session::Session,
+    tolerance::Tolerance,
 };
 
 /// Past this, far more shots would be needed than anyone takes.
@@ -21,6 +22,7 @@ pub struct Design {
     /// One for each case.
     pub(super) sources: Vec<Readout>,
     pub(super) mode: Mode,
+    pub(super) tolerance: Tolerance,
 }
 
 fn title_of(session: &Session, viewer: Option<Side>) -> String {
@@ -41,6 +43,7 @@ impl Design {
             subject: Compared { title, kind, board: None, cases: Vec::new(), points: Vec::new() },
             sources: Vec::new(),
             mode,
+            tolerance: Tolerance::default(),
         }
     }
 
@@ -90,6 +93,7 @@ impl Design {
         let game = waiting.as_deref().unwrap_or(session.game());
         let mut design = Self::new(title_of(session, viewer), Kind::Position, mode);
         design.add("the position".into(), 0.0, game.readouts(mode));
+        design.tolerance = session.as_record().tolerance.unwrap_or_default();
         design.subject.board = Some(game.board(None));
         design.checked()
     }

@@ -153,6 +153,9 @@ impl Match {
         let mut game =
             Self { opened, agents, processes, wanted_file, wanted_lock, own_file, terms };
         game.warn_of_leaks();
+        if let Some(note) = game.session().idle_backend_note() {
+            game.terms.user.tell(&note);
+        }
         if may_pay {
             game.prepare_to_pay(waits_there)?;
         }

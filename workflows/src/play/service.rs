@@ -10,6 +10,7 @@ use crate::{
     seed::Seed,
     session::{Session, game_named, unobserved},
     spending::ScopeId,
+    tolerance::Tolerance,
 };
 
 /// A game to set up.
@@ -24,6 +25,7 @@ pub struct NewGame {
     seed: Option<u64>,
     #[serde(default)]
     mode: Mode,
+    tolerance: Option<Tolerance>,
     /// Whether to show what a blind side must not see.
     #[serde(default)]
     referee: bool,
@@ -57,6 +59,9 @@ impl GameService {
         let mut session = Session::start(game_named(&new.game)?, &new.options)?
             .with_seed(seed)
             .with_mode(new.mode);
+        if let Some(tolerance) = new.tolerance {
+            session = session.with_tolerance(tolerance);
+        }
         if !new.referee {
             session.set_audience(session.blind_side());
         }

@@ -15,7 +15,10 @@ use ketboard_support::{
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    tolerance::Tolerance,
+};
 
 /// The format that this version writes.
 pub const FORMAT: u64 = 1;
@@ -45,6 +48,9 @@ pub struct Record {
     /// The only physical qubits to use.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub qubits: Option<Vec<usize>>,
+    /// The most bias that a deciding circuit may have, if one was set.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tolerance: Option<Tolerance>,
     /// Who plays.
     #[serde(default)]
     pub agents: Agents,
@@ -96,6 +102,18 @@ pub struct Measured {
     pub job: Option<String>,
     /// How its circuit was compiled.
     pub mode: Option<Mode>,
+    /// The numbers of the moves whose gates its circuit ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moves_run: Option<Vec<usize>>,
+    /// The number of the move whose state its circuit prepared directly.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkpoint: Option<usize>,
+    /// On a device: the bias that the circuit was expected to have.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_bias: Option<f64>,
+    /// On a device, whose calibration chose the circuit: what each bit read, from bit 0.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bits: Vec<String>,
     /// The shot that decided.
     pub bitstring: Option<Bits>,
     /// The invalid shots before the one that decided.

@@ -8,6 +8,7 @@ use ketboard_support::text::counted;
 
 use super::{Session, moves::refusal};
 use crate::{
+    backends::has_queue,
     circuits::{Compiler, PositionCircuits, Selection},
     error::{Error, Result, refuse},
 };
@@ -76,12 +77,29 @@ impl Session {
             Some(device) => Some(device),
             None => self.backends.main.device()?,
         };
-        self.position_circuits(next, device)
+        let mut circuits = self.position_circuits(next, device)?;
+        circuits.looks_ahead = has_queue(&*self.backends.main);
+        Ok(circuits)
+    }
+
+    /// What to tell someone who has chosen a backend, if this game will never measure on it.
+    pub fn idle_backend_note(&self) -> Option<String> {
+        let option = self.game.option_to_measure()?;
+        let backend = self.record.backend.as_deref().filter(|&name| name != "sim")?;
+        Some(format!(
+            "With these options {} never measures, so nothing will run on {backend}. With {option} it does.",
+            self.record.game
+        ))
     }
 
     /// Its way of compiling, for no device yet.
     pub(super) fn compiler(&self) -> Compiler {
-        Compiler { mode: self.record.mode, device: None, qubits: self.record.qubits.clone() }
+        Compiler {
+            mode: self.record.mode,
+            device: None,
+            qubits: self.record.qubits.clone(),
+            tolerance: self.record.tolerance.unwrap_or_default(),
+        }
     }
 
     /// The textbook's gates for the move with this number, from 1, on the qubits that they touch.

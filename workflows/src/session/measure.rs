@@ -4,16 +4,20 @@ use std::time::Duration;
 
 use ketboard_backends::{Backend, Job, Shots};
 use ketboard_circuits::{Device, compile::Mode};
-use ketboard_games::{AnyGame, Outcome, Readout, Side, Turn};
+use ketboard_games::{AnyGame, Measurement, Outcome, Readout, Side, Turn};
 use ketboard_support::text::{counted, quote};
 
-use super::Session;
+use super::{
+    Session,
+    answers::{DecidingShot, Reading},
+};
 use crate::{
-    backends::{Attempt, recall_or_compile},
-    circuits::{Compiler, decoding},
+    backends::{Attempt, has_queue, recall_or_compile},
+    circuits::{Compiler, bias, decoding, sources_of},
     error::{Error, Remedy, Result, refuse},
     record::{Measured, Pending},
     seed::{digest, job_key},
+    tolerance::Tolerance,
 };
 
 /// What a front end may want to tell.
@@ -47,16 +51,18 @@ pub struct Decision<'a> {
     pub outcome: &'a Outcome,
     /// The shot that gave it.
     pub measured: &'a Measured,
+    /// The most bias that its circuit was allowed.
+    pub tolerance: Tolerance,
     /// The game when the job was sent.
     asked: &'a dyn AnyGame,
-    /// Which of that job's measurements this was.
+    /// Which of that job's circuits this was.
     index: usize,
 }
 
 impl Decision<'_> {
     /// The same measurement, in the textbook's gates.
     pub fn literal(&self) -> Option<Readout> {
-        self.asked.readouts(Mode::Literal).into_iter().nth(self.index)
+        sources_of(self.asked, Mode::Literal, true).into_iter().nth(self.index)
     }
 }
 
@@ -89,30 +95,58 @@ fn job_for(
     compiler: &Compiler,
 ) -> Result<(Job, Vec<Readout>)> {
     let is_paid = backend.is_paid();
+    let looks_ahead = has_queue(backend);
     let mut compiled = None;
     let job = recall_or_compile(backend, &blank.key, |device| {
-        let readouts = compiler.for_device(device.as_ref()).readouts(asked)?;
+        let compiler = compiler.for_device(device.as_ref());
+        let sources = sources_of(asked, compiler.mode, looks_ahead).into_iter();
+        let readouts =
+            sources.map(|source| compiler.readout(source)).collect::<Result<Vec<_>>>()?;
         let mut job = blank.clone();
         job.programs = readouts.iter().map(decoding::program_of).collect::<Result<_>>()?;
         job.shots = shots_for(&readouts, device.as_deref(), is_paid);
+        job.warnings = warnings(&readouts, &compiler);
         compiled = Some(readouts);
         Ok(job)
     })?;
     if let Some(readouts) = compiled {
         return Ok((job, readouts));
     }
-    let sources = asked.readouts(compiler.mode);
-    if job.subject != blank.subject || job.programs.len() != sources.len() {
+    let sources = sources_of(asked, compiler.mode, true);
+    let expected = asked.measurements().len()..=sources.len();
+    if job.subject != blank.subject || !expected.contains(&job.programs.len()) {
         return refuse(
             "the pending move's `key` belongs to another measurement; remove it from the saved game",
         );
     }
-    let sent = sources
-        .iter()
-        .zip(&job.programs)
-        .map(|(source, program)| decoding::as_sent(source, program));
-    let sent = sent.collect::<Result<_>>()?;
-    Ok((job, sent))
+    let mut readouts = Vec::new();
+    for (source, program) in sources.iter().zip(&job.programs) {
+        let mut sent = decoding::as_sent(source, program)?;
+        if let Some(device) = &job.device {
+            bias::forecast(&mut sent, device)?;
+        }
+        readouts.push(sent);
+    }
+    Ok((job, readouts))
+}
+
+/// What a user should know of some circuits' bias, before paying for a game of them.
+fn warnings(readouts: &[Readout], Compiler { mode, tolerance, .. }: &Compiler) -> Vec<String> {
+    let biases = readouts.iter().filter_map(|readout| readout.expected_bias);
+    let Some(worst) = biases.reduce(f64::max) else { return Vec::new() };
+    let mut warnings = Vec::new();
+    if worst > tolerance.get() {
+        warnings.push(format!(
+            "in {mode} mode this job's expected bias is {worst:.4}, over the tolerance of {tolerance}"
+        ));
+    }
+    if *mode == Mode::Literal {
+        warnings.push(
+            "literal circuits are not cut to the tolerance, so noise may decide later moves"
+                .to_owned(),
+        );
+    }
+    warnings
 }
 
 /// What a backend made of a job.
@@ -121,6 +155,30 @@ struct Answer {
     job: Job,
     readouts: Vec<Readout>,
     shots: Vec<Shots>,
+}
+
+/// A measurement that one of a job's circuits has decided.
+struct Decided {
+    /// That circuit's place in the job.
+    index: usize,
+    /// The move, with its earlier outcomes.
+    text: String,
+    question: Measurement,
+    outcome: usize,
+    measured: Measured,
+}
+
+/// Adds what a record keeps of the circuit that ran.
+fn described(reading: &Reading, measured: Measured) -> Measured {
+    let circuit = &reading.readout.circuit;
+    Measured {
+        mode: Some(reading.readout.mode),
+        moves_run: Some(circuit.moves_run()),
+        checkpoint: circuit.checkpoint(),
+        expected_bias: reading.expected_bias,
+        bits: if circuit.physical { circuit.bits.clone() } else { Vec::new() },
+        ..measured
+    }
 }
 
 impl Session {
@@ -203,36 +261,49 @@ impl Session {
         let blank = self.blank_job(&pending)?;
         let Answer { backend, job, readouts, shots } = self.ask_backend(&blank, asked, observe)?;
 
+        let tolerance = self.compiler().tolerance;
         let mut game = asked.copy();
+        let mut own_questions = asked.measurements().into_iter();
         let mut decided = Vec::new();
         let mut all_invalid = None;
-        for (readout, shots) in readouts.iter().zip(&shots) {
-            // The first valid shot decides. A majority would bend the odds.
-            let Some((rejected, bits, outcome)) = shots
-                .iter()
-                .enumerate()
-                .find_map(|(index, bits)| Some((index, bits, *readout.valid.get(bits)?)))
+        for (index, (readout, shots)) in readouts.iter().zip(&shots).enumerate() {
+            let own_question = own_questions.next();
+            let is_ahead = own_question.is_none();
+            let Some(question) = own_question.or_else(|| game.measurements().into_iter().next())
             else {
-                pending.rejected = pending.rejected.saturating_add(shots.iter().len());
-                all_invalid = Some(shots.iter().len());
                 break;
             };
-            let name = &readout.outcomes[outcome].name;
+            let reading = if is_ahead {
+                Reading::ahead(readout, &*game, &question, tolerance)
+            } else {
+                Some(Reading::own(readout))
+            };
+            let Some(reading) = reading else { continue };
+            let Some(DecidingShot { bits, outcome, rejected }) = reading.deciding_shot(shots)
+            else {
+                // What was sent ahead was only a chance to spare a job.
+                if !is_ahead {
+                    pending.rejected = pending.rejected.saturating_add(shots.iter().len());
+                    all_invalid = Some(shots.iter().len());
+                }
+                break;
+            };
+            let name = &question.outcomes[outcome].name;
             let measured = Measured {
                 number,
                 outcome: name.clone(),
-                mode: Some(readout.mode),
                 bitstring: Some(bits.clone()),
                 rejected: std::mem::take(&mut pending.rejected).saturating_add(rejected),
-                ..Measured::of(&backend, shots)
+                ..described(&reading, Measured::of(&backend, shots))
             };
-            decided.push((pending.text_so_far(), outcome, measured));
+            let text = pending.text_so_far();
             pending.outcomes.push(name.clone());
             game.resolve(outcome);
+            decided.push(Decided { index, text, question, outcome, measured });
         }
 
         // The results are saved before anything else can fail.
-        self.record.measurements.extend(decided.iter().map(|(.., measured)| measured.clone()));
+        self.record.measurements.extend(decided.iter().map(|own| own.measured.clone()));
         pending.key = job_key();
         let text = pending.text_so_far();
         if game.turn() == Turn::Measure {
@@ -248,15 +319,15 @@ impl Session {
         self.save_if_asked()?;
 
         if !self.has_secrets() {
-            let measurements = asked.measurements();
-            for (index, (text, outcome, measured)) in decided.into_iter().enumerate() {
+            for Decided { index, text, question, outcome, measured } in decided {
                 observe(Event::Decided(Decision {
                     text,
-                    question: &measurements[index].question,
+                    question: &question.question,
                     readout: &readouts[index],
                     device: job.device.as_deref(),
-                    outcome: &readouts[index].outcomes[outcome],
+                    outcome: &question.outcomes[outcome],
                     measured: &measured,
+                    tolerance,
                     asked,
                     index,
                 }))?;

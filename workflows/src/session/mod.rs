@@ -1,10 +1,12 @@
 //! Joins a game to a backend, and keeps its record.
 //!
-//! `moves` applies move text, `measure` asks the backend for the outcomes that the text lacks, and
-//! `agents` asks for a choice. `view` gives each side only what it may know, `inspect` gives the
+//! `moves` applies move text, `measure` asks the backend for the outcomes that the text lacks,
+//! `answers` reads them from its shots, and `agents` asks for a choice.
+//! `view` gives each side only what it may know, `inspect` gives the
 //! circuits and the odds, and `storage` opens and saves.
 
 mod agents;
+mod answers;
 mod inspect;
 mod measure;
 mod moves;
@@ -35,6 +37,7 @@ use crate::{
     record::{self, Agents, Record},
     seed::{Seed, job_key},
     spending::ScopeId,
+    tolerance::Tolerance,
 };
 
 /// A game in progress. Its measurements are decided by the bitstrings of a backend.
@@ -236,6 +239,12 @@ impl Session {
     /// Compiles in another mode from now on.
     pub fn with_mode(mut self, mode: Mode) -> Self {
         self.record.mode = mode;
+        self
+    }
+
+    /// Allows its deciding circuits this much bias from now on.
+    pub fn with_tolerance(mut self, tolerance: Tolerance) -> Self {
+        self.record.tolerance = Some(tolerance);
         self
     }
 

@@ -13,7 +13,7 @@ use crate::{cloud, error::Result};
 
 /// The names of the jobs of a game or a call that may yet give results.
 pub fn open_jobs(run: &str) -> Result<Vec<String>> {
-    cloud::open_jobs(run)
+    Ok(cloud::open_jobs(run)?.into_iter().map(|job| job.name).collect())
 }
 
 /// For a program that is about to exit: gives a job that is being sent a moment to store its id.

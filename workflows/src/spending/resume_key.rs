@@ -167,11 +167,13 @@ fn position_text(Position { game, options, file, moves }: &Position) -> String {
     format!("Position {{ words: {words}, options: {options}, file: {file} }}")
 }
 
-fn measuring_text(Measuring { seed, mode, qubits }: &Measuring) -> String {
+fn measuring_text(Measuring { seed, mode, qubits, tolerance }: &Measuring) -> String {
     let seed = optional(*seed);
     let mode = optional(mode.map(mode_text));
     let qubits = optional(qubits.as_ref().map(list));
-    format!("Measuring {{ seed: {seed}, mode: {mode}, qubits: {qubits} }}")
+    let tolerance =
+        tolerance.map_or(String::new(), |tolerance| format!(", tolerance: {tolerance}"));
+    format!("Measuring {{ seed: {seed}, mode: {mode}, qubits: {qubits}{tolerance} }}")
 }
 
 /// Its name, with a capital.
@@ -218,14 +220,20 @@ mod tests {
 
     #[test]
     fn a_key_spells_out_every_setting_and_escape() {
-        let measuring =
-            &Measuring { seed: Some(7), mode: Some(Mode::Compact), qubits: Some(vec![2, 1]) };
+        let measuring = &Measuring {
+            seed: Some(7),
+            mode: Some(Mode::Compact),
+            qubits: Some(vec![2, 1]),
+            tolerance: None,
+        };
         let qasm = "// é ψ 'a' \"b\" \\ \t\u{1}\u{301}\n";
         assert_eq!(
             ResumeKey::Run { qasm, backend: "ibm:x", shots: 5, measuring }
                 .text(Some(Path::new("/a b"))),
             r#"(Some("/a b"), ("run", "// é ψ 'a' \"b\" \\ \t\u{1}\u{301}\n", "ibm:x", 5, Measuring { seed: Some(7), mode: Some(Compact), qubits: Some([2, 1]) }), Some(7))"#
         );
+        let measuring = Measuring { tolerance: "0.50".parse().ok(), ..Measuring::default() };
+        assert!(measuring_text(&measuring).ends_with("qubits: None, tolerance: 0.5 }"));
         assert_eq!(server_scope(Path::new("/a \"b\"")), r#"serve "/a \"b\"""#);
     }
 

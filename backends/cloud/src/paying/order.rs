@@ -206,6 +206,7 @@ pub fn quote(
         let note = "it will be recompiled, which may cancel a merge against its split";
         rows.push(("note", note.into()));
     }
+    rows.extend(job.warnings.iter().map(|warning| ("warning", warning.clone())));
     rows.push(("limits", limits.describe(used)));
     rows
 }

@@ -3,16 +3,20 @@
 //! A qubit joins at its first stage and is traced out after its last, and the stages are ordered
 //! so that few are held at once. A game's circuit is nearly a tree, so few ever are.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use ketboard_circuits::Bits;
 use nalgebra::{SMatrix, SVector};
+use rand_chacha::ChaCha8Rng;
 
 use super::{
     model::Noisy,
     transfer::{self, Stage},
 };
-use crate::Error;
+use crate::{Error, draws};
 
 /// The most numbers to hold: 512 MiB.
 const MOST_WEIGHTS: f64 = (1 << 26) as f64;
@@ -20,8 +24,19 @@ const MOST_WEIGHTS: f64 = (1 << 26) as f64;
 const MOST_QUBITS: usize = 64;
 const MOST_EVENTS: usize = 500_000;
 
-pub struct Density {
+/// Which branches of the measurements to follow. Any but `All` needs each bit to be written only once.
+#[derive(Clone, Copy)]
+pub enum Following<'a> {
+    All,
+    /// Those that lead to these bitstrings.
+    Only(&'a [Bits]),
+    /// Those that some of this many shots take.
+    Shots(usize),
+}
+
+pub struct Density<'a> {
     bits: usize,
+    following: Following<'a>,
     /// Each stage, with the qubits that it is the last to use.
     stages: Vec<(Stage, Vec<usize>)>,
     /// Roughly, in multiplications.
@@ -81,14 +96,42 @@ fn order(stages: &[Stage], qubits: usize, bits: usize) -> Vec<usize> {
     }
 }
 
-impl Density {
+/// Each part of a circuit is worked through once for every branch of the parts before it, so the one
+/// with the most gates for each qubit should come first.
+fn put_densest_part_first(order: &mut [usize], stages: &[Stage], qubits: usize) {
+    let mut part_of = Vec::from_iter(0..qubits);
+    for stage in stages {
+        if let &Stage::Double([a, b], _) = stage {
+            let [kept, lost] = [part_of[a], part_of[b]];
+            for part in part_of.iter_mut().filter(|part| **part == lost) {
+                *part = kept;
+            }
+        }
+    }
+    let part = |index: &usize| stages[*index].qubits().first().map_or(0, |&qubit| part_of[qubit]);
+    let density = Vec::from_iter((0..qubits).map(|own| {
+        let size = part_of.iter().filter(|&&other| other == own).count().max(1);
+        100 * order.iter().filter(|index| part(index) == own).count() / size
+    }));
+    order.sort_by_cached_key(|index| (Reverse(density.get(part(index)).copied()), part(index)));
+}
+
+impl<'a> Density<'a> {
     /// The stages for a circuit, unless it is too large.
-    pub fn of(noisy: &Noisy) -> Option<Self> {
+    pub fn of(noisy: &Noisy, following: Following<'a>) -> Option<Self> {
+        let most_branches = match following {
+            Following::All => f64::INFINITY,
+            Following::Only(wanted) => wanted.len() as f64,
+            Following::Shots(shots) => shots as f64,
+        };
         if noisy.qubits > MOST_QUBITS || noisy.events.len() > MOST_EVENTS {
             return None;
         }
         let stages = transfer::stages(&noisy.events);
-        let order = order(&stages, noisy.qubits, noisy.bits);
+        let mut order = order(&stages, noisy.qubits, noisy.bits);
+        if !matches!(following, Following::All) {
+            put_densest_part_first(&mut order, &stages, noisy.qubits);
+        }
         let mut unordered = stages.into_iter().map(Some).collect::<Vec<_>>();
         let mut used_later = BTreeSet::new();
         let ending = |stage: Stage| {
@@ -109,9 +152,16 @@ impl Density {
         let mut work = 0.0;
         for (stage, last) in &stages {
             held.extend(stage.qubits());
-            written.extend(stage.bits(false));
+            let is_rewritten =
+                stage.bits(false).into_iter().filter(|&bit| !written.insert(bit)).count() > 0;
+            if (is_rewritten || matches!(stage, Stage::If(..)))
+                && !matches!(following, Following::All)
+            {
+                return None;
+            }
             // A branch's own upkeep is worth a few dozen weights.
-            let weights = (4_f64.powi(held.len() as i32) + 32.0) * 2_f64.powi(written.len() as i32);
+            let branches = 2_f64.powi(written.len() as i32).min(most_branches);
+            let weights = (4_f64.powi(held.len() as i32) + 32.0) * branches;
             if weights > MOST_WEIGHTS {
                 return None;
             }
@@ -124,10 +174,64 @@ impl Density {
                 };
             held.retain(|qubit| !last.contains(qubit));
         }
-        Some(Self { bits: noisy.bits, stages, work })
+        Some(Self { bits: noisy.bits, following, stages, work })
     }
 
+    /// The chance of each bitstring that it follows.
     pub fn odds(&self) -> Result<BTreeMap<Bits, f64>, Error> {
+        let Following::Only(wanted) = self.following else { return self.evolve(|_, _| {}) };
+        // Each wanted bitstring, as far as it has been measured.
+        let mut beginnings = vec![Bits::zeros(self.bits); wanted.len()];
+        self.evolve(|bit, branches| {
+            for (beginning, whole) in beginnings.iter_mut().zip(wanted) {
+                beginning.set(bit, whole.get(bit));
+            }
+            let beginnings = BTreeSet::from_iter(&beginnings);
+            branches.retain(|bits, _| beginnings.contains(bits));
+        })
+    }
+
+    /// The counts of some shots.
+    pub fn sample(
+        &self,
+        shots: usize,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<BTreeMap<Bits, usize>, Error> {
+        if matches!(self.following, Following::All) {
+            let (bitstrings, chances): (Vec<Bits>, Vec<f64>) = self.odds()?.into_iter().unzip();
+            let counts = bitstrings.into_iter().zip(draws::multinomial(shots, &chances, rng));
+            return Ok(counts.filter(|(_, count)| *count > 0).collect());
+        }
+        // Each measurement divides a branch's shots between its two readings.
+        let mut counts = BTreeMap::from([(Bits::zeros(self.bits), shots)]);
+        self.evolve(|bit, branches| {
+            for (zero, count) in std::mem::take(&mut counts) {
+                let mut one = zero.clone();
+                one.set(bit, true);
+                let chance = |bits: &Bits| branches.get(bits).map_or(0.0, |weights| weights[0]);
+                let ones =
+                    draws::binomial(count, chance(&one) / (chance(&zero) + chance(&one)), rng);
+                counts.extend(
+                    [(zero, count - ones), (one, ones)].into_iter().filter(|own| own.1 > 0),
+                );
+            }
+            branches.retain(|bits, _| counts.contains_key(bits));
+            // Only the odds within a branch matter from here on, and they must not underflow.
+            for weights in branches.values_mut() {
+                let chance = weights[0];
+                for weight in weights {
+                    *weight /= chance;
+                }
+            }
+        })?;
+        Ok(counts)
+    }
+
+    /// Runs the stages. After each measurement, `prune` is given its bit and the branches.
+    fn evolve(
+        &self,
+        mut prune: impl FnMut(usize, &mut Branches),
+    ) -> Result<BTreeMap<Bits, f64>, Error> {
         let mut branches = Branches::from([(Bits::zeros(self.bits), vec![1.0])]);
         let mut held = Vec::new();
         for (stage, last) in &self.stages {
@@ -142,6 +246,9 @@ impl Density {
                 }
             }
             branches = run(stage, &held, branches);
+            if let &Stage::Measure(_, bit, _) = stage {
+                prune(bit, &mut branches);
+            }
             for qubit in last {
                 // Of the Paulis, only I has a trace.
                 let stride = stride(&held, *qubit);

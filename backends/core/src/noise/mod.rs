@@ -8,17 +8,22 @@ mod model;
 mod trajectories;
 mod transfer;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
-use density::Density;
+use density::{Density, Following};
 use ketboard_circuits::{Bits, Circuit, Device};
 use model::Noisy;
 pub use model::Source;
 use rand_chacha::ChaCha8Rng;
 
 use crate::{
-    Backend, BackendKind, Error, Job, NoiseOptions, Program, Progress, Shots, draws,
-    noise_options::Method, sim::simulate,
+    Backend, BackendKind, Error, Job, NoiseOptions, Program, Progress, Shots,
+    noise_options::{Method, ReadoutError},
+    sim::simulate_one,
 };
 
 /// Density matrices up to this much work, about ten milliseconds, are not worth weighing up.
@@ -26,18 +31,31 @@ const LITTLE_WORK: f64 = 2e7;
 /// The most work to spend on exact noisy odds, which a fit asks for dozens of times.
 const MUCH_WORK: f64 = 5e8;
 
+/// How long it works on a job's programs before it says how far it has come.
+const REPORT_INTERVAL: Duration = Duration::from_secs(1);
+
 /// The backend `noisy:DEVICE`: a simulator with a device's errors.
 #[derive(Clone, Debug)]
 pub struct NoisySimulator {
     name: String,
     device: Arc<Device>,
     options: NoiseOptions,
+    unfinished: Option<Unfinished>,
+}
+
+/// A long job, as far as it has been simulated.
+#[derive(Clone, Debug)]
+struct Unfinished {
+    key: String,
+    seed: u64,
+    began: Instant,
+    done: Vec<Shots>,
 }
 
 impl NoisySimulator {
     /// A simulator of a device, under any name.
     pub fn new(name: impl Into<String>, device: Arc<Device>, options: NoiseOptions) -> Self {
-        Self { name: name.into(), device, options }
+        Self { name: name.into(), device, options, unfinished: None }
     }
 
     fn sample(&self, program: &Program, job: &Job, rng: &mut ChaCha8Rng) -> Result<Shots, Error> {
@@ -66,26 +84,29 @@ impl NoisySimulator {
             Method::Trajectories => None,
             Method::Density => {
                 let refusal = "this circuit's density matrix is too large; use method=trajectories";
-                Some(Density::of(noisy).ok_or_else(|| Error::Refused(refusal.into()))?)
+                Some(
+                    Density::of(noisy, Following::All)
+                        .ok_or_else(|| Error::Refused(refusal.into()))?,
+                )
             }
-            Method::Auto => Density::of(noisy).filter(|density| {
+            Method::Auto => cheapest_density(noisy, shots).filter(|density| {
                 density.work < LITTLE_WORK
                     || density.work < trajectories::work(circuit, noisy, shots)
             }),
         };
         let counts = match density {
-            Some(density) => {
-                let (bitstrings, chances): (Vec<Bits>, Vec<f64>) =
-                    density.odds()?.into_iter().unzip();
-                bitstrings
-                    .into_iter()
-                    .zip(draws::multinomial(shots, &chances, rng))
-                    .filter(|(_, count)| *count > 0)
-                    .collect()
-            }
+            Some(density) => density.sample(shots, rng)?,
             None => trajectories::sample(noisy, shots, rng)?,
         };
         Ok(Shots::dealt(counts, rng))
+    }
+}
+
+/// A circuit with many bits has more branches than shots, and most need not be followed.
+fn cheapest_density(noisy: &Noisy, shots: usize) -> Option<Density<'static>> {
+    match Density::of(noisy, Following::All) {
+        Some(whole) if whole.work < LITTLE_WORK => Some(whole),
+        whole => Density::of(noisy, Following::Shots(shots)).or(whole),
     }
 }
 
@@ -107,7 +128,27 @@ impl Backend for NoisySimulator {
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
-        simulate(job, |program, rng| self.sample(program, job, rng))
+        let resumed = Instant::now();
+        let earlier =
+            self.unfinished.take().filter(|own| own.key == job.key && own.seed == job.seed);
+        let (began, mut done) = earlier.map_or((resumed, Vec::new()), |own| (own.began, own.done));
+        while done.len() < job.programs.len() {
+            done.push(simulate_one(job, done.len(), |program, rng| {
+                self.sample(program, job, rng)
+            })?);
+            let all = job.programs.len();
+            if done.len() < all && resumed.elapsed() > REPORT_INTERVAL {
+                let status = format!("{}: {} of {all} circuits simulated", self.name, done.len());
+                let key = job.key.clone();
+                self.unfinished = Some(Unfinished { key, seed: job.seed, began, done });
+                return Ok(Progress::Waiting {
+                    status,
+                    elapsed: began.elapsed(),
+                    pause: Duration::ZERO,
+                });
+            }
+        }
+        Ok(Progress::Done(done))
     }
 }
 
@@ -119,7 +160,22 @@ pub fn odds(
     options: &NoiseOptions,
     only: Option<Source>,
 ) -> Result<Option<BTreeMap<Bits, f64>>, Error> {
-    Density::of(&Noisy::new(circuit, device, options, only)?)
+    Density::of(&Noisy::new(circuit, device, options, only)?, Following::All)
+        .filter(|density| density.work < MUCH_WORK)
+        .map(|density| density.odds())
+        .transpose()
+}
+
+/// The exact chances of some bitstrings of a circuit that measures only at its end, with all the
+/// noise that we model for its device. There are none if they would take too long.
+pub fn chances_of(
+    wanted: &[Bits],
+    circuit: &Circuit,
+    device: &Device,
+) -> Result<Option<BTreeMap<Bits, f64>>, Error> {
+    let options =
+        NoiseOptions { idle: true, readout: ReadoutError::Asymmetric, ..NoiseOptions::default() };
+    Density::of(&Noisy::new(circuit, device, &options, None)?, Following::Only(wanted))
         .filter(|density| density.work < MUCH_WORK)
         .map(|density| density.odds())
         .transpose()

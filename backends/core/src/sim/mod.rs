@@ -38,21 +38,24 @@ impl Backend for Simulator {
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
-        simulate(job, |program, rng| {
+        let run = |program: &Program, rng: &mut ChaCha8Rng| {
             let circuit = program.circuit();
             // With no noise a game's first shot is valid, so a wide circuit need give no more.
             let is_single = job.wants_one && circuit.active_qubits().len() > NARROW;
             let shots = if is_single { job.shots.min(1) } else { job.shots };
             Ok(Shots::dealt(walk::sample(&Tape::releasing(circuit, is_single), shots, rng)?, rng))
-        })
+        };
+        let all = (0..job.programs.len()).map(|index| simulate_one(job, index, run));
+        all.collect::<Result<_, _>>().map(Progress::Done)
     }
 }
 
-/// Runs each program of a job at once, with random numbers of its own.
-pub(crate) fn simulate(
+/// Runs one program of a job, with random numbers of its own.
+pub(crate) fn simulate_one(
     job: &Job,
+    index: usize,
     run: impl Fn(&Program, &mut ChaCha8Rng) -> Result<Shots, Error>,
-) -> Result<Progress, Error> {
+) -> Result<Shots, Error> {
     if job.shots > limits::SHOTS {
         return Err(Error::Refused(format!(
             "{} shots are more than the limit of {}",
@@ -60,14 +63,11 @@ pub(crate) fn simulate(
             limits::SHOTS
         )));
     }
-    let shots = (0..).zip(&job.programs).map(|(stream, program)| {
-        let mut rng = ChaCha8Rng::seed_from_u64(job.seed);
-        rng.set_stream(stream);
-        let mut shots = run(program, &mut rng)?;
-        shots.source.origin = Origin::Simulated;
-        Ok(shots)
-    });
-    shots.collect::<Result<_, _>>().map(Progress::Done)
+    let mut rng = ChaCha8Rng::seed_from_u64(job.seed);
+    rng.set_stream(index as u64);
+    let mut shots = run(&job.programs[index], &mut rng)?;
+    shots.source.origin = Origin::Simulated;
+    Ok(shots)
 }
 
 /// The exact chance of each bitstring that a circuit can give.

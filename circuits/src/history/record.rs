@@ -1,0 +1,176 @@
+//! A checkpoint, and the moves that lead from it to the present.
+
+use std::sync::Arc;
+
+use super::{
+    cone::{Cone, Question},
+    mixture::Mixture,
+    wires::{WIRES, is_swap, members, packed, set_of, targets_of},
+};
+use crate::{Applied, Op, Step};
+
+/// A checkpoint with more terms than this takes in old moves, until it is the present if need be.
+const MOST_TERMS: usize = 4096;
+/// The new wires that one move may ask for.
+const WIRES_A_MOVE: u32 = 16;
+
+/// One move's gates, under their captions.
+struct Move {
+    steps: Vec<(Step, Vec<Op>)>,
+    /// The wires that its gates act on, and those of them whose values it may change.
+    wires: u128,
+    changed: u128,
+}
+
+impl Move {
+    fn new(steps: Vec<(Step, Vec<Op>)>) -> Self {
+        let mut wires = 0;
+        let mut changed = 0;
+        for op in steps.iter().flat_map(|(_, ops)| ops) {
+            wires |= set_of(op.qubits());
+            if let Op::Gate(gate) = op
+                && !gate.gate.matrix().is_diagonal()
+            {
+                changed |= targets_of(gate);
+            }
+        }
+        Self { steps, wires, changed }
+    }
+
+    fn gates(&self) -> impl DoubleEndedIterator<Item = &Applied> {
+        let ops = self.steps.iter().flat_map(|(_, ops)| ops);
+        ops.filter_map(|op| if let Op::Gate(gate) = op { Some(gate) } else { None })
+    }
+
+    fn apply_to(&self, state: &mut Mixture) {
+        for gate in self.gates() {
+            state.apply(gate);
+        }
+    }
+
+    /// The wires that had, before it, the values that these have after it, if there are any.
+    fn sources_of(&self, wires: &[usize]) -> Option<Vec<usize>> {
+        let mut wires = wires.to_vec();
+        for gate in self.gates().rev() {
+            for wire in &mut wires {
+                let Some(side) = gate.targets.iter().position(|target| target == wire) else {
+                    continue;
+                };
+                if is_swap(gate) {
+                    *wire = gate.targets[1 - side];
+                } else if !gate.gate.matrix().is_diagonal() {
+                    return None;
+                }
+            }
+        }
+        Some(wires)
+    }
+}
+
+/// All that a circuit needs to know of a game's past. It is cheap to copy.
+///
+/// Every outcome so far is built into its checkpoint, so no circuit has to post-select.
+#[derive(Clone, Default)]
+pub struct History {
+    checkpoint: Arc<Mixture>,
+    moves: Vec<Arc<Move>>,
+    /// The wires that the game still holds.
+    held: u128,
+    /// Those, and the ones that the checkpoint or a move still has.
+    taken: u128,
+}
+
+impl History {
+    /// A new wire in |0>. A game may hold up to 112, and ask for up to 16 in one move.
+    pub fn new_wire(&mut self) -> usize {
+        let wire = members(!self.taken).next().unwrap_or(WIRES - 1);
+        self.held |= 1 << wire;
+        self.taken |= 1 << wire;
+        wire
+    }
+
+    /// Gives up a wire: its value has become known, or nothing will look at it again.
+    pub fn release(&mut self, wire: usize) {
+        self.held &= !(1 << wire);
+        if self.held == 0 {
+            *self = Self::default();
+        }
+    }
+
+    /// The wires that its circuits may have.
+    pub fn wires(&self) -> impl Iterator<Item = usize> + use<> {
+        members(self.taken)
+    }
+
+    /// Adds a move, as its gates and fences under their captions.
+    pub fn push(&mut self, steps: Vec<(Step, Vec<Op>)>) {
+        if !steps.is_empty() {
+            self.moves.push(Arc::new(Move::new(steps)));
+        }
+        if self.taken.count_zeros() < WIRES_A_MOVE {
+            self.forget();
+        }
+        while self.taken.count_zeros() < WIRES_A_MOVE && !self.moves.is_empty() {
+            self.fold_oldest();
+        }
+    }
+
+    /// Takes in the outcome of a measurement of some wires. `agrees` says which of their values fit
+    /// it. The first wire is the lowest bit.
+    pub fn observe(&mut self, wires: &[usize], agrees: impl Fn(u128) -> bool) {
+        // The measurement goes back in time, and takes along each move that it cannot pass.
+        let mut wires = wires.to_vec();
+        let mut folded = Vec::new();
+        let mut folded_wires = 0;
+        let mut folded_changes = 0;
+        for place in (0..self.moves.len()).rev() {
+            let own = &self.moves[place];
+            let commutes = own.changed & folded_wires == 0 && own.wires & folded_changes == 0;
+            match own.sources_of(&wires).filter(|_| commutes) {
+                Some(earlier) => wires = earlier,
+                None => {
+                    folded_wires |= own.wires;
+                    folded_changes |= own.changed;
+                    folded.push(self.moves.remove(place));
+                }
+            }
+        }
+        let measured = set_of(wires.iter().copied());
+        let needed_later = self.moves.iter().fold(self.held | measured, |set, own| set | own.wires);
+        let state = Arc::make_mut(&mut self.checkpoint);
+        while let Some(oldest) = folded.pop() {
+            oldest.apply_to(state);
+            state.reduce(folded.iter().fold(needed_later, |set, own| set | own.wires));
+        }
+        state.collapse(|bits| agrees(packed(bits, &wires)));
+        self.forget();
+        while self.checkpoint.terms().len() > MOST_TERMS && !self.moves.is_empty() {
+            self.fold_oldest();
+        }
+    }
+
+    fn fold_oldest(&mut self) {
+        self.moves.remove(0).apply_to(Arc::make_mut(&mut self.checkpoint));
+        self.forget();
+    }
+
+    /// Drops the moves and the wires that can no longer reach one that is held.
+    fn forget(&mut self) {
+        let mut needed = self.held;
+        for place in (0..self.moves.len()).rev() {
+            if self.moves[place].wires & needed == 0 {
+                self.moves.remove(place);
+            } else {
+                needed |= self.moves[place].wires;
+            }
+        }
+        self.taken = needed;
+        Arc::make_mut(&mut self.checkpoint).reduce(needed);
+    }
+
+    /// The part of it that can reach a question.
+    pub fn cone(&self, question: Question) -> Cone {
+        let steps = self.moves.iter().flat_map(|own| &own.steps);
+        Cone::new(question, (*self.checkpoint).clone(), steps)
+    }
+}
