@@ -48,7 +48,7 @@ fn the_figures_of_a_game_small_enough_to_work_out_are_right() {
 }
 
 #[test]
-fn intervals_hold_the_true_value_95_times_in_100() {
+fn slow_intervals_hold_the_true_value_95_times_in_100() {
     let truth = &cells("-o size=6 -o rows=1 --games 200000 --seed 0")[0];
     let samples: Vec<Value> = (1..=200)
         .map(|seed| {
@@ -154,7 +154,7 @@ fn a_simulator_gives_the_exact_odds_results_and_the_output_says_which_was_used()
 }
 
 #[test]
-fn the_agents_rank_as_they_should() {
+fn slow_the_agents_rank_as_they_should() {
     let report = json(
         "tournament checkers -o size=6 --agent random mcts:100 --agent search:nodes=3000 --games 150 --seed 1",
     );
@@ -281,7 +281,7 @@ fn bad_runs_are_refused_before_any_game() {
 }
 
 #[test]
-fn the_ratings_of_equal_agents_hold_25_in_their_intervals() {
+fn slow_the_ratings_of_equal_agents_hold_25_in_their_intervals() {
     // At level 0 all three play at random.
     let run = "tournament checkers --agent random mcts:1 classical:random -o level=0 -o size=5 -o rows=1 --games 2000";
     let holds = |seed: &u32| {

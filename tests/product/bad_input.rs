@@ -130,7 +130,7 @@ fn no_cut_of_a_real_program_panics() {
 }
 
 #[test]
-fn input_past_the_limits_is_refused() {
+fn slow_input_past_the_limits_is_refused() {
     let chain = |first: &str, link: &str, length: usize| {
         let gates = (1..=length).map(|n| {
             format!("gate g{n} a {{ {} }}\n", link.replace('#', &format!("g{} a;", n - 1)))

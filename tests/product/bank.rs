@@ -13,7 +13,7 @@ fn left(folder: &Folder) -> u64 {
 }
 
 #[test]
-fn a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
+fn slow_a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
     let folder = Folder::new();
     let filled = folder.json("bank fill checkers --backend noisy:ibm_fez --circuits 20 --seed 1");
     let mut banked = 0.0;
@@ -37,7 +37,7 @@ fn a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
 }
 
 #[test]
-fn shots_serve_the_same_circuit_on_other_squares_with_the_right_odds() {
+fn slow_shots_serve_the_same_circuit_on_other_squares_with_the_right_odds() {
     let folder = Folder::new();
     let backend = "noisy:ionq_forte,scale=0";
     folder.text(&format!("bank fill checkers --backend {backend} --shots 1200 --seed 1"));
@@ -50,7 +50,7 @@ fn shots_serve_the_same_circuit_on_other_squares_with_the_right_odds() {
 }
 
 #[test]
-fn no_shot_is_used_twice_and_an_empty_bank_leaves_the_game_waiting() {
+fn slow_no_shot_is_used_twice_and_an_empty_bank_leaves_the_game_waiting() {
     let folder = Folder::new();
     folder.text(
         "bank fill checkers -o level=1 --backend sim --circuits 1 --games 1 --shots 1 --seed 1",
@@ -71,7 +71,7 @@ fn no_shot_is_used_twice_and_an_empty_bank_leaves_the_game_waiting() {
 }
 
 #[test]
-fn a_resume_gets_the_shot_that_its_measurement_was_given() {
+fn slow_a_resume_gets_the_shot_that_its_measurement_was_given() {
     let folder = Folder::new();
     folder.text("bank fill checkers -o level=1 --backend sim --circuits 1");
     let record = json!({

@@ -114,7 +114,7 @@ fn hundreds_of_moves_are_listed_by_piece() {
 }
 
 #[test]
-fn search_beats_random() {
+fn slow_search_beats_random() {
     for game in GAMES.into_iter().chain(["hidden-chess -o cap=1", "cloud-chess"]) {
         let report = json(&format!(
             "tournament {game} --agent search:nodes=10000 random --games 10 --seed 1"

@@ -76,11 +76,15 @@ fn a_question_takes_few_rotations() {
     let line = from("7k/4p3/8/8/3P4/8/8/K7").then("h8g8");
     for mode in ["literal", "faithful", "compact"] {
         let circuit = line.circuit(&format!("-o settle=off --next a1a2@g8 --mode {mode}"));
-        assert_facts(&circuit, "qubits=1 outcomes.0=e5 outcomes.1=miss odds.miss=0.8105", mode);
+        assert_facts(&circuit, "qubits=2 outcomes.10=e5 outcomes.01=miss odds.miss=0.8105", mode);
         assert!(qasm(&circuit).contains("ry(2.240"), "{circuit}");
     }
     let circuit = line.circuit("--next a1a2@g8 --mode literal");
-    assert_facts(&circuit, "qubits=3 outcomes.000=e3 outcomes.100=e7 outcomes.101=0", "settled");
+    assert_facts(
+        &circuit,
+        "qubits=4 outcomes.1000=e3 outcomes.0100=e7 outcomes.0000=0 outcomes.1101=0",
+        "settled",
+    );
     assert!(qasm(&circuit).contains("ry(1.753"), "{circuit}");
 }
 
@@ -132,7 +136,7 @@ fn back_ranks_are_dealt() {
         .circuit("--next deal --mode literal");
     assert_facts(
         &circuit,
-        "outcomes.0000000000=BBNNQRKR outcomes.1100111100=RNBQKBNR odds.BBQNNRKR=1/960",
+        "outcomes.10000000000=BBNNQRKR outcomes.11100111100=RNBQKBNR odds.BBQNNRKR=1/960",
         "deal",
     );
     assert!(

@@ -66,7 +66,7 @@ fn with_no_valid_shot_there_is_no_filtered_figure() {
 }
 
 #[test]
-fn intervals_cover_the_truth_and_equal_backends_seldom_differ() {
+fn slow_intervals_cover_the_truth_and_equal_backends_seldom_differ() {
     let folder = Folder::new();
     folder.write("chip.json", MISREADER);
     let backends = "--backend noisy:chip.json,readout=asymmetric ".repeat(300);

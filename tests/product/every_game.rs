@@ -96,7 +96,7 @@ fn slow_circuits_give_the_rules_odds_in_every_mode_on_every_device() {
 }
 
 #[test]
-fn move_text_is_unique_and_reads_back() {
+fn slow_move_text_is_unique_and_reads_back() {
     for (seed, (name, options)) in (0..).zip(GAMES) {
         play_out(start(name, options), seed, 25, |mut game| {
             let legal = game.legal();

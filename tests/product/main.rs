@@ -11,6 +11,7 @@ mod common;
 mod comparing;
 mod compiling;
 mod crowds;
+mod deciding;
 mod decode;
 mod eigen_chess;
 mod encodings;

@@ -11,7 +11,8 @@ use serde_json::{Value, json};
 
 use crate::common::*;
 
-/// Answers each call with the next line of a script, and keeps the jobs that it was sent.
+/// Answers each call with the next line of a script, and keeps the jobs that it was sent. A comma
+/// parts the shots of two programs.
 struct Scripted(VecDeque<&'static str>, Arc<Mutex<Vec<Job>>>);
 
 impl Backend for Scripted {
@@ -22,7 +23,7 @@ impl Backend for Scripted {
     fn advance(&mut self, job: &Job) -> Result<Progress, BackendError> {
         self.1.lock().unwrap().push(job.clone());
         let bits = |text: &str| text.parse().unwrap();
-        let mut shots: Shots = match self.0.pop_front().unwrap() {
+        let mut all: Vec<Shots> = match self.0.pop_front().unwrap() {
             "queued" => {
                 return Ok(Progress::Waiting {
                     status: "queued".into(),
@@ -31,11 +32,13 @@ impl Backend for Scripted {
                 });
             }
             "broken" => return Err(BackendError::Failed("the fridge is warm".into())),
-            "counts" => Shots::from_counts([(bits("01"), 5)], job.seed),
-            line => line.split_whitespace().map(bits).collect(),
+            "counts" => vec![Shots::from_counts([(bits("01"), 5)], job.seed)],
+            line => line.split(',').map(|own| own.split_whitespace().map(bits).collect()).collect(),
         };
-        shots.source.job = Some("job-7".into());
-        Ok(Progress::Done(vec![shots]))
+        for shots in &mut all {
+            shots.source.job = Some("job-7".into());
+        }
+        Ok(Progress::Done(all))
     }
 }
 
@@ -71,7 +74,7 @@ fn the_first_valid_shot_decides_and_the_rejected_are_counted() {
     let (mut game, _) =
         scripted(checkers("", BEFORE_CAPTURE), &["queued", "queued", "00 11 010 01 10 10 10 00"]);
     game.play("d4xf6").unwrap();
-    let decided = json!({"move": 3, "outcome": "b4", "backend": "scripted", "job": "job-7", "mode": "faithful", "bitstring": "01", "rejected": 3});
+    let decided = json!({"move": 3, "outcome": "b4", "backend": "scripted", "job": "job-7", "mode": "faithful", "moves_run": [1], "bitstring": "01", "rejected": 3});
     assert_eq!(record(&game)["measurements"], json!([decided]));
 }
 
@@ -84,7 +87,7 @@ fn the_record_says_when_counts_were_shuffled() {
 
 #[test]
 fn the_backend_gets_the_program_that_circuit_prints() {
-    for (mode, bits) in [(Mode::Literal, "010"), (Mode::Faithful, "01"), (Mode::Compact, "0")] {
+    for (mode, bits) in [(Mode::Literal, "010"), (Mode::Faithful, "01"), (Mode::Compact, "10")] {
         let (mut game, jobs) = scripted(checkers("", BEFORE_CAPTURE).with_mode(mode), &[bits]);
         game.play("d4xf6").unwrap();
         let printed =
@@ -97,7 +100,7 @@ fn the_backend_gets_the_program_that_circuit_prints() {
 
 #[test]
 fn with_no_valid_shot_the_game_waits_and_can_be_resumed() {
-    let (mut game, jobs) = scripted(checkers("", "c3^b4d4 f6^e5g5"), &["10", "00 11", "11 10"]);
+    let (mut game, jobs) = scripted(checkers("", "c3^b4d4 f6^e5g5"), &["10, 00", "00 11", "11 10"]);
     assert!(matches!(game.play("d4xf6"), Err(Error::NoValidShot(_))));
     assert_eq!((game.moves().len(), game.turn(), game.squares()["b4"]), (2, Side::White, 0.5));
     assert_eq!(record(&game)["pending"]["outcomes"], json!(["d4"]));
@@ -105,7 +108,7 @@ fn with_no_valid_shot_the_game_waits_and_can_be_resumed() {
 
     game.resume().unwrap();
     assert_eq!(game.moves()[2], "d4xf6@d4@g5");
-    assert_eq!(record(&game)["measurements"][1]["rejected"], 3);
+    assert_eq!(record(&game)["measurements"][1]["rejected"], 4);
     let jobs = jobs.lock().unwrap();
     assert_ne!(jobs[1].key, jobs[2].key, "a job that is spent must not be asked again");
 }

@@ -183,13 +183,11 @@ fn literal_circuits_hold_the_rules_gates() {
 }
 
 #[test]
-fn a_large_checkpoint_gives_way_to_compact() {
+fn a_question_runs_only_its_own_pieces_moves_however_many_terms_there_are() {
     let splits =
         "b1^a3c3 b8^a6c6 g1^f3h3 g8^f6h6 e2e4 e7e5 f1^c4b5 f8^c5e7 d2d3 d7d6 c1^e3g5 c8^e6g4";
-    let line = start().then(splits).then("a2a3@1");
-    assert_facts(&line.circuit(""), "mode=compact", "the position");
-    assert_facts(&line.circuit("--next h7h6"), "mode=compact qubits=1", "a question");
-    assert!(text(&format!("circuit {}", line.0)).contains("more than 64 terms"));
+    let circuit = start().then(splits).then("a2a3@1").circuit("--next h7h6");
+    assert_facts(&circuit, "mode=faithful qubits=2 moves_run=1 moves_run.0=4", "a question");
 }
 
 #[test]
@@ -210,9 +208,15 @@ fn routing_does_not_trust_a_wire_that_is_never_read() {
         a7^a8a6 c4^a3a5 b6^d7c8@0 h1h3 a6e6 f5d6 b7b6 g3^h1e4@0 e7^f5g6@0 d2^c4b1@0 d7f8 c5^a6e4@0
         e8^e7d8@1 c4^a3a5@0 a7^b7a8@1 c4^d2d6 f8^g6e6 d2^f3b3@0 g6f8",
     );
-    let circuit = line.circuit("--next e4^d2c3 --device ibm_fez");
+    let circuit = line.circuit("--next e4^d2c3 --device ibm_fez --tolerance 1");
     let ran = Folder::new()
         .write("sent.qasm", circuit["qasm"].as_str().unwrap())
         .json("run sent.qasm --exact");
-    assert_facts(&ran["odds"], "0=4/5 1=1/5", "on the device");
+    let chance_of = |outcome: &str| -> f64 {
+        let odds = chances(&ran["odds"]).into_iter();
+        odds.filter(|(bits, _)| circuit["outcomes"][bits] == outcome)
+            .map(|(_, chance)| chance)
+            .sum()
+    };
+    assert!((chance_of("0") - 0.8).abs() < 1e-9 && (chance_of("1") - 0.2).abs() < 1e-9, "{ran}");
 }

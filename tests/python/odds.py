@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from qiskit import QuantumCircuit
+import numpy as np
+from qiskit import QuantumCircuit, qasm3
 from qiskit.quantum_info import Statevector
 from qiskit.transpiler import Target
 from qiskit_aer import AerSimulator
@@ -61,3 +62,24 @@ def narrowed_noise(backend, used, **switches):
         if figures:
             target.add_instruction(whole.operation_from_name(name), figures)
     return NoiseModel.from_backend(AerSimulator(target=target), **switches)
+
+
+def aer_odds(backend, program, **switches):
+    """Exact: Aer's density matrix, then the symmetric readout flips."""
+    circuit, used = narrowed(qasm3.loads(program))
+    read = {
+        circuit.find_bit(step.clbits[0]).index: circuit.find_bit(step.qubits[0]).index
+        for step in circuit.data
+        if step.name == "measure"
+    }
+    order = [read[bit] for bit in range(len(read))]
+    circuit.remove_final_measurements()
+    circuit.save_probabilities(order)
+    aer = AerSimulator(
+        method="density_matrix", noise_model=narrowed_noise(backend, used, **switches)
+    )
+    odds, flips = aer.run(circuit).result().data()["probabilities"], np.ones((1, 1))
+    for qubit in order:
+        error = backend.target["measure"][used[qubit],].error
+        flips = np.kron([[1 - error, error], [error, 1 - error]], flips)
+    return {f"{index:0{len(order)}b}": chance for index, chance in enumerate(flips @ odds)}

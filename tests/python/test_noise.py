@@ -2,9 +2,8 @@
 
 import json
 
-import numpy as np
 import pytest
-from odds import distance, narrowed, narrowed_noise, shares
+from odds import aer_odds, distance, narrowed, narrowed_noise, shares
 from qiskit import qasm3
 from qiskit.quantum_info import hellinger_fidelity
 from qiskit_aer import AerSimulator
@@ -12,27 +11,6 @@ from qiskit_ibm_runtime.fake_provider import FakeBrisbane, FakeFez
 from scipy.stats import chi2_contingency
 
 UNEVEN = ["checkers", "-o", "fen=W:Wc1:BKh8", "c1^b2d2 h8-g7 d2^c3e3 g7-h8 b2-a3 h8-g7 a3c3^b4"]
-
-
-def aer_odds(backend, program, **switches):
-    """Exact: Aer's density matrix, then the symmetric readout flips."""
-    circuit, used = narrowed(qasm3.loads(program))
-    read = {
-        circuit.find_bit(step.clbits[0]).index: circuit.find_bit(step.qubits[0]).index
-        for step in circuit.data
-        if step.name == "measure"
-    }
-    order = [read[bit] for bit in range(len(read))]
-    circuit.remove_final_measurements()
-    circuit.save_probabilities(order)
-    aer = AerSimulator(
-        method="density_matrix", noise_model=narrowed_noise(backend, used, **switches)
-    )
-    odds, flips = aer.run(circuit).result().data()["probabilities"], np.ones((1, 1))
-    for qubit in order:
-        error = backend.target["measure"][used[qubit],].error
-        flips = np.kron([[1 - error, error], [error, 1 - error]], flips)
-    return {f"{index:0{len(order)}b}": chance for index, chance in enumerate(flips @ odds)}
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ pub struct Question {
     pub title: String,
     /// The number of the present move.
     pub number: usize,
-    /// Each wire's label.
+    /// Each wire's label. One such as `a3>c4` says where the wire began, and its bit is named `c4`.
     pub labels: Vec<String>,
     /// The wires to read.
     pub wires: Vec<usize>,

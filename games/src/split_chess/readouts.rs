@@ -78,8 +78,7 @@ impl Readouts<'_> {
             Mode::Literal => cone.cuts().next_within(Size::LARGEST),
             _ => cone.cuts().next_within(POSITION_SIZE),
         };
-        let mut cut = earliest.unwrap_or_else(|| cone.present());
-        cut.circuit.bits.clone_from(&names);
+        let cut = earliest.unwrap_or_else(|| cone.present());
         let board = |(way, chance): (BitBoard, f64)| {
             let mut board = *position.kinds();
             board.clear(state.uncertain() - way);

@@ -281,9 +281,10 @@ impl Session {
             let Some(reading) = reading else { continue };
             let Some(DecidingShot { bits, outcome, rejected }) = reading.deciding_shot(shots)
             else {
+                let invalid = shots.iter().filter(|bits| readout.decode(bits).is_none()).count();
+                pending.rejected = pending.rejected.saturating_add(invalid);
                 // What was sent ahead was only a chance to spare a job.
                 if !is_ahead {
-                    pending.rejected = pending.rejected.saturating_add(shots.iter().len());
                     all_invalid = Some(shots.iter().len());
                 }
                 break;
