@@ -33,8 +33,10 @@ interface Props {
   onLight: (lit: Lit) => void;
 }
 
+const moveOf = (caption: string) => (/^\d+\. check/.test(caption) ? 0 : parseInt(caption) || 0);
+
 const latestMove = ({ diagram }: DrawnCircuit) =>
-  Math.max(0, ...diagram.groups.map((group) => parseInt(group.caption) || 0));
+  Math.max(0, ...diagram.groups.map((group) => moveOf(group.caption)));
 
 function legend(style: Style, circuits: DrawnCircuit[]): string {
   if (!circuits.length) return "Nothing is uncertain here, so there are no gates.";
