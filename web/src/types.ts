@@ -106,7 +106,11 @@ error_free_chance: number | null,
 /**
  * Only a position's circuit has one.
  */
-mode?: Mode, };
+mode?: Mode,
+/**
+ * For one that decides: the moves that it runs, what it prepares, and its expected bias.
+ */
+cut: string | null, };
 
 export type DrawnPiece = { phase?: number,
 /**
@@ -387,7 +391,11 @@ bitstring: Bits | null,
 /**
  * The name of each bit.
  */
-bits: Array<string>, mode: Mode, question: string, outcomes: Array<Outcome>, };
+bits: Array<string>, mode: Mode,
+/**
+ * The moves that ran as gates, what was prepared directly, and the expected bias.
+ */
+cut: string | null, question: string, outcomes: Array<Outcome>, };
 
 /**
  * All that a visitor can choose from.

@@ -58,6 +58,7 @@ impl Entry {
 }
 
 /// What later gates and the question can tell of each wire.
+#[derive(Clone, Copy)]
 struct Visible {
     values: u128,
     /// The wires whose phases can show too.
@@ -96,6 +97,18 @@ impl Visible {
             self.values |= wires;
         }
         is_linked
+    }
+
+    /// A merge runs whole or not at all, so that one which is said to run does interfere.
+    fn keep_merge_whole(&mut self, entries: &[Entry]) {
+        let is_merge = entries.iter().any(|entry| entry.gate().is_none());
+        let mut trial = *self;
+        let mut matters = |entry: &Entry| entry.gate().is_some_and(|own| trial.pass(own, true));
+        if is_merge && entries.iter().rev().any(&mut matters) {
+            for gate in entries.iter().filter_map(Entry::gate) {
+                self.values |= targets_of(gate);
+            }
+        }
     }
 }
 
@@ -187,15 +200,19 @@ impl Cone {
     fn trim(&mut self) {
         let mut visible = Visible { values: self.live_before(usize::MAX), phases: 0 };
         let mut kept: Vec<Entry> = Vec::new();
-        for mut entry in std::mem::take(&mut self.entries).into_iter().rev() {
-            let matters = match (entry.gate(), self.question.style) {
-                (Some(gate), Style::Thrifty) => visible.pass(gate, entry.interferes),
-                (Some(gate), Style::Plain) => visible.pass_whole(gate),
-                (None, _) => kept.last().is_some_and(|later| later.step == entry.step),
-            };
-            if matters {
-                entry.live = visible.values;
-                kept.push(entry);
+        for entries in self.entries.chunk_by(|a, b| a.step == b.step).rev() {
+            if self.question.decides && self.question.style == Style::Thrifty {
+                visible.keep_merge_whole(entries);
+            }
+            for entry in entries.iter().rev() {
+                let matters = match (entry.gate(), self.question.style) {
+                    (Some(gate), Style::Thrifty) => visible.pass(gate, entry.interferes),
+                    (Some(gate), Style::Plain) => visible.pass_whole(gate),
+                    (None, _) => kept.last().is_some_and(|later| later.step == entry.step),
+                };
+                if matters {
+                    kept.push(Entry { live: visible.values, ..entry.clone() });
+                }
             }
         }
         kept.reverse();
