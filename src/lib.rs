@@ -23,6 +23,7 @@
 //! | run it on any backend | [`run`] |
 //! | compare backends | [`compare`] |
 //! | open a saved game, and play with agents | [`position`], [`play`] |
+//! | foretell a game's cost, and see what noise did to it | [`plan`], [`review`] |
 //! | play experiments and tournaments | [`arena`] |
 //! | grade lessons | [`lessons`] |
 //!
@@ -39,7 +40,8 @@ mod server;
 pub use cli::run as run_command_line;
 pub use ketboard_backends::{
     Backend, BackendKind, BackendName, Capabilities, Decoder, Error as BackendError, Job, Limits,
-    NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Terms, Traced, Usage, User,
+    NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Spread, Terms, Traced, Usage,
+    User,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, InvalidCircuit, compile::Mode};
 pub use ketboard_games::{Outcome, Readout, Side, Status, agents::Agent};
@@ -54,9 +56,10 @@ pub use ketboard_workflows::{
     arena::Batch,
     backends::{BackendChain, open_backend, open_device},
     lessons::{self, run_protocol},
-    report::Report,
-    request::Measuring,
-    run,
+    plan,
+    report::{COUNTS_FILE, Report},
+    request::{Collecting, Measuring},
+    review, run,
     session::{Decision, Event, Session, View, unobserved},
     spending::Delivery,
 };
@@ -76,7 +79,7 @@ pub mod arena {
 /// Compares backends with the exact odds, and with each other.
 pub mod compare {
     pub use ketboard_workflows::{
-        compare::{CompareRequest, ComparisonReport, ImportedCounts, Study, compare},
+        compare::{CompareRequest, ComparisonReport, ImportedCounts, Mitigation, Study, compare},
         outputs::check_outputs,
         request::Subject,
     };

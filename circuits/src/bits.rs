@@ -64,6 +64,14 @@ impl Bits {
         }
     }
 
+    /// The same with two bits exchanged.
+    pub fn with_swapped(&self, a: usize, b: usize) -> Self {
+        let mut swapped = self.clone();
+        swapped.set(a, self.get(b));
+        swapped.set(b, self.get(a));
+        swapped
+    }
+
     /// The bits at `places`, as a new bitstring.
     pub fn select(&self, places: &[usize]) -> Self {
         Self::with_ones(places.len(), (0..places.len()).filter(|&index| self.get(places[index])))

@@ -1,9 +1,11 @@
 //! A game of any type, with its moves as text.
 
+use ketboard_circuits::compile::Mode;
 use rand_chacha::ChaCha8Rng;
 
 use crate::{
-    ChessSetup, Game, HiddenInformation, Measurable, Options, Presentation, Side, State, Turn,
+    ChessSetup, Game, HiddenInformation, Measurable, Merge, Options, Presentation, Side, State,
+    Turn,
     agents::{
         Strategy, moves_for,
         playout::{QuickGames, quick_games},
@@ -46,6 +48,9 @@ pub trait AnyGame:
 
     /// Plays one move, given in its canonical text.
     fn play(&mut self, text: &str) -> Result<(), String>;
+
+    /// See [`Game::merge`]. The move is given in its canonical text, with no outcome.
+    fn merge(&self, text: &str, mode: Mode) -> Option<Merge>;
 
     /// A built-in agent's move for the side to play.
     fn choose(&self, strategy: Strategy, rng: &mut ChaCha8Rng) -> Option<String>;
@@ -105,6 +110,10 @@ impl<G: Game> AnyGame for G {
             _ => return Err("that is more than one move".into()),
         }
         Ok(())
+    }
+
+    fn merge(&self, text: &str, mode: Mode) -> Option<Merge> {
+        Game::merge(self, *Game::read_move(self, text).ok()?.first()?, Merge::mode_for(mode))
     }
 
     fn choose(&self, strategy: Strategy, rng: &mut ChaCha8Rng) -> Option<String> {

@@ -39,8 +39,7 @@ impl Readout {
 
     /// Decides it by as much of a history as `mode` keeps.
     pub(crate) fn with_history(mut self, cone: Cone) -> Self {
-        let size = if self.mode == Mode::Literal { Size::LARGEST } else { FAITHFUL_SIZE };
-        if let Some(cut) = cone.cuts().next_within(size) {
+        if let Some(cut) = self.earliest_cut(&cone) {
             self.circuit = cut.circuit;
             self.valid = cut.valid;
         }
@@ -48,6 +47,19 @@ impl Readout {
             deciding.origin = Origin::History(Arc::new(cone));
         }
         self
+    }
+
+    fn earliest_cut(&self, cone: &Cone) -> Option<Cut> {
+        let size = if self.mode == Mode::Literal { Size::LARGEST } else { FAITHFUL_SIZE };
+        cone.cuts().next_within(size)
+    }
+
+    /// Tests the merge with this number, after as much of a history as `mode` keeps.
+    pub(crate) fn testing(mut self, number: usize, cone: Cone) -> Self {
+        if let Some(cut) = self.earliest_cut(&cone) {
+            self.circuit = cut.circuit;
+        }
+        self.marked(number, Origin::Merge(Arc::new(cone)))
     }
 
     /// The game's own gates as a mode has them. They decide a measurement of the move with this
@@ -76,7 +88,21 @@ impl Readout {
 
     /// Whether one shot of it decides a measurement. A position's own circuits decide nothing.
     pub fn decides(&self) -> bool {
-        self.deciding.is_some()
+        self.deciding.is_some() && !self.tests_merge()
+    }
+
+    /// Whether it is the circuit of a [`Merge`](crate::Merge).
+    #[doc(hidden)]
+    pub fn tests_merge(&self) -> bool {
+        matches!(self.origin(), Some(Origin::Merge(_)))
+    }
+
+    /// The same measurement with its outcomes in another `order`, by preparing their odds directly.
+    #[doc(hidden)]
+    pub fn direct_in_order(&self, order: &[usize]) -> Self {
+        let number = self.deciding.as_ref().map_or(0, |deciding| deciding.number);
+        let outcomes = order.iter().map(|&place| self.outcomes[place].clone()).collect();
+        Self::of_odds(&self.circuit.title, number, Mode::Compact, self.squares.clone(), outcomes)
     }
 
     /// Whether it decides by gates that the game wrote itself.
@@ -96,7 +122,7 @@ impl Readout {
     pub fn cone(&self) -> Option<Arc<Cone>> {
         let Deciding { number, origin, .. } = self.deciding.as_ref()?;
         match origin {
-            Origin::History(cone) => Some(cone.clone()),
+            Origin::History(cone) | Origin::Merge(cone) => Some(cone.clone()),
             Origin::Gates if !self.circuit.moves_run().is_empty() => {
                 Cone::of_circuit(&self.circuit, &self.valid, *number, self.mode.into())
                     .map(Arc::new)
@@ -115,6 +141,10 @@ impl Readout {
     /// The same measurement by another circuit.
     #[doc(hidden)]
     pub fn with_cut(&self, Cut { circuit, valid }: Cut) -> Self {
+        // All the cuts of a merge read the same bits.
+        if self.tests_merge() {
+            return Self { circuit, ..self.clone() };
+        }
         let other =
             Self::new(circuit, self.mode, self.squares.clone(), self.outcomes.clone(), valid);
         Self { deciding: self.deciding.clone(), ..other }

@@ -2,10 +2,12 @@
 
 use std::{fmt, ops::Not};
 
-use ketboard_circuits::compile::Mode;
+use ketboard_circuits::{Circuit, compile::Mode};
 use serde::{Deserialize, Serialize};
 
-use super::{ChessSetup, HiddenInformation, OptionSpec, Options, Outcome, Presentation, Readout};
+use super::{
+    ChessSetup, HiddenInformation, Merge, OptionSpec, Options, Outcome, Presentation, Readout,
+};
 
 /// One of the two players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -243,6 +245,11 @@ pub trait Game:
 
     /// Plays a legal move, as far as its first measurement.
     fn play(&mut self, chosen: <Self::State as State>::Move);
+
+    /// If a legal move is a merge, how it should come out. [`State::EVENTS`] must then have `merges`.
+    fn merge(&self, _chosen: <Self::State as State>::Move, _mode: Mode) -> Option<Merge> {
+        None
+    }
 }
 
 /// A game's measurements: their outcomes, and the circuits that decide them.
@@ -257,6 +264,17 @@ pub trait Measurable {
     /// What to compile in `mode`: a circuit for each waiting measurement or, if none waits, for
     /// each independent part of the position.
     fn readouts(&self, mode: Mode) -> Vec<Readout>;
+
+    /// For each independent part of the position, gates that leave its true state, phases too, and
+    /// then the measurements of its squares. A part that is too large is left out.
+    fn true_parts(&self) -> Vec<Circuit> {
+        self.readouts(Mode::Literal).into_iter().map(Readout::reading_squares).collect()
+    }
+
+    /// The same for the whole position, unless that is too large.
+    fn true_state(&self) -> Option<Circuit> {
+        Some(Circuit::joined(&Vec::from_iter(&self.true_parts())))
+    }
 
     /// Circuits for the measurements that may follow the waiting ones in this move, in order. They
     /// ride in the same job, to spare a wait in a queue.

@@ -30,6 +30,7 @@ mod game;
 mod gesture;
 mod hidden_chess;
 mod hidden_information;
+mod merge;
 mod options;
 mod paired_chess;
 pub mod pictures;
@@ -50,6 +51,7 @@ pub use game::{About, Game, Measurable, Measurement, Side, State, Status, Turn, 
 pub use gesture::{Gesture, Tool};
 pub use hidden_chess::HiddenChess;
 pub use hidden_information::HiddenInformation;
+pub use merge::Merge;
 pub use options::{OptionSpec, Options};
 pub use paired_chess::PairedChess;
 pub use presentation::{Group, Presentation, plain_gestures};

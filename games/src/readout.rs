@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use ketboard_circuits::{
-    Bits, Circuit,
+    Bits, Circuit, Op,
     compile::{Mode, Savings, prepare_odds},
     history::Cone,
 };
@@ -69,6 +69,8 @@ pub struct Readout {
     /// Those odds, unless the circuit is too large to work them out.
     pub expected_odds: Option<Vec<f64>>,
     pub(crate) deciding: Option<Deciding>,
+    /// If it ends in a merge: the bits of the target, and of the source on which the rest stays.
+    pub(crate) exits: Option<[usize; 2]>,
 }
 
 /// What a deciding circuit could also have been.
@@ -87,6 +89,8 @@ pub(crate) enum Origin {
     Gates,
     /// It is one cut of a history.
     History(Arc<Cone>),
+    /// It is one of the cuts that run a merge, to test that. It decides nothing.
+    Merge(Arc<Cone>),
     /// It prepares the odds directly.
     Odds,
 }
@@ -113,6 +117,7 @@ impl Readout {
             expected_bias: None,
             expected_odds: None,
             deciding: None,
+            exits: None,
         }
     }
 
@@ -128,6 +133,26 @@ impl Readout {
     /// The circuit.
     pub fn circuit(&self) -> &Circuit {
         &self.circuit
+    }
+
+    /// Its circuit, reading only the squares that it decides. If its bits are not squares, it reads them all.
+    pub(crate) fn reading_squares(self) -> Circuit {
+        let Self { mut circuit, squares, .. } = self;
+        let mut read = Vec::new();
+        for op in circuit.ops() {
+            if let &Op::Measure { qubit, bit } = op
+                && squares.contains(&circuit.bits[bit])
+            {
+                read.push((qubit, circuit.bits[bit].clone()));
+            }
+        }
+        if !read.is_empty() {
+            circuit.instructions.retain(|own| !matches!(own.op, Op::Measure { .. }));
+            circuit.bits.clear();
+            circuit.measure(read.iter().map(|(qubit, _)| *qubit));
+            circuit.bits = read.into_iter().map(|(_, square)| square).collect();
+        }
+        circuit
     }
 
     /// The possible outcomes.

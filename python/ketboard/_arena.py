@@ -64,6 +64,7 @@ def _play(
     save: Path | None,
     client: Any,
     options: Mapping[str, object],
+    noise_scale: Iterable[float] = (),
 ) -> Report:
     names, functions = _named(agents)
     series = Series(
@@ -75,6 +76,7 @@ def _play(
         games=whole("games", games),
         seed=whole_or_none("seed", seed),
         backend=backend,
+        noise_scales=[float(scale) for scale in noise_scale],
         mode=mode,
         tolerance=tolerance,
         max_moves=whole_or_none("max_moves", max_moves, 2**32 - 1),
@@ -96,6 +98,7 @@ def experiment(
     black: Agent = "random",
     seed: int | None = None,
     backend: Backend = None,
+    noise_scale: Iterable[float] = (),
     mode: Mode | None = None,
     tolerance: float | None = None,
     max_moves: int | None = None,
@@ -108,13 +111,15 @@ def experiment(
 ) -> Report:
     """Plays so many games for each combination of options, as `ketboard experiment` does.
 
-    An option that is a list or a range is swept. `client` is a Dask client or cluster, or a
-    scheduler's address. With `save`, a run that was stopped goes on from that file.
+    An option that is a list or a range is swept, and so is a noisy backend's `noise_scale`.
+    `client` is a Dask client or cluster, or a scheduler's address. With `save`, a run that was
+    stopped goes on from that file.
     """
     return _play(
         game,
         [white, black],
         is_tournament=False,
+        noise_scale=noise_scale,
         games=games,
         seed=seed,
         backend=backend,

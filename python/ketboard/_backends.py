@@ -55,6 +55,12 @@ def checked(budget: Budget | None) -> Budget | None:
     return budget
 
 
+def listed(backends: Backend | Iterable[Backend]) -> list[Backend]:
+    """One backend or several, as a list."""
+    is_many = isinstance(backends, Iterable) and not isinstance(backends, str)
+    return list(backends) if is_many else [backends]
+
+
 class Backends:
     """Some backends, each with the name that the native code knows it by."""
 

@@ -2,11 +2,11 @@
 
 import dataclasses
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._backends import Backend, Backends, Budget, checked
+from ._backends import Backend, Backends, Budget, checked, listed
 from ._circuit import Circuit
 from ._errors import InputError, whole, whole_or_none
 from ._game import Game, Mode, Path
@@ -15,8 +15,6 @@ from ._run import program_or_file
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
-
-_FILE_KINDS = {".json": "saved", ".jsonl": "positions"}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -31,6 +29,8 @@ class Comparison:
     qubits: list[int] | None
     calibrate: bool
     with_model: bool
+    witness: bool
+    mitigate: list[str]
     budget: Budget | None
     save: Path | None
 
@@ -39,14 +39,18 @@ def _described(subject: object) -> dict[str, object]:
     """A subject that is not a game."""
     if isinstance(subject, str) and subject in ("fringe", "graded"):
         return {"positions": subject} if subject == "graded" else {"fringe_steps": 12}
+    if isinstance(subject, list | tuple):
+        return {"saved": list(subject)}
     source = program_or_file(subject)
     if isinstance(source, str):
         return {"program": source}
-    return {_FILE_KINDS.get(source.suffix.lower(), "program_file"): source}
+    if source.suffix.lower() == ".json":
+        return {"saved": [source]}
+    return {"positions" if source.suffix.lower() == ".jsonl" else "program_file": source}
 
 
 def compare(
-    subject: "Game | Circuit | QuantumCircuit | Path",
+    subject: "Game | Circuit | QuantumCircuit | Path | Sequence[Path]",
     backends: Backend | Iterable[Backend] = (),
     *,
     move: str | None = None,
@@ -59,14 +63,17 @@ def compare(
     qubits: Iterable[int] | None = None,
     calibrate: bool = False,
     with_model: bool = False,
+    witness: bool = False,
+    mitigate: str | Iterable[str] = (),
     budget: Budget | None = None,
     save: Path | None = None,
 ) -> Report:
     """Runs the same circuits on several backends, as `ketboard compare` does.
 
     The subject is a game's position, a circuit, OpenQASM text, `"fringe"`, `"graded"`, or a file:
-    a program, positions (.jsonl) or a saved comparison (.json). With `move` it is that move's
-    first measurement, and with `trace` the position after each move.
+    a program, positions (.jsonl) or a saved comparison (.json). A list of saved comparisons is
+    joined. With `move` it is that move's first measurement, and with `trace` the position after
+    each move. `mitigate` names any of `postselect`, `readout` and `zne`.
     """
     if move and trace:
         raise InputError("give `move` or `trace`, not both")
@@ -86,10 +93,9 @@ def compare(
         raise InputError("`move` and `trace` need a game")
     else:
         described = _described(subject)
-    is_many = isinstance(backends, Iterable) and not isinstance(backends, str)
-    lent = Backends(backends if is_many else [backends], budget)
+    lent = Backends(listed(backends), budget)
     settings = [shots, repeat, seed, mode, tolerance, qubits]
-    would_run = lent.names or calibrate or with_model or any(own is not None for own in settings)
+    would_run = lent.names or calibrate or witness or any(own is not None for own in settings)
     if "saved" in described and would_run:
         raise InputError(
             "a saved comparison is only reported on, so it takes no backend or setting"
@@ -105,6 +111,8 @@ def compare(
         qubits=[whole("qubits", qubit) for qubit in ([] if qubits is None else qubits)] or None,
         calibrate=bool(calibrate),
         with_model=bool(with_model),
+        witness=bool(witness),
+        mitigate=mitigate.split(",") if isinstance(mitigate, str) else list(mitigate),
         budget=checked(budget),
         save=save or None,
     )

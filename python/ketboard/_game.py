@@ -8,9 +8,11 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 
 from . import _native
-from ._backends import Backend, Backends, Budget, checked
+from ._backends import Backend, Backends, Budget, checked, listed
 from ._circuit import Circuit, Readout
 from ._errors import InputError, whole, whole_or_none
+from ._extras import extra
+from ._report import Report
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -33,7 +35,8 @@ def _text(path: Path | None) -> str | None:
 class Game:
     """A game whose measurements are decided by the bitstrings of a backend.
 
-    `moves` are played first. Other keywords are the game's options, which `ketboard games` lists.
+    `moves` are played first. `shots` takes that many of each circuit, and `verify` runs every
+    merge too, both for a `review`. Other keywords are the game's options, which `ketboard games` lists.
     """
 
     _lacks_backend = False
@@ -48,11 +51,14 @@ class Game:
         seed: int | None = None,
         mode: Mode | None = None,
         tolerance: float | None = None,
+        shots: int | None = None,
+        verify: bool = False,
         options: Mapping[str, object] | None = None,
         **more: object,
     ) -> None:
         texts = [(name, str(value)) for name, value in given(options, more).items()]
         self._adopt(_native.Session(game, texts), backend, budget, seed, mode, tolerance)
+        self._session.collect(whole_or_none("shots", shots), bool(verify))
         if note := self._session.idle_backend_note():
             warnings.warn(note, stacklevel=2)
         for move in moves.split() if isinstance(moves, str) else moves:
@@ -149,6 +155,8 @@ class Game:
         before = len(self.moves)
         with self._backends.lent():
             self._session.play(move)
+        if self.status != "ongoing":
+            self.verify()
         return " ".join(self.moves[before:])
 
     def resume(self) -> None:
@@ -159,6 +167,39 @@ class Game:
             )
         with self._backends.lent():
             self._session.resume()
+
+    def verify(self) -> None:
+        """With `verify`, runs the merges that no job has carried yet. The end of a game does so."""
+        with self._backends.lent():
+            self._session.verify_merges()
+
+    def plan(
+        self, white: str = "random", black: str = "random", *, games: int | None = None
+    ) -> Report:
+        """What the rest of the game is likely to cost on its backend. It buys nothing."""
+        with self._backends.lent():
+            fields, text = self._session.plan(
+                self._backends.names[0], self._budget, (white, black), whole_or_none("games", games)
+            )
+        return Report._of(([("json", fields), ("txt", text)], []))
+
+    def review(
+        self,
+        backends: Backend | Iterable[Backend] = (),
+        *,
+        shots: int | None = None,
+        seed: int | None = None,
+        budget: Budget | None = None,
+    ) -> Report:
+        """What noise did to the game, as `ketboard review` says.
+
+        With `backends`, its measurements and merges are also run again on each of those.
+        """
+        lent = Backends(listed(backends), budget)
+        shots = whole_or_none("shots", shots)
+        seed = whole_or_none("seed", seed)
+        with lent.lent():
+            return Report._of(self._session.review(lent.names, checked(budget), shots, seed))
 
     def undo(self) -> None:
         """Takes back the last move, or the one that waits."""
@@ -191,6 +232,7 @@ class Game:
             if (move := self.choose(white if self.turn == "white" else black)) is None:
                 break
             self.play(move)
+        self.verify()
         return self
 
     def circuit(self, *, mode: Mode | None = None, device: Path | None = None) -> Circuit:
@@ -211,10 +253,22 @@ class Game:
         return self.circuit(mode=mode, device=device).qasm(version)
 
     def to_qiskit(
-        self, *, mode: Mode | None = None, device: Path | None = None
+        self, *, mode: Mode | None = None, device: Path | None = None, measure: bool = True
     ) -> "QuantumCircuit":
-        """`circuit()` as a `QuantumCircuit`."""
-        return self.circuit(mode=mode, device=device).to_qiskit()
+        """`circuit()` as a `QuantumCircuit`.
+
+        With `measure=False` it leaves the position's true state, up to a global phase. Each qubit
+        is then a register of its own, named after its square.
+        """
+        if measure:
+            return self.circuit(mode=mode, device=device).to_qiskit()
+        if device is not None:
+            raise InputError("with `measure=False` the qubits are squares, so give no `device`")
+        fields, squares = self._session.state(mode)
+        gates = Circuit(**json.loads(fields)).to_qiskit()
+        qiskit = extra("qiskit", "qiskit")
+        registers = [qiskit.QuantumRegister(1, square) for square in squares]
+        return qiskit.QuantumCircuit(*registers, name=gates.name).compose(gates)
 
     def copy(self, *, seed: int | None = None) -> Self:
         """The same game on the same backend. It gets the same outcomes, unless `seed` is new."""

@@ -5,9 +5,9 @@ import dataclasses
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 from ._errors import InputError
 from ._extras import extra
@@ -18,9 +18,12 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 # Columns that stay text, however much a cell looks like a number.
-_TEXT = {"backend", "point", "circuit", "file", "student", "notes"}
+_TEXT = {"backend", "point", "circuit", "file", "student", "notes", "question", "outcome"}
 _COUNTS = {"games", "moves", "stopped", "forfeits", "wins", "losses", "seed", "passed", "total"}
-_COUNTS |= {"repeat", "qubits", "two_qubit_gates", "shots"}
+_COUNTS |= {"repeat", "qubits", "two_qubit_gates", "shots", "move", "rejected_shots"}
+
+# Each form by its file ending, and each file to export by its name.
+Forms: TypeAlias = tuple[list[tuple[str, str]], list[tuple[str, str]]]
 
 
 def _value(column: str, cell: str, counts: set[str]) -> str | float | None:
@@ -37,18 +40,19 @@ class Report(Mapping[str, Any]):
     """A mapping with the fields of the command's JSON. It draws itself in Jupyter."""
 
     _fields: dict[str, Any]
-    # Its `txt`, `csv`, `json` and perhaps `html`.
+    # Its `txt`, `json` and perhaps `csv`, `html` and `svg`.
     _forms: dict[str, str]
+    _exported: dict[str, str] = dataclasses.field(default_factory=dict)
 
     @classmethod
-    def _of(cls, forms: Iterable[tuple[str, str]]) -> Self:
-        by_ending = dict(forms)
-        return cls(json.loads(by_ending["json"]), by_ending)
+    def _of(cls, forms: Forms) -> Self:
+        by_ending, exported = map(dict, forms)
+        return cls(json.loads(by_ending["json"]), by_ending, exported)
 
     @property
     def rows(self) -> list[dict[str, Any]]:
         """The rows of its CSV, with numbers as numbers."""
-        rows = csv.DictReader(io.StringIO(self._forms["csv"]))
+        rows = csv.DictReader(io.StringIO(self._forms.get("csv", "")))
         # An experiment's options are whole numbers too, but its draws are a share.
         counts = _COUNTS | (set(self["cells"][0]["options"]) if "cells" in self else {"draws"})
         return [
@@ -60,11 +64,17 @@ class Report(Mapping[str, Any]):
         return extra("pandas", "notebook").DataFrame(self.rows)
 
     def write(self, path: "str | os.PathLike[str]") -> None:
-        """Writes it in the form that the file's ending names: .html, .csv, .json or .txt."""
+        """Writes it in the form that the file's ending names: .html, .svg, .csv, .json or .txt."""
         ending = Path(path).suffix[1:].lower()
         if ending not in self._forms:
             raise InputError(f"this report is written as .{' or .'.join(self._forms)}, not {path}")
         Path(path).write_text(self._forms[ending], encoding="utf-8", newline="")
+
+    def export(self, folder: "str | os.PathLike[str]") -> None:
+        """Writes each plot as an SVG file of its own, and any counts as CSV, into a folder."""
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        for name, text in self._exported.items():
+            Path(folder, name).write_text(text, encoding="utf-8", newline="")
 
     def __getitem__(self, field: str) -> Any:
         return self._fields[field]

@@ -26,6 +26,7 @@ class Series:
     first: int = 0
     seed: int | None
     backend: Backend
+    noise_scales: list[float]
     mode: str | None
     tolerance: float | None
     max_moves: int | None

@@ -26,6 +26,7 @@ pub struct Series {
     games: u64,
     first: u64,
     seed: Option<u64>,
+    noise_scales: Vec<f64>,
     mode: Option<String>,
     tolerance: Option<f64>,
     max_moves: Option<u32>,
@@ -60,6 +61,7 @@ impl Series {
         Ok(arena::Series {
             options: self.options,
             first: self.first,
+            noise_scales: self.noise_scales,
             seed: self.seed,
             backend: backend.map(str::parse).transpose()?,
             mode: caller::mode(self.mode.as_deref())?.unwrap_or_default(),

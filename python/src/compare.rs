@@ -33,7 +33,7 @@ enum Given {
     #[pyo3(from_item_all)]
     Positions { positions: PathBuf },
     #[pyo3(from_item_all)]
-    Saved { saved: PathBuf },
+    Saved { saved: Vec<PathBuf> },
     #[pyo3(from_item_all)]
     Fringe { fringe_steps: u16 },
 }
@@ -51,6 +51,8 @@ pub struct Comparison {
     qubits: Option<Vec<usize>>,
     calibrate: bool,
     with_model: bool,
+    witness: bool,
+    mitigate: Vec<String>,
     budget: Option<Budget>,
     save: Option<PathBuf>,
 }
@@ -71,6 +73,12 @@ impl Comparison {
             repeat: self.repeat.unwrap_or(defaults.repeat),
             calibrate: self.calibrate,
             with_model: self.with_model,
+            witness: self.witness,
+            mitigate: self
+                .mitigate
+                .iter()
+                .map(|name| name.parse().map_err(Error::Input))
+                .collect::<Result<_, _>>()?,
             measuring: Measuring {
                 seed: self.seed,
                 mode,
@@ -89,8 +97,10 @@ pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
     let (forms, study) = released(py, || {
         let subject = match &comparison.subject {
             Given::Saved { saved } => {
-                check_outputs([saved.as_path()], save)?;
-                return Ok((comparison.report(&Study::open(saved)?, &terms)?, None));
+                check_outputs(saved.iter().map(PathBuf::as_path), save)?;
+                let request = comparison.request(Subject::Position(Position::default()))?;
+                let study = request.revise(Study::open_joined(saved)?)?;
+                return Ok((comparison.report(&study, &terms)?, None));
             }
             Given::Game { game, options, moves, next, trace } => {
                 let game = Some(game.clone());

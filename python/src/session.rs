@@ -2,7 +2,13 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use ketboard::{Mode, Tolerance, open_backend, position::Selection, unobserved};
+use ketboard::{
+    Collecting, Error, Measuring, Mode, Tolerance, open_backend,
+    plan::{PlanRequest, plan},
+    position::{Position, Selection},
+    review::{ReviewRequest, review},
+    unobserved,
+};
 use pyo3::prelude::*;
 use serde_json::{Value, json};
 
@@ -11,6 +17,7 @@ use crate::{
     caller::{self, Budget, terms},
     calling::{Shared, released},
     circuit::{fields, readout_fields},
+    report::{Forms, forms},
 };
 
 #[pyclass(frozen, module = "ketboard._native")]
@@ -89,6 +96,78 @@ impl Session {
                 .with_seed(seed)
                 .with_backend(backend);
             Ok(())
+        })
+    }
+
+    fn collect(&self, py: Python<'_>, shots: Option<usize>, verify: bool) -> PyResult<()> {
+        self.0.with(py, |game| game.collect(Collecting { shots, verify }))
+    }
+
+    fn verify_merges(&self, py: Python<'_>) -> PyResult<()> {
+        self.0.with(py, |game| game.verify_merges_observed(&mut unobserved))
+    }
+
+    fn plan(
+        &self,
+        py: Python<'_>,
+        backend: &str,
+        budget: Option<Budget>,
+        agents: [String; 2],
+        games: Option<usize>,
+    ) -> PyResult<(String, String)> {
+        self.0.with(py, |game| {
+            let [white, black] = agents.each_ref().map(|name| name.parse().map_err(Error::Input));
+            let record = game.as_record();
+            let request = PlanRequest {
+                position: Position::of(game),
+                measuring: Measuring {
+                    seed: Some(game.seed()),
+                    mode: Some(record.mode),
+                    qubits: record.qubits.clone(),
+                    tolerance: record.tolerance,
+                },
+                collecting: Collecting {
+                    shots: record.evidence.shots,
+                    verify: record.evidence.verify,
+                },
+                white: Some(white?),
+                black: Some(black?),
+                games,
+            };
+            let terms = terms(budget);
+            let plan = plan(&request, &mut *open_backend(backend, &terms)?, &terms)?;
+            Ok((json!(plan).to_string(), plan.text()))
+        })
+    }
+
+    fn review(
+        &self,
+        py: Python<'_>,
+        backends: Vec<String>,
+        budget: Option<Budget>,
+        shots: Option<usize>,
+        seed: Option<u64>,
+    ) -> PyResult<Forms> {
+        let (forms, review) = self.0.with(py, |game| {
+            let terms = terms(budget);
+            let mut request = ReviewRequest::default();
+            request.shots = shots.unwrap_or(request.shots);
+            request.measuring.seed = seed;
+            let backends = backends.iter().map(|name| open_backend(name, &terms));
+            let review = review(game, &request, backends.collect::<Result<_, _>>()?, &terms)?;
+            Ok((forms(&*review)?, review))
+        })?;
+        // Only now is it certain that Ctrl-C has not thrown the report away.
+        released(py, || review.confirm())?;
+        Ok(forms)
+    }
+
+    /// Its true state's circuit, and the name of each qubit.
+    fn state(&self, py: Python<'_>, mode: Option<&str>) -> PyResult<(String, Vec<String>)> {
+        let game = self.copy_with(py, mode, None)?;
+        released(py, move || {
+            let circuit = game.state_circuit()?;
+            Ok((fields(&circuit)?.to_string(), circuit.qubits))
         })
     }
 

@@ -35,6 +35,9 @@ pub struct ExperimentArgs {
     /// Games for each combination of options
     #[arg(long, value_name = "N", default_value = "1000", value_parser = games, conflicts_with = "load")]
     games: u64,
+    /// Sweep a noisy simulator's error rates over these multiples, such as 0,1,2,4
+    #[arg(long, value_name = "LIST", value_delimiter = ',', requires = "backend")]
+    noise_scale: Vec<f64>,
     #[command(flatten)]
     common: Common,
 }
@@ -88,12 +91,8 @@ struct Common {
     /// Report on saved parts of one run, playing nothing; --save joins them in one file
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["game", "options", "seed", "first", "backend", "max_moves"])]
     load: Vec<PathBuf>,
-    /// Write the report as .html, .csv or .json, or its plots as .svg
-    #[arg(long, value_name = "FILE")]
-    out: Vec<PathBuf>,
-    /// Print CSV
-    #[arg(long, conflicts_with = "json")]
-    csv: bool,
+    #[command(flatten)]
+    destinations: Destinations,
 }
 
 fn games(text: &str) -> Result<u64, String> {
@@ -102,8 +101,8 @@ fn games(text: &str) -> Result<u64, String> {
 }
 
 pub fn experiment(args: ExperimentArgs, out: Output) -> Result {
-    let ExperimentArgs { white, black, games, common } = args;
-    let run = common.results(Pairing::Fixed([white, black]), games, out)?;
+    let ExperimentArgs { white, black, games, noise_scale, common } = args;
+    let run = common.results(Pairing::Fixed([white, black]), games, noise_scale, out)?;
     common.send(&Experiment::of(&run)?, &run, out)
 }
 
@@ -114,34 +113,37 @@ pub fn tournament(args: TournamentArgs, out: Output) -> Result {
         common.game = agents.extract_if(.., |word| GameType::named(word).is_ok()).next();
     }
     let agents = agents.iter().map(|name| name.parse().map_err(Error::Input));
-    let run = common.results(Pairing::RoundRobin(agents.collect::<Result<_>>()?), games, out)?;
+    let run = common.results(
+        Pairing::RoundRobin(agents.collect::<Result<_>>()?),
+        games,
+        Vec::new(),
+        out,
+    )?;
     common.send(&Tournament::of(&run)?, &run, out)
 }
 
 impl Common {
-    fn destinations(&self, out: Output) -> Destinations<'_> {
-        Destinations { files: &self.out, csv: self.csv, out }
-    }
-
     /// Sends a run's report. If that fails, a run that is in no file is kept.
     fn send(&self, report: &dyn Report, run: &SavedRun, out: Output) -> Result {
         let is_in_a_file = self.save.is_some() || !self.load.is_empty();
-        match self.destinations(out).send(report) {
+        match self.destinations.send(report, out) {
             Err(error) if !is_in_a_file && !output::has_no_reader(&error) => Err(run.rescue(error)),
             sent => sent,
         }
     }
 
     /// Loads a run, or plays one.
-    fn results(&self, pairing: Pairing, games: u64, out: Output) -> Result<SavedRun> {
+    fn results(
+        &self,
+        pairing: Pairing,
+        games: u64,
+        noise_scales: Vec<f64>,
+        out: Output,
+    ) -> Result<SavedRun> {
         let backend = backend_name(self.backend.as_deref())?;
         let mut inputs: Vec<&Path> = self.load.iter().map(PathBuf::as_path).collect();
         inputs.extend(backend.as_ref().and_then(|name| name.device_file()));
-        self.destinations(out).check(
-            inputs,
-            self.save.as_deref(),
-            &["html", "csv", "json", "svg"],
-        )?;
+        self.destinations.check(inputs, self.save.as_deref(), out)?;
         let terms = paying::unpaid();
         if !self.load.is_empty() {
             let whole = SavedRun::open_parts(&self.load)?;
@@ -159,6 +161,7 @@ impl Common {
             first: self.first,
             seed: self.seed,
             backend,
+            noise_scales,
             mode: self.mode.unwrap_or_default(),
             tolerance: self.tolerance,
             max_moves: self.max_moves,

@@ -1,19 +1,21 @@
 //! `ketboard bank`
 
+use std::path::PathBuf;
+
 use ketboard_support::{
     format::{headed, percent, text_table},
     text::{counted, plain},
 };
 use ketboard_workflows::{
     Result,
-    bank::{self, BankSummary, FillRequest},
+    bank::{self, BankSummary, FillRequest, Stock},
 };
 use serde_json::json;
 
 use super::{
     output::Output,
     paying::Paying,
-    position::{MeasuringArgs, option},
+    position::{MeasuringArgs, PositionArgs},
     run::shots,
 };
 
@@ -27,28 +29,37 @@ pub struct Args {
 enum Action {
     /// List the banks, and the shots that they have left
     List,
-    /// Run a game's commonest circuits ahead of time, for `--backend bank:BACKEND`
+    /// Run a game's commonest circuits, or a position's, ahead of time, for `--backend bank:BACKEND`
     Fill(Box<Fill>),
 }
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("instead")
+    .args(["positions", "scenarios", "lesson"])
+    .conflicts_with_all(["words", "options", "file"]))]
 struct Fill {
-    /// The game
-    game: String,
-    /// Set one of the game's options
-    #[arg(short = 'o', long = "option", value_name = "KEY=VALUE", value_parser = option)]
-    options: Vec<(String, String)>,
+    #[command(flatten)]
+    position: PositionArgs,
+    /// Bank each position of a file, or of the built-in set `graded`, instead of a game
+    #[arg(long, value_name = "FILE")]
+    positions: Option<PathBuf>,
+    /// Bank the guided games of the web page
+    #[arg(long)]
+    scenarios: bool,
+    /// Bank the experiments of a lesson, by its id or its file
+    #[arg(long)]
+    lesson: Option<PathBuf>,
     /// What takes the shots
     #[arg(long)]
     backend: String,
-    /// Top the bank up to last for this many games
+    /// Top the bank up to last for this many games, or visitors
     #[arg(long, value_name = "N", default_value_t = 50)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     games: u32,
-    /// The most different circuits to bank
-    #[arg(long, value_name = "N", default_value_t = 50)]
+    /// The most different circuits to bank [default: 400]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
-    circuits: u16,
+    circuits: Option<u16>,
     /// Shots of each program; a common circuit is sent as several
     #[arg(long, default_value_t = 20, value_parser = shots)]
     shots: usize,
@@ -86,13 +97,32 @@ fn list(out: Output) -> Result {
     out.say(text_table("<>>><", headed(&header, banks.into_iter().map(row))))
 }
 
+impl Fill {
+    fn stock(&self) -> Stock {
+        let position = self.position.position();
+        if let Some(path) = &self.positions {
+            Stock::Positions(path.clone())
+        } else if let Some(name) = &self.lesson {
+            Stock::Lesson(name.clone())
+        } else if self.scenarios {
+            Stock::Scenarios
+        } else if let Some(game) = &position.game
+            && position.moves.is_empty()
+            && position.file.is_none()
+        {
+            Stock::Games(game.clone(), position.options)
+        } else {
+            Stock::Position(position)
+        }
+    }
+}
+
 fn fill(args: Fill, out: Output) -> Result {
     let request = FillRequest {
-        game: args.game,
-        options: args.options,
+        stock: args.stock(),
         backend: args.backend.parse()?,
         games: args.games as usize,
-        circuits: args.circuits.into(),
+        circuits: args.circuits.map(Into::into),
         shots: args.shots,
         recalibrate: args.recalibrate,
         measuring: args.measuring.measuring(),
@@ -102,13 +132,19 @@ fn fill(args: Fill, out: Output) -> Result {
         return out.print_json(&filled);
     }
     out.say(format!(
-        "Added {}. {} now holds {} of {}.\nThose circuits cover {} of the {} measurements in {} other random games.",
+        "Added {}. {} now holds {} of {}.",
         counted(filled.added, "shot"),
         plain(&filled.backend),
         counted(filled.left, "shot"),
         counted(filled.circuits, "circuit"),
-        percent(filled.coverage),
-        filled.measurements,
-        filled.games
+    ))?;
+    let Some(tested) = filled.coverage else { return Ok(()) };
+    out.say(format!(
+        "It would finish {} of {} other random games.\nIt covers {} of their {} measurements: {} with their own circuits, and the rest with a later cut.",
+        percent(tested.whole_games),
+        tested.games,
+        percent(tested.coverage),
+        tested.measurements,
+        percent(tested.own_circuits),
     ))
 }

@@ -7,7 +7,7 @@ use ketboard_backends::BackendName;
 use ketboard_games::GameType;
 use ketboard_workflows::{
     Result, backends,
-    compare::{CompareRequest, ComparisonReport, ImportedCounts, Study, compare},
+    compare::{CompareRequest, ComparisonReport, ImportedCounts, Mitigation, Study, compare},
     request::Subject,
 };
 
@@ -42,10 +42,10 @@ pub struct Args {
     #[arg(long, value_name = "STEPS", num_args = 0..=1, default_missing_value = "12")]
     #[arg(value_parser = clap::value_parser!(u16).range(3..=360))]
     fringe: Option<u16>,
-    /// Report on a saved comparison, running nothing
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["backends", "counts", "calibrate"])]
-    #[arg(conflicts_with_all = ["with_model", "shots", "repeat", "seed", "mode", "qubits", "tolerance"])]
-    load: Option<PathBuf>,
+    /// Report on saved comparisons of one subject, running nothing; --save joins them in one file
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["backends", "counts", "calibrate"])]
+    #[arg(conflicts_with_all = ["witness", "shots", "repeat", "seed", "mode", "qubits", "tolerance"])]
+    load: Vec<PathBuf>,
 
     /// A backend to compare; give several [default: sim and noisy:ibm_fez]
     #[arg(long = "backend", value_name = "BACKEND", num_args = 1..)]
@@ -66,21 +66,23 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 1)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=1000))]
     repeat: u16,
-    /// Measure readout error in the same job, and correct with that
+    /// Measure readout error in the same job, and mitigate with that
     #[arg(long)]
     calibrate: bool,
     /// Add each device's noisy twin, and find the noise scale that fits best
     #[arg(long)]
     with_model: bool,
+    /// Test that the position's squares are entangled, by their fidelity with its true state
+    #[arg(long)]
+    witness: bool,
+    /// Give mitigated distributions beside the raw one: any of postselect, readout and zne
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    mitigate: Vec<Mitigation>,
     #[command(flatten)]
     measuring: MeasuringArgs,
 
-    /// Write the report as one HTML file, or as .csv or .json
-    #[arg(long, value_name = "FILE")]
-    out: Vec<PathBuf>,
-    /// Print CSV
-    #[arg(long, conflicts_with = "json")]
-    csv: bool,
+    #[command(flatten)]
+    destinations: Destinations,
     /// Keep the shots, programs, calibration and all else that rebuilds the report
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
@@ -132,6 +134,8 @@ impl Args {
             repeat: self.repeat,
             calibrate: self.calibrate,
             with_model: self.with_model,
+            witness: self.witness,
+            mitigate: self.mitigate.clone(),
             measuring: self.measuring.measuring(),
             imported: ImportedCounts {
                 files: self.counts.clone(),
@@ -148,10 +152,9 @@ pub fn run(mut args: Args, typed: &ArgMatches, out: Output) -> Result {
     let names =
         args.backends.iter().map(|name| name.parse()).collect::<Result<Vec<BackendName>, _>>()?;
     let mut inputs = request.inputs();
-    inputs.extend(args.load.as_deref());
+    inputs.extend(args.load.iter().map(PathBuf::as_path));
     inputs.extend(names.iter().filter_map(BackendName::device_file));
-    let destinations = Destinations { files: &args.out, csv: args.csv, out };
-    destinations.check(inputs, args.save.as_deref(), &["html", "csv", "json"])?;
+    args.destinations.check(inputs, args.save.as_deref(), out)?;
 
     let terms = args.paying.terms();
     let report = |study: &Study| {
@@ -159,10 +162,12 @@ pub fn run(mut args: Args, typed: &ArgMatches, out: Output) -> Result {
             Some(path) => study.save(path, &*terms.user),
             None => Ok(()),
         };
-        saved.and(ComparisonReport::of(study).and_then(|report| destinations.send(&report)))
+        saved.and(
+            ComparisonReport::of(study).and_then(|report| args.destinations.send(&report, out)),
+        )
     };
-    if let Some(path) = &args.load {
-        return report(&Study::open(path)?);
+    if !args.load.is_empty() {
+        return report(&request.revise(Study::open_joined(&args.load)?)?);
     }
     let backends =
         names.iter().map(|name| backends::open(name, &terms)).collect::<Result<_, _>>()?;

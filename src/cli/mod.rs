@@ -20,6 +20,7 @@ mod one_move;
 mod output;
 mod paying;
 mod person;
+mod plan;
 mod play;
 mod position;
 mod prompt;
@@ -30,6 +31,7 @@ mod providers;
 mod providers;
 mod remedies;
 mod reports;
+mod review;
 mod run;
 mod serve;
 mod show;
@@ -58,6 +60,10 @@ struct Cli {
 enum Command {
     /// Play a game, or go on with a saved one
     Play(play::Args),
+    /// Foretell what a whole game will cost on a backend
+    Plan(plan::Args),
+    /// Report what noise did to a saved game
+    Review(review::Args),
     /// Show a position
     Show(show::Args),
     /// Print the circuits that would measure a position
@@ -112,6 +118,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let out = Output::new(cli.json);
     let result = match cli.command {
         Command::Play(args) => play::run(args, out),
+        Command::Plan(args) => plan::run(args, out),
+        Command::Review(args) => review::run(args, out),
         Command::Show(args) => show::run(args, out),
         Command::Circuit(args) => circuit::run(args, out),
         Command::Run(args) => run::run(args, out),

@@ -18,6 +18,13 @@ pub struct Budget {
     /// Agree to paid jobs, within the limits, without being asked
     #[arg(long, short)]
     yes: bool,
+    #[command(flatten)]
+    limits: LimitArgs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Paid backends")]
+pub struct LimitArgs {
     /// The most jobs for one game or command, over all its resumes [default: 50]
     #[arg(long, value_name = "N")]
     max_jobs: Option<u64>,
@@ -65,12 +72,8 @@ pub fn unpaid() -> Terms {
     Terms::of(Person { yes: false })
 }
 
-impl Budget {
-    fn terms(&self) -> Terms {
-        self.terms_of(Person { yes: self.yes })
-    }
-
-    fn terms_of(&self, user: impl User + 'static) -> Terms {
+impl LimitArgs {
+    pub fn terms_of(&self, user: impl User + 'static) -> Terms {
         let mut terms = Terms::of(user);
         terms.limits.jobs = self.max_jobs;
         terms.limits.shots = self.max_shots;
@@ -78,10 +81,16 @@ impl Budget {
         terms.limits.cost = self.max_cost;
         terms
     }
+}
+
+impl Budget {
+    fn terms(&self) -> Terms {
+        self.limits.terms_of(Person { yes: self.yes })
+    }
 
     /// The terms of a server, which has its user's consent from [`Budget::agree`].
     pub fn agreed_terms(&self) -> Terms {
-        self.terms_of(Absent)
+        self.limits.terms_of(Absent)
     }
 
     /// Asks once, before any job, whether others may spend on a backend.

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use ketboard_games::{Side, Status, agents::Agent};
-use ketboard_support::{format::duration, text::counted};
+use ketboard_support::{files, format::duration, text::counted};
 use ketboard_workflows::{
     Error, Result,
     play::{Match, PlayRequest},
@@ -13,8 +13,8 @@ use serde_json::json;
 
 use super::{
     explain, human,
-    output::{self, Output, note},
-    position::Setting,
+    output::{self, Output, note, shell_word},
+    position::{CollectingArgs, Setting},
     prompt::Prompt,
     stopping, waiting,
 };
@@ -37,6 +37,8 @@ pub struct Args {
     /// At each measurement, show the circuit, the odds and what the bitstring means
     #[arg(long)]
     explain: bool,
+    #[command(flatten)]
+    collecting: CollectingArgs,
     #[command(flatten)]
     setting: Setting,
 }
@@ -71,6 +73,7 @@ pub fn run(args: Args, out: Output) -> Result {
     let request = PlayRequest {
         position: setting.position.position(),
         measuring: setting.measuring.measuring(),
+        collecting: args.collecting.collecting(),
         backend: setting.backend()?,
         fallback: setting.paid.fallback()?,
         white: args.white,
@@ -114,7 +117,7 @@ fn take_turns(game: &mut Match, narrator: Narrator) -> Result {
             break;
         }
     }
-    Ok(())
+    game.verify_merges(&mut |event| narrator.tell(event))
 }
 
 /// Shows where the game stands and, unless it is over, how to go on with it.
@@ -142,8 +145,15 @@ fn conclude(game: &mut Match, went_well: bool, out: Output) -> Result {
             counted(measurements.len(), "measurement"),
             counted(rejected, "rejected shot")
         ))?;
+        let has_shots = measurements.iter().any(|own| own.circuit.is_some());
+        if let Some(path) = session.save_path().filter(|_| has_shots && went_well) {
+            note(format!(
+                "To see what noise did: ketboard review {}",
+                shell_word(&files::name(path))
+            ));
+        }
     }
-    if is_over || session.save_path().is_some() && stopping::advise(true) {
+    if is_over && went_well || session.save_path().is_some() && stopping::advise(true) {
         return Ok(());
     }
     let command = stopping::resuming_command(session.as_record(), session.save_path());

@@ -10,12 +10,12 @@ use ketboard_workflows::{
     backends::open_device,
     circuits::PositionCircuits,
     position, refuse,
-    request::{Measuring, Position},
+    request::{Collecting, Measuring, Position},
     session::Session,
     spending::Delivery,
 };
 
-use super::paying::PayingOrLeaving;
+use super::{paying::PayingOrLeaving, run::shots};
 
 #[derive(clap::Args)]
 pub struct PositionArgs {
@@ -73,6 +73,23 @@ impl MeasuringArgs {
             qubits: self.qubits.clone(),
             tolerance: self.tolerance,
         }
+    }
+}
+
+/// What a game collects for a review.
+#[derive(clap::Args)]
+pub struct CollectingArgs {
+    /// Take this many shots of each circuit, and keep them for `review` [default: just enough]
+    #[arg(long, value_name = "N", value_parser = shots)]
+    shots: Option<usize>,
+    /// Also run every merge on the backend, in the next job
+    #[arg(long)]
+    verify: bool,
+}
+
+impl CollectingArgs {
+    pub fn collecting(&self) -> Collecting {
+        Collecting { shots: self.shots, verify: self.verify }
     }
 }
 

@@ -119,6 +119,12 @@ pub fn resuming_command(record: &Record, file: Option<&Path>) -> String {
         if let Some(tolerance) = record.tolerance {
             settings.push(("tolerance", tolerance.to_string()));
         }
+        if let Some(shots) = record.evidence.shots {
+            settings.push(("shots", shots.to_string()));
+        }
+        if record.evidence.verify {
+            words.push("--verify".to_owned());
+        }
         if let Some(qubits) = &record.qubits {
             let list: Vec<String> = qubits.iter().map(usize::to_string).collect();
             settings.push(("qubits", list.join(",")));

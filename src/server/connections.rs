@@ -158,7 +158,10 @@ pub async fn receive(
 ) -> Response {
     idle_since.set(Some(Instant::now()));
     let (head, body) = request.into_parts();
-    let Ok(body) = to_bytes(body, limits::BODY_BYTES).await else {
+    let has_record =
+        head.uri.path() == "/api/games" || head.uri.path().starts_with("/api/records/");
+    let limit = if has_record { limits::RECORD_BYTES } else { limits::BODY_BYTES };
+    let Ok(body) = to_bytes(body, limit).await else {
         return (StatusCode::PAYLOAD_TOO_LARGE, "the request is too large").into_response();
     };
     idle_since.set(None);

@@ -10,6 +10,8 @@ pub const IDLE_TIME: Duration = Duration::from_secs(20);
 /// That one visitor starts.
 pub const GAMES_AN_HOUR: usize = 1000;
 pub const BODY_BYTES: usize = 512 << 10;
+/// Of a saved game, which may hold its shots.
+pub const RECORD_BYTES: usize = 4 << 20;
 /// Games in memory. Others wait on disk.
 pub const OPEN_GAMES: usize = 512;
 pub const MOVES: usize = 2000;

@@ -5,13 +5,19 @@ use std::sync::Arc;
 use axum::{
     Extension, Json, Router,
     body::Bytes,
-    extract::{Path, Query, State},
-    http::header::CONTENT_TYPE,
-    response::{IntoResponse, Response},
+    extract::{DefaultBodyLimit, Path, Query, State},
+    http::header::{CONTENT_SECURITY_POLICY, CONTENT_TYPE},
+    response::{Html, IntoResponse, Response},
     routing::{get, post},
 };
 use ketboard_circuits::compile::Mode;
-use ketboard_workflows::{Result, record::Record, spending::SpendingScope};
+use ketboard_workflows::{
+    Result,
+    record::Record,
+    report::{PAGE_POLICY, Report},
+    review::Review,
+    spending::SpendingScope,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -46,11 +52,14 @@ pub fn router() -> Router<Arc<ServerState>> {
         .route("/games/{key}", get(game_state).post(act))
         .route("/games/{key}/join", post(join))
         .route("/games/{key}/record", get(save_record))
+        .route("/games/{key}/review", get(review))
         .route("/look", post(describe_position))
         .route("/programs", post(describe_program))
         .route("/lab", post(run_lab))
         .nest("/lessons", lessons::router())
-        .route("/tasks/{id}", get(poll_task).delete(cancel_task));
+        .route("/tasks/{id}", get(poll_task).delete(cancel_task))
+        // `connections` has already held each request to its limit.
+        .layer(DefaultBodyLimit::disable());
     let mut router = Router::new().nest("/api", api);
     for (path, kind, text) in FILES {
         router = router.route(path, get(move || async move { ([(CONTENT_TYPE, kind)], text) }));
@@ -131,6 +140,15 @@ async fn save_record(State(server): SharedState, Path(key): Path<String>) -> Rep
     record.pending = None;
     record.measurements.retain(|measured| measured.number <= record.moves.len());
     Ok(Json(record))
+}
+
+/// The game's review, as a page of its own.
+async fn review(State(server): SharedState, Path(key): Path<String>) -> Reply<Response> {
+    let load = server.games.access(&key).await?.position_loader(None)?;
+    let work = || Ok(Review::of(load()?.unless_secret()?)?.html().unwrap_or_default());
+    let page = Workload::Experiments.run(work).await?;
+    let policy = format!("{PAGE_POLICY}; frame-ancestors 'none'");
+    Ok(([(CONTENT_SECURITY_POLICY, policy)], Html(page)).into_response())
 }
 
 /// A game on this server, after `at` moves or as it stands, or else any list of moves.

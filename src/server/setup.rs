@@ -5,7 +5,7 @@ use ketboard_games::Options;
 use ketboard_workflows::{
     Result,
     position::GameFile,
-    record::{self, Measured, Record},
+    record::{self, Evidence, Measured, Record},
     refuse,
     session::Session,
 };
@@ -28,6 +28,10 @@ pub struct Setup {
     #[serde(default)]
     #[cfg_attr(test, ts(type = "unknown[]", optional))]
     measurements: Vec<Measured>,
+    /// Likewise.
+    #[serde(default)]
+    #[cfg_attr(test, ts(type = "unknown", optional))]
+    evidence: Evidence,
 }
 
 fn check_size(options: &Options, moves: usize) -> Result {
@@ -49,13 +53,15 @@ fn check_size(options: &Options, moves: usize) -> Result {
 impl Setup {
     /// All of a record that says where the game stands, and nothing that says what to run.
     fn of(record: &Record) -> Self {
-        let Record { game, options, moves, mut measurements, .. } = record.clone();
+        let Record { game, options, moves, mut measurements, evidence, .. } = record.clone();
         measurements.retain(|measured| measured.number <= moves.len());
-        Self { game, options, moves, measurements }
+        Self { game, options, moves, measurements, evidence }
     }
 
     pub fn replay(self) -> Result<Session> {
-        let Self { game, options, moves, measurements } = self;
+        let Self { game, options, moves, measurements, evidence } = self;
+        // Only the server chooses how many shots are taken.
+        let evidence = Evidence { shots: None, verify: false, waiting: None, ..evidence };
         check_size(&options, moves.len())?;
         Session::from_record(Record {
             format: record::FORMAT,
@@ -63,6 +69,7 @@ impl Setup {
             options,
             moves,
             measurements,
+            evidence,
             ..Record::default()
         })
     }

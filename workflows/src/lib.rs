@@ -7,6 +7,8 @@
 //! |---|---|
 //! | open a saved game, or moves | [`position::reach`] |
 //! | play | [`session::Session`], or [`play::Match`] for two players and a saved file |
+//! | foretell what a game will cost | [`plan::plan`] |
+//! | see what noise did to a game | [`review::review`] |
 //! | run a program | [`run::run`] |
 //! | compare backends | [`compare::compare`] |
 //! | play an experiment or a tournament | [`arena::Series`] |
@@ -35,12 +37,14 @@ pub mod compare;
 mod error;
 pub mod lessons;
 pub mod outputs;
+pub mod plan;
 pub mod play;
 pub mod players;
 pub mod position;
 pub mod record;
 pub mod report;
 pub mod request;
+pub mod review;
 pub mod run;
 pub mod seed;
 pub mod session;

@@ -124,6 +124,15 @@ impl GameFile {
     }
 }
 
+impl Position {
+    /// That of a game, by its complete moves.
+    pub fn of(session: &Session) -> Self {
+        let Record { game, options, moves, .. } = session.as_record();
+        let options = options.iter().map(|(name, value)| (name.into(), value.into())).collect();
+        Self { game: Some(game.clone()), options, file: None, moves: moves.clone() }
+    }
+}
+
 /// Opens a position, but measures nothing yet.
 pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
     let game = position.game.as_deref().map(game_named).transpose()?;

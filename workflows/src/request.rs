@@ -36,6 +36,15 @@ pub struct Measuring {
     pub tolerance: Option<Tolerance>,
 }
 
+/// What a game collects for a review, beyond the shots that decide it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Collecting {
+    /// Shots of each circuit. The default is a saved game's own number, or else just enough.
+    pub shots: Option<usize>,
+    /// Whether to run every merge too. A saved game that does so goes on doing so.
+    pub verify: bool,
+}
+
 /// What a comparison runs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -46,6 +55,8 @@ pub enum Subject {
     Move(Position, String),
     /// The position after each move of a game.
     Trace(Position),
+    /// Each measurement and merge of a game.
+    Game(Position),
     /// A program, with a name for the report.
     Program(String, Arc<Program>),
     /// A file of OpenQASM.
@@ -60,9 +71,10 @@ impl Subject {
     /// The file that it reads, if any.
     pub fn file(&self) -> Option<&Path> {
         match self {
-            Self::Position(position) | Self::Move(position, _) | Self::Trace(position) => {
-                position.file.as_deref()
-            }
+            Self::Position(position)
+            | Self::Move(position, _)
+            | Self::Trace(position)
+            | Self::Game(position) => position.file.as_deref(),
             Self::ProgramFile(path) | Self::Positions(path) => Some(path),
             Self::Program(..) | Self::Fringe(_) => None,
         }

@@ -17,6 +17,8 @@ pub(crate) enum Purpose {
     Census,
     Games,
     Outcomes,
+    Rehearsal,
+    Mitigation,
 }
 
 impl Seed {

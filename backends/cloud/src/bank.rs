@@ -9,7 +9,9 @@ use std::{
     sync::Arc,
 };
 
-use ketboard_backends::{Backend, BackendKind, Error, Job, Program, Progress, Shots, Terms};
+use ketboard_backends::{
+    Backend, BackendKind, BackendName, Error, Job, Program, Progress, Shots, Terms,
+};
 use ketboard_circuits::{Applied, Bits, Circuit, Device, Op, final_measurements};
 use ketboard_support::text::quote;
 use uuid::Uuid;
@@ -173,6 +175,16 @@ impl Bank {
         })
     }
 
+    /// The first release did not store the noise model of a simulator's shots.
+    fn with_their_model(&self, mut shots: Shots) -> Shots {
+        if shots.source.noise.is_none()
+            && let Ok(name) = self.backend.parse::<BackendName>()
+        {
+            shots.source.noise = name.as_stored_by_first_release().noise();
+        }
+        shots
+    }
+
     /// Takes a program's next shots in the order that they were taken: in play, up to the first
     /// valid one.
     fn take(&self, program: &Program, job: &Job) -> Result<Shots, Error> {
@@ -183,7 +195,7 @@ impl Bank {
         {
             for (index, banked) in shots.iter().enumerate().skip(used) {
                 let bits = pattern.as_measured(banked);
-                let is_last = if job.decides {
+                let is_last = if job.wants_one {
                     program.is_valid(&bits)
                 } else {
                     taken.len() + 1 >= job.shots
@@ -191,12 +203,12 @@ impl Bank {
                 taken.push(bits);
                 if is_last {
                     self.journal.mark_used(&id, Some(index + 1))?;
-                    return Ok(shots.with(taken));
+                    return Ok(self.with_their_model(shots.with(taken)));
                 }
             }
             self.journal.mark_used(&id, None)?;
         }
-        let lack = if job.decides { "no valid shot" } else { "too few shots" };
+        let lack = if job.wants_one { "no valid shot" } else { "too few shots" };
         Err(Error::Unavailable(format!("{} has {lack} left for this circuit", self.name)))
     }
 }

@@ -42,6 +42,11 @@ pub trait Backend: Send {
         Ok(Usage::default())
     }
 
+    /// The processor seconds that the user's account has left, if it has an allowance.
+    fn allowance(&mut self) -> Option<f64> {
+        None
+    }
+
     /// Checks the limits and gets consent for the jobs that it has just estimated, before any
     /// backend begins. `total` is the sum of all the backends' estimates.
     fn approve(&mut self, _jobs: &[Job], _total: &Usage) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ketboard_circuits::Device;
 use serde::{Deserialize, Serialize};
 
-use crate::Program;
+use crate::{Forecast, Program};
 
 /// Programs to be run together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -43,6 +43,9 @@ pub struct Job {
     /// What the user should know before agreeing to pay for it.
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// What its game is likely to use from here on, to be shown with the quote.
+    #[serde(skip)]
+    pub forecast: Option<Arc<Forecast>>,
 }
 
 impl Job {
@@ -63,6 +66,7 @@ impl Job {
             wants_one: false,
             may_be_sent: false,
             warnings: Vec::new(),
+            forecast: None,
         }
     }
 }

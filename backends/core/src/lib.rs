@@ -17,6 +17,7 @@ mod backend;
 pub mod counts;
 pub mod draws;
 mod error;
+mod forecast;
 mod job;
 pub mod limits;
 mod manual;
@@ -32,6 +33,7 @@ mod waiting;
 
 pub use backend::{Backend, Progress};
 pub use error::Error;
+pub use forecast::{Forecast, Spread};
 pub use job::Job;
 pub use manual::Manual;
 pub use name::{BackendKind, BackendName, Capabilities};

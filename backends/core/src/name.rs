@@ -4,7 +4,7 @@ use std::{fmt, path::Path, str::FromStr};
 
 use ketboard_support::text::{quote, suggestion};
 
-use crate::Error;
+use crate::{Error, NoiseOptions};
 
 /// What comes before the colon in a backend's name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,6 +163,21 @@ impl BackendName {
         };
         let start = argument.match_indices(',').map(|(comma, _)| comma).find(begins_setting);
         argument.split_at(start.unwrap_or(argument.len()))
+    }
+
+    /// The noise model of a noisy simulator.
+    pub fn noise(&self) -> Option<NoiseOptions> {
+        self.device_and_settings().1.parse().ok().filter(|_| self.kind == BackendKind::Noisy)
+    }
+
+    /// Today's name for what it meant in something that the first release stored. The noisy
+    /// simulator's defaults were Aer's then.
+    pub fn as_stored_by_first_release(self) -> Self {
+        if self.kind != BackendKind::Noisy {
+            return self;
+        }
+        let (device, settings) = self.device_and_settings();
+        Self { typed: format!("noisy:{device},readout=symmetric,idle=off{settings}"), ..self }
     }
 
     /// The path that it would read as its device, if there is such a file.

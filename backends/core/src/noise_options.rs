@@ -22,7 +22,7 @@ pub enum Method {
     Trajectories,
 }
 
-/// The settings of a noise model. The default is that of Aer's `NoiseModel.from_backend`.
+/// The settings of a noise model. `docs/noise.md` describes them.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NoiseOptions {
     pub(crate) scale: f64,
@@ -31,10 +31,23 @@ pub struct NoiseOptions {
     pub(crate) idle: bool,
     pub(crate) readout: ReadoutError,
     pub(crate) method: Method,
+    /// The largest error in a qubit's frequency, in kHz.
+    #[serde(default)]
+    pub(crate) detuning: f64,
+    /// How far a qubit's frequency moves when a neighbour is 1, in kHz.
+    #[serde(default)]
+    pub(crate) zz: f64,
 }
 
 impl Default for NoiseOptions {
     fn default() -> Self {
+        Self { idle: true, readout: ReadoutError::Asymmetric, ..Self::aer() }
+    }
+}
+
+impl NoiseOptions {
+    /// The model of Aer's `NoiseModel.from_backend`. What the first release stored means this one.
+    pub fn aer() -> Self {
         Self {
             scale: 1.0,
             gates: true,
@@ -42,11 +55,11 @@ impl Default for NoiseOptions {
             idle: false,
             readout: ReadoutError::Symmetric,
             method: Method::Auto,
+            detuning: 0.0,
+            zz: 0.0,
         }
     }
-}
 
-impl NoiseOptions {
     /// The same model with every error rate at this multiple of the device's.
     pub fn with_scale(self, scale: f64) -> Self {
         Self { scale, ..self }
@@ -76,12 +89,25 @@ fn choice<T: Copy>(name: &str, value: &str, choices: &[(&str, T)]) -> Result<T, 
     })
 }
 
-/// Reads `scale=2,idle=on`.
+const MOST_KILOHERTZ: f64 = 100_000.0;
+
+fn amount(name: &str, value: &str, most: f64) -> Result<f64, String> {
+    let amount = value.parse().ok().filter(|amount| (0.0..=most).contains(amount));
+    amount.ok_or_else(|| {
+        format!(
+            "the noise option `{name}` must be a number from 0 to {most}, not `{}`",
+            quote(value)
+        )
+    })
+}
+
+/// Reads `scale=2,idle=off`.
 impl FromStr for NoiseOptions {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        const NAMES: [&str; 6] = ["scale", "gates", "relaxation", "readout", "idle", "method"];
+        const NAMES: [&str; 8] =
+            ["scale", "gates", "relaxation", "readout", "idle", "detuning", "zz", "method"];
         const SWITCH: [(&str, bool); 4] =
             [("on", true), ("off", false), ("true", true), ("false", false)];
         let mut options = Self::default();
@@ -116,15 +142,9 @@ impl FromStr for NoiseOptions {
                         ],
                     )?
                 }
-                "scale" => {
-                    let scale = value.parse().ok().filter(|scale| (0.0..=1000.0).contains(scale));
-                    options.scale = scale.ok_or_else(|| {
-                        format!(
-                            "the noise option `scale` must be a number from 0 to 1000, not `{}`",
-                            quote(value)
-                        )
-                    })?;
-                }
+                "scale" => options.scale = amount(name, value, 1000.0)?,
+                "detuning" => options.detuning = amount(name, value, MOST_KILOHERTZ)?,
+                "zz" => options.zz = amount(name, value, MOST_KILOHERTZ)?,
                 _ => {
                     return Err(format!(
                         "there is no noise option `{}` (there are: {}){}",

@@ -8,6 +8,8 @@ use rand_chacha::ChaCha8Rng;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use crate::NoiseOptions;
+
 /// The shots of one program. Their order matters: in play, the first valid one decides.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(remote = "Self")]
@@ -20,7 +22,7 @@ pub struct Shots {
 }
 
 /// Where and how some shots were taken. Records and reports say so.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Source {
@@ -36,6 +38,9 @@ pub struct Source {
     pub recompiled: bool,
     /// Shots that the provider marked as spoiled, which are left out.
     pub spoiled: usize,
+    /// The noise model that simulated them, if it is ours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub noise: Option<NoiseOptions>,
 }
 
 /// What kind of thing shots come from.

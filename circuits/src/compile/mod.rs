@@ -9,7 +9,11 @@
 //!
 //! No pass uses an amplitude that arrives at a gate, or joins gates across a fence. So a merge
 //! interferes on the device, and is right for any phases that reach it.
+//!
+//! `bases` measures one compiled state in several bases, and `amplify` repeats a circuit's gates.
 
+mod amplify;
+mod bases;
 mod chip;
 mod cone;
 mod embed;
@@ -25,9 +29,12 @@ mod trail;
 
 use std::{fmt, str::FromStr};
 
+pub use amplify::with_gates_folded;
+pub use bases::{Axis, along, keeping_state};
 pub use cone::light_cone;
 use ketboard_support::text::{quote, suggestion};
 use serde::{Deserialize, Serialize};
+use trail::Seen;
 
 pub use crate::synthesis::{Style, prepare, prepare_from_top, prepare_odds};
 use crate::{Circuit, Device, InvalidCircuit, Op};
@@ -146,7 +153,7 @@ pub fn compile(
     mode: Mode,
     target: Option<Target>,
 ) -> Result<Compiled, CompileError> {
-    run_passes(circuit, mode, true, target)
+    run_passes(circuit, mode, Keep::Odds, target)
 }
 
 /// Compiles a program that a person wrote. A barrier between its gates says that they are meant
@@ -158,18 +165,32 @@ pub fn compile_program(
     target: Target,
 ) -> Result<Compiled, CompileError> {
     let mut after_barrier = circuit.ops().skip_while(|op| !matches!(op, Op::Fence(_)));
-    run_passes(circuit, mode, !after_barrier.any(|op| matches!(op, Op::Gate(_))), Some(target))
+    let keep =
+        if after_barrier.any(|op| matches!(op, Op::Gate(_))) { Keep::Gates } else { Keep::Odds };
+    run_passes(circuit, mode, keep, Some(target))
+}
+
+/// What the passes must leave as it was.
+#[derive(Clone, Copy, PartialEq)]
+enum Keep {
+    /// The odds of the bits.
+    Odds,
+    /// The state of the qubits that are read, phases too. The result is not yet in native gates.
+    State,
+    /// What each gate does, whatever its inputs.
+    Gates,
 }
 
 fn run_passes(
     circuit: &Circuit,
     mode: Mode,
-    use_knowledge: bool,
+    keep: Keep,
     target: Option<Target>,
 ) -> Result<Compiled, CompileError> {
     circuit.validate()?;
     let mut savings = Savings::default();
     let optimise = mode != Mode::Literal;
+    let use_knowledge = keep != Keep::Gates;
     if !optimise && target.is_none() {
         return Ok(Compiled { circuit: circuit.clone(), savings });
     }
@@ -179,17 +200,25 @@ fn run_passes(
         nodes = tidy::tidy(nodes, &mut savings);
     }
     if optimise && use_knowledge {
-        trail::trail(&mut nodes, &mut savings);
+        let seen = if keep == Keep::State { Seen::Everything } else { Seen::Value };
+        trail::trail(&mut nodes, seen, &mut savings);
     }
     nodes.drop_idle_wires();
     let circuit = match target {
-        Some(target) => place::place(&source, nodes, target, optimise, &mut savings)?,
+        Some(target) => {
+            let (mut placed, qubits) =
+                place::place(&source, nodes, target, optimise, &mut savings)?;
+            if keep != Keep::State {
+                placed = lower::lower(&placed, target.device, &qubits);
+            }
+            place::on_physical_qubits(placed, &qubits, target.device)
+        }
         None => nodes.circuit(&source),
     };
     Ok(Compiled { circuit, savings })
 }
 
-/// Rewrites one-qubit gates as a device's own, each on the physical qubit that it names.
+/// Rewrites one-qubit gates and CNOTs as a device's own, on the physical qubits that they name.
 pub fn in_place(circuit: &Circuit, device: &Device) -> Circuit {
     lower::lower(circuit, device, &Vec::from_iter(0..circuit.qubits.len()))
 }

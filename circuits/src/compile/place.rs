@@ -11,7 +11,7 @@ use super::{
     tidy::Joiner,
 };
 use crate::{
-    Circuit, Op,
+    Circuit, Device, Op,
     matrix::Mat4,
     synthesis::{Partial, Patterns},
 };
@@ -19,13 +19,14 @@ use crate::{
 /// How many differently shaped routes of equal cost compete on error.
 const SHAPES: usize = 3;
 
+/// The circuit in CNOTs and one-qubit gates on sites, and the physical qubit of each site.
 pub fn place(
     source: &Circuit,
     nodes: Nodes,
     target: Target,
     optimise: bool,
     savings: &mut Savings,
-) -> Result<Circuit, CompileError> {
+) -> Result<(Circuit, Vec<usize>), CompileError> {
     let chip = Chip::new(target)?;
     let demands = demands(&nodes, optimise);
     let routes = routes(&chip, nodes.labels.len(), &demands, target.qubits.is_some())?;
@@ -51,18 +52,20 @@ pub fn place(
         }
         best = Some((circuit, qubits));
     }
-    let (circuit, qubits) = best.unwrap_or_default();
-    let mut native = lower(&circuit, chip.device, &qubits);
-    for instruction in &mut native.instructions {
+    Ok(best.unwrap_or_default())
+}
+
+/// A placed circuit, with each of its sites renamed as its physical qubit.
+pub fn on_physical_qubits(mut circuit: Circuit, qubits: &[usize], device: &Device) -> Circuit {
+    for instruction in &mut circuit.instructions {
         instruction.op = instruction.op.moved(&|site| qubits[site]);
     }
-    let labels =
-        std::mem::replace(&mut native.qubits, vec![String::new(); chip.device.qubits.len()]);
-    for (label, qubit) in labels.into_iter().zip(qubits) {
-        native.qubits[qubit] = label;
+    let labels = std::mem::replace(&mut circuit.qubits, vec![String::new(); device.qubits.len()]);
+    for (label, &qubit) in labels.into_iter().zip(qubits) {
+        circuit.qubits[qubit] = label;
     }
-    native.physical = true;
-    Ok(native)
+    circuit.physical = true;
+    circuit
 }
 
 fn demands(nodes: &Nodes, optimise: bool) -> Vec<Demand> {

@@ -15,7 +15,8 @@ pub enum Seen {
     Everything,
 }
 
-pub fn trail(nodes: &mut Nodes, savings: &mut Savings) {
+/// `measured` is what a measurement is taken to tell.
+pub fn trail(nodes: &mut Nodes, measured: Seen, savings: &mut Savings) {
     let mut seen = vec![Seen::Nothing; nodes.labels.len()];
     nodes.list.reverse();
     nodes.list.retain_mut(|node| {
@@ -46,7 +47,7 @@ pub fn trail(nodes: &mut Nodes, savings: &mut Savings) {
                     seen[wires[side]] = if hidden { Seen::Value } else { Seen::Everything };
                 }
             }
-            Action::Other(Op::Measure { qubit, .. }) => seen[*qubit] = Seen::Value,
+            Action::Other(Op::Measure { qubit, .. }) => seen[*qubit] = measured,
             Action::Other(Op::Reset(qubit)) => seen[*qubit] = Seen::Nothing,
             Action::Other(op @ Op::If(_)) => {
                 for wire in op.qubits() {

@@ -49,6 +49,8 @@ pub struct Cone {
     pub(super) start: Mixture,
     pub(super) steps: Vec<Step>,
     pub(super) entries: Vec<Entry>,
+    /// Whether every cut must run the present move as gates.
+    pub(super) must_run: bool,
 }
 
 impl Entry {
@@ -131,7 +133,8 @@ impl Cone {
         start: Mixture,
         steps: impl IntoIterator<Item = &'a (Step, Vec<Op>)>,
     ) -> Self {
-        let mut cone = Self { question, start, steps: Vec::new(), entries: Vec::new() };
+        let mut cone =
+            Self { question, start, steps: Vec::new(), entries: Vec::new(), must_run: false };
         for (step, (caption, ops)) in steps.into_iter().enumerate() {
             cone.steps.push(caption.clone());
             for op in ops {
@@ -188,6 +191,13 @@ impl Cone {
             style,
         };
         Some(Self::new(question, Mixture::default(), &steps))
+    }
+
+    /// The same, to test the present move: every cut runs it, and reads nothing but the question.
+    pub fn testing_its_move(mut self) -> Self {
+        self.question.decides = false;
+        self.must_run = true;
+        self
     }
 
     /// The wires that can reach the question from just before an entry.

@@ -79,6 +79,15 @@ impl Cone {
         Cuts { cone: self, first: Some(0), state: self.start.clone() }
     }
 
+    /// Its last cut, if that is no larger than this.
+    pub fn latest(&self, size: Size) -> Option<Cut> {
+        let mut cuts = self.cuts();
+        while !cuts.is_at_last() {
+            cuts.pass_move();
+        }
+        cuts.next_within(size)
+    }
+
     /// The cut at the present, however large. It prepares the odds of the question's wires.
     pub fn present(&self) -> Cut {
         let mut cuts = self.cuts();
@@ -116,12 +125,17 @@ impl Cuts<'_> {
         }
     }
 
+    fn is_at_last(&self) -> bool {
+        let Cone { entries, steps, question, must_run, .. } = self.cone;
+        let next = self.first.and_then(|first| entries.get(first));
+        next.is_none_or(|entry| *must_run && steps[entry.step].number == question.number)
+    }
+
     fn pass_move(&mut self) {
         let Cone { entries, steps, .. } = self.cone;
         let number = |entry: &Entry| steps[entry.step].number;
-        let Some(mut place) = self.first.take().filter(|&first| first < entries.len()) else {
-            return;
-        };
+        let is_at_last = self.is_at_last();
+        let Some(mut place) = self.first.take().filter(|_| !is_at_last) else { return };
         let passed = number(&entries[place]);
         while let Some(entry) = entries.get(place).filter(|entry| number(entry) == passed) {
             if let Some(gate) = entry.gate() {

@@ -60,6 +60,7 @@ impl Cone {
             let so_far = shorter.as_ref().unwrap_or(self);
             let Some(question) = so_far.question.joined(wires, kept) else { continue };
             let cone = shorter.get_or_insert_with(|| Self {
+                must_run: self.must_run,
                 question: self.question.clone(),
                 start: state.clone(),
                 steps: self.steps.clone(),

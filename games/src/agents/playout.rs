@@ -18,13 +18,21 @@ pub struct Playout {
     pub moves: u32,
     /// The legal moves, summed over its turns.
     pub choices: u64,
+    /// The outcomes that had to be measured.
+    pub measurements: u32,
     /// For each side, its moves of each kind.
     pub events: [[u32; MOST_EVENTS]; 2],
 }
 
 impl Default for Playout {
     fn default() -> Self {
-        Self { status: Status::Ongoing, moves: 0, choices: 0, events: Default::default() }
+        Self {
+            status: Status::Ongoing,
+            moves: 0,
+            choices: 0,
+            measurements: 0,
+            events: Default::default(),
+        }
     }
 }
 
@@ -72,7 +80,8 @@ pub(crate) fn quick_games<S: State>(start: &S) -> QuickGames<'_> {
             };
             let Some((chosen, choices)) = choice else { break };
             state.play(chosen);
-            scratch.measure(&mut state, outcomes);
+            playout.measurements =
+                playout.measurements.saturating_add(scratch.measure(&mut state, outcomes));
             playout.count_move(side, choices, state.event());
             // A random move takes no longer than asking would.
             if playout.moves % 1024 == 0 && interrupt::is_asked() {

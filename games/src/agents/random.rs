@@ -52,12 +52,15 @@ impl<S: State> Scratch<S> {
         (draw(&self.odds, rng), self.odds.len())
     }
 
-    /// Resolves every measurement of the move under way.
+    /// Resolves every measurement of the move under way, and returns how many there were.
     #[inline]
-    pub fn measure(&mut self, state: &mut S, rng: &mut ChaCha8Rng) {
+    pub fn measure(&mut self, state: &mut S, rng: &mut ChaCha8Rng) -> u32 {
+        let mut count = 0;
         while state.turn() == Turn::Measure {
             let (outcome, _) = self.outcome(state, rng);
             state.resolve(outcome);
+            count += 1;
         }
+        count
     }
 }

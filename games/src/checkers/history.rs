@@ -1,6 +1,8 @@
 //! Each cluster's moves, kept beside the position, and their gates.
 
-use ketboard_circuits::{Applied, Bits, Circuit, Kind, Op, Step, compile::Mode};
+use std::collections::BTreeMap;
+
+use ketboard_circuits::{Applied, Bits, Circuit, Kind, Op, Step, compile::Mode, history::Cone};
 
 use super::{
     clusters::Cluster,
@@ -66,18 +68,11 @@ impl Histories {
         });
     }
 
-    /// A cluster's whole history as gates. Its `terms` are on some of its present `squares`.
+    /// A cluster's whole history as gates.
     ///
-    /// `literal` keeps a qubit for each square ever used, and measures them all. For the other
-    /// modes a square gives up its qubit on leaving the map, and only possible squares are read.
-    pub fn readout(
-        &self,
-        cluster: Cluster,
-        squares: Squares,
-        terms: Vec<(Squares, Outcome)>,
-        mode: Mode,
-    ) -> Readout {
-        let title = format!("checkers: the cluster on {}", squares.names().join(", "));
+    /// `literal` keeps a qubit for each square ever used. For the other modes a square gives up its
+    /// qubit at the move after it leaves the map.
+    fn wires(&self, cluster: Cluster, title: String, mode: Mode) -> Wires {
         let mut wires = Wires { circuit: Circuit::new(title), qubits: Vec::new() };
         let history = &self.by_cluster[cluster.index()];
         if mode == Mode::Literal {
@@ -86,21 +81,56 @@ impl Histories {
                 wires.qubit(square);
             }
         }
+        let mut on_map = Squares::NONE;
         for entry in history {
+            wires.qubits.retain(|&(square, _)| mode == Mode::Literal || on_map.has(square));
             wires.add(entry);
-            wires.qubits.retain(|&(square, _)| mode == Mode::Literal || entry.squares.has(square));
+            on_map = entry.squares;
         }
-        let Wires { mut circuit, mut qubits } = wires;
-        let possible = terms.iter().fold(Squares::NONE, |possible, (term, _)| possible | *term);
-        qubits.retain(|&(square, _)| mode == Mode::Literal || possible.has(square));
-        qubits.sort();
-        circuit.measure(qubits.iter().map(|&(_, qubit)| qubit));
-        let spelling = |term: Squares| {
-            Bits::with_ones(qubits.len(), (0..qubits.len()).filter(|&bit| term.has(qubits[bit].0)))
-        };
-        let valid: Vec<_> = terms.iter().map(|(term, _)| spelling(*term)).zip(0..).collect();
+        wires
+    }
+
+    /// If a cluster's last move was a merge: its target, and the source on which the rest stays.
+    pub fn exits(&self, cluster: Cluster) -> Option<[Square; 2]> {
+        let last = self.by_cluster[cluster.index()].last()?;
+        let Move::Merge { from, to } = last.played else { return None };
+        let [first, second] = last.dialect.first_and_second(from, last.mover);
+        Some([to, if last.dialect == Dialect::Standard { first } else { second }])
+    }
+
+    /// A cluster's circuit. Its `terms` are on some of its present `squares`.
+    ///
+    /// `literal` reads every qubit. The other modes read the possible squares, and the `extra` ones.
+    pub fn readout(
+        &self,
+        cluster: Cluster,
+        squares: Squares,
+        terms: Vec<(Squares, Outcome)>,
+        extra: Squares,
+        mode: Mode,
+    ) -> Readout {
+        let title = format!("checkers: the cluster on {}", squares.names().join(", "));
+        let mut wires = self.wires(cluster, title, mode);
+        let read = terms.iter().fold(extra, |read, (term, _)| read | *term);
+        wires.qubits.retain(|&(square, _)| mode == Mode::Literal || read.has(square));
+        let (circuit, valid) = wires.measured(terms.iter().map(|(term, _)| *term));
         let outcomes = terms.into_iter().map(|(_, outcome)| outcome).collect();
         Readout::new(circuit, mode, squares.names(), outcomes, valid)
+    }
+
+    /// The history that leads to some `ways` in which the `read` squares of a cluster may be occupied.
+    pub fn cone(
+        &self,
+        cluster: Cluster,
+        title: String,
+        read: Squares,
+        ways: impl Iterator<Item = Squares>,
+        mode: Mode,
+    ) -> Option<Cone> {
+        let mut wires = self.wires(cluster, title, mode);
+        wires.qubits.retain(|&(square, _)| read.has(square));
+        let (circuit, valid) = wires.measured(ways);
+        Cone::of_circuit(&circuit, &valid, self.moves, mode.into())
     }
 }
 
@@ -128,6 +158,17 @@ impl Wires {
         }
         self.qubits.push((square, self.circuit.add_qubit(square.to_string())));
         self.circuit.qubits.len() - 1
+    }
+
+    /// Measures its qubits in board order, and gives the bitstring of each term.
+    fn measured(self, terms: impl Iterator<Item = Squares>) -> (Circuit, BTreeMap<Bits, usize>) {
+        let Self { mut circuit, mut qubits } = self;
+        qubits.sort();
+        circuit.measure(qubits.iter().map(|&(_, qubit)| qubit));
+        let spelling = |term: Squares| {
+            Bits::with_ones(qubits.len(), (0..qubits.len()).filter(|&bit| term.has(qubits[bit].0)))
+        };
+        (circuit, terms.map(spelling).zip(0..).collect())
     }
 
     fn gate(&mut self, kind: Kind, squares: &[Square]) {

@@ -1,8 +1,8 @@
 //! Quantum checkers, after Cheqqers (arXiv 2506.05962). `docs/checkers.md` has the rules.
 //!
 //! `position` holds the rules on `squares`' bitboards, with the amplitudes in `clusters`.
-//! `history` keeps what circuits need, `evaluation` is for search, and `planes` for learning.
-//! `notation`, `refusal` and `fen` deal in text.
+//! `history` keeps the moves as gates, and `readouts` makes circuits of them. `evaluation` is for
+//! search, and `planes` for learning. `notation`, `refusal` and `fen` deal in text.
 
 mod clusters;
 mod evaluation;
@@ -12,6 +12,7 @@ mod moves;
 mod notation;
 mod planes;
 mod position;
+mod readouts;
 mod refusal;
 mod settings;
 mod squares;
@@ -27,8 +28,8 @@ use serde_json::{Map, Value, json};
 use settings::Settings;
 
 use super::{
-    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Options, Outcome,
-    Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
+    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Merge, Options,
+    Outcome, Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
 };
 
 /// Quantum checkers: pieces split, become entangled through captures, and interfere when they merge.
@@ -95,6 +96,10 @@ impl Game for Checkers {
         self.position.play(chosen);
         self.histories.note(chosen, &before, &self.position);
     }
+
+    fn merge(&self, chosen: Move, mode: Mode) -> Option<Merge> {
+        self.merge_of(chosen, mode)
+    }
 }
 
 impl Measurable for Checkers {
@@ -118,20 +123,10 @@ impl Measurable for Checkers {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let clusters = &self.position.clusters;
-        let of_cluster = |cluster: Cluster| {
-            let terms =
-                clusters.terms(cluster).map(|term| (term.squares, self.outcome(term))).collect();
-            self.histories.readout(cluster, clusters.squares_of(cluster), terms, mode)
-        };
-        if let Some((_, cluster)) = self.position.looked_at() {
-            return vec![of_cluster(cluster).asked_by(Some(self.histories.moves))];
+        match self.position.looked_at() {
+            Some((_, cluster)) => vec![self.readout_of_question(cluster, mode)],
+            None => self.readouts_of_position(mode),
         }
-        let made_certain = self.histories.made_certain.map(|(cluster, squares)| {
-            let term = Term { squares, amplitude: 1.0.into() };
-            self.histories.readout(cluster, squares, vec![(squares, self.outcome(term))], mode)
-        });
-        clusters.iter().map(of_cluster).chain(made_certain).map(|own| own.asked_by(None)).collect()
     }
 
     /// A jump measures its victim only once it has found its captor.

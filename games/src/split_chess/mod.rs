@@ -14,7 +14,7 @@ mod superposition;
 mod wires;
 
 use action::{Action, Question};
-use ketboard_circuits::compile::Mode;
+use ketboard_circuits::{Circuit, compile::Mode};
 use ketboard_support::format::percent;
 use moves::Move;
 use readouts::Readouts;
@@ -23,8 +23,8 @@ use state::{Phase, Position};
 use wires::Wires;
 
 use super::{
-    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
-    Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
+    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, Merge,
+    OptionSpec, Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{self, Kind, SIDES, fen, view},
     object,
 };
@@ -96,6 +96,10 @@ impl Game for SplitChess {
         }
         self.position.play(chosen);
     }
+
+    fn merge(&self, chosen: Move, mode: Mode) -> Option<Merge> {
+        self.circuits(mode).of_merge(Action::of(chosen, self.position.kinds())?)
+    }
 }
 
 impl Measurable for SplitChess {
@@ -119,12 +123,19 @@ impl Measurable for SplitChess {
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let readouts =
-            Readouts { position: &self.position, wires: &self.wires, number: self.moves, mode };
+        let readouts = self.circuits(mode);
         match self.position.question() {
             Some(question) => vec![readouts.of_question(question, self.measurement(question))],
             None => readouts.of_position(),
         }
+    }
+
+    fn true_parts(&self) -> Vec<Circuit> {
+        self.circuits(Mode::Literal).true_parts()
+    }
+
+    fn true_state(&self) -> Option<Circuit> {
+        self.circuits(Mode::Literal).true_state(self.wires.with_qubits())
     }
 
     fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
@@ -237,6 +248,10 @@ impl Presentation for SplitChess {
 impl HiddenInformation for SplitChess {}
 
 impl SplitChess {
+    fn circuits(&self, mode: Mode) -> Readouts<'_> {
+        Readouts { position: &self.position, wires: &self.wires, number: self.moves, mode }
+    }
+
     fn measurement(&self, question: Question) -> Measurement {
         let position = &self.position;
         let read = question.squares() & position.superposition.uncertain();

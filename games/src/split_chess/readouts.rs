@@ -1,16 +1,17 @@
-//! The circuits of a question, and of a position.
+//! The circuits of a question, of a position and of a merge.
 
-use ketboard_circuits::{compile::Mode, history::Size};
+use ketboard_circuits::{Circuit, compile::Mode, history::Size};
 
 use super::{
-    action::Question,
+    action::{Action, Effect, Question},
     parts::{Part, parts},
     state::Position,
     wires::{Reading, Wires},
 };
 use crate::{
-    Measurement, Readout,
+    Measurement, Merge, Readout,
     chess::{BitBoard, view},
+    merge::MergeFacts,
 };
 
 /// A position's circuit keeps no more history than this, so that noise on it is quick to simulate.
@@ -84,6 +85,54 @@ impl Readouts<'_> {
             board.clear(state.uncertain() - way);
             view::outcome(&board, squares, chance)
         };
-        Readout::new(cut.circuit, mode, names, ways.into_iter().map(board).collect(), cut.valid)
+        let outcomes = ways.into_iter().map(board).collect();
+        let readout = Readout::new(cut.circuit, mode, names, outcomes, cut.valid);
+        match wires.exits {
+            Some(exits) => readout.with_exits(&exits.map(|square| square.to_string())),
+            None => readout,
+        }
+    }
+
+    /// Gates that leave the true state of some squares with qubits, unless they would be too many.
+    pub fn true_state(&self, squares: BitBoard) -> Option<Circuit> {
+        let title = "split-chess: the position".to_owned();
+        let reading =
+            Reading { title, number: self.number, squares, mode: Mode::Literal, decides: false };
+        let cone = self.wires.cone(reading, std::iter::empty());
+        Some(cone.cuts().next_within(Size::LARGEST)?.circuit)
+    }
+
+    pub fn true_parts(&self) -> Vec<Circuit> {
+        let mut parts = parts(&self.position.superposition, self.position.kinds());
+        parts.retain(|part| part.is_independent);
+        parts.iter().filter_map(|part| self.true_state(part.squares)).collect()
+    }
+
+    /// If the next move is a merge, how it should come out.
+    pub fn of_merge(&self, action: Action) -> Option<Merge> {
+        let Effect::Merge { from: [a, b], to, .. } = action.effect else { return None };
+        let Self { position, mode, .. } = *self;
+        let number = self.number + 1;
+        let squares = BitBoard::from_iter([a, b, to]);
+        let before = &position.superposition;
+        let mut after = before.clone();
+        after.apply(action.effect);
+        let ways = after.marginal(squares);
+
+        let mut wires = self.wires.clone();
+        wires.settle(before.full, before.uncertain());
+        wires.add(number, action);
+        wires.give_qubits(number, squares);
+        let exits = wires.exits?;
+        let title = Merge::title("split-chess", number, action.chosen);
+        let reading = Reading { title, number, squares, mode, decides: false };
+        Some(Merge::of(MergeFacts {
+            number,
+            exits: exits.map(|square| square.to_string()),
+            cone: Some(wires.cone(reading, ways.keys().copied().zip(0..))),
+            ways: ways.into_iter().map(|(way, chance)| (view::names(way), chance)).collect(),
+            classical: exits.map(|square| before.classical_chance(action.effect, square)),
+            mode,
+        }))
     }
 }

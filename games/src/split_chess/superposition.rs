@@ -179,6 +179,17 @@ impl Superposition {
         self.tidy();
     }
 
+    /// The chance that a square would be occupied after a move, if no terms interfered in it.
+    pub fn classical_chance(&self, effect: Effect, square: Square) -> f64 {
+        let mut chance = 0.0;
+        for mut term in self.list.iter().copied() {
+            let crossed = term.undergo(effect);
+            let ways = [term].into_iter().chain(crossed);
+            chance += ways.filter(|way| way.board.has(square)).map(|way| way.chance()).sum::<f64>();
+        }
+        chance.min(1.0)
+    }
+
     pub fn apply(&mut self, effect: Effect) {
         for place in 0..self.list.len() {
             if let Some(crossed) = self.list[place].undergo(effect) {

@@ -62,6 +62,8 @@ pub struct Wires {
     labels: [Label; WIRES],
     /// The squares whose qubits the last move acted on.
     pub last_moved: BitBoard,
+    /// If that was a merge: its target, and the source on which the rest stays.
+    pub exits: Option<[Square; 2]>,
     /// For the move under way: the full squares that get a qubit, its own gates, and the qubits
     /// that it leaves behind.
     placed: Vec<usize>,
@@ -76,6 +78,7 @@ impl Wires {
             squares: Square::ALL.map(|square| Value::Known(full.has(square))),
             labels: [Label::on(Square::A1); WIRES],
             last_moved: BitBoard::EMPTY,
+            exits: None,
             placed: Vec::new(),
             gates: Vec::new(),
             left: Vec::new(),
@@ -89,6 +92,7 @@ impl Wires {
         }
         self.release_left();
         self.last_moved = BitBoard::EMPTY;
+        self.exits = None;
     }
 
     pub fn with_qubits(&self) -> BitBoard {
@@ -297,6 +301,7 @@ impl Wires {
                 self.exchange(ISwap, [from, to[1]], paths[1]);
             }
             Effect::Merge { from, to, paths } => {
+                self.exits = Some([to, from[1]]);
                 // The fence keeps every compiler from cancelling the merge against its split.
                 let ends = BitBoard::from_iter([from[0], from[1], to]);
                 let fenced = self.qubits_of(paths[0] | paths[1] | ends);
@@ -340,14 +345,27 @@ impl Wires {
         }
     }
 
+    fn placings(&mut self, number: usize) -> Vec<(Step, Vec<Op>)> {
+        let placing = |qubit: usize| {
+            let step = Step::placing(number, self.labels[qubit].began);
+            (step, vec![Applied::new(Kind::X, &[qubit]).into()])
+        };
+        self.placed.drain(..).map(placing).collect()
+    }
+
+    /// Gives each of some squares a qubit, so that it can be read.
+    pub fn give_qubits(&mut self, number: usize, squares: BitBoard) {
+        for square in squares {
+            self.qubit(square);
+        }
+        let steps = self.placings(number);
+        self.history.push(steps);
+    }
+
     /// Adds a move that goes ahead.
     pub fn add(&mut self, number: usize, action: Action) {
         self.apply(action.effect);
-        let mut steps = Vec::new();
-        for qubit in self.placed.drain(..) {
-            let step = Step::placing(number, self.labels[qubit].began);
-            steps.push((step, vec![Applied::new(Kind::X, &[qubit]).into()]));
-        }
+        let mut steps = self.placings(number);
         let gates = std::mem::take(&mut self.gates);
         if !gates.is_empty() {
             self.last_moved =

@@ -93,6 +93,7 @@ function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
 }
 
 function Report({ comparison: { report, html } }: { comparison: LabResult }): VNode {
+  const circuits = report.backends[0]?.circuits.length ?? 0;
   const range = ([low, high]: [number, number]) => (
     <small class="quiet">{`${low.toFixed(3)} to ${high.toFixed(3)}`}</small>
   );
@@ -106,8 +107,9 @@ function Report({ comparison: { report, html } }: { comparison: LabResult }): VN
               <th>Backend</th>
               <th>Invalid shots</th>
               <th>Distance, raw</th>
-              <th>Valid shots only</th>
+              <th>Post-selected</th>
               <th>Shot noise</th>
+              <th>Pure noise</th>
             </tr>
           </thead>
           <tbody>
@@ -125,6 +127,7 @@ function Report({ comparison: { report, html } }: { comparison: LabResult }): VN
                 </td>
                 <td>{run.tvd_filtered?.toFixed(3) ?? "–"}</td>
                 <td>≤ {run.shot_noise_95.toFixed(3)}</td>
+                <td>{run.pure_noise.tvd.toFixed(3)}</td>
               </tr>
             ))}
           </tbody>
@@ -132,7 +135,10 @@ function Report({ comparison: { report, html } }: { comparison: LabResult }): VN
       </Scroll>
       <p class="quiet">
         Total variation distance from the exact odds, with 95% intervals. A perfect machine stays
-        within the shot noise 19 times in 20.
+        within the shot noise 19 times in 20. Pure noise is what random bits would score.
+        {circuits > 1 && ` Each figure is the mean over ${circuits} circuits.`}
+        {report.backends.some((run) => run.circuits.some((own) => !own.tells_from_noise)) &&
+          " Pure noise would pass a circuit here too, so that cannot tell a good device from a ruined one."}
       </p>
       {report.backends[0]?.circuits.map((_, part) => (
         <Histogram key={part} runs={report.backends.flatMap((run) => run.circuits[part] ?? [])} />

@@ -188,6 +188,17 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
             >
               Save
             </button>
+            {!live.secret && live.moves.length > 0 && (
+              <a
+                class="button"
+                href={`api/games/${key}/review`}
+                target="_blank"
+                rel="noreferrer"
+                title="What noise did to this game"
+              >
+                Review
+              </a>
+            )}
             <button type="button" onClick={() => setSharing(true)}>
               Share
             </button>

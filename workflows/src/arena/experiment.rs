@@ -21,7 +21,7 @@ use crate::{
     session::game_named,
 };
 
-const READING: &str = "Each ±, range and error bar is a 95% confidence interval. Branching is the mean number of legal moves.";
+const READING: &str = "Each ±, range and error bar is a 95% confidence interval. Branching is the mean number of legal moves. Moves, measurements and rejected shots are means for a game.";
 
 const ROLES: [&str; 4] = ["white", "black", "winner", "loser"];
 
@@ -59,19 +59,28 @@ impl Experiment {
     fn rows(&self, header: Vec<String>, cells: impl Fn(&Tally) -> Vec<String>) -> Rows {
         let swept = self.run.schedule.swept();
         let row = |(cell, tally): (&Cell, &Tally)| {
-            swept
-                .iter()
-                .map(|(name, _)| plain(cell.options.get(name).unwrap_or_default()))
-                .chain(cells(tally))
-                .collect()
+            swept.iter().map(|(name, _)| plain(&cell.setting(name))).chain(cells(tally)).collect()
         };
         let header = swept.iter().map(|(name, _)| plain(name)).chain(header).collect();
         [header].into_iter().chain(self.cells().map(row)).collect()
     }
 
     fn results(&self) -> Rows {
-        let header = ["games", "moves", "stdev", "branching", "White wins", "Black wins", "draws"];
-        self.rows(header.map(String::from).to_vec(), |tally| {
+        let has_shots = self.run.schedule.backend.is_some();
+        let mut header = vec![
+            "games",
+            "moves",
+            "stdev",
+            "branching",
+            "White wins",
+            "Black wins",
+            "draws",
+            "measurements",
+        ];
+        if has_shots {
+            header.push("rejected shots");
+        }
+        self.rows(header.into_iter().map(String::from).collect(), |tally| {
             let [moves, branching, shares @ .., _] = tally.figures().map(|(_, figure)| figure);
             let mean = |(value, [_, high]): Figure, digits: usize| match high - value {
                 margin if margin.is_nan() => format!("{value:.digits$}"),
@@ -86,7 +95,15 @@ impl Experiment {
                 format!("{:.1}", tally.stdev_moves()),
                 mean(branching, 2),
             ];
-            plain.into_iter().chain(shares.map(share)).collect()
+            let mut cells = Vec::from_iter(plain.into_iter().chain(shares.map(share)));
+            cells.push(tally.measurements().map_or("-".into(), |figure| mean(figure, 1)));
+            if has_shots {
+                cells.push(format!(
+                    "{:.1}",
+                    tally.rejected_shots as f64 / tally.games().max(1) as f64
+                ));
+            }
+            cells
         })
     }
 
@@ -138,6 +155,12 @@ impl Report for Experiment {
             fields["events"] = tally.event_rates(self.events).map(rates).collect();
             fields["ranges"] =
                 own.done.iter().map(|games| json!([games.start, games.end])).collect();
+            fields["mean_measurements"] = json!(tally.measurements().map(|(mean, _)| mean));
+            fields["mean_measurements_interval"] =
+                json!(tally.measurements().map(|(_, interval)| interval));
+            if let Some(scale) = cell.noise_scale {
+                fields["noise_scale"] = json!(scale);
+            }
             fields["stopped"] = json!(tally.stopped);
             fields["rejected_shots"] = json!(tally.rejected_shots);
             fields["engine_failures"] = json!(tally.engine_failures);
@@ -155,9 +178,8 @@ impl Report for Experiment {
     fn csv(&self) -> Result<String> {
         let row = |(cell, tally): (&Cell, &Tally)| {
             let mut row: Vec<_> = cell
-                .options
-                .iter()
-                .map(|(name, value)| (csv::inert(name), csv::inert(value)))
+                .settings()
+                .map(|(name, value)| (csv::inert(name), csv::inert(&value)))
                 .collect();
             let mut add =
                 |name: &str, value: &dyn ToString| row.push((name.to_owned(), value.to_string()));
@@ -186,6 +208,8 @@ impl Report for Experiment {
                     );
                 }
             }
+            add("rejected_shots", &tally.rejected_shots);
+            row.extend(csv::figure("mean_measurements", tally.measurements()));
             row
         };
         csv::write(self.cells().map(row))
@@ -193,6 +217,10 @@ impl Report for Experiment {
 
     fn svg(&self) -> Option<String> {
         Some(plot::sheet(&sweep_plots::plots(&self.run)))
+    }
+
+    fn plot_files(&self) -> Vec<(String, String)> {
+        plot::files(sweep_plots::plots(&self.run))
     }
 
     fn html(&self) -> Option<String> {

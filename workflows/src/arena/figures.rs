@@ -6,10 +6,13 @@ use crate::report::statistics::{score, share_interval};
 /// A value with its 95% interval.
 pub type Figure = (f64, [f64; 2]);
 
+fn about(value: f64, margin: f64) -> Figure {
+    (value, [(value - margin).max(0.0), value + margin])
+}
+
 impl Tally {
     /// Each figure by its name in JSON.
     pub(super) fn figures(&self) -> [(&'static str, Figure); 6] {
-        let about = |value: f64, margin: f64| (value, [(value - margin).max(0.0), value + margin]);
         let games = self.games().max(1);
         let [white, black, draws] = self.results.map(|count| {
             (count as f64 / games as f64, share_interval(count as usize, games as usize))
@@ -22,6 +25,10 @@ impl Tally {
             ("draws", draws),
             ("white_score", score(self.results)),
         ]
+    }
+
+    pub(super) fn measurements(&self) -> Option<Figure> {
+        self.mean_measurements().map(|(mean, margin)| about(mean, margin))
     }
 
     /// For each kind of move, how many a game had from White, Black, its winner and its loser.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ketboard_backends::noise::NoisySimulator;
 use ketboard_games::{
     AnyGame, GameType, Status,
     agents::{
@@ -51,6 +52,9 @@ impl<'a> Referee<'a> {
         let schedule = self.schedule;
         let game_type = game_named(&schedule.game)?;
         let start = game_type.start(&cell.options).map_err(Error::Input)?;
+        if let Some(scale) = cell.noise_scale {
+            self.scale_noise(scale)?;
+        }
         let strategies = cell.agents[0].strategy().zip(cell.agents[1].strategy());
         let mut quick = strategies.filter(|_| schedule.backend.is_none()).zip(start.quick_games());
         for number in games {
@@ -72,6 +76,15 @@ impl<'a> Referee<'a> {
                 break;
             }
             tally.count(number, &playout, incidents, &cell.agents);
+        }
+        Ok(())
+    }
+
+    fn scale_noise(&mut self, scale: f64) -> Result {
+        let simulator = &mut self.backends.main;
+        if let Some((device, noise)) = simulator.device()?.zip(simulator.noise()) {
+            let name = simulator.name().to_owned();
+            *simulator = Box::new(NoisySimulator::new(name, device, noise.with_scale(scale)));
         }
         Ok(())
     }
@@ -132,6 +145,7 @@ impl<'a> Referee<'a> {
         }
         playout.status = session.status();
         let record = session.as_record();
+        playout.measurements = record.measurements.len() as u32;
         incidents.rejected_shots = record.measurements.iter().map(|own| own.rejected as u64).sum();
         incidents.forfeit = record.forfeit.clone();
         self.backends = session.take_backends();

@@ -5,6 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use ketboard_backends::BackendName;
 use ketboard_support::{files, json};
 use serde::{Deserialize, Serialize};
 
@@ -94,7 +95,15 @@ impl SavedRun {
 
     /// Reads the text of such a file.
     pub fn read(text: &str) -> Result<Self> {
-        let run: Self = json::read_format(text, "saved run", FORMAT).map_err(Error::Input)?;
+        let mut run: Self = json::read_format(text, "saved run", FORMAT).map_err(Error::Input)?;
+        // The first release stored only the simulator's name, under other defaults.
+        if run.schedule.noise.is_none()
+            && let Some(Ok(name)) = run.schedule.backend.as_deref().map(str::parse::<BackendName>)
+        {
+            let name = name.as_stored_by_first_release();
+            run.schedule.noise = name.noise();
+            run.schedule.backend = Some(name.to_string());
+        }
         let game = game_named(&run.schedule.game)?;
         for cell in &run.schedule.cells {
             game.start(&cell.options).map_err(Error::Input)?;
@@ -150,6 +159,7 @@ impl SavedRun {
             (own.game != theirs.game, "game"),
             (own.cells != theirs.cells, "set of options or agents"),
             (own.seed != theirs.seed, "seed"),
+            (own.noise != theirs.noise, "noise model"),
             (own.backend != theirs.backend || own.mode != theirs.mode, "backend or mode"),
             (
                 own.tolerance.unwrap_or_default() != theirs.tolerance.unwrap_or_default(),

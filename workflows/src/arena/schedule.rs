@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use ketboard_backends::NoiseOptions;
 use ketboard_circuits::compile::Mode;
 use ketboard_games::{GameType, Options, agents::Agent};
 use ketboard_support::text::{counted, quote};
@@ -12,7 +13,7 @@ use crate::{
     tolerance::Tolerance,
 };
 
-const MOST_CELLS: usize = 10_000;
+pub const MOST_CELLS: usize = 10_000;
 /// These options' values hold commas of their own.
 const UNSWEPT: [&str; 3] = ["fen", "fen_b", "prior"];
 
@@ -23,6 +24,9 @@ pub struct Schedule {
     pub seed: u64,
     /// The simulator that decides measurements. Without one they are drawn from the exact odds.
     pub backend: Option<String>,
+    /// Its noise model, if it is ours.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise: Option<NoiseOptions>,
     pub mode: Mode,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tolerance: Option<Tolerance>,
@@ -39,6 +43,22 @@ pub struct Cell {
     pub options: Options,
     /// White and Black.
     pub agents: [Agent; 2],
+    /// In a sweep of the noise: the multiple of the device's error rates.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub noise_scale: Option<f64>,
+}
+
+impl Cell {
+    /// Its options and its noise scale, by name.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, String)> {
+        let options = self.options.iter().map(|(name, value)| (name, value.to_owned()));
+        options.chain(self.noise_scale.map(|scale| ("noise_scale", scale.to_string())))
+    }
+
+    /// One of those. It is empty if there is none of that name.
+    pub fn setting(&self, name: &str) -> String {
+        self.settings().find(|(own, _)| *own == name).map(|(_, value)| value).unwrap_or_default()
+    }
 }
 
 impl Schedule {
@@ -50,11 +70,11 @@ impl Schedule {
         }
     }
 
-    /// The options that differ among its cells, each with its values in order.
-    pub fn swept(&self) -> Vec<(&str, Vec<&str>)> {
+    /// The settings that differ among its cells, each with its values in order.
+    pub fn swept(&self) -> Vec<(&str, Vec<String>)> {
         let values = |name| {
             let mut values = Vec::new();
-            for value in self.cells.iter().filter_map(|cell| cell.options.get(name)) {
+            for value in self.cells.iter().map(|cell| cell.setting(name)) {
                 if !values.contains(&value) {
                     values.push(value);
                 }
@@ -62,17 +82,17 @@ impl Schedule {
             (name, values)
         };
         let names =
-            self.cells.iter().take(1).flat_map(|cell| cell.options.iter().map(|(name, _)| name));
+            self.cells.iter().take(1).flat_map(|cell| cell.settings().map(|(name, _)| name));
         names.map(values).filter(|(_, values)| values.len() > 1).collect()
     }
 
     /// The game, and the options that all cells share.
     pub fn title(&self) -> String {
         let swept = self.swept();
-        let all = self.cells.iter().take(1).flat_map(|cell| cell.options.iter());
+        let all = self.cells.iter().take(1).flat_map(Cell::settings);
         let fixed = all.filter(|(name, _)| swept.iter().all(|(other, _)| other != name));
         fixed.fold(self.game.clone(), |title, (name, value)| {
-            format!("{title} {name}={}", quote(value))
+            format!("{title} {name}={}", quote(&value))
         })
     }
 }

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use ketboard_backends::{BackendName, Terms};
+use ketboard_backends::{BackendKind, BackendName, Terms};
 use ketboard_circuits::compile::Mode;
 use ketboard_games::{Options, agents::Agent};
 use ketboard_support::{files, text::quote};
@@ -14,7 +14,7 @@ use ketboard_support::{files, text::quote};
 use super::{
     SavedRun,
     runner::Runner,
-    schedule::{Cell, Schedule, sweep},
+    schedule::{Cell, MOST_CELLS, Schedule, sweep},
 };
 use crate::{
     error::{Error, Remedy, Result, check_range, refuse},
@@ -56,6 +56,8 @@ pub struct Series {
     pub seed: Option<u64>,
     /// The simulator that decides measurements. Without one they are drawn from the exact odds.
     pub backend: Option<BackendName>,
+    /// For a noisy simulator: multiples of the device's error rates, to be swept like an option.
+    pub noise_scales: Vec<f64>,
     /// How to compile for that simulator.
     pub mode: Mode,
     /// The most bias that a deciding circuit may have on that simulator's device.
@@ -85,6 +87,7 @@ impl Series {
             first: 0,
             seed: None,
             backend: None,
+            noise_scales: Vec::new(),
             mode: Mode::default(),
             tolerance: None,
             max_moves: 100_000,
@@ -156,13 +159,42 @@ impl Series {
         }
     }
 
+    fn with_noise_scales(&self, cells: Vec<Cell>) -> Result<Vec<Cell>> {
+        let scales = &self.noise_scales;
+        let refusal = |cause: String, rule| Err(Error::of_setting(cause, "noise_scale", rule));
+        if scales.is_empty() {
+            return Ok(cells);
+        }
+        if self.backend.as_ref().is_none_or(|name| name.kind() != BackendKind::Noisy) {
+            return refusal(
+                "there is no noise to scale".into(),
+                "needs a backend such as noisy:ibm_fez",
+            );
+        }
+        if let Some(scale) = scales.iter().find(|scale| !(0.0..=1000.0).contains(*scale)) {
+            return refusal(format!("{scale} is out of range"), "takes numbers from 0 to 1000");
+        }
+        if cells.len().saturating_mul(scales.len()) > MOST_CELLS {
+            return refuse(format!("the sweep has more than the limit of {MOST_CELLS} cells"));
+        }
+        let mut scaled = Vec::new();
+        for cell in cells {
+            for (place, &scale) in scales.iter().enumerate() {
+                if !scales[..place].contains(&scale) {
+                    scaled.push(Cell { noise_scale: Some(scale), ..cell.clone() });
+                }
+            }
+        }
+        Ok(scaled)
+    }
+
     fn schedule(&self, seed: Option<u64>, terms: &Terms) -> Result<Schedule> {
         let game = game_named(&self.game)?;
         let combinations = sweep(game, &self.options)?;
         let cells: Vec<Cell> = match &self.pairing {
             Pairing::Fixed(agents) => {
-                let cell = |options| Cell { options, agents: agents.clone() };
-                combinations.into_iter().map(cell).collect()
+                let cell = |options| Cell { options, agents: agents.clone(), noise_scale: None };
+                self.with_noise_scales(combinations.into_iter().map(cell).collect())?
             }
             Pairing::RoundRobin(agents) => {
                 let cells = round_robin(agents, &combinations)?;
@@ -185,6 +217,7 @@ impl Series {
             cells,
             seed: Seed::or_fresh(seed).0,
             backend: self.backend.as_ref().map(BackendName::to_string),
+            noise: self.backend.as_ref().and_then(BackendName::noise),
             mode: self.mode,
             tolerance: self.tolerance,
             max_moves: self.max_moves,
@@ -244,7 +277,11 @@ fn round_robin(agents: &[Agent], combinations: &[Options]) -> Result<Vec<Cell>> 
             return refuse(format!("{} is entered twice", quote(&white.to_string())));
         }
         for black in agents.iter().filter(|&black| black != white) {
-            cells.push(Cell { options: options.clone(), agents: [white.clone(), black.clone()] });
+            cells.push(Cell {
+                options: options.clone(),
+                agents: [white.clone(), black.clone()],
+                noise_scale: None,
+            });
         }
     }
     Ok(cells)

@@ -62,10 +62,7 @@ pub fn plots(run: &SavedRun) -> Vec<Vec<Captioned>> {
     // An option that only follows the x axis, as `rows` follows `size`, must not cut the lines up.
     let pairs = |name: &str| {
         BTreeSet::from_iter(
-            run.schedule
-                .cells
-                .iter()
-                .map(|cell| [cell.options.get(across), cell.options.get(name)]),
+            run.schedule.cells.iter().map(|cell| [cell.setting(across), cell.setting(name)]),
         )
     };
     let rest: Vec<_> =
@@ -85,14 +82,14 @@ pub fn plots(run: &SavedRun) -> Vec<Vec<Captioned>> {
     type Lines<'a> = Vec<(String, Vec<(f64, &'a Tally)>)>;
     let mut panels: Vec<(String, Lines)> = Vec::new();
     for (cell, own) in run.schedule.cells.iter().zip(&run.results) {
-        let label = |options: &[(&str, Vec<&str>)]| {
+        let label = |options: &[(&str, Vec<String>)]| {
             options
                 .iter()
-                .map(|(name, _)| format!("{name}={}", cell.options.get(name).unwrap_or_default()))
+                .map(|(name, _)| format!("{name}={}", cell.setting(name)))
                 .collect::<Vec<_>>()
                 .join(" ")
         };
-        let place = values.iter().position(|&value| Some(value) == cell.options.get(across));
+        let place = values.iter().position(|value| *value == cell.setting(across));
         let points = entry(entry(&mut panels, label(others)), label(lines));
         if let Some(place) = place {
             points.push((places[place], &own.tally));
@@ -108,7 +105,7 @@ pub fn plots(run: &SavedRun) -> Vec<Vec<Captioned>> {
         };
         let mut plot = Plot::new(SIZE, 40.0, [least - margin, most + margin], largest, axis);
         let ticks = places.iter().zip(values).step_by(values.len().div_ceil(14));
-        plot.x_axis(across, ticks.map(|(&x, value)| (x, (*value).to_owned())));
+        plot.x_axis(across, ticks.map(|(&x, value)| (x, value.clone())));
         for (series, (label, points)) in lines.iter().enumerate() {
             let mut path: Vec<[f64; 2]> =
                 points.iter().map(|(x, tally)| [*x, of(tally).0]).collect();

@@ -42,6 +42,10 @@ pub struct Tally {
     squares: [u128; 3],
     /// Each kind of move, as White and Black made it, and then as winners and losers did.
     pub events: [[u64; MOST_EVENTS]; 4],
+    /// The games whose measurements were counted, and the sums of those counts and of their squares.
+    /// The first release counted none.
+    #[serde(default)]
+    measurements: [u64; 3],
     pub rejected_shots: u64,
     #[serde(default)]
     pub engine_failures: u64,
@@ -108,6 +112,10 @@ impl Tally {
                 add_each(&mut self.events[2 + usize::from(winner != side)], events);
             }
         }
+        add_each(
+            &mut self.measurements,
+            [0, 1, 2].map(|power| u64::from(played.measurements).pow(power)),
+        );
         self.rejected_shots += incidents.rejected_shots;
         self.engine_failures += incidents.engine_failures;
         self.lengths.add(played.moves.into(), 1);
@@ -130,6 +138,7 @@ impl Tally {
     pub fn add(&mut self, other: Self) {
         add_each(&mut self.results, other.results);
         add_each(&mut self.squares, other.squares);
+        add_each(&mut self.measurements, other.measurements);
         for (sums, parts) in self.events.iter_mut().zip(other.events) {
             add_each(sums, parts);
         }
@@ -162,6 +171,7 @@ impl Tally {
         let mut all =
             self.results.iter().chain(&singles).chain(self.events.as_flattened()).chain(counts);
         all.all(|&sum| sum < 1 << 52)
+            && self.measurements.iter().all(|&sum| sum < 1 << 62)
             && self.squares.iter().all(|&sum| sum < 1 << 110)
             && *doublings < 32
             && counts.len() <= BINS
@@ -180,6 +190,14 @@ impl Tally {
     /// Half the width of the 95% interval of the mean length.
     pub fn moves_margin(&self) -> f64 {
         t95(self.games()) * self.stdev_moves() / (self.games().max(1) as f64).sqrt()
+    }
+
+    /// The mean measurements of a game and half the width of its 95% interval, if any were counted.
+    pub fn mean_measurements(&self) -> Option<(f64, f64)> {
+        let [games, sum, squares] = self.measurements.map(|sum| sum as f64);
+        let mean = sum / games;
+        let variance = (squares - sum * mean).max(0.0) / (games - 1.0).max(1.0);
+        (games > 0.0).then(|| (mean, t95(self.measurements[0]) * (variance / games).sqrt()))
     }
 
     /// The mean number of legal moves over all turns.

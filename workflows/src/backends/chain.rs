@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use ketboard_backends::{
-    Backend, BackendKind, BackendName, Error as BackendError, Job, Progress, Terms, sim::Simulator,
+    Backend, BackendKind, BackendName, Error as BackendError, Job, Progress, Terms, Usage,
+    sim::Simulator,
 };
 use ketboard_circuits::Device;
 
@@ -178,6 +179,10 @@ impl Backend for Handover<'_> {
 
     fn recall(&mut self, key: &str) -> Result<Option<Job>, BackendError> {
         self.new.recall(key)
+    }
+
+    fn estimate(&mut self, jobs: &[Job]) -> Result<Usage, BackendError> {
+        self.new.estimate(jobs)
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, BackendError> {

@@ -1,17 +1,19 @@
 //! Finds the circuits that a game measures most often, so that a bank can hold their shots.
 
-use std::collections::{BTreeMap, HashMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashMap},
+    rc::Rc,
+};
 
-use ketboard_backends::Program;
-use ketboard_cloud::bank::{Holding, Pattern};
 use ketboard_games::{
     AnyGame, Readout, Turn,
     agents::{Strategy, random::draw},
 };
 
+use super::demand::{Banked, Demand, Holdings};
 use crate::{
-    circuits::{Compiler, decoding::program_of},
-    error::Result,
+    circuits::Compiler,
     seed::{Purpose, Seed},
 };
 
@@ -22,27 +24,30 @@ const EFFORT: usize = 120_000;
 /// A game with no draw rule may never end.
 const MOST_MOVES: usize = 1000;
 
-/// How often one circuit was measured.
+/// The circuits that can decide one measurement. There is none that is too large for the device.
 struct Sighting {
-    times: usize,
-    program: Program,
-    /// The estimated share of its shots that are valid.
-    clean: f64,
+    own: Option<Rc<Banked>>,
+    /// Its latest cut, which all measurements with the same odds share.
+    latest: Option<Rc<Banked>>,
 }
 
-/// The measurements of some sample games, by the prints of their circuits.
-pub struct Census {
-    seen: BTreeMap<String, Sighting>,
+/// The measurements of each of some sample games.
+pub struct Census(Vec<Vec<Sighting>>);
+
+/// How much of some games a bank can decide.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The share of the measurements that it has shots for.
+    pub coverage: f64,
+    /// The share for which it has the measurement's own circuit, and not only a later cut.
+    pub own_circuits: f64,
+    /// The share of the games in which it has shots for every measurement.
+    pub whole_games: f64,
+    /// How many measurements those were.
     pub measurements: usize,
+    /// How many games.
     pub games: usize,
-}
-
-/// How much to bank.
-pub struct Goal {
-    pub games: usize,
-    pub circuits: usize,
-    /// Of one program. A common circuit is sent several times over.
-    pub shots: usize,
 }
 
 /// Plays on, with outcomes drawn from the exact odds. Nothing is decided here, only counted.
@@ -63,10 +68,7 @@ fn sample_game(
         *effort += 1;
         while game.turn() == Turn::Measure {
             for readout in game.readouts(compiler.mode) {
-                game.resolve(draw(
-                    &readout.outcomes.iter().map(|outcome| outcome.chance).collect::<Vec<_>>(),
-                    &mut rng,
-                ));
+                game.resolve(draw(&odds_of(&readout), &mut rng));
                 *effort += readout.valid.len();
                 measured.push(readout);
             }
@@ -75,60 +77,100 @@ fn sample_game(
     measured
 }
 
+fn odds_of(readout: &Readout) -> Vec<f64> {
+    readout.outcomes.iter().map(|outcome| outcome.chance).collect()
+}
+
+/// Compiles each shape of circuit only once.
+struct Sighter<'a> {
+    compiler: &'a Compiler,
+    known: HashMap<String, Option<Rc<Banked>>>,
+}
+
+impl Sighter<'_> {
+    fn sight(&mut self, source: &Readout) -> Sighting {
+        let Self { compiler, known } = self;
+        let banked = |readout| Banked::of_readout(&readout, compiler).ok().map(Rc::new);
+        let mut odds = odds_of(source);
+        let shape = format!("{:?} {odds:.9?}", Vec::from_iter(source.circuit.ops()));
+        let own =
+            known.entry(shape).or_insert_with(|| banked(compiler.readout(source.clone()).ok()?));
+        let own = own.clone();
+        odds.sort_by(f64::total_cmp);
+        let latest = known
+            .entry(format!("{odds:.9?}"))
+            .or_insert_with(|| banked(compiler.latest_cut(source).ok()?));
+        Sighting { own, latest: latest.clone() }
+    }
+}
+
+/// Up to `most` of some circuits, the commonest first, and how often each came.
+fn commonest<'a>(
+    circuits: impl Iterator<Item = &'a Rc<Banked>>,
+    most: usize,
+) -> Vec<(&'a Rc<Banked>, usize)> {
+    let mut times = BTreeMap::new();
+    for circuit in circuits {
+        times.entry(&circuit.fingerprint).or_insert((circuit, 0)).1 += 1;
+    }
+    let mut commonest = Vec::from_iter(times.into_values());
+    commonest.sort_by_key(|&(_, times)| Reverse(times));
+    commonest.truncate(most);
+    commonest
+}
+
 impl Census {
     /// The census to plan on, and another, of other games, to test the plan on.
-    pub fn pair(start: &dyn AnyGame, compiler: &Compiler) -> Result<[Self; 2]> {
-        let mut compiled = HashMap::<String, Option<(String, Program, f64)>>::new();
-        let mut take = |half: usize| {
-            let mut census = Self { seen: BTreeMap::new(), measurements: 0, games: 0 };
+    pub fn pair(start: &dyn AnyGame, compiler: &Compiler) -> [Self; 2] {
+        let mut sighter = Sighter { compiler, known: HashMap::new() };
+        [0, 1].map(|half| {
+            let mut games = Vec::new();
             let mut effort = 0;
-            let mut sources = Vec::new();
-            while census.games < SAMPLE && effort < EFFORT {
-                sources.extend(sample_game(start, compiler, [half, census.games, 0], &mut effort));
-                census.games += 1;
+            while games.len() < SAMPLE && effort < EFFORT {
+                let sources = sample_game(start, compiler, [half, games.len(), 0], &mut effort);
+                games.push(sources.iter().map(|source| sighter.sight(source)).collect());
             }
-            for source in sources {
-                let odds: Vec<f64> = source.outcomes.iter().map(|outcome| outcome.chance).collect();
-                let shape = format!("{:?} {odds:.9?}", source.circuit.ops().collect::<Vec<_>>());
-                // A circuit that is too large for the device is one that the bank will miss.
-                let known = compiled.entry(shape).or_insert_with(|| {
-                    let program = program_of(&compiler.readout(source).ok()?).ok()?;
-                    let clean = compiler
-                        .device
-                        .as_ref()
-                        .map(|device| device.error_free_chance(program.circuit()));
-                    Some((Pattern::of(&program).fingerprint, program, clean.unwrap_or(1.0)))
-                });
-                census.measurements += 1;
-                if let Some((print, program, clean)) = known {
-                    let new = || Sighting { times: 0, program: program.clone(), clean: *clean };
-                    census.seen.entry(print.clone()).or_insert_with(new).times += 1;
-                }
-            }
-            census
-        };
-        Ok([take(0), take(1)])
+            Self(games)
+        })
     }
 
-    /// The programs that top a bank up to a goal.
-    pub fn programs(&self, goal: &Goal, holdings: &BTreeMap<String, Holding>) -> Vec<Program> {
-        let mut commonest: Vec<_> = self.seen.iter().collect();
-        commonest.sort_by_key(|(_, sighting)| std::cmp::Reverse(sighting.times));
-        let copies = |(print, Sighting { times, program, clean }): (&String, &Sighting)| {
-            // Three standard deviations above what those games are expected to use.
-            let expected = (times * goal.games) as f64 / self.games as f64;
-            let wanted = ((expected + 3.0 * expected.sqrt() + 3.0) / clean.max(0.1)) as usize;
-            let left = holdings.get(print).map_or(0, |holding| holding.left);
-            std::iter::repeat_n(program.clone(), wanted.saturating_sub(left).div_ceil(goal.shots))
-        };
-        commonest.into_iter().take(goal.circuits).flat_map(copies).collect()
+    fn sightings(&self) -> impl Iterator<Item = &Sighting> {
+        self.0.iter().flatten()
     }
 
-    /// The share of the measurements whose circuits a bank has shots of.
-    pub fn coverage(&self, holdings: &BTreeMap<String, Holding>) -> f64 {
-        let is_held = |print: &String| holdings.get(print).is_some_and(|holding| holding.left > 0);
-        let covered: usize =
-            self.seen.iter().filter(|(print, _)| is_held(print)).map(|(_, seen)| seen.times).sum();
-        covered as f64 / self.measurements.max(1) as f64
+    /// What so many games need. A quarter of the `circuits` are the commonest with their moves' own
+    /// gates, and the rest are the commonest latest cuts of all the other measurements.
+    pub fn demand(&self, games: usize, circuits: usize) -> Demand {
+        let own =
+            commonest(self.sightings().filter_map(|seen| seen.own.as_ref()), circuits.div_ceil(4));
+        let is_missed = |seen: &&Sighting| {
+            seen.own.as_ref().is_none_or(|circuit| {
+                own.iter().all(|(known, _)| known.fingerprint != circuit.fingerprint)
+            })
+        };
+        let missed = self.sightings().filter(is_missed).filter_map(|seen| seen.latest.as_ref());
+        let latest = commonest(missed, circuits - own.len());
+        let mut demand = Demand::default();
+        for (circuit, times) in own.iter().chain(&latest) {
+            demand.add_decisions(circuit, (times * games) as f64 / self.0.len() as f64);
+        }
+        demand
+    }
+
+    pub fn coverage(&self, holdings: &Holdings) -> Coverage {
+        let is_held = |circuit: &Option<Rc<Banked>>| {
+            circuit.as_ref().is_some_and(|own| own.left_in(holdings) > 0)
+        };
+        let is_covered = |seen: &Sighting| is_held(&seen.own) || is_held(&seen.latest);
+        let measurements = self.sightings().count();
+        let share = |count: usize| count as f64 / measurements.max(1) as f64;
+        let whole = self.0.iter().filter(|game| game.iter().all(is_covered)).count();
+        Coverage {
+            coverage: share(self.sightings().filter(|seen| is_covered(seen)).count()),
+            own_circuits: share(self.sightings().filter(|seen| is_held(&seen.own)).count()),
+            whole_games: whole as f64 / self.0.len().max(1) as f64,
+            measurements,
+            games: self.0.len(),
+        }
     }
 }

@@ -1,37 +1,65 @@
-//! Fills banks: stores of shots that are taken ahead of play. A `census` finds the circuits to run.
+//! Fills banks: stores of shots that are taken ahead of play.
+//!
+//! A `census` of random games, or a list of `chosen` positions, gives the `demand` for circuits.
 
 mod census;
+mod chosen;
+mod demand;
 
-use std::sync::Arc;
+use std::{path::PathBuf, sync::Arc};
 
-use census::{Census, Goal};
+use census::Census;
+pub use census::Coverage;
+use chosen::Gatherer;
+use demand::Demand;
 use ketboard_backends::{Backend, BackendKind, BackendName, Job, Terms, User, limits};
 use ketboard_circuits::Device;
 use ketboard_cloud::bank::Bank;
+use ketboard_support::files;
 use serde::Serialize;
 
 use crate::{
     backends::{self, recall_or_compile},
     circuits::Compiler,
+    compare::positions,
     error::{Error, Result, check_range, refuse},
-    request::Measuring,
+    lessons::Library,
+    position,
+    request::{Measuring, Position},
+    seed::Seed,
     session::game_named,
     spending::{ResumeKey, SpendingScope},
 };
 
+const USUAL_CIRCUITS: usize = 400;
+
+/// What a bank is to be good for.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Stock {
+    /// Whole games from the start, with these options.
+    Games(String, Vec<(String, String)>),
+    /// A position's own circuits, and every move that can be made in it.
+    Position(Position),
+    /// The same for each position of a file, or of the built-in set `graded`.
+    Positions(PathBuf),
+    /// The guided games of the web page.
+    Scenarios,
+    /// The experiments of a lesson, by its id or its file.
+    Lesson(PathBuf),
+}
+
 /// A bank to top up.
 #[derive(Clone, Debug)]
 pub struct FillRequest {
-    /// The game that it is for.
-    pub game: String,
-    /// The game's options, each a name and a value.
-    pub options: Vec<(String, String)>,
+    /// What it is for.
+    pub stock: Stock,
     /// What takes the shots.
     pub backend: BackendName,
-    /// How many games it should last for.
+    /// How many games, or visitors, it should last for.
     pub games: usize,
-    /// The most different circuits to bank.
-    pub circuits: usize,
+    /// The most different circuits to bank. The default is 400.
+    pub circuits: Option<usize>,
     /// Shots of each program. A common circuit is sent as several.
     pub shots: usize,
     /// Whether to compile for today's calibration, though shots for other qubits then go unused.
@@ -68,12 +96,9 @@ pub struct Filled {
     pub circuits: usize,
     /// The shots that are left.
     pub left: usize,
-    /// The share of the measurements in some other random games that it has shots for.
-    pub coverage: f64,
-    /// How many measurements those were.
-    pub measurements: usize,
-    /// How many games.
-    pub games: usize,
+    /// For whole games: how much of some other random games it can decide.
+    #[serde(flatten)]
+    pub coverage: Option<Coverage>,
 }
 
 fn summary(bank: &mut Bank) -> Result<BankSummary> {
@@ -92,63 +117,112 @@ pub fn list() -> Result<Vec<BankSummary>> {
     Bank::all()?.iter_mut().map(summary).collect()
 }
 
-/// Runs a game's commonest circuits, and banks their shots.
+impl Stock {
+    /// Its name and options. They are a part of the resume key.
+    fn description(&self) -> (String, &[(String, String)]) {
+        match self {
+            Self::Games(game, options) => (game.clone(), options),
+            Self::Position(Position { game, options, file, moves }) => {
+                let words = game.iter().cloned().chain(file.as_deref().map(files::name));
+                (Vec::from_iter(words.chain(moves.iter().cloned())).join(" "), options)
+            }
+            Self::Positions(path) => (format!("the positions of {}", files::name(path)), &[]),
+            Self::Scenarios => ("the scenarios".to_owned(), &[]),
+            Self::Lesson(name) => (format!("the lesson {}", files::name(name)), &[]),
+        }
+    }
+}
+
+impl FillRequest {
+    /// What to bank and, for whole games, other games to test that on.
+    fn demand(
+        &self,
+        device: Option<Arc<Device>>,
+        seed: Seed,
+        user: &dyn User,
+    ) -> Result<(Demand, Option<Census>)> {
+        let compiler = &Compiler { device, ..Compiler::of(&self.measuring) };
+        let circuits = self.circuits.unwrap_or(USUAL_CIRCUITS);
+        let mut gatherer = Gatherer { compiler, visitors: self.games, demand: Demand::default() };
+        match &self.stock {
+            Stock::Games(game, options) => {
+                let start = game_named(game)?
+                    .start(&options.iter().cloned().collect())
+                    .map_err(Error::Input)?;
+                user.tell("Counting the circuits of random games.");
+                let [census, other_games] = Census::pair(&*start, compiler);
+                return Ok((census.demand(self.games, circuits), Some(other_games)));
+            }
+            Stock::Position(own) => {
+                let session =
+                    position::open(own, &self.measuring)?.with_seed(seed.0).finish(user)?;
+                gatherer.add_position(&session, self.shots)?;
+            }
+            Stock::Positions(path) => {
+                for (_, session) in positions::read(path, seed)? {
+                    gatherer.add_position(&session, self.shots)?;
+                }
+            }
+            Stock::Scenarios => gatherer.add_scenarios()?,
+            Stock::Lesson(name) => gatherer.add_lesson(&Library::open(name)?)?,
+        }
+        if gatherer.demand.circuits() > circuits {
+            let cause = format!("that needs {} different circuits", gatherer.demand.circuits());
+            return Err(Error::of_setting(cause, "circuits", format!("is {circuits}")));
+        }
+        Ok((gatherer.demand, None))
+    }
+}
+
+/// Runs the circuits that a bank lacks, and banks their shots.
 pub fn fill(request: &FillRequest, terms: &Terms) -> Result<Filled> {
-    let FillRequest { game, options, games, circuits, shots, measuring, .. } = request;
+    let FillRequest { stock, games, circuits, shots, measuring, .. } = request;
     check_range("games", *games, 1..=100_000)?;
-    check_range("circuits", *circuits, 1..=u16::MAX.into())?;
+    check_range("circuits", circuits.unwrap_or(USUAL_CIRCUITS), 1..=u16::MAX.into())?;
     check_range("shots", *shots, 1..=limits::SHOTS)?;
-    let start =
-        game_named(game)?.start(&options.iter().cloned().collect()).map_err(Error::Input)?;
     if request.backend.kind() == BackendKind::Bank {
         return refuse("name the backend that takes the shots, without `bank:`");
     }
     let user = &*terms.user;
     let mut backend = backends::open(&request.backend, terms)?;
     let mut bank = Bank::of(backend.name())?;
-    let goal = Goal { games: *games, circuits: *circuits, shots: *shots };
+    let (name, options) = stock.description();
     let resume_key = ResumeKey::Bank {
-        game,
+        game: &name,
         options,
         backend: backend.name(),
-        games: goal.games,
-        circuits: goal.circuits,
-        shots: goal.shots,
+        games: *games,
+        circuits: *circuits,
+        shots: *shots,
         measuring,
     };
     let scope = SpendingScope::begin(&resume_key, backend.is_paid(), terms)?;
 
-    let take_census = |device| {
-        user.tell("Counting the circuits of random games.");
-        Census::pair(&*start, &Compiler { device, ..Compiler::of(measuring) })
-    };
     let key = scope.id.job_key("bank");
-    let mut test = None;
+    let mut tested_on = None;
     let job = recall_or_compile(&mut *backend, &key, |live| {
         let device = calibration_for(&mut bank, live, request.recalibrate, user)?;
-        let [census, other_games] = take_census(device.clone())?;
-        if census.measurements == 0 {
+        let (demand, other_games) = request.demand(device.clone(), scope.seed, user)?;
+        if demand.circuits() == 0 {
             return refuse(
                 "with these options the game measures nothing, so there is nothing to bank",
             );
         }
-        test = Some(other_games);
+        tested_on = Some(other_games);
         // A second fill must not repeat a simulator's shots, even with the same seed.
         let BankSummary { left, used, .. } = summary(&mut bank)?;
         let seed = scope.seed.for_job([left + used, 0, 0]);
-        let mut job = Job::new(&key, census.programs(&goal, &bank.holdings()?), goal.shots, seed);
+        let shots = demand.largest_use.max(*shots);
+        let mut job = Job::new(&key, demand.programs(shots, &bank.holdings()?), shots, seed);
         job.run = scope.id.run();
-        job.title = format!("a bank for {game}");
+        job.title = format!("a bank for {name}");
         job.device = device;
         job.decides = true;
         Ok(job)
     })?;
-    let test = match test {
-        Some(test) => test,
-        None => {
-            let [_, other_games] = take_census(job.device.clone())?;
-            other_games
-        }
+    let other_games = match tested_on {
+        Some(other_games) => other_games,
+        None => request.demand(job.device.clone(), scope.seed, user)?.1,
     };
 
     let mut added = 0;
@@ -160,16 +234,9 @@ pub fn fill(request: &FillRequest, terms: &Terms) -> Result<Filled> {
     }
     scope.finish()?;
     let BankSummary { backend, circuits, left, .. } = summary(&mut bank)?;
-    let coverage = test.coverage(&bank.holdings()?);
-    Ok(Filled {
-        backend,
-        added,
-        circuits,
-        left,
-        coverage,
-        measurements: test.measurements,
-        games: test.games,
-    })
+    let holdings = bank.holdings()?;
+    let coverage = other_games.map(|census| census.coverage(&holdings));
+    Ok(Filled { backend, added, circuits, left, coverage })
 }
 
 /// The bank's own calibration, as long as that keeps its stock of use, or else the `live` one.

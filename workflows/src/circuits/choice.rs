@@ -108,11 +108,23 @@ impl Choice<'_> {
         Ok(None)
     }
 
+    /// A merge must run, however biased its circuit is.
+    fn shortest_merge(&self, source: &Readout, tried: Tried) -> Result<Readout> {
+        if let Some((_, best)) = tried.best {
+            return Ok(best);
+        }
+        let latest = source.cone().and_then(|cone| cone.latest(Size::LARGEST));
+        (self.compile)(latest.map_or_else(|| source.clone(), |cut| source.with_cut(cut)))
+    }
+
     /// The compiled circuit that is to decide the measurement of `source`.
     pub fn of(&self, source: &Readout) -> Result<Readout> {
         let mut tried = Tried::default();
         if let Some(readout) = self.with_history(source, &mut tried)? {
             return Ok(readout);
+        }
+        if source.tests_merge() {
+            return self.shortest_merge(source, tried);
         }
         // These run no move, so there is nothing to gain from any but the least biased.
         let strict = Choice { tolerance: Tolerance::ZERO, ..*self };

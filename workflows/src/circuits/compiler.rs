@@ -1,6 +1,6 @@
 //! From a game's circuits to those that a backend runs.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, sync::Arc};
 
 use ketboard_circuits::{
     Circuit, Device,
@@ -53,15 +53,35 @@ impl Compiler {
         game.readouts(self.mode).into_iter().map(|readout| self.readout(readout)).collect()
     }
 
-    /// Compiles one of a game's circuits. On a device, one that decides is first cut to the tolerance.
+    /// Compiles one of a game's circuits. On a device, one that decides or tests a merge is first cut
+    /// to the tolerance.
     pub fn readout(&self, source: Readout) -> Result<Readout> {
-        match self.device.as_deref().filter(|_| source.decides()) {
+        match self.device.as_deref().filter(|_| source.decides() || source.tests_merge()) {
             Some(device) => {
                 let compile = &|candidate| self.uncut(candidate);
                 Choice { device, tolerance: self.tolerance, compile }.of(&source)
             }
             None => self.uncut(source),
         }
+    }
+
+    /// The cut at the present, with the likeliest outcome first. All measurements with the same odds
+    /// then get the same gates, whatever their history.
+    pub(crate) fn latest_cut(&self, source: &Readout) -> Result<Readout> {
+        let mut order = Vec::from_iter(0..source.outcomes.len());
+        order.sort_by_key(|&place| Reverse((source.outcomes[place].chance * 1e10).round() as u64));
+        let mut readout = self.readout(source.direct_in_order(&order))?;
+        for place in readout.valid.values_mut() {
+            *place = order[*place];
+        }
+        readout.outcomes.clone_from(&source.outcomes);
+        readout.expected_odds = None;
+        Ok(readout)
+    }
+
+    /// Compiles a circuit so that it keeps the whole state of the qubits that it reads.
+    pub(crate) fn keeping_state(&self, circuit: &Circuit) -> Result<Circuit> {
+        Ok(compile::keeping_state(circuit, self.mode, self.target())?)
     }
 
     fn uncut(&self, mut readout: Readout) -> Result<Readout> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use ketboard_backends::{Program, counts::Counts};
-use ketboard_circuits::{Bits, compile::Mode, qasm};
+use ketboard_circuits::{Bits, Circuit, Op, compile::Mode, qasm};
 use ketboard_games::Readout;
 use ketboard_support::{
     json,
@@ -63,6 +63,17 @@ pub(crate) fn as_sent(source: &Readout, program: &Program) -> Result<Readout> {
     Ok(sent)
 }
 
+/// On a device, the qubit that each bit is read from.
+pub(crate) fn physical_qubits(circuit: &Circuit, on_device: bool) -> Vec<Option<usize>> {
+    let mut qubits = vec![None; circuit.bits.len()];
+    for op in circuit.ops() {
+        if let Op::Measure { qubit, bit } = *op {
+            qubits[bit] = on_device.then_some(qubit);
+        }
+    }
+    qubits
+}
+
 /// Each count as a share of them all.
 pub(crate) fn shares(counts: &[usize]) -> Vec<f64> {
     let total = counts.iter().sum::<usize>().max(1) as f64;
@@ -105,8 +116,15 @@ pub(crate) fn adopt(saved: &str, readouts: &mut [Readout]) -> Result {
                 quote(&name)
             )),
         };
-        readout.valid = outcomes.into_iter().map(index).collect::<Result<_>>()?;
+        let saved = outcomes.into_iter().map(index).collect::<Result<Vec<_>>>()?;
+        // What `circuit` prints has no outcome that only an error can give, such as a failed merge.
+        let is_possible = |index: &usize| readout.outcomes[*index].chance > 0.0;
+        readout
+            .valid
+            .retain(|bits, index| !is_possible(index) && bits.width() == circuit.bits.len());
+        readout.valid.extend(saved);
         if let Some(missing) = (0..readout.outcomes.len())
+            .filter(is_possible)
             .find(|index| !readout.valid.values().any(|known| known == index))
         {
             return refuse(format!(

@@ -8,6 +8,7 @@ mod compiler;
 pub(crate) mod decoding;
 mod position;
 mod size;
+mod state;
 #[cfg(test)]
 mod tests;
 mod unitary;
@@ -17,4 +18,5 @@ pub use decoding::Tally;
 pub(crate) use position::sources_of;
 pub use position::{Decoded, PositionCircuits, Selection};
 pub use size::{describe_cut, describe_size};
+pub(crate) use state::true_state;
 pub use unitary::matrix_of;

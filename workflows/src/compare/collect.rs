@@ -1,30 +1,28 @@
 //! Runs a design on its backends, and keeps all that was sent and returned.
 
 use std::{
-    collections::BTreeMap,
     sync::Arc,
-    time::{Duration, Instant, SystemTime},
+    time::{Duration, Instant},
 };
 
 use ketboard_backends::{
-    Backend, Error as BackendError, Finished, Job, NoiseOptions, Origin, Program, Shots, Usage,
-    counts, finish_all, finish_each, noise::NoisySimulator,
+    Backend, Error as BackendError, Finished, Job, Program, Usage, finish_each,
 };
-use ketboard_circuits::{Applied, Bits, Circuit, Device, Kind as Gate, Labels, Op, compile};
+use ketboard_circuits::{Applied, Circuit, Device, Kind as Gate, Op, compile};
 use ketboard_games::Readout;
 
 use super::{
     design::Design,
-    study::{self, BackendRun, FailedBackend, JobNote, Study, Trial},
+    import::Imported,
+    runs::now,
+    study::{self, BackendRun, FailedBackend, Study},
+    twin::no_device_to_model,
 };
 use crate::{
     backends::recall_or_compile,
-    circuits::{
-        Compiler,
-        decoding::{self, program_of},
-    },
+    circuits::{Compiler, decoding::program_of},
     cloud::{self, LiveJob},
-    error::{Error, Remedy, Result, refuse},
+    error::{Error, Result},
     seed::{Seed, digest},
     spending::ScopeId,
 };
@@ -40,20 +38,6 @@ pub struct Sampling {
     pub calibrate: bool,
     /// Give each device a noisy twin.
     pub with_model: bool,
-}
-
-/// Counts that were obtained elsewhere.
-pub struct Imported {
-    pub name: String,
-    pub text: String,
-    /// What their circuits were compiled for.
-    pub device: Option<Arc<Device>>,
-    /// The saved output of `circuit --json`.
-    pub circuits: Option<String>,
-}
-
-fn now() -> String {
-    humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
 }
 
 /// Sees that the limits allow all the backends' jobs together, and that the user agrees to each.
@@ -129,9 +113,35 @@ impl Design {
         sources.iter().enumerate().map(compile).collect()
     }
 
-    /// The circuits of one repeat.
-    fn batch(&self) -> &[Readout] {
-        &self.sources[..self.subject.cases.iter().filter(|case| case.repeat == 0).count()]
+    /// The programs of one job. [`BackendRun::of`] takes them apart again.
+    fn programs(
+        &self,
+        compiler: &Compiler,
+        sampling: &Sampling,
+        waiting: &mut dyn FnMut(&str, Duration),
+    ) -> Result<Vec<Program>> {
+        let device = compiler.device.as_deref();
+        let readouts = self.compiled(self.batch(), compiler, waiting)?;
+        let mut programs = readouts.iter().map(program_of).collect::<Result<Vec<_>>>()?;
+        for readout in &readouts {
+            for &folds in self.folds() {
+                programs.push(Program::of(&compile::with_gates_folded(
+                    &readout.circuit,
+                    folds,
+                    device,
+                ))?);
+            }
+        }
+        for (witness, source) in self.subject.witnesses.iter().zip(&self.states) {
+            let state = compiler.keeping_state(source)?;
+            for setting in &witness.settings {
+                programs.push(Program::of(&compile::along(&state, &setting.axes, device))?);
+            }
+        }
+        if let Some(device) = device.filter(|_| sampling.calibrate) {
+            programs.extend(probes(&readouts, device)?);
+        }
+        Ok(programs)
     }
 
     /// A backend's jobs, one for each repeat. If it has begun on them, they are not compiled again.
@@ -148,13 +158,8 @@ impl Design {
             digest(&format!("{} {copy} {}", backend.name(), sources.collect::<Result<String>>()?));
         let key = |repeat: usize| sampling.scope.job_key(&format!("{subject} {repeat}"));
         let first = recall_or_compile(backend, &key(0), |device| {
-            let compiler = self.compiler(device, sampling);
-            let readouts = self.compiled(self.batch(), &compiler, waiting)?;
-            let programs = readouts.iter().map(program_of).collect::<Result<_>>()?;
+            let programs = self.programs(&self.compiler(device, sampling), sampling, waiting)?;
             let mut job = Job::new("", programs, sampling.shots, 0);
-            if let Some(device) = compiler.device.as_deref().filter(|_| sampling.calibrate) {
-                job.programs.extend(probes(&readouts, device)?);
-            }
             job.run = sampling.scope.run();
             job.title = format!("compare: {}", self.subject.title);
             Ok(job)
@@ -194,8 +199,7 @@ impl Design {
         let has_device = jobs.iter().flatten().any(|job| job.device.is_some())
             || imported.iter().any(|run| run.device.is_some());
         if sampling.with_model && !has_device {
-            let rule = "needs a backend with a device, or counts whose device is named";
-            return Err(Error::of_setting("there is no device to model", "with_model", rule));
+            return Err(no_device_to_model());
         }
 
         let is_program = self.sources.iter().any(|source| source.is_program);
@@ -230,9 +234,13 @@ impl Design {
         let mut failed = Vec::new();
         for (index, finished) in results {
             match finished {
-                Ok(shots) => {
-                    runs.push(self.run(&*backends[index], &jobs[index], &shots, &started)?)
-                }
+                Ok(shots) => runs.push(BackendRun::of(
+                    &self,
+                    &*backends[index],
+                    &jobs[index],
+                    &shots,
+                    &started,
+                )?),
                 Err(error) => {
                     let backend = names[index].clone();
                     failed.push(FailedBackend { backend, error: error.to_string() });
@@ -240,161 +248,20 @@ impl Design {
             }
         }
         runs.extend(imported);
-        if sampling.with_model {
-            for index in 0..runs.len() {
-                runs.extend(self.twin(&runs, index, sampling)?);
-            }
-        }
-        let version = env!("CARGO_PKG_VERSION").to_owned();
-        Ok(Study {
+        let mut study = Study {
             format: study::FORMAT,
-            version,
+            version: env!("CARGO_PKG_VERSION").to_owned(),
             seed: sampling.seed.0,
             mode: self.mode,
             subject: self.subject,
+            mitigations: self.mitigations,
             runs,
             failed,
-        })
-    }
-
-    /// The same programs on a simulator with the same calibration.
-    fn twin(
-        &self,
-        runs: &[BackendRun],
-        index: usize,
-        sampling: &Sampling,
-    ) -> Result<Option<BackendRun>> {
-        let original = &runs[index];
-        let started = now();
-        let Some(device) = original.device.clone().map(Arc::new) else { return Ok(None) };
-        let mut twin = NoisySimulator::new(
-            format!("model of {}", original.backend),
-            device.clone(),
-            NoiseOptions::default(),
-        );
-        let job = |(repeat, trials): (usize, &[Trial])| {
-            let sent = |(trial, source): (&Trial, &Readout)| {
-                let mut sent = source.clone();
-                sent.circuit = trial.circuit()?;
-                sent.valid.clone_from(&trial.valid);
-                Ok(sent)
-            };
-            let readouts = trials.iter().zip(self.batch()).map(sent).collect::<Result<Vec<_>>>()?;
-            let mut programs = readouts.iter().map(program_of).collect::<Result<Vec<_>>>()?;
-            if sampling.calibrate {
-                programs.extend(probes(&readouts, &device)?);
-            }
-            let key = sampling.scope.job_key(&format!("twin {index} {repeat}"));
-            let mut job = Job::new(
-                key,
-                programs,
-                sampling.shots,
-                sampling.seed.for_job([0, runs.len(), repeat]),
-            );
-            job.device = Some(device.clone());
-            Ok(job)
         };
-        let jobs = original
-            .trials
-            .chunks(self.batch().len())
-            .enumerate()
-            .map(job)
-            .collect::<Result<Vec<_>>>()?;
-        let shots = finish_all(&mut [(&mut twin, &jobs)], None, &mut |_, _| {})?.concat();
-        Ok(Some(BackendRun { twin_of: Some(index), ..self.run(&twin, &jobs, &shots, &started)? }))
-    }
-
-    /// A backend's part of the study, from its jobs and the shots of each of their programs.
-    fn run(
-        &self,
-        backend: &dyn Backend,
-        jobs: &[Job],
-        results: &[Vec<Shots>],
-        started: &str,
-    ) -> Result<BackendRun> {
-        let source =
-            results.iter().flatten().next().map(|shots| shots.source.clone()).unwrap_or_default();
-        let device = jobs.first().and_then(|job| job.device.as_deref());
-        let mut run = BackendRun::new(
-            source.backend.as_deref().unwrap_or(backend.name()),
-            source.origin,
-            device,
-            backend.noise(),
-        );
-        run.recompiled = source.recompiled;
-        for (job, results) in jobs.iter().zip(results) {
-            let trial = |(index, (program, shots)): (usize, (&Program, &Shots))| {
-                let valid = self
-                    .batch()
-                    .get(index)
-                    .map(|source| decoding::as_sent(source, program))
-                    .transpose()?;
-                let mut trial = Trial::of(
-                    program.circuit(),
-                    valid.map(|sent| sent.valid).unwrap_or_default(),
-                    device.is_some(),
-                )?;
-                trial.record(shots).map(|()| trial)
-            };
-            let mut trials = job
-                .programs
-                .iter()
-                .zip(results)
-                .enumerate()
-                .map(trial)
-                .collect::<Result<Vec<_>>>()?;
-            let probes = trials.split_off(self.batch().len().min(trials.len()));
-            run.correct(&mut trials, &probes);
-            run.trials.extend(trials);
-            run.calibration.extend(probes);
-            for same in results.chunk_by(|a, b| a.source.job == b.source.job) {
-                let id = same[0].source.job.clone();
-                let finished = same[0].source.date.clone().unwrap_or_else(now);
-                let started = finished.as_str().min(started).to_owned();
-                let spoiled = same.iter().map(|shots| shots.source.spoiled).sum();
-                run.jobs.push(JobNote { key: job.key.clone(), id, started, finished, spoiled });
-            }
+        if sampling.with_model {
+            study.add_twins()?;
         }
-        Ok(run)
-    }
-
-    fn import(&self, imported: &Imported, mut readouts: Vec<Readout>) -> Result<BackendRun> {
-        if let Some(saved) = &imported.circuits {
-            decoding::adopt(saved, &mut readouts)?;
-        }
-        if let Some(other) =
-            readouts.iter().map(|readout| readout.mode).find(|&mode| mode != self.mode)
-        {
-            let cause = Error::Input(format!("the saved circuits are in {other} mode"));
-            return Err(cause.with_remedy(Remedy::UseMode(other)));
-        }
-        let device = imported.device.as_deref();
-        let is_given = |(readout, source): (&Readout, &Readout)| {
-            imported.circuits.is_some() || readout.circuit == source.circuit
-        };
-        let is_guessed = !readouts.iter().zip(&self.sources).all(is_given);
-        if device
-            .is_some_and(|device| !readouts.iter().all(|readout| device.fits(&readout.circuit)))
-        {
-            return refuse("the saved circuits were not compiled for this device");
-        }
-        let widths: Vec<usize> =
-            readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
-        let trial = |(readout, counts): (Readout, _)| {
-            Ok(Trial { counts, ..Trial::of(&readout.circuit, readout.valid, device.is_some())? })
-        };
-        let mut trials = readouts
-            .into_iter()
-            .zip(counts::read(&imported.text, &widths)?)
-            .map(trial)
-            .collect::<Result<Vec<_>>>()?;
-        let mut run = BackendRun::new(&imported.name, Origin::Imported, device, None);
-        run.correct(&mut trials, &[]);
-        if let Some(correction) = run.correction.as_mut().filter(|_| is_guessed) {
-            *correction +=
-                ", assuming that the counts came from ketboard's own circuit and choice of qubits";
-        }
-        Ok(BackendRun { trials, ..run })
+        Ok(study)
     }
 }
 
@@ -418,91 +285,4 @@ fn probes(batch: &[Readout], device: &Device) -> Result<Vec<Program>> {
         Ok(Program::of(&compile::in_place(&circuit, device))?)
     };
     [false, true].into_iter().map(probe).collect()
-}
-
-impl BackendRun {
-    fn new(
-        backend: &str,
-        origin: Origin,
-        device: Option<&Device>,
-        noise: Option<NoiseOptions>,
-    ) -> Self {
-        Self {
-            backend: backend.to_owned(),
-            origin,
-            recompiled: false,
-            twin_of: None,
-            device: device.cloned(),
-            noise,
-            correction: None,
-            jobs: Vec::new(),
-            trials: Vec::new(),
-            calibration: Vec::new(),
-        }
-    }
-
-    /// Gives each trial its readout figures: from the probes if there are any, else as calibrated.
-    fn correct(&mut self, batch: &mut [Trial], probes: &[Trial]) {
-        let Some(device) = &self.device else { return };
-        let misread = |qubit: usize| match (probes, self.noise) {
-            ([zeros, ones], _) => [(zeros, true), (ones, false)]
-                .map(|(probe, wrong)| probe.share_reading(qubit, wrong)),
-            (_, Some(options)) => options.misread(&device.qubits[qubit]),
-            (_, None) => device.qubits[qubit].misread,
-        };
-        for trial in batch {
-            trial.misread = Some(
-                trial.physical_qubits.iter().map(|qubit| qubit.map_or([0.0; 2], misread)).collect(),
-            );
-        }
-        self.correction = Some(match (probes, self.noise) {
-            ([_, ..], _) => "readout error measured in the same job".to_owned(),
-            (_, Some(_)) => "the noise model's own readout figures".to_owned(),
-            (_, None) => format!("the calibration of {}, dated {}", device.name, device.date),
-        });
-    }
-}
-
-impl Trial {
-    fn of(circuit: &Circuit, valid: BTreeMap<Bits, usize>, on_device: bool) -> Result<Self> {
-        let mut physical_qubits = vec![None; circuit.bits.len()];
-        for op in circuit.ops() {
-            if let Op::Measure { qubit, bit } = *op {
-                physical_qubits[bit] = on_device.then_some(qubit);
-            }
-        }
-        let qasm = Program::of(circuit)?.qasm().to_owned();
-        Ok(Self {
-            qasm,
-            labels: Labels::of(circuit),
-            physical_qubits,
-            valid,
-            counts: BTreeMap::new(),
-            order: Vec::new(),
-            misread: None,
-        })
-    }
-
-    fn record(&mut self, shots: &Shots) -> Result {
-        self.counts = shots.counts();
-        if self.counts.is_empty()
-            || self.counts.keys().any(|bits| bits.width() != self.physical_qubits.len())
-        {
-            return Err(Error::Backend(
-                "a backend returned no shots, or bitstrings of the wrong width".into(),
-            ));
-        }
-        let seen: Vec<&Bits> = self.counts.keys().collect();
-        let places = shots.iter().map(|bits| seen.partition_point(|&other| other < bits));
-        self.order = if shots.were_shuffled() { Vec::new() } else { places.collect() };
-        Ok(())
-    }
-
-    /// The share of the shots in which a physical qubit read as `value`.
-    fn share_reading(&self, qubit: usize, value: bool) -> f64 {
-        let bit = self.physical_qubits.iter().position(|&read| read == Some(qubit));
-        let matching =
-            self.counts.iter().filter(|(bits, _)| bit.is_some_and(|bit| bits.get(bit) == value));
-        matching.map(|(_, count)| count).sum::<usize>() as f64 / self.shots() as f64
-    }
 }

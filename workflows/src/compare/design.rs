@@ -7,7 +7,12 @@ use ketboard_circuits::{Applied, Bits, Circuit, Kind as Gate, Op, compile::Mode}
 use ketboard_games::{Outcome, Readout, Side};
 use ketboard_support::text::{counted, quote};
 
-use super::study::{Case, Compared, Kind, Point};
+use super::{
+    Mitigation,
+    mitigation::FOLDS,
+    study::{Case, Compared, Kind, Point},
+    witness,
+};
 use crate::{
     error::{Result, refuse},
     session::Session,
@@ -23,6 +28,9 @@ pub struct Design {
     pub(super) sources: Vec<Readout>,
     pub(super) mode: Mode,
     pub(super) tolerance: Tolerance,
+    pub(super) mitigations: Vec<Mitigation>,
+    /// For each witness, the circuit that prepares its state.
+    pub(super) states: Vec<Circuit>,
 }
 
 fn title_of(session: &Session, viewer: Option<Side>) -> String {
@@ -40,11 +48,30 @@ fn title_of(session: &Session, viewer: Option<Side>) -> String {
 impl Design {
     fn new(title: String, kind: Kind, mode: Mode) -> Self {
         Self {
-            subject: Compared { title, kind, board: None, cases: Vec::new(), points: Vec::new() },
+            subject: Compared {
+                title,
+                kind,
+                board: None,
+                cases: Vec::new(),
+                points: Vec::new(),
+                witnesses: Vec::new(),
+            },
             sources: Vec::new(),
             mode,
             tolerance: Tolerance::default(),
+            mitigations: Vec::new(),
+            states: Vec::new(),
         }
+    }
+
+    /// The circuits of one repeat.
+    pub(super) fn batch(&self) -> &[Readout] {
+        &self.sources[..self.subject.cases.iter().filter(|case| case.repeat == 0).count()]
+    }
+
+    /// For each more copy of a circuit that is to run, how often its gates are folded.
+    pub(super) fn folds(&self) -> &'static [usize] {
+        if self.mitigations.contains(&Mitigation::Zne) { &FOLDS } else { &[] }
     }
 
     /// Adds a point, if it has any circuits. A circuit that an earlier point has is run once.
@@ -54,21 +81,13 @@ impl Design {
                 (&known.circuit, &known.outcomes) == (&source.circuit, &source.outcomes)
             };
             self.sources.iter().position(same).unwrap_or_else(|| {
-                let title = source.circuit.title.clone();
-                let squares = source.squares.clone();
-                let outcomes = source.outcomes.clone();
-                self.subject.cases.push(Case {
-                    title,
-                    repeat: 0,
-                    is_program: source.is_program,
-                    squares,
-                    outcomes,
-                });
+                self.subject.cases.push(Case::of(&source));
                 self.sources.push(source);
                 self.sources.len() - 1
             })
         };
-        let cases: Vec<usize> = sources.into_iter().map(&mut case_of).collect();
+        let cases: Vec<usize> =
+            sources.into_iter().map(Readout::with_failed_merge).map(&mut case_of).collect();
         if !cases.is_empty() {
             self.subject.points.push(Point { label, x, cases });
         }
@@ -96,6 +115,33 @@ impl Design {
         design.tolerance = session.as_record().tolerance.unwrap_or_default();
         design.subject.board = Some(game.board(None));
         design.checked()
+    }
+
+    /// Also tests each group of the position's squares that are entangled.
+    pub fn with_witnesses(mut self, session: &Session) -> Result<Self> {
+        if self.mode == Mode::Compact {
+            return refuse("`compact` mode prepares only the odds, so it has no state to witness");
+        }
+        (self.subject.witnesses, self.states) =
+            witness::of_game(session.game())?.into_iter().unzip();
+        Ok(self)
+    }
+
+    /// A point for each of a game's [circuits](crate::session::PlayedMove::readouts).
+    pub fn game(session: &Session) -> Result<Self> {
+        let record = session.as_record();
+        let mut design = Self::new(title_of(session, None), Kind::Trace, record.mode);
+        design.tolerance = record.tolerance.unwrap_or_default();
+        for played in session.timeline()? {
+            for readout in played.readouts() {
+                let label = format!("{}. {}", played.number, played.text);
+                design.add(label, played.number as f64, vec![readout.clone()]);
+            }
+        }
+        if design.sources.is_empty() {
+            return refuse("this game has no measurement and no merge, so there is nothing to run");
+        }
+        Ok(design)
     }
 
     pub fn set(title: &str, positions: &[(String, Session)], mode: Mode) -> Result<Self> {

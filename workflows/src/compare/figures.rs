@@ -1,14 +1,13 @@
 //! How far one circuit's shots are from its exact odds, and how sure we can be of that.
 
-use ketboard_backends::draws::multinomial;
-use ketboard_circuits::Bits;
 use rand_chacha::ChaCha8Rng;
+use serde::Serialize;
 
-use super::study::{Case, Trial};
-
-const RESAMPLES: usize = 400;
-/// Readout correction weighs each bitstring seen against each valid one. Past this it is left out.
-const MOST_WEIGHTS: usize = 20_000_000;
+use super::{
+    distributions::{Sorter, drawn, post_selected},
+    study::{Case, Trial},
+};
+use crate::report::statistics::{distance, shares};
 
 /// A figure from 0 to 1, with the values that it takes when the shots are drawn again.
 #[derive(Clone, Debug)]
@@ -30,8 +29,15 @@ fn percentile_95(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 impl Estimate {
-    fn new(value: f64, resampled: Vec<f64>, floor: f64) -> Self {
+    pub fn new(value: f64, resampled: Vec<f64>, floor: f64) -> Self {
         Self { value, resampled, floor, inflation: 0.0, least: 0.0 }
+    }
+
+    /// The distance of some shares from the `exact` ones, given those shares as drawn `again`.
+    pub fn of_distance(found: &[f64], again: &[Vec<f64>], exact: &[f64], floor: f64) -> Self {
+        let resampled = again.iter().map(|own| distance(own, exact)).collect();
+        let inflation = percentile_95(again.iter().map(|own| distance(own, found)));
+        Self { inflation, ..Self::new(distance(found, exact), resampled, floor) }
     }
 
     /// The 95% interval.
@@ -53,7 +59,7 @@ impl Estimate {
         percentile_95(self.resampled.iter().copied())
     }
 
-    fn mean<'a>(parts: impl Iterator<Item = &'a Self>) -> Option<Self> {
+    pub fn mean<'a>(parts: impl Iterator<Item = &'a Self>) -> Option<Self> {
         let parts: Vec<&Self> = parts.collect();
         let mean = |part: &dyn Fn(&Self) -> f64| {
             parts.iter().map(|each| part(each)).sum::<f64>() / parts.len() as f64
@@ -61,20 +67,54 @@ impl Estimate {
         let resamples = parts.iter().map(|part| part.resampled.len()).min()?;
         let resampled = (0..resamples).map(|index| mean(&|part| part.resampled[index])).collect();
         let floor = mean(&|part| part.floor) / parts.len() as f64;
-        Some(Self::new(mean(&|part| part.value), resampled, floor))
+        let inflation = mean(&|part| part.inflation);
+        Some(Self { inflation, ..Self::new(mean(&|part| part.value), resampled, floor) })
     }
 }
 
-/// Weights scaled to sum to 1, unless there are none.
-pub fn shares(weights: impl Iterator<Item = f64> + Clone) -> Option<Vec<f64>> {
-    let total: f64 = weights.clone().sum();
-    (total > 0.0).then(|| weights.map(|weight| weight / total).collect())
+/// The Hellinger fidelity.
+fn fidelity(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| (a * b).sqrt()).sum::<f64>().powi(2).min(1.0)
 }
 
-/// The total variation distance. Where one list is the shorter, its missing chances are 0.
-pub fn distance(a: &[f64], b: &[f64]) -> f64 {
-    let gap = |index: usize| (a.get(index).unwrap_or(&0.0) - b.get(index).unwrap_or(&0.0)).abs();
-    ((0..a.len().max(b.len())).map(gap).sum::<f64>() / 2.0).min(1.0)
+/// What a machine would score if all its bits were random.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct PureNoise {
+    pub invalid: f64,
+    pub tvd: f64,
+    pub hellinger_fidelity: f64,
+    pub tvd_filtered: f64,
+}
+
+impl PureNoise {
+    fn of(trial: &Trial, exact: &[f64]) -> Self {
+        let each = 0.5_f64.powi(trial.labels.bits.len().min(1000) as i32);
+        let mut seen = vec![0.0; exact.len()];
+        for &outcome in trial.valid.values() {
+            seen[outcome] += each;
+        }
+        let invalid = (1.0 - seen.iter().sum::<f64>()).max(0.0);
+        seen.push(invalid);
+        Self {
+            invalid,
+            tvd: distance(&seen, exact),
+            hellinger_fidelity: fidelity(&seen, exact),
+            tvd_filtered: post_selected(&seen).map_or(1.0, |valid| distance(&valid, exact)),
+        }
+    }
+
+    fn mean(parts: &[&Figures]) -> Self {
+        let mean = |figure: fn(Self) -> f64| {
+            parts.iter().map(|part| figure(part.pure_noise)).sum::<f64>() / parts.len() as f64
+        };
+        Self {
+            invalid: mean(|own| own.invalid),
+            tvd: mean(|own| own.tvd),
+            hellinger_fidelity: mean(|own| own.hellinger_fidelity),
+            tvd_filtered: mean(|own| own.tvd_filtered),
+        }
+    }
 }
 
 /// The figures of one circuit, or their means over several.
@@ -91,36 +131,7 @@ pub struct Figures {
     pub fidelity: Estimate,
     /// The distance that a perfect machine would show with this many shots.
     pub shot_noise: Estimate,
-}
-
-/// For each bitstring seen, what one shot of it adds to each outcome once readout is undone.
-fn unmixing(trial: &Trial, outcomes: usize) -> Option<Vec<Vec<f64>>> {
-    let misread = trial
-        .misread
-        .as_ref()
-        .filter(|_| trial.counts.len() * trial.valid.len() <= MOST_WEIGHTS)?;
-    // The inverse of each bit's 2×2 confusion matrix, by true value and then by value read.
-    let inverse = |&[up, down]: &[f64; 2]| {
-        let determinant = 1.0 - up - down;
-        (determinant.abs() > 0.01).then(|| {
-            [[1.0 - down, -down], [-up, 1.0 - up]].map(|row| row.map(|entry| entry / determinant))
-        })
-    };
-    let inverses = misread.iter().map(inverse).collect::<Option<Vec<_>>>()?;
-    let row = |seen: &Bits| {
-        let mut row = vec![0.0; outcomes];
-        for (bits, &outcome) in &trial.valid {
-            row[outcome] += inverses
-                .iter()
-                .enumerate()
-                .map(|(bit, inverse)| {
-                    inverse[usize::from(bits.get(bit))][usize::from(seen.get(bit))]
-                })
-                .product::<f64>();
-        }
-        row
-    };
-    Some(trial.counts.keys().map(row).collect())
+    pub pure_noise: PureNoise,
 }
 
 impl Figures {
@@ -128,50 +139,26 @@ impl Figures {
         let exact = case.odds();
         let shots = trial.shots();
         let outcomes = exact.len();
-        let categories: Vec<usize> =
-            trial.counts.keys().map(|bits| trial.category(bits, case)).collect();
-        let unmixing = unmixing(trial, outcomes);
+        let sorter = Sorter::new(trial, case);
         let measure = |counts: &[f64]| {
-            let mut seen = vec![0.0; outcomes + 1];
-            for (&category, count) in categories.iter().zip(counts) {
-                seen[category] += count / shots as f64;
-            }
-            let corrected = unmixing.as_ref().and_then(|rows| {
-                let mut undone = vec![0.0; outcomes];
-                for (row, count) in rows.iter().zip(counts) {
-                    for (sum, weight) in undone.iter_mut().zip(row) {
-                        *sum += weight * count / shots as f64;
-                    }
-                }
-                undone.push(1.0 - undone.iter().sum::<f64>());
-                // Inverting can give small negative shares, which are cut to 0.
-                shares(undone.iter().map(|share| share.max(0.0)))
-            });
-            let overlap: f64 = seen.iter().zip(&exact).map(|(a, b)| (a * b).sqrt()).sum();
+            let seen = sorter.raw(counts);
             let from_exact =
                 |shares: Option<Vec<f64>>| shares.map(|shares| distance(&shares, &exact));
             [
                 Some(seen[outcomes].min(1.0)),
                 Some(distance(&seen, &exact)),
-                from_exact(shares(seen[..outcomes].iter().copied())),
-                from_exact(corrected),
-                Some(overlap.powi(2).min(1.0)),
+                from_exact(post_selected(&seen)),
+                from_exact(sorter.readout_mitigated(counts)),
+                Some(fidelity(&seen, &exact)),
             ]
         };
-        let counts: Vec<f64> = trial.counts.values().map(|&count| count as f64).collect();
-        let effort = 50 * (counts.len() + outcomes)
-            + if unmixing.is_some() { counts.len() * outcomes } else { 0 };
-        let resamples = (400_000_000 / effort).clamp(60, RESAMPLES);
-        let mut drawn = |chances: &[f64]| {
-            multinomial(shots, chances, rng)
-                .into_iter()
-                .map(|count| count as f64)
-                .collect::<Vec<_>>()
-        };
-        let found = measure(&counts);
-        let again = (0..resamples).map(|_| measure(&drawn(&counts))).collect::<Vec<_>>();
+        let resamples = sorter.resamples();
+        let found = measure(&sorter.counts);
+        let again = (0..resamples).map(|_| measure(&sorter.resampled(rng))).collect::<Vec<_>>();
         let perfect: Vec<f64> = (0..resamples)
-            .map(|_| distance(&shares(drawn(&exact).into_iter()).unwrap_or_default(), &exact))
+            .map(|_| {
+                distance(&shares(drawn(shots, &exact, rng).into_iter()).unwrap_or_default(), &exact)
+            })
             .collect();
 
         let estimate = |place: usize, among: f64| {
@@ -189,6 +176,7 @@ impl Figures {
             corrected: found[3].map(|_| estimate(3, all)),
             fidelity: estimate(4, all),
             shot_noise: Estimate::new(value, perfect, 0.0),
+            pure_noise: PureNoise::of(trial, &exact),
         }
         .allowing_for_shot_noise()
     }
@@ -199,7 +187,8 @@ impl Figures {
         let inflation = self.shot_noise.ceiling();
         self.tvd.inflation = inflation;
         if let Some(distance) = &mut self.filtered {
-            distance.inflation = inflation;
+            // It rests on fewer shots.
+            distance.inflation = inflation / (1.0 - self.invalid.value).max(1e-9).sqrt();
         }
         if let Some(distance) = &mut self.corrected {
             distance.inflation = inflation;
@@ -222,10 +211,16 @@ impl Figures {
                 corrected: mean(|part| part.corrected.as_ref()),
                 fidelity: mean(|part| Some(&part.fidelity))?,
                 shot_noise: mean(|part| Some(&part.shot_noise))?,
+                pure_noise: PureNoise::mean(parts),
                 shots: parts.iter().map(|part| part.shots).sum::<usize>() / parts.len(),
             }
             .allowing_for_shot_noise(),
         )
+    }
+
+    /// Whether pure noise would be further off than a perfect machine, with this many shots.
+    pub fn tells_from_noise(&self) -> bool {
+        self.pure_noise.tvd > self.shot_noise.ceiling()
     }
 
     /// The figures that have intervals, by their names in JSON and CSV. Raw ones come first.

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::figures::{Estimate, Figures};
+use super::figures::{Estimate, Figures, PureNoise};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
@@ -20,6 +20,9 @@ struct FiguresJson {
     tvd_corrected_interval: Option<[f64; 2]>,
     shot_noise: f64,
     shot_noise_95: f64,
+    #[cfg_attr(feature = "_typescript", ts(inline))]
+    pure_noise: PureNoise,
+    tells_from_noise: bool,
 }
 
 impl Serialize for Figures {
@@ -38,6 +41,8 @@ impl Serialize for Figures {
             tvd_corrected_interval: self.corrected.as_ref().map(Estimate::interval),
             shot_noise: self.shot_noise.value,
             shot_noise_95: self.shot_noise.ceiling(),
+            pure_noise: self.pure_noise,
+            tells_from_noise: self.tells_from_noise(),
         };
         json.serialize(serializer)
     }

@@ -10,11 +10,11 @@ use ketboard_backends::{
 use ketboard_circuits::{Circuit, Device};
 use serde::Serialize;
 
-use super::{
-    figures::distance,
-    study::{BackendRun, Case, Compared, Trial},
+use super::study::{BackendRun, Case, Compared, Trial};
+use crate::{
+    error::Result,
+    report::statistics::{Z95, distance},
 };
-use crate::{error::Result, report::statistics::Z95};
 
 /// The raw distance that the noise model expects from one source alone, or from `all`.
 #[derive(Serialize)]
@@ -38,6 +38,7 @@ pub fn budget(
         ("one-qubit gates", Some(Source::OneQubitGates)),
         ("decay during gates", Some(Source::Relaxation)),
         ("decay while idle", Some(Source::Idle)),
+        ("frequency error and ZZ", Some(Source::Coherent)),
         ("all", None),
     ];
     let exact = case.odds();
@@ -93,13 +94,8 @@ pub fn noise_scale<'a>(
     // The search is over the root of the scale, to be finest where the scale is small.
     let likelihood = |root: f64| {
         let of_program = |(circuit, counts): &(&Circuit, Counts)| {
-            let odds = noise::odds(
-                circuit,
-                device,
-                &NoiseOptions::default().with_scale(root * root),
-                None,
-            )
-            .ok()??;
+            let odds =
+                noise::odds(circuit, device, &run.model.with_scale(root * root), None).ok()??;
             Some(
                 counts
                     .iter()
@@ -133,7 +129,8 @@ pub struct Fringe {
     pub mean: f64,
     pub cos: f64,
     pub sin: f64,
-    /// (highest − lowest)/(highest + lowest) of that curve: 1 if perfect, 0 for coin flips.
+    /// (highest − lowest)/(highest + lowest) of that curve: 1 if perfect, 0 for coin flips. Shot
+    /// noise can take it past 1.
     pub visibility: Fit,
 }
 
@@ -159,7 +156,6 @@ pub fn fringe(subject: &Compared, run: &BackendRun) -> Fringe {
         slope * slope * share * (1.0 - share) / shots
     });
     let margin = Z95 * variance.sum::<f64>().sqrt();
-    let [value, low, high] =
-        [value, value - margin, value + margin].map(|value| value.clamp(0.0, 1.0));
-    Fringe { mean, cos, sin, visibility: Fit { value, interval: [low, high] } }
+    let interval = [(value - margin).max(0.0), value + margin];
+    Fringe { mean, cos, sin, visibility: Fit { value, interval } }
 }

@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 use serde::Serialize;
 use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-use super::{
-    figures::{distance, shares},
-    study::{BackendRun, Case, Trial},
-};
+use super::study::{BackendRun, Case, Trial};
+use crate::report::statistics::{distance, shares};
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
@@ -73,13 +71,7 @@ impl Pair {
             degrees_of_freedom += degrees;
         }
         let p_value = ChiSquared::new(degrees_of_freedom as f64).ok().map(|law| law.sf(chi_square));
-        Self {
-            backends: runs.map(|run| run.backend.clone()),
-            tvd,
-            chi_square,
-            degrees_of_freedom,
-            p_value,
-        }
+        Self { backends: runs.map(BackendRun::name), tvd, chi_square, degrees_of_freedom, p_value }
     }
 
     pub fn verdict(&self) -> &'static str {

@@ -9,8 +9,10 @@ use serde::Serialize;
 use super::{
     figures::Figures,
     fits::{self, Expected, Fit, Fringe},
+    mitigation::{Method, Mitigated, MitigatedJson, mitigate},
     pairs::Pair,
     study::{BackendRun, Case, FailedBackend, JobNote, Kind, Study, Trial},
+    witness::WitnessReport,
 };
 use crate::{
     error::{Error, Result},
@@ -44,6 +46,8 @@ pub struct BackendReport<'a> {
     #[serde(skip)]
     pub run: &'a BackendRun,
     backend: &'a str,
+    /// When its shots came.
+    date: Option<&'a str>,
     origin: Origin,
     recompiled: bool,
     device: Option<&'a str>,
@@ -59,6 +63,9 @@ pub struct BackendReport<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[cfg_attr(feature = "_typescript", ts(optional))]
     pub fringe: Option<Fringe>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "_typescript", ts(skip))]
+    pub witness: Option<WitnessReport>,
     jobs: &'a [JobNote],
     pub circuits: Vec<CircuitReport<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -81,6 +88,11 @@ pub struct CircuitReport<'a> {
     outcomes: BTreeMap<String, &'a str>,
     odds: BTreeMap<&'a str, f64>,
     pub budget: Vec<Expected>,
+    #[serde(skip)]
+    pub mitigated: Vec<Mitigated>,
+    #[serde(flatten)]
+    #[cfg_attr(feature = "_typescript", ts(skip))]
+    mitigated_json: Option<MitigatedJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -136,16 +148,21 @@ impl<'a> BackendReport<'a> {
     fn of(study: &'a Study, index: usize) -> Result<Self> {
         let subject = &study.subject;
         let run = &study.runs[index];
+        let methods = Method::all_of(&study.mitigations);
         let circuit = |(place, (trial, case)): (usize, (&'a Trial, &'a Case))| {
             BackendError::if_interrupted()?;
             let circuit = trial.circuit()?;
             let budget = match &run.device {
                 Some(device) if subject.kind.is_single() => {
-                    fits::budget(trial, case, &circuit, device, &run.noise.unwrap_or_default())?
+                    fits::budget(trial, case, &circuit, device, &run.noise.unwrap_or(run.model))?
                 }
                 _ => Vec::new(),
             };
+            let rng = &mut Seed(study.seed).stream(Purpose::Mitigation, [index, place, 0]);
+            let mitigated = mitigate(&methods, run, place, case, rng);
             Ok(CircuitReport {
+                mitigated_json: (!methods.is_empty()).then(|| MitigatedJson::of(&mitigated, case)),
+                mitigated,
                 title: &case.title,
                 figures: Figures::of(
                     trial,
@@ -194,6 +211,7 @@ impl<'a> BackendReport<'a> {
         Ok(Self {
             run,
             backend: &run.backend,
+            date: run.date(),
             origin: run.origin,
             recompiled: run.recompiled,
             device: run.device.as_ref().map(|device| device.name.as_str()),
@@ -204,6 +222,7 @@ impl<'a> BackendReport<'a> {
                 .then(|| fits::noise_scale(run, circuits.iter().map(|report| &report.circuit)))
                 .flatten(),
             fringe: (subject.kind == Kind::Fringe).then(|| fits::fringe(subject, run)),
+            witness: WitnessReport::of(&subject.witnesses, &run.witness),
             jobs: &run.jobs,
             points: points.collect::<Result<_>>()?,
             circuits,

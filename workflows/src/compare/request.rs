@@ -10,15 +10,10 @@ use ketboard_circuits::compile::Mode;
 use ketboard_games::Side;
 use ketboard_support::files::{self, file_name};
 
-use super::{
-    Study,
-    collect::{Imported, Sampling},
-    design::Design,
-    positions,
-};
+use super::{Mitigation, Study, collect::Sampling, design::Design, import::Imported, positions};
 use crate::{
     backends::{open_backend, open_device},
-    error::{Remedy, Result, check_range},
+    error::{Error, Remedy, Result, check_range},
     position,
     request::{Measuring, Position, Subject},
     run::{read_program, with_measurements},
@@ -43,6 +38,10 @@ pub struct CompareRequest {
     pub calibrate: bool,
     /// Whether to add each device's noisy twin, and find the noise scale that fits best.
     pub with_model: bool,
+    /// Whether to test that the position's squares are entangled.
+    pub witness: bool,
+    /// The mitigated distributions to give beside the raw one.
+    pub mitigate: Vec<Mitigation>,
     /// How to compile.
     pub measuring: Measuring,
     /// Counts that were obtained elsewhere, to compare beside the backends.
@@ -85,6 +84,8 @@ impl CompareRequest {
             repeat: 1,
             calibrate: false,
             with_model: false,
+            witness: false,
+            mitigate: Vec::new(),
             measuring: Measuring::default(),
             imported: ImportedCounts::default(),
         }
@@ -100,6 +101,34 @@ impl CompareRequest {
         inputs
     }
 
+    /// Applies to a saved study those of its settings that need no new job: the model and the mitigations.
+    pub fn revise(&self, mut study: Study) -> Result<Study> {
+        if !self.mitigate.is_empty() {
+            study = study.mitigated(&self.mitigate)?;
+        }
+        if self.with_model { study.with_model() } else { Ok(study) }
+    }
+
+    /// The names of its settings that add circuits to a job, unless it cannot have them.
+    fn extras(&self) -> Result<Vec<&'static str>> {
+        let mut extras = Vec::new();
+        if self.witness {
+            if !matches!(self.subject, Subject::Position(_)) || self.repeat > 1 {
+                let cause = "a witness tests the state of one position";
+                return Err(Error::of_setting(
+                    cause,
+                    "witness",
+                    "needs a position alone, run once",
+                ));
+            }
+            extras.push("witness");
+        }
+        if self.mitigate.contains(&Mitigation::Zne) {
+            extras.push("zne");
+        }
+        Ok(extras)
+    }
+
     fn design(&self, seed: Seed, user: &dyn User) -> Result<Design> {
         let mode = self.measuring.mode.unwrap_or_default();
         // Outcomes that the moves lack are measured on `sim`, so all backends get one position.
@@ -108,7 +137,8 @@ impl CompareRequest {
         };
         let of_position = |position, next| {
             let session = reach(position)?;
-            Design::position(&session, next, None, session.as_record().mode)
+            let design = Design::position(&session, next, None, session.as_record().mode)?;
+            if self.witness { design.with_witnesses(&session) } else { Ok(design) }
         };
         let of_program = |name: &str, program| {
             Design::program(name, with_measurements(program, user)?.circuit().clone(), mode)
@@ -120,6 +150,7 @@ impl CompareRequest {
                 let session = reach(position)?;
                 Design::trace(&session, session.as_record().mode)
             }
+            Subject::Game(position) => Design::game(&reach(position)?),
             Subject::Program(name, program) => of_program(name, program),
             Subject::ProgramFile(path) => of_program(&file_name(path), &read_program(path)?),
             Subject::Positions(path) => {
@@ -142,12 +173,18 @@ pub fn compare(
     mut backends: Vec<Box<dyn Backend>>,
     terms: &Terms,
 ) -> Result<Delivery<Study>> {
-    let CompareRequest { subject, shots, repeat, calibrate, with_model, measuring, imported } =
-        request;
+    let CompareRequest {
+        subject, shots, repeat, calibrate, with_model, measuring, imported, ..
+    } = request;
     check_range("shots", *shots, 1..=limits::SHOTS)?;
     check_range("repeat", *repeat, 1..=1000)?;
+    let extras = request.extras()?;
     if !imported.files.is_empty() {
         check_range("repeat", *repeat, 1..=1)?;
+        if let Some(extra) = extras.first().filter(|_| backends.is_empty()) {
+            let cause = format!("`{extra}` needs circuits that those counts lack");
+            return Err(Error::of_setting(cause, "backend", "names one to run them on"));
+        }
     } else if backends.is_empty() {
         for name in DEFAULT_BACKENDS {
             backends.push(open_backend(name, terms)?);
@@ -162,6 +199,7 @@ pub fn compare(
         shots: *shots,
         repeat: *repeat,
         calibrate: *calibrate,
+        extras: &extras,
         measuring,
     };
     let scope = SpendingScope::begin(&key, !paid.is_empty(), terms)?;
@@ -174,7 +212,8 @@ pub fn compare(
         calibrate: *calibrate,
         with_model: *with_model,
     };
-    let design = request.design(scope.seed, &*terms.user)?.repeated((*repeat).into());
+    let mut design = request.design(scope.seed, &*terms.user)?.repeated((*repeat).into());
+    design.mitigations.clone_from(&request.mitigate);
     let mut waiting = |status: &str, elapsed| terms.user.show_status(status, elapsed);
     let study = design.collect(backends, &imported, &sampling, &mut waiting)?;
     let failure = study.failure().map(|failure| failure.with_remedy(Remedy::RetryOrDropBackend));

@@ -4,10 +4,11 @@ use std::{collections::BTreeMap, path::Path};
 
 use ketboard_backends::{NoiseOptions, Origin, User, counts::Counts, limits};
 use ketboard_circuits::{Bits, Circuit, Device, Labels, compile::Mode, qasm};
-use ketboard_games::{Board, Outcome};
+use ketboard_games::{Board, Outcome, Readout};
 use ketboard_support::{files, json};
 use serde::{Deserialize, Serialize};
 
+use super::{Mitigation, mitigation::FOLDS, witness::Witness};
 use crate::{
     error::{Error, Result},
     outputs::keep_aside,
@@ -26,10 +27,12 @@ pub struct Study {
     pub(super) version: String,
     pub(super) seed: u64,
     pub(super) mode: Mode,
-    pub(super) subject: Compared,
-    pub(super) runs: Vec<BackendRun>,
+    pub(crate) subject: Compared,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) failed: Vec<FailedBackend>,
+    pub(super) mitigations: Vec<Mitigation>,
+    pub(crate) runs: Vec<BackendRun>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) failed: Vec<FailedBackend>,
 }
 
 /// A backend that was to be compared, but gave no results.
@@ -48,6 +51,9 @@ pub struct Compared {
     pub cases: Vec<Case>,
     /// The cases, grouped for plotting.
     pub points: Vec<Point>,
+    /// One for each group of entangled squares, if they were tested.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub witnesses: Vec<Witness>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -98,12 +104,25 @@ pub struct BackendRun {
     pub twin_of: Option<usize>,
     /// The calibration that the circuits were compiled with.
     pub device: Option<Device>,
+    /// The noise model that simulated its shots, if ours did.
     pub noise: Option<NoiseOptions>,
+    /// The one that its device is held against.
+    #[serde(default = "NoiseOptions::aer")]
+    pub model: NoiseOptions,
+    /// What tells it from other runs on the same backend, in a joined study.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub when: Option<String>,
     /// Where the trials' `misread` figures come from.
     pub correction: Option<String>,
     pub jobs: Vec<JobNote>,
     /// One for each case.
     pub trials: Vec<Trial>,
+    /// For each case in turn, its circuit with the gates folded, if that was run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub folded: Vec<Trial>,
+    /// One for each setting of each witness, if those were run.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub witness: Vec<Trial>,
     /// The circuits that measured readout error: all zeros, then all ones, for each job.
     pub calibration: Vec<Trial>,
 }
@@ -137,6 +156,10 @@ pub struct Trial {
 }
 
 impl Compared {
+    pub fn witness_circuits(&self) -> usize {
+        self.witnesses.iter().map(|witness| witness.settings.len()).sum()
+    }
+
     /// In a case of a fringe, how many of a run's shots arrived, and out of how many.
     pub fn arrivals(&self, run: &BackendRun, case: usize) -> (usize, usize) {
         let trial = &run.trials[case];
@@ -145,6 +168,43 @@ impl Compared {
 }
 
 impl BackendRun {
+    /// For people to read.
+    pub fn name(&self) -> String {
+        match &self.when {
+            Some(when) => format!("{} ({when})", self.backend),
+            None => self.backend.clone(),
+        }
+    }
+
+    /// When its first shots came.
+    pub fn date(&self) -> Option<&str> {
+        self.jobs.first().map(|job| job.finished.as_str())
+    }
+
+    /// A case's circuit with more and more folds, if that was run.
+    pub fn folds_of(&self, case: usize) -> Option<&[Trial]> {
+        self.folded.chunks(FOLDS.len()).nth(case)
+    }
+
+    fn fault(&self, subject: &Compared) -> Option<&'static str> {
+        let Compared { cases, witnesses, .. } = subject;
+        if ![0, cases.len() * FOLDS.len()].contains(&self.folded.len())
+            || ![0, subject.witness_circuits()].contains(&self.witness.len())
+        {
+            return Some("a backend lacks some circuits");
+        }
+        let widths =
+            witnesses.iter().flat_map(|own| own.settings.iter().map(|_| own.squares.len()));
+        if widths.zip(&self.witness).any(|(width, trial)| width != trial.labels.bits.len()) {
+            return Some("a witness has the wrong width");
+        }
+        let folded = self.folded.iter().zip(cases.iter().flat_map(|case| [case; FOLDS.len()]));
+        let mut own = self.trials.iter().zip(cases).chain(folded);
+        let mut others = self.witness.iter().chain(&self.calibration);
+        own.find_map(|(trial, case)| trial.fault(case))
+            .or_else(|| others.find_map(Trial::fault_in_shots))
+    }
+
     /// Where its shots come from, and anything else that bears on trusting them.
     pub fn provenance(&self) -> String {
         let mut words = self.origin.words().to_owned();
@@ -159,6 +219,16 @@ impl BackendRun {
 }
 
 impl Case {
+    pub fn of(readout: &Readout) -> Self {
+        Self {
+            title: readout.circuit.title.clone(),
+            repeat: 0,
+            is_program: readout.is_program,
+            squares: readout.squares.clone(),
+            outcomes: readout.outcomes.clone(),
+        }
+    }
+
     /// The exact chance of each outcome.
     pub fn odds(&self) -> Vec<f64> {
         self.outcomes.iter().map(|outcome| outcome.chance).collect()
@@ -199,36 +269,35 @@ impl Trial {
         tally
     }
 
-    fn fault(&self, case: &Case) -> Option<&'static str> {
+    fn fault_in_shots(&self) -> Option<&'static str> {
+        let width = self.labels.bits.len();
+        let shots = self.counts.values().map(|&count| count as f64).sum::<f64>();
+        if self.valid.keys().chain(self.counts.keys()).any(|bits| bits.width() != width)
+            || self.physical_qubits.len() != width
+        {
+            Some("a bitstring has the wrong width")
+        } else if !(1.0..=limits::COUNTED_SHOTS).contains(&shots) {
+            Some("a circuit has no shots, or too many")
+        } else {
+            None
+        }
+    }
+
+    /// What is wrong with one that was read from a file, if anything.
+    pub fn fault(&self, case: &Case) -> Option<&'static str> {
         let width = self.labels.bits.len();
         let is_chance = |chance: &f64| (0.0..=1.0).contains(chance);
-        let shots = self.counts.values().map(|&count| count as f64).sum::<f64>();
-        let faults = [
-            (
-                self.valid.keys().chain(self.counts.keys()).any(|bits| bits.width() != width),
-                "a bitstring has the wrong width",
-            ),
-            (
-                self.valid.values().any(|&outcome| outcome >= case.outcomes.len()),
-                "a bitstring names no outcome",
-            ),
-            (
-                !(1.0..=limits::COUNTED_SHOTS).contains(&shots),
-                "a circuit has no shots, or too many",
-            ),
-            (
-                self.misread
-                    .iter()
-                    .any(|bits| bits.len() != width || !bits.iter().flatten().all(is_chance)),
-                "the readout figures are wrong",
-            ),
-            (
-                case.outcomes.is_empty()
-                    || !case.outcomes.iter().all(|outcome| is_chance(&outcome.chance)),
-                "the exact odds are wrong",
-            ),
-        ];
-        faults.into_iter().find(|fault| fault.0).map(|fault| fault.1)
+        let is_wrong =
+            |bits: &Vec<[f64; 2]>| bits.len() != width || !bits.iter().flatten().all(is_chance);
+        if self.valid.values().any(|&outcome| outcome >= case.outcomes.len()) {
+            Some("a bitstring names no outcome")
+        } else if self.misread.as_ref().is_some_and(is_wrong) {
+            Some("the readout figures are wrong")
+        } else if case.outcomes.is_empty() || !case.odds().iter().all(is_chance) {
+            Some("the exact odds are wrong")
+        } else {
+            self.fault_in_shots()
+        }
     }
 }
 
@@ -241,6 +310,18 @@ impl Study {
 
     pub(super) fn has_twin(&self, run: usize) -> bool {
         self.runs.iter().any(|other| other.twin_of == Some(run))
+    }
+
+    /// Has its report mitigate in these ways, in place of those that it was run with.
+    pub(super) fn mitigated(mut self, mitigations: &[Mitigation]) -> Result<Self> {
+        if mitigations.contains(&Mitigation::Zne)
+            && self.runs.iter().all(|run| run.folded.is_empty())
+        {
+            let rule = "can name `zne` only if the comparison was run with it";
+            return Err(Error::of_setting("no folded circuits were saved", "mitigate", rule));
+        }
+        self.mitigations = mitigations.to_vec();
+        Ok(self)
     }
 
     /// Opens a saved comparison.
@@ -281,6 +362,7 @@ impl Study {
                 }),
                 "a point lacks its circuits",
             ),
+            (!self.subject.witnesses.iter().all(Witness::is_sane), "a witness is wrong"),
             (*kind == Kind::Fringe && points.len() < 3, "a fringe needs three points"),
             (
                 board.as_ref().is_some_and(|board| {
@@ -290,12 +372,7 @@ impl Study {
                 "the board is wrong",
             ),
         ];
-        let in_trials = || {
-            self.runs
-                .iter()
-                .flat_map(|run| run.trials.iter().zip(cases))
-                .find_map(|(trial, case)| trial.fault(case))
-        };
+        let in_trials = || self.runs.iter().find_map(|run| run.fault(&self.subject));
         faults.into_iter().find(|fault| fault.0).map(|fault| fault.1).or_else(in_trials)
     }
 }

@@ -146,6 +146,20 @@ impl Lesson {
         }
     }
 
+    /// Every variant's experiments, with their controls as they start and as they are solved.
+    #[cfg(feature = "cloud")]
+    pub(crate) fn experiments(&self) -> Result<Vec<Experiment>> {
+        let mut experiments = Vec::new();
+        for setup in
+            self.variants.iter().flatten().filter_map(|step| step.task.as_ref()?.experiment())
+        {
+            for controls in [&Options::default(), &setup.solution] {
+                experiments.push(Experiment::new(setup, controls)?);
+            }
+        }
+        Ok(experiments)
+    }
+
     /// A file of model answers.
     pub fn key(&self, seed: u64) -> Result<Answers> {
         let models =

@@ -10,7 +10,7 @@ mod service;
 use std::{path::PathBuf, time::Duration};
 
 pub use backup::Backup;
-use ketboard_backends::{BackendName, Terms};
+use ketboard_backends::{BackendKind, BackendName, Terms};
 use ketboard_games::{
     Side, Status,
     agents::{Agent, AgentKind},
@@ -24,7 +24,7 @@ use crate::{
     outputs::wait_for_lock,
     players::{AgentProcess, BotHost, DEFAULT_MOVE_TIME},
     position::{self, Opened},
-    request::{Measuring, Position},
+    request::{Collecting, Measuring, Position},
     session::{Event, Session},
 };
 
@@ -35,6 +35,8 @@ pub struct PlayRequest {
     pub position: Position,
     /// How its measurements are made.
     pub measuring: Measuring,
+    /// What it collects for a review.
+    pub collecting: Collecting,
     /// What decides them. The default is `sim`.
     pub backend: Option<BackendName>,
     /// What decides them when that has no result in time.
@@ -55,6 +57,7 @@ impl PlayRequest {
         Self {
             position,
             measuring: Measuring::default(),
+            collecting: Collecting::default(),
             backend: None,
             fallback: None,
             white: None,
@@ -130,6 +133,7 @@ impl Match {
         let lock = target.map(|path| wait_for_lock(path, terms)).transpose()?;
         let mut opened = position::open(&request.position, &request.measuring)?;
         let session = &mut opened.session;
+        session.collect(request.collecting)?;
         let agents = agents_for(request, session, terms)?;
         let start = |agent| {
             AgentProcess::start(agent, session.game(), request.move_time, &BotHost::default())
@@ -141,8 +145,18 @@ impl Match {
 
         let backends = recovery::backends_for(request, session.as_record(), terms)?;
         let may_pay = backends.may_pay() && !terms.dry_run;
-        let waits_there = session.is_waiting()
+        let waits_there = session.as_record().waiting_job().is_some()
             && session.as_record().backend.as_deref() == Some(backends.main.name());
+        if session.as_record().evidence.verify && backends.main.kind() == Some(BackendKind::Bank) {
+            return Err(Error::of_setting(
+                "a bank has no shots of merges",
+                "verify",
+                "needs another backend",
+            ));
+        }
+        if request.collecting.verify && session.merge_event().is_none() {
+            terms.user.tell(&format!("{} has no merges to verify.", session.about().name));
+        }
         session.set_backends(backends);
 
         let own_file =
@@ -182,6 +196,7 @@ impl Match {
     /// `waits_there` says that its next job is already with its backend.
     fn prepare_to_pay(&mut self, waits_there: bool) -> Result {
         let session = &mut self.opened.session;
+        session.forecast_in_quote(&self.agents);
         if !waits_there && session.status() == Status::Ongoing {
             // Wrong credentials or a wrong name should not wait for the first measurement.
             session.backends_mut().main.device()?;
@@ -237,6 +252,11 @@ impl Match {
             session.play_observed(&chosen, observe)?;
         }
         Ok(false)
+    }
+
+    /// Runs the merges that are to be verified, and that no job has carried. Call it when play stops.
+    pub fn verify_merges(&mut self, observe: &mut dyn FnMut(Event) -> Result) -> Result {
+        self.opened.session.verify_merges_observed(observe)
     }
 
     /// Plays what a person has typed.

@@ -19,11 +19,11 @@ pub fn backends_for(request: &PlayRequest, record: &Record, terms: &Terms) -> Re
         None => stored_name(stored)?,
     };
     let mut backends = BackendChain::open(&name, request.fallback.as_ref(), terms)?;
-    let Some(pending) = record.pending.as_ref().filter(|_| !terms.dry_run) else {
+    let Some(key) = record.waiting_job().filter(|_| !terms.dry_run) else {
         return Ok(backends);
     };
 
-    let jobs = match cloud::live_jobs(&pending.key) {
+    let jobs = match cloud::live_jobs(key) {
         Ok(jobs) => jobs,
         // A free backend needs no journal.
         Err(error) if !backends.may_pay() => {

@@ -30,8 +30,9 @@ fn make_room(target: &Path, own: Option<&Path>, user: &dyn User) -> Result {
         }
     };
     // Saving over it would strand the job, and the same move would then be paid for again.
-    if let Ok(Record { pending: Some(pending), .. }) = Record::read(&text)
-        && cloud::live_jobs(&pending.key)?.iter().any(|job| job.was_sent)
+    if let Ok(record) = Record::read(&text)
+        && let Some(key) = record.waiting_job()
+        && cloud::live_jobs(key)?.iter().any(|job| job.was_sent)
     {
         let cause = Error::Input(format!("the game in {name} has a paid job under way"));
         return Err(cause.with_remedy(Remedy::ContinueGame(target.to_owned())));

@@ -1,7 +1,10 @@
 //! Saved games, format 1. `docs/records.md` describes the fields.
 
+mod evidence;
 pub(crate) mod move_text;
 
+pub(crate) use evidence::Ran;
+pub use evidence::{Evidence, KeptCircuit, Shared, VerifiedMerge};
 use ketboard_backends::{BackendName, Origin, Shots};
 use ketboard_circuits::{Bits, compile::Mode};
 use ketboard_games::{
@@ -63,6 +66,9 @@ pub struct Record {
     /// Who gave the game away, if a bot did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<Forfeit>,
+    /// The shots that it takes and keeps for a review.
+    #[serde(default, skip_serializing_if = "Evidence::is_empty")]
+    pub evidence: Evidence,
     /// Fields that someone added, kept when the game is saved again.
     #[serde(flatten)]
     pub other: Map<String, Value>,
@@ -133,6 +139,12 @@ pub struct Measured {
     /// Likewise, what kind of thing took them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<Origin>,
+    /// Whether a bank lacked its circuit, and gave a shot of a later cut with the same odds.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub later_cut: bool,
+    /// Its circuit and all its shots. `sim` keeps them only if a game asks for more than it needs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub circuit: Option<Shared<KeptCircuit>>,
 }
 
 impl Measured {
@@ -172,6 +184,9 @@ impl Measured {
         }
         if self.recompiled {
             details.push("recompiled by the provider".to_owned());
+        }
+        if self.later_cut {
+            details.push("a later cut with the same odds".to_owned());
         }
         if let Some(shots) = self.spoiled {
             details.push(counted(shots, "spoiled shot"));
@@ -214,6 +229,11 @@ impl Record {
         key.split_once('"').is_none_or(|(_, after)| {
             after.trim_start().chars().next().is_none_or(|next| next == ':')
         })
+    }
+
+    /// The key of the job that it waits for. A job of merges comes before that of any move.
+    pub fn waiting_job(&self) -> Option<&String> {
+        self.evidence.waiting.as_ref().or(self.pending.as_ref().map(|pending| &pending.key))
     }
 
     /// The agents and the backend that it names, each with the name of its setting.

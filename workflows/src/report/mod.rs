@@ -1,4 +1,4 @@
-//! A [`Report`], and what the reports of comparisons, experiments and tournaments are made of.
+//! A [`Report`], and what the reports of comparisons, reviews, experiments and tournaments are made of.
 
 pub(crate) mod csv;
 pub(crate) mod page;
@@ -8,9 +8,13 @@ pub(crate) mod statistics;
 use std::path::Path;
 
 use ketboard_support::files;
+pub use page::PAGE_POLICY;
 use serde_json::Value;
 
 use crate::error::{Result, refuse};
+
+/// The file of an exported report's counts.
+pub const COUNTS_FILE: &str = "counts.csv";
 
 /// Results, in each form that they can be asked for.
 pub trait Report {
@@ -31,6 +35,26 @@ pub trait Report {
     /// Its plots on one sheet, if it has that form.
     fn svg(&self) -> Option<String> {
         None
+    }
+
+    /// Each of its plots as a picture of its own, with a name for its file.
+    fn plot_files(&self) -> Vec<(String, String)> {
+        Vec::from_iter(self.svg().map(|svg| ("1-plot.svg".to_owned(), svg)))
+    }
+
+    /// The count of each bitstring as CSV, if it has that form.
+    fn counts(&self) -> Result<Option<String>> {
+        Ok(None)
+    }
+
+    /// Writes its [plots](Report::plot_files) and [`COUNTS_FILE`] into a folder, which it makes.
+    fn export(&self, folder: &Path) -> Result {
+        let counts = self.counts()?.map(|text| (COUNTS_FILE.to_owned(), text));
+        std::fs::create_dir_all(folder)?;
+        for (name, text) in self.plot_files().into_iter().chain(counts) {
+            files::write_atomically(&folder.join(name), &text)?;
+        }
+        Ok(())
     }
 
     /// Writes it in the form that the file's [`ending`] names.

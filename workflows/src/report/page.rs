@@ -3,7 +3,8 @@
 use ketboard_support::{format::Rows, text::plain};
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+/// A report's page may load nothing, and run nothing.
+pub const PAGE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
 
 /// The first row is the header.
 pub fn table(rows: Rows) -> Markup {
@@ -43,7 +44,7 @@ pub fn page(title: &str, body: Markup) -> String {
         html lang="en" {
             meta charset="utf-8";
             meta name="viewport" content="width=device-width, initial-scale=1";
-            meta http-equiv="Content-Security-Policy" content=(POLICY);
+            meta http-equiv="Content-Security-Policy" content=(PAGE_POLICY);
             title { (title) }
             style { (PreEscaped(include_str!("report.css"))) }
             main { (body) }

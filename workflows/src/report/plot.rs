@@ -221,6 +221,28 @@ impl Plot {
     }
 }
 
+/// A plot, and under it the name of each series.
+pub fn with_key(plot: Svg, description: &str, names: &[String]) -> Svg {
+    let mut body = plot.source;
+    let mut y = plot.height;
+    for (series, name) in names.iter().enumerate() {
+        y += 17.0;
+        body += &(marker(series, LEFT + 6.0, y - 4.0) + &label(LEFT + 18.0, y, "", name));
+    }
+    document(plot.width, y + 8.0, description, &body)
+}
+
+/// Each plot as a picture of its own, with a file name that is made from its caption.
+pub fn files(rows: Vec<Vec<Captioned>>) -> Vec<(String, String)> {
+    let file = |(number, plot): (usize, Captioned)| {
+        let caption = plot.caption.to_lowercase();
+        let words =
+            caption.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        (format!("{number}-{:.60}.svg", Vec::from_iter(words).join("-")), sheet(&[vec![plot]]))
+    };
+    (1..).zip(rows.into_iter().flatten()).map(file).collect()
+}
+
 /// Rows of captioned plots as one picture, on white.
 pub fn sheet(rows: &[Vec<Captioned>]) -> String {
     const CAPTION: f64 = 26.0;
@@ -232,7 +254,7 @@ pub fn sheet(rows: &[Vec<Captioned>]) -> String {
         for Captioned { caption, svg } in row {
             body += &label(x + LEFT, y + 20.0, r#"font-size="14" font-weight="bold""#, caption);
             body += &format!(r#"<g transform="translate({x} {})">{}</g>"#, y + CAPTION, svg.source);
-            x += svg.width;
+            x += svg.width.max(LEFT + 8.6 * caption.chars().count() as f64);
         }
         width = width.max(x);
         y += CAPTION + row.iter().map(|plot| plot.svg.height).fold(0.0, f64::max);

@@ -15,6 +15,18 @@ pub fn t95(samples: u64) -> f64 {
         .map_or(f64::NAN, |student| student.inverse_cdf(0.975))
 }
 
+/// Weights scaled to sum to 1, unless there are none.
+pub fn shares(weights: impl Iterator<Item = f64> + Clone) -> Option<Vec<f64>> {
+    let total: f64 = weights.clone().sum();
+    (total > 0.0).then(|| weights.map(|weight| weight / total).collect())
+}
+
+/// The total variation distance. Where one list is the shorter, its missing chances are 0.
+pub fn distance(a: &[f64], b: &[f64]) -> f64 {
+    let gap = |index: usize| (a.get(index).unwrap_or(&0.0) - b.get(index).unwrap_or(&0.0)).abs();
+    ((0..a.len().max(b.len())).map(gap).sum::<f64>() / 2.0).min(1.0)
+}
+
 /// Wilson's 95% interval for a share.
 pub fn share_interval(count: usize, shots: usize) -> [f64; 2] {
     let share = count as f64 / shots as f64;

@@ -4,7 +4,7 @@ use ketboard_backends::Shots;
 use ketboard_circuits::Bits;
 use ketboard_games::{AnyGame, Measurement, Readout};
 
-use crate::{circuits::bias::distance, tolerance::Tolerance};
+use crate::{report::statistics::distance, tolerance::Tolerance};
 
 /// Skipping shots magnifies noise, so a circuit answers only if this share of its odds is left.
 const LEAST_LEFT: f64 = 0.1;
@@ -75,6 +75,11 @@ impl<'a> Reading<'a> {
         }
         let left: f64 = odds.iter().sum();
         (odds.into_iter().map(|chance| chance / left).collect(), left)
+    }
+
+    /// Each valid bitstring, with the place of its outcome among the measurement's, unless it is skipped.
+    pub fn bitstrings(&self) -> impl Iterator<Item = (&Bits, Option<usize>)> {
+        self.readout.valid.iter().map(|(bits, &outcome)| (bits, self.outcomes[outcome]))
     }
 
     /// The first valid shot that is not skipped. A majority would bend the odds.

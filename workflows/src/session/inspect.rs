@@ -9,7 +9,7 @@ use ketboard_support::text::counted;
 use super::{Session, moves::refusal};
 use crate::{
     backends::has_queue,
-    circuits::{Compiler, PositionCircuits, Selection},
+    circuits::{Compiler, PositionCircuits, Selection, true_state},
     error::{Error, Result, refuse},
 };
 
@@ -50,6 +50,12 @@ impl Session {
     pub fn circuit(&self, device: Option<&Device>) -> Result<Circuit> {
         let circuits = self.position_circuits(None, device.cloned().map(Arc::new))?;
         circuits.joined().map_err(Error::in_plain_words)
+    }
+
+    /// Gates that leave the position's true state, phases too, and measure nothing. Each qubit is named
+    /// after its square, or else `ancilla`.
+    pub fn state_circuit(&self) -> Result<Circuit> {
+        true_state(&*self.game, self.record.mode)
     }
 
     /// The circuits of the position or, with `next`, of the first measurement that this move would

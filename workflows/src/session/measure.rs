@@ -2,21 +2,22 @@
 
 use std::time::Duration;
 
-use ketboard_backends::{Backend, Job, Shots};
+use ketboard_backends::Job;
 use ketboard_circuits::{Device, compile::Mode};
 use ketboard_games::{AnyGame, Measurement, Outcome, Readout, Side, Turn};
-use ketboard_support::text::{counted, quote};
+use ketboard_support::text::counted;
 
 use super::{
     Session,
     answers::{DecidingShot, Reading},
+    asking::Answer,
+    jobs::GameJob,
 };
 use crate::{
-    backends::{Attempt, has_queue, recall_or_compile},
-    circuits::{Compiler, bias, decoding, sources_of},
-    error::{Error, Remedy, Result, refuse},
+    circuits::sources_of,
+    error::{Error, Result},
     record::{Measured, Pending},
-    seed::{digest, job_key},
+    seed::job_key,
     tolerance::Tolerance,
 };
 
@@ -24,7 +25,7 @@ use crate::{
 pub enum Event<'a> {
     /// A job's status, and the time since it was sent.
     Waiting(&'a str, Duration),
-    /// That another backend is asked instead, and why.
+    /// That another backend or another circuit is used instead, and why.
     FellBack(&'a str),
     /// A measurement that has been made.
     Decided(Decision<'a>),
@@ -66,97 +67,6 @@ impl Decision<'_> {
     }
 }
 
-/// Just enough shots that all of them are invalid less than once in a million times.
-///
-/// A calibration flatters its device, so every error is taken to spoil its shot and to be twice as
-/// likely as stated, and a quarter of the shots to be lost at best. Free shots need no such thrift.
-fn shots_for(readouts: &[Readout], device: Option<&Device>, is_paid: bool) -> usize {
-    let clean =
-        |readout: &Readout| device.map_or(1.0, |device| device.error_free_chance(&readout.circuit));
-    // A spoiled shot may still name an outcome, as it must if every bitstring does.
-    let lucky = |readout: &Readout| {
-        readout.valid.len() as f64 / 2_f64.powi(readout.circuit.bits.len() as i32)
-    };
-    let worst = readouts
-        .iter()
-        .map(|readout| clean(readout).powi(2).max(lucky(readout).powi(2)))
-        .fold(0.75, f64::min);
-    let enough = (1e-6_f64.ln() / (-worst.max(1e-9)).ln_1p()).ceil() as usize;
-    // Past some hundreds, a valid shot is more likely luck than physics, and not worth paying for.
-    if is_paid { enough.min(500) } else { enough.clamp(32, 4096) }
-}
-
-/// The job for some measurements: the one that the backend already has, or else a `blank` one
-/// filled in for its device as it is now.
-fn job_for(
-    backend: &mut dyn Backend,
-    blank: &Job,
-    asked: &dyn AnyGame,
-    compiler: &Compiler,
-) -> Result<(Job, Vec<Readout>)> {
-    let is_paid = backend.is_paid();
-    let looks_ahead = has_queue(backend);
-    let mut compiled = None;
-    let job = recall_or_compile(backend, &blank.key, |device| {
-        let compiler = compiler.for_device(device.as_ref());
-        let sources = sources_of(asked, compiler.mode, looks_ahead).into_iter();
-        let readouts =
-            sources.map(|source| compiler.readout(source)).collect::<Result<Vec<_>>>()?;
-        let mut job = blank.clone();
-        job.programs = readouts.iter().map(decoding::program_of).collect::<Result<_>>()?;
-        job.shots = shots_for(&readouts, device.as_deref(), is_paid);
-        job.warnings = warnings(&readouts, &compiler);
-        compiled = Some(readouts);
-        Ok(job)
-    })?;
-    if let Some(readouts) = compiled {
-        return Ok((job, readouts));
-    }
-    let sources = sources_of(asked, compiler.mode, true);
-    let expected = asked.measurements().len()..=sources.len();
-    if job.subject != blank.subject || !expected.contains(&job.programs.len()) {
-        return refuse(
-            "the pending move's `key` belongs to another measurement; remove it from the saved game",
-        );
-    }
-    let mut readouts = Vec::new();
-    for (source, program) in sources.iter().zip(&job.programs) {
-        let mut sent = decoding::as_sent(source, program)?;
-        if let Some(device) = &job.device {
-            bias::forecast(&mut sent, device)?;
-        }
-        readouts.push(sent);
-    }
-    Ok((job, readouts))
-}
-
-/// What a user should know of some circuits' bias, before paying for a game of them.
-fn warnings(readouts: &[Readout], Compiler { mode, tolerance, .. }: &Compiler) -> Vec<String> {
-    let biases = readouts.iter().filter_map(|readout| readout.expected_bias);
-    let Some(worst) = biases.reduce(f64::max) else { return Vec::new() };
-    let mut warnings = Vec::new();
-    if worst > tolerance.get() {
-        warnings.push(format!(
-            "in {mode} mode this job's expected bias is {worst:.4}, over the tolerance of {tolerance}"
-        ));
-    }
-    if *mode == Mode::Literal {
-        warnings.push(
-            "literal circuits are not cut to the tolerance, so noise may decide later moves"
-                .to_owned(),
-        );
-    }
-    warnings
-}
-
-/// What a backend made of a job.
-struct Answer {
-    backend: String,
-    job: Job,
-    readouts: Vec<Readout>,
-    shots: Vec<Shots>,
-}
-
 /// A measurement that one of a job's circuits has decided.
 struct Decided {
     /// That circuit's place in the job.
@@ -196,77 +106,33 @@ impl Session {
     }
 
     /// A job for the pending move, with no programs yet.
-    fn blank_job(&mut self, pending: &Pending) -> Result<Job> {
-        let record = &self.record;
-        let number = record.moves.len() + 1;
+    fn pending_job(&mut self, pending: &Pending) -> Result<Job> {
+        let number = self.moves().len() + 1;
         let text = pending.text_so_far();
         let seed = self.present_seed().for_job([number, pending.outcomes.len(), 0]);
-        let mut job = Job::new(&pending.key, Vec::new(), 0, seed);
-        job.subject = digest(
-            &serde_json::json!([record.game, record.options, record.moves, text]).to_string(),
-        );
-        job.title = format!("{}, move {number}: {}", record.game, self.public_words(text));
-        job.decides = true;
-        job.wants_one = true;
-        if let Some(scope) = &self.scope {
-            job.key = scope.job_key(&job.subject);
-            job.run = scope.run();
-        } else if self.backends.may_pay() {
-            job.run = self.run_name().to_owned();
-            job.may_be_sent = self.may_have_paid();
-            self.save_if_asked()?;
-        }
+        let mut job = self.blank_job(&pending.key, &text, seed)?;
+        job.title = format!("{}, move {number}: {}", self.record.game, self.public_words(text));
         Ok(job)
-    }
-
-    fn ask_backend(
-        &mut self,
-        blank: &Job,
-        asked: &dyn AnyGame,
-        observe: &mut dyn FnMut(Event) -> Result,
-    ) -> Result<Answer> {
-        let compiler = self.compiler();
-        self.backends.attempt(&blank.key, |Attempt { backend, max_wait, fallback_note }| {
-            if let Some(reason) = fallback_note {
-                observe(Event::FellBack(reason))?;
-            }
-            let (job, readouts) = job_for(backend, blank, asked, &compiler)?;
-            let finished = job.finish(backend, max_wait, &mut |status, elapsed| {
-                _ = observe(Event::Waiting(status, elapsed))
-            });
-            // A simulator refuses a game's circuit only for its size.
-            let could_shrink = compiler.mode != Mode::Compact && !backend.is_paid();
-            match finished.map_err(Error::from) {
-                Ok(shots) => {
-                    Ok(Answer { backend: backend.name().to_owned(), job, readouts, shots })
-                }
-                Err(error) if error.is_input() && could_shrink => {
-                    Err(error.with_remedy(Remedy::CompactMode))
-                }
-                Err(error) => Err(error),
-            }
-        })
     }
 
     /// Runs one job for all the waiting measurements, and applies its results in order.
     fn run_job(&mut self, asked: &dyn AnyGame, observe: &mut dyn FnMut(Event) -> Result) -> Result {
         let Some(mut pending) = self.record.pending.clone() else { return Ok(()) };
-        if self.lacks_backend {
-            let backend = quote(self.record.backend.as_deref().unwrap_or_default());
-            let cause = Error::Input(format!("the saved game waits for a job on `{backend}`"));
-            return Err(cause.with_remedy(Remedy::NameAgain("backend")));
+        if self.record.evidence.waiting.is_some() {
+            self.run_merges(observe)?;
         }
         let number = self.moves().len() + 1;
         let side = self.turn();
-        let blank = self.blank_job(&pending)?;
-        let Answer { backend, job, readouts, shots } = self.ask_backend(&blank, asked, observe)?;
+        let blank = self.pending_job(&pending)?;
+        let answer = self.ask_backend(&blank, Some(asked), &self.due_merges()?, observe)?;
+        let Answer { backend, sent: GameJob { job, readouts, .. }, shots, later_cut, .. } = &answer;
 
         let tolerance = self.compiler().tolerance;
         let mut game = asked.copy();
         let mut own_questions = asked.measurements().into_iter();
         let mut decided = Vec::new();
         let mut all_invalid = None;
-        for (index, (readout, shots)) in readouts.iter().zip(&shots).enumerate() {
+        for (index, (readout, shots)) in readouts.iter().zip(shots).enumerate() {
             let own_question = own_questions.next();
             let is_ahead = own_question.is_none();
             let Some(question) = own_question.or_else(|| game.measurements().into_iter().next())
@@ -295,7 +161,14 @@ impl Session {
                 outcome: name.clone(),
                 bitstring: Some(bits.clone()),
                 rejected: std::mem::take(&mut pending.rejected).saturating_add(rejected),
-                ..described(&reading, Measured::of(&backend, shots))
+                later_cut: *later_cut,
+                circuit: answer.is_worth_keeping.then(|| {
+                    let named = reading.bitstrings().map(|(bits, outcome)| {
+                        (bits.clone(), outcome.map(|own| question.outcomes[own].name.clone()))
+                    });
+                    self.record.evidence.keep(answer.ran(index), named.collect())
+                }),
+                ..described(&reading, Measured::of(backend, shots))
             };
             let text = pending.text_so_far();
             pending.outcomes.push(name.clone());
@@ -305,6 +178,7 @@ impl Session {
 
         // The results are saved before anything else can fail.
         self.record.measurements.extend(decided.iter().map(|own| own.measured.clone()));
+        self.keep_merges(&answer);
         pending.key = job_key();
         let text = pending.text_so_far();
         if game.turn() == Turn::Measure {

@@ -1,18 +1,28 @@
 //! Joins a game to a backend, and keeps its record.
 //!
-//! `moves` applies move text, `measure` asks the backend for the outcomes that the text lacks,
-//! `answers` reads them from its shots, and `agents` asks for a choice.
-//! `view` gives each side only what it may know, `inspect` gives the
-//! circuits and the odds, and `storage` opens and saves.
+//! | Module | Does |
+//! |---|---|
+//! | `moves`, `agents` | apply move text, and ask for a choice |
+//! | `measure`, `verify` | decide the outcomes that the text lacks, and test the merges |
+//! | `jobs`, `asking`, `answers` | make a job for those, send it, and read its shots |
+//! | `rehearsal` | foretells how many jobs there will be |
+//! | `view` | gives each side only what it may know |
+//! | `inspect`, `timeline` | give the circuits and the odds, now and move by move |
+//! | `storage` | opens and saves |
 
 mod agents;
 mod answers;
+mod asking;
 mod inspect;
+mod jobs;
 mod measure;
 mod moves;
+mod rehearsal;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod timeline;
+mod verify;
 mod view;
 
 use std::{
@@ -27,6 +37,9 @@ use ketboard_circuits::compile::Mode;
 use ketboard_games::{About, AnyGame, GameType, Options, Side, Status, Turn, agents::Agent};
 use ketboard_support::files::FileLock;
 pub use measure::{Decision, Event, unobserved};
+pub(crate) use rehearsal::Effort;
+use rehearsal::Rehearsal;
+pub(crate) use timeline::{Asked, PlayedMove};
 pub use view::View;
 
 use crate::{
@@ -74,6 +87,8 @@ pub struct Session {
     save_lock: Option<FileLock>,
     /// Where another thread finds the record, if it is saved nowhere.
     mirror: Option<Arc<Mutex<Record>>>,
+    /// For the quote of its first paid job.
+    rehearsal: Option<Rehearsal>,
 }
 
 impl Session {
@@ -113,6 +128,7 @@ impl Session {
             save_path: None,
             save_lock: None,
             mirror: None,
+            rehearsal: None,
         })
     }
 
@@ -125,12 +141,13 @@ impl Session {
             waiting: self.waiting.as_ref().map(|game| game.copy()),
             backends: BackendChain::default(),
             resumed_job: self.resumed_job.clone(),
-            borrowed_job: self.record.pending.as_ref().map(|pending| pending.key.clone()),
+            borrowed_job: self.record.waiting_job().cloned(),
             processes: Vec::new(),
             scope: None,
             save_path: None,
             save_lock: None,
             mirror: None,
+            rehearsal: None,
             ..*self
         }
     }
@@ -184,8 +201,7 @@ impl Session {
 
     /// The key of the job that waits, if it is ours to cancel.
     fn own_job(&self) -> Option<String> {
-        let key = self.record.pending.as_ref().map(|pending| pending.key.clone());
-        key.filter(|key| self.borrowed_job.as_ref() != Some(key))
+        self.record.waiting_job().cloned().filter(|key| self.borrowed_job.as_ref() != Some(key))
     }
 
     fn abandon_job(&mut self) {
@@ -201,9 +217,9 @@ impl Session {
         self.record.run.get_or_insert_with(job_key)
     }
 
-    /// Whether the move that waits may have been paid for before the game was opened.
+    /// Whether the job that waits may have been paid for before the game was opened.
     pub(crate) fn may_have_paid(&self) -> bool {
-        let key = self.record.pending.as_ref().map(|pending| &pending.key);
+        let key = self.record.waiting_job();
         key.is_some() && key == self.resumed_job.as_ref()
     }
 

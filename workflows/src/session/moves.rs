@@ -240,6 +240,8 @@ impl Session {
         self.record.moves.truncate(kept);
         self.movers.truncate(kept);
         self.record.measurements.retain(|measured| measured.number <= kept);
+        self.record.evidence.merges.retain(|merge| merge.number <= kept);
+        self.record.evidence.waiting = None;
         self.record.pending = None;
         self.record.forfeit = None;
         self.waiting = None;

@@ -10,9 +10,10 @@ use ketboard_support::{files, sync::locked, text::quote};
 use super::{Session, game_named};
 use crate::{
     backends::BackendChain,
-    error::{Result, refuse},
+    error::{Error, Result, refuse},
     outputs,
     record::Record,
+    request::Collecting,
 };
 
 impl Session {
@@ -56,10 +57,12 @@ impl Session {
             if record.measurements.is_empty() { measurements } else { record.measurements };
         session.record = Record { game, options, moves, measurements, pending, ..record };
         let is_elsewhere = session.record.backend.as_deref().is_some_and(|name| name != "sim");
-        session.lacks_backend = session.is_waiting() && is_elsewhere;
+        session.lacks_backend = session.record.waiting_job().is_some() && is_elsewhere;
         if session.record.run.is_some() {
-            session.resumed_job = session.record.pending.as_ref().map(|own| own.key.clone());
+            session.resumed_job = session.record.waiting_job().cloned();
         }
+        let shots = session.record.evidence.shots;
+        session.collect(Collecting { shots, verify: false }).map_err(Error::in_plain_words)?;
         Ok(session)
     }
 

@@ -33,6 +33,8 @@ pub enum ResumeKey<'a> {
         shots: usize,
         repeat: u16,
         calibrate: bool,
+        /// The names of the settings that add circuits, other than `calibrate`.
+        extras: &'a [&'a str],
         measuring: &'a Measuring,
     },
     Bank {
@@ -40,7 +42,7 @@ pub enum ResumeKey<'a> {
         options: &'a [(String, String)],
         backend: &'a str,
         games: usize,
-        circuits: usize,
+        circuits: Option<usize>,
         shots: usize,
         measuring: &'a Measuring,
     },
@@ -63,7 +65,7 @@ impl ResumeKey<'_> {
     /// For a comparison on several paid backends, the keys of the same on each of them alone.
     pub fn parts(&self) -> Vec<Self> {
         match *self {
-            Self::Compare { subject, backends, shots, repeat, calibrate, measuring }
+            Self::Compare { subject, backends, shots, repeat, calibrate, extras, measuring }
                 if backends.len() > 1 =>
             {
                 let alone = |backends| Self::Compare {
@@ -72,6 +74,7 @@ impl ResumeKey<'_> {
                     shots,
                     repeat,
                     calibrate,
+                    extras,
                     measuring,
                 };
                 backends.chunks(1).map(alone).collect()
@@ -100,7 +103,7 @@ impl ResumeKey<'_> {
                 shots.to_string(),
                 measuring_text(measuring),
             ]),
-            Self::Compare { subject, backends, shots, repeat, calibrate, measuring } => {
+            Self::Compare { subject, backends, shots, repeat, calibrate, extras, measuring } => {
                 let mut backends = backends.to_vec();
                 backends.sort_unstable();
                 tuple([
@@ -111,14 +114,15 @@ impl ResumeKey<'_> {
                     repeat.to_string(),
                     calibrate.to_string(),
                     measuring_text(measuring),
-                ])
+                ]) + &extras.join(",")
             }
             Self::Bank { game, options, backend, games, circuits, shots, measuring } => tuple([
                 quoted("bank"),
                 quoted(game),
                 options_text(options),
                 quoted(backend),
-                list([games, circuits, shots]),
+                // The default is written as it was in the first release.
+                list([games, circuits.unwrap_or(50), shots]),
                 measuring_text(measuring),
             ]),
             Self::CheckJob { backend } => tuple([quoted("check"), quoted(backend)]),
@@ -140,6 +144,10 @@ fn subject_text(subject: &Subject) -> String {
     let mut fringe = None;
     match subject {
         Subject::Position(own) | Subject::Trace(own) => position = own,
+        Subject::Game(own) => {
+            position = own;
+            next = Some("every move".to_owned());
+        }
         Subject::Move(own, text) => {
             position = own;
             next = Some(quoted(text));
@@ -251,6 +259,7 @@ mod tests {
             shots: 9,
             repeat: 2,
             calibrate: true,
+            extras: &[],
             measuring: &Measuring::default(),
         };
         let subject = r#"(Position { words: ["checkers", "c3^b4d4"], options: [("level", "2")], file: Some("a.pdn") }, Some("f6-e5"), false, None, None, None)"#;

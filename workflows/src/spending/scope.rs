@@ -121,6 +121,11 @@ pub struct Delivery<T> {
 }
 
 impl<T> Delivery<T> {
+    /// Something that is worked out from the results, to be confirmed in their place.
+    pub(crate) fn try_map<U>(self, change: impl FnOnce(T) -> Result<U>) -> Result<Delivery<U>> {
+        Ok(Delivery { results: change(self.results)?, scope: self.scope, failure: self.failure })
+    }
+
     /// Takes the results. After this, the same call takes new shots.
     ///
     /// If a part of them is missing, this returns the reason. The same call then buys only that part.

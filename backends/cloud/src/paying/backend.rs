@@ -358,6 +358,10 @@ impl Backend for PaidBackend {
         Ok(order::usage(&self.estimated))
     }
 
+    fn allowance(&mut self) -> Option<f64> {
+        self.remote(Duration::MAX).ok()?.allowance()
+    }
+
     fn approve(&mut self, jobs: &[Job], total: &Usage) -> Result<(), Error> {
         if self.terms.dry_run {
             return Ok(());

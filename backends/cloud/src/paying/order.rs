@@ -60,7 +60,7 @@ impl Order<'_> {
         let programs: String = job.programs.iter().map(Program::qasm).collect();
         let all = format!("{} {backend} {first} {} {programs}", job.key, job.shots);
         let derived = Uuid::new_v5(&Uuid::nil(), all.as_bytes()).to_string();
-        if job.wants_one && !self.journal.has_tag(&derived)? {
+        if !job.subject.is_empty() && !self.journal.has_tag(&derived)? {
             return Ok(derived);
         }
         Ok(Uuid::new_v4().to_string())
@@ -207,6 +207,13 @@ pub fn quote(
         rows.push(("note", note.into()));
     }
     rows.extend(job.warnings.iter().map(|warning| ("warning", warning.clone())));
+    if let Some(forecast) = &job.forecast {
+        rows.push(("whole game", forecast.summary()));
+        let over_limits = forecast.limit_warning(limits, used, |name| user.setting_name(name));
+        let allowance = remote.and_then(RemoteDevice::allowance);
+        let over_allowance = allowance.and_then(|seconds| forecast.allowance_warning(seconds));
+        rows.extend(over_limits.into_iter().chain(over_allowance).map(|own| ("warning", own)));
+    }
     rows.push(("limits", limits.describe(used)));
     rows
 }

@@ -60,6 +60,11 @@ pub(crate) trait RemoteDevice: Send {
         Price::default()
     }
 
+    /// The processor seconds that the account has left, if it has an allowance.
+    fn allowance(&self) -> Option<f64> {
+        None
+    }
+
     /// What to show before the first job: the plan, the queue, what is left of an allowance.
     fn quote_rows(&self) -> Vec<(&'static str, String)>;
 }

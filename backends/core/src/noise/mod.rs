@@ -1,8 +1,10 @@
 //! The noisy simulator. `docs/noise.md` gives the physics.
 //!
-//! `model` puts a device's errors between a circuit's operations. `density` then finds the exact
-//! noisy odds, or, where that would be slower, `trajectories` follows the errors shot by shot.
+//! `model` puts a device's errors between a circuit's operations, with the `coherent` ones.
+//! `density` then finds the exact noisy odds,
+//! or, where that would be slower, `trajectories` follows the errors shot by shot.
 
+mod coherent;
 mod density;
 mod model;
 mod trajectories;
@@ -22,8 +24,7 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::{
     Backend, BackendKind, Error, Job, NoiseOptions, Program, Progress, Shots,
-    noise_options::{Method, ReadoutError},
-    sim::simulate_one,
+    noise_options::Method, sim::simulate_one,
 };
 
 /// Density matrices up to this much work, about ten milliseconds, are not worth weighing up.
@@ -68,6 +69,7 @@ impl NoisySimulator {
             let batch = if job.wants_one { left.min(taken.iter().len() + 1) } else { left };
             taken.append(&self.batch(circuit, &noisy, batch, rng)?);
             if batch == left || taken.iter().any(|bits| program.is_valid(bits)) {
+                taken.source.noise = Some(self.options);
                 return Ok(taken);
             }
         }
@@ -166,16 +168,15 @@ pub fn odds(
         .transpose()
 }
 
-/// The exact chances of some bitstrings of a circuit that measures only at its end, with all the
-/// noise that we model for its device. There are none if they would take too long.
+/// The exact chances of some bitstrings of a circuit that measures only at its end, on its device.
+/// There are none if they would take too long.
 pub fn chances_of(
     wanted: &[Bits],
     circuit: &Circuit,
     device: &Device,
+    options: &NoiseOptions,
 ) -> Result<Option<BTreeMap<Bits, f64>>, Error> {
-    let options =
-        NoiseOptions { idle: true, readout: ReadoutError::Asymmetric, ..NoiseOptions::default() };
-    Density::of(&Noisy::new(circuit, device, &options, None)?, Following::Only(wanted))
+    Density::of(&Noisy::new(circuit, device, options, None)?, Following::Only(wanted))
         .filter(|density| density.work < MUCH_WORK)
         .map(|density| density.odds())
         .transpose()

@@ -5,6 +5,7 @@ use ketboard_circuits::{
 };
 use smallvec::SmallVec;
 
+use super::coherent::Drifts;
 use crate::{Error, NoiseOptions};
 
 /// One kind of error.
@@ -21,6 +22,8 @@ pub enum Source {
     Idle,
     /// Wrong readings.
     Readout,
+    /// Frequency errors and ZZ coupling.
+    Coherent,
 }
 
 pub enum Event {
@@ -74,6 +77,14 @@ pub struct Noisy {
     pub events: Vec<Event>,
 }
 
+/// When an instruction runs.
+struct Slot {
+    /// The time at which it ends, in nanoseconds. The whole circuit ends at 0.
+    end: f64,
+    /// How long each of its qubits then waits.
+    waits: SmallVec<[(usize, f64); 2]>,
+}
+
 struct Model<'a> {
     device: &'a Device,
     options: &'a NoiseOptions,
@@ -107,9 +118,18 @@ impl Noisy {
             final_measurements(narrow.instructions.iter().map(|instruction| &instruction.op));
         let mut events = Vec::new();
         let mut read = vec![false; narrow.qubits.len()];
-        for ((Instruction { op, .. }, is_final), waits) in
-            narrow.instructions.iter().zip(ending).zip(model.waits(&narrow))
-        {
+        let mut drifts = Drifts::new(device, &model.physical, options);
+        let mut timed =
+            Vec::from_iter(narrow.instructions.iter().zip(ending).zip(model.schedule(&narrow)));
+        let has_drift = !drifts.is_empty() && model.includes(Source::Coherent);
+        if has_drift {
+            // A coupling's phase must come between the right gates on both of its qubits.
+            timed.sort_by(|(_, a), (_, b)| a.end.total_cmp(&b.end));
+        }
+        for ((Instruction { op, .. }, is_final), Slot { end, waits }) in timed {
+            if has_drift && matches!(op, Op::Gate(_) | Op::Reset(_) | Op::If(_)) {
+                events.extend(drifts.until(end, &op.qubits()).into_iter().map(Event::Gate));
+            }
             // Nothing that happens to a qubit after its last measurement matters.
             if !matches!(op, Op::Delay(qubit, _) if read[*qubit]) {
                 model.add(op, is_final, &mut events);
@@ -134,7 +154,7 @@ impl Model<'_> {
             Source::TwoQubitGates | Source::OneQubitGates => self.options.gates,
             Source::Relaxation => self.options.relaxation,
             Source::Idle => self.options.idle,
-            Source::Readout => true,
+            Source::Readout | Source::Coherent => true,
         };
         switch && self.only.is_none_or(|only| only == source)
     }
@@ -169,22 +189,31 @@ impl Model<'_> {
         }
     }
 
-    /// For each instruction, how long each of its qubits then waits, with everything as late as
-    /// it can be. An `if` holds up every qubit, and its own gates take no time on this clock.
-    fn waits(&self, circuit: &Circuit) -> Vec<SmallVec<[(usize, f64); 2]>> {
-        let mut before_end = vec![0.0; circuit.qubits.len()];
-        let wait = |Instruction { op, .. }: &Instruction| {
+    /// Runs everything as late as it can. An `if` holds up every qubit, and its own gates take no
+    /// time on this clock.
+    fn schedule(&self, circuit: &Circuit) -> Vec<Slot> {
+        let mut next_start = vec![0.0_f64; circuit.qubits.len()];
+        let mut next_write = vec![0.0_f64; circuit.bits.len()];
+        let mut slots = Vec::new();
+        for Instruction { op, .. } in circuit.instructions.iter().rev() {
             let qubits =
-                if matches!(op, Op::If(_)) { (0..before_end.len()).collect() } else { op.qubits() };
-            let end = qubits.iter().map(|&qubit| before_end[qubit]).fold(0.0, f64::max);
-            let waits = qubits.into_iter().map(|qubit| {
-                (qubit, end - std::mem::replace(&mut before_end[qubit], end + self.length(op)))
-            });
-            waits.filter(|&(_, time)| time > 0.0).collect()
-        };
-        let mut waits: Vec<_> = circuit.instructions.iter().rev().map(wait).collect();
-        waits.reverse();
-        waits
+                if matches!(op, Op::If(_)) { (0..next_start.len()).collect() } else { op.qubits() };
+            let mut end = qubits.iter().map(|&qubit| next_start[qubit]).fold(0.0, f64::min);
+            if let Op::Measure { bit, .. } = *op {
+                end = end.min(next_write[bit]);
+                next_write[bit] = end;
+            }
+            let mut waits = SmallVec::new();
+            for qubit in qubits {
+                if next_start[qubit] > end {
+                    waits.push((qubit, next_start[qubit] - end));
+                }
+                next_start[qubit] = end - self.length(op);
+            }
+            slots.push(Slot { end, waits });
+        }
+        slots.reverse();
+        slots
     }
 
     fn add(&self, op: &Op, is_final: bool, events: &mut Vec<Event>) {

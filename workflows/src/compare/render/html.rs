@@ -13,11 +13,7 @@ use crate::{
         report::{BackendReport, ComparisonReport},
         study::Kind,
     },
-    report::{
-        page::{figure, page, styled_table, table},
-        plot,
-        statistics::share_interval,
-    },
+    report::page::{figure, page, styled_table, table},
 };
 
 /// Larger circuits are listed but not drawn.
@@ -25,6 +21,7 @@ const MOST_DRAWN: usize = 600;
 
 pub fn html(report: &ComparisonReport) -> String {
     let subject = &report.study.subject;
+    let is_mitigated = !report.study.mitigations.is_empty();
     let body = html! {
         h1 { (subject.title) }
         @if report.study.runs.iter().all(|run| run.origin == Origin::Simulated) {
@@ -33,20 +30,30 @@ pub fn html(report: &ComparisonReport) -> String {
         @for line in tables::findings(report) {
             p.finding { (line) }
         }
-        (overview(report))
-        (styled_table(Some("summary"), tables::summary(report)))
-        p.note {
-            (tables::READING)
-            @if subject.cases.len() > 1 {
-                " Each figure is the mean over " (subject.cases.len()) " circuits."
-            }
+        @if let Some((plot, detail)) = plots::overview(report) {
+            (figure(&plot.caption, detail, plot.svg))
         }
+        h3 { (tables::summary_caption(report)) }
+        (styled_table(Some("summary"), tables::summary(report)))
+        p.note { (tables::READING) }
         p.note { (tables::sources(report).join(" ")) }
+        @if let Some(rows) = tables::witnesses(report) {
+            h2 { "Is it entangled?" }
+            (table(rows))
+            p.note { (tables::WITNESS_READING) }
+        }
+        @if is_mitigated && !subject.kind.is_single() {
+            h2 { "Mitigation" }
+            (table(tables::mitigated_means(report)))
+        }
         @if subject.kind.is_single() {
             (boards(report))
             @for (index, case) in subject.cases.iter().enumerate() {
                 h2 { (case.title) }
                 (histograms(report, index))
+                @if is_mitigated {
+                    (table(tables::mitigated(report, index)))
+                }
                 (circuits(report, index))
             }
         } @else if subject.kind == Kind::Fringe {
@@ -61,42 +68,6 @@ pub fn html(report: &ComparisonReport) -> String {
         (provenance(report))
     };
     page(&subject.title, body)
-}
-
-/// One plot over all the circuits, unless each is shown by itself.
-fn overview(report: &ComparisonReport) -> Markup {
-    let plot = match report.study.subject.kind {
-        Kind::Fringe => figure(
-            "The fringe",
-            "the dotted curve is exact, and the solid ones are fits",
-            plots::fringe(report),
-        ),
-        Kind::Set => {
-            figure("Error against two-qubit gates", "with 95% intervals", plots::errors(report))
-        }
-        Kind::Trace => figure(
-            "Error move by move",
-            "the mean over the circuits of each position that has any",
-            plots::errors(report),
-        ),
-        Kind::Repeats => {
-            figure("Error in each repeat", "with 95% intervals", plots::errors(report))
-        }
-        Kind::Position | Kind::Program => return Markup::default(),
-    };
-    html! {
-        (plot)
-        p.legend {
-            @for (series, backend) in report.backends.iter().enumerate() {
-                span {
-                    (plot::document(14.0, 12.0, "", &plot::marker(series, 7.0, 6.0)))
-                    " " (backend.run.backend) " (" (backend.run.provenance()) ")"
-                }
-                // The line can break only here.
-                " "
-            }
-        }
-    }
 }
 
 /// The board if each circuit's outcomes have these `shares`.
@@ -135,41 +106,36 @@ fn boards(report: &ComparisonReport) -> Markup {
             (figure("Exact", "by the rules", exact))
             @for run in &report.study.runs {
                 @let measured = |index: usize| shares(&run.trials[index].tally(&cases[index]));
-                (figure(&run.backend, run.origin.words(), weighed_board(report, board, measured)))
+                (figure(&run.name(), run.origin.words(), weighed_board(report, board, measured)))
             }
         }
     }
 }
 
 fn histograms(report: &ComparisonReport, index: usize) -> Markup {
-    let case = &report.study.subject.cases[index];
-    let mut largest = case.odds().into_iter().fold(0.0, f64::max);
-    for run in &report.study.runs {
-        let trial = &run.trials[index];
-        for count in trial.tally(case) {
-            largest = largest.max(share_interval(count, trial.shots())[1]);
-        }
-    }
     html! {
         p.note {
             "Dashes mark the exact odds and whiskers 95% intervals. Bitstrings marked ✗ are "
             "invalid. Of many outcomes, the likeliest are shown."
         }
         div.row {
-            @for (series, backend) in report.backends.iter().enumerate() {
+            @for (backend, plot) in report.backends.iter().zip(plots::histograms(report, index)) {
                 @let distance = tables::estimate(Some(&backend.circuits[index].figures.tvd));
-                @let plot = plots::histogram(case, &backend.run.trials[index], series, largest);
-                (figure(&backend.run.backend, &format!("raw {distance}"), plot))
+                (figure(&backend.run.name(), &format!("raw {distance}"), plot))
             }
         }
     }
 }
 
-fn diagram(circuit: &Circuit) -> Markup {
+/// Nothing, if the circuit is too long.
+pub fn diagram(circuit: &Circuit) -> Markup {
+    if circuit.ops().count() > MOST_DRAWN {
+        return Markup::default();
+    }
     let mut untitled = circuit.clone();
     untitled.title.clear();
     match draw::svg([&untitled], 1030) {
-        Ok(svg) => PreEscaped(svg),
+        Ok(svg) => html! { figure { (PreEscaped(svg)) } },
         Err(invalid) => html! { "It cannot be drawn: " (invalid) },
     }
 }
@@ -190,9 +156,7 @@ fn circuit_on(backend: &BackendReport, series: usize, index: usize) -> Markup {
     let device = backend.run.device.as_ref().filter(|device| device.fits(&own.circuit));
     html! {
         h3 { (tables::size(backend, index)) }
-        @if own.circuit.ops().count() <= MOST_DRAWN {
-            figure { (diagram(&own.circuit)) }
-        }
+        (diagram(&own.circuit))
         @if let Some(device) = device {
             div.row {
                 @let caption = format!("Its place on {}", device.name);
@@ -219,7 +183,7 @@ fn provenance(report: &ComparisonReport) -> Markup {
         };
         let started = run.jobs.first().map_or("-", |job| &job.started);
         let ids: Vec<&str> = run.jobs.iter().map(|job| job.id.as_deref().unwrap_or("-")).collect();
-        vec![run.backend.clone(), calibration, started.to_owned(), ids.join(" ")]
+        vec![run.name(), calibration, started.to_owned(), ids.join(" ")]
     });
     let devices = study.runs.iter().flat_map(|run| &run.device);
     let mut sources: Vec<String> =

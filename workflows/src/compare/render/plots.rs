@@ -8,10 +8,10 @@ use crate::{
     compare::{
         fits::Expected,
         report::{ComparisonReport, PointReport},
-        study::{Case, Kind, Trial},
+        study::{BackendRun, Case, Kind, Trial},
     },
     report::{
-        plot::{self, GREY, INK, INVALID, Plot, Svg, colour, label},
+        plot::{self, Captioned, GREY, INK, INVALID, Plot, Svg, colour, label},
         statistics::share_interval,
     },
 };
@@ -73,6 +73,65 @@ pub fn histogram(case: &Case, trial: &Trial, series: usize, largest: f64) -> Svg
     plot.finish("A histogram of the shots")
 }
 
+/// The top of a histogram that shows these trials of a case.
+pub fn histogram_top<'a>(case: &Case, trials: impl IntoIterator<Item = &'a Trial>) -> f64 {
+    let mut largest = case.odds().into_iter().fold(0.0, f64::max);
+    for trial in trials {
+        for count in trial.tally(case) {
+            largest = largest.max(share_interval(count, trial.shots())[1]);
+        }
+    }
+    largest
+}
+
+/// One for each backend, on one scale.
+pub fn histograms(report: &ComparisonReport, index: usize) -> Vec<Svg> {
+    let case = &report.study.subject.cases[index];
+    let trials = || report.study.runs.iter().map(|run| &run.trials[index]);
+    let top = histogram_top(case, trials());
+    trials().enumerate().map(|(series, trial)| histogram(case, trial, series, top)).collect()
+}
+
+/// One plot over all the circuits and a note on it, unless each circuit is shown by itself.
+pub fn overview(report: &ComparisonReport) -> Option<(Captioned, &'static str)> {
+    let kind = report.study.subject.kind;
+    let (caption, detail) = match kind {
+        Kind::Fringe => ("The fringe", "the dotted curve is exact, and the solid ones are fits"),
+        Kind::Set => ("Error against two-qubit gates", "each position's mean, with 95% intervals"),
+        Kind::Trace => {
+            ("Error move by move", "the mean over the circuits of each position that has any")
+        }
+        Kind::Repeats => ("Error in each repeat", "the mean over its circuits, with 95% intervals"),
+        Kind::Position | Kind::Program => return None,
+    };
+    let plot = if kind == Kind::Fringe { fringe(report) } else { errors(report) };
+    let name = |run: &BackendRun| format!("{} ({})", run.name(), run.provenance());
+    let svg = plot::with_key(plot, caption, &Vec::from_iter(report.study.runs.iter().map(name)));
+    Some((Captioned { caption: caption.to_owned(), svg }, detail))
+}
+
+/// Every plot, in rows. Each caption says where its shots come from, since it may be shown alone.
+pub fn all(report: &ComparisonReport) -> Vec<Vec<Captioned>> {
+    if let Some((plot, _)) = overview(report) {
+        return vec![vec![plot]];
+    }
+    let mut rows = Vec::new();
+    for (index, case) in report.study.subject.cases.iter().enumerate() {
+        let plots = report.backends.iter().zip(histograms(report, index));
+        for (series, (backend, svg)) in plots.enumerate() {
+            let source = format!("{} ({})", backend.run.name(), backend.run.provenance());
+            let mut row = vec![Captioned { caption: format!("{source}: {}", case.title), svg }];
+            let own = &backend.circuits[index];
+            if !own.budget.is_empty() {
+                let svg = budget(&own.budget, own.figures.tvd.value, series);
+                row.push(Captioned { caption: format!("Error budget of {source}"), svg });
+            }
+            rows.push(row);
+        }
+    }
+    rows
+}
+
 /// A bar for each source of error, and one for what the shots showed.
 pub fn budget(lines: &[Expected], measured: f64, series: usize) -> Svg {
     let named = lines.iter().map(|line| {
@@ -95,7 +154,7 @@ pub fn budget(lines: &[Expected], measured: f64, series: usize) -> Svg {
 }
 
 /// The raw distance against two-qubit gates for a set, or else against moves or repeats.
-pub fn errors(report: &ComparisonReport) -> Svg {
+fn errors(report: &ComparisonReport) -> Svg {
     let kind = report.study.subject.kind;
     let in_order = kind != Kind::Set;
     let points = || report.backends.iter().flat_map(|backend| &backend.points);
@@ -139,7 +198,7 @@ pub fn errors(report: &ComparisonReport) -> Svg {
     plot.finish("The raw distance from the exact odds")
 }
 
-pub fn fringe(report: &ComparisonReport) -> Svg {
+fn fringe(report: &ComparisonReport) -> Svg {
     let subject = &report.study.subject;
     let mut plot =
         Plot::new(WIDE, 42.0, [-0.05, TAU], 1.0, "share of shots in which the piece arrives");

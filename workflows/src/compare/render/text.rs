@@ -6,7 +6,10 @@ use ketboard_support::{
 };
 
 use super::tables;
-use crate::compare::{report::ComparisonReport, study::Kind};
+use crate::compare::{
+    report::ComparisonReport,
+    study::{Case, Kind},
+};
 
 const MOST_OUTCOMES: usize = 16;
 
@@ -30,7 +33,7 @@ fn outcomes(report: &ComparisonReport, index: usize) -> String {
         };
         rows.push(line(name, "exact", exact));
         rows.extend(tallies.iter().map(|(run, tally)| {
-            line("", &run.backend, tally[category] as f64 / run.trials[index].shots() as f64)
+            line("", &run.name(), tally[category] as f64 / run.trials[index].shots() as f64)
         }));
     }
     let mut text = format!("{}\n{}", plain(&case.title), aligned("<<><", rows));
@@ -73,7 +76,7 @@ fn points(report: &ComparisonReport) -> String {
             let label = if place == 0 { point.label.clone() } else { String::new() };
             rows.push(vec![
                 label,
-                backend.run.backend.clone(),
+                backend.run.name(),
                 format!("{:.1}", own.two_qubit_gates).replace(".0", ""),
                 figure,
                 bar(length, 30),
@@ -81,6 +84,21 @@ fn points(report: &ComparisonReport) -> String {
         }
     }
     aligned("<<>><", rows)
+}
+
+fn mitigated(report: &ComparisonReport) -> Vec<String> {
+    let subject = &report.study.subject;
+    if !subject.kind.is_single() {
+        return vec![aligned("<>>>>>", tables::mitigated_means(report))];
+    }
+    let table = |(index, case): (usize, &Case)| {
+        format!(
+            "{}, mitigated\n{}",
+            plain(&case.title),
+            aligned("<<>>>>>>", tables::mitigated(report, index))
+        )
+    };
+    subject.cases.iter().enumerate().map(table).collect()
 }
 
 pub fn text(report: &ComparisonReport, width: usize) -> String {
@@ -93,9 +111,20 @@ pub fn text(report: &ComparisonReport, width: usize) -> String {
     }
     // Raw figures come first, and the others in a table of their own.
     let summary = tables::summary(report);
+    parts.push(tables::summary_caption(report) + ":");
     parts.push(aligned("<<>>>>", summary.iter().map(|row| row[..6].to_vec()).collect()));
     parts
         .push(aligned("<>>>", summary.iter().map(|row| [&row[..1], &row[6..]].concat()).collect()));
+    if !report.study.mitigations.is_empty() {
+        parts.extend(mitigated(report));
+    }
+    if let Some(rows) = tables::witnesses(report) {
+        parts.push(
+            aligned("<<>>>>", rows)
+                + &textwrap::fill(tables::WITNESS_READING, width.clamp(40, 100))
+                + "\n",
+        );
+    }
     if !report.pairs.is_empty() {
         parts.push(aligned("<<>>><", tables::pairs(report)));
     }

@@ -54,7 +54,7 @@ impl Experiment {
     }
 
     /// Its one job, compiled for a backend's device.
-    fn job(&self, key: &str, device: Option<Arc<Device>>, seed: u64) -> Result<Job> {
+    pub(crate) fn job(&self, key: &str, device: Option<Arc<Device>>, seed: u64) -> Result<Job> {
         let circuits = self.setup.protocol.circuits(self.settings);
         let compiler = Compiler::default().for_device(device.as_ref());
         let program = |circuit: &Circuit| {

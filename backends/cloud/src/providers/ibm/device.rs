@@ -49,28 +49,37 @@ struct InstanceUsage {
 }
 
 impl InstanceUsage {
+    fn seconds(&self) -> Option<[f64; 2]> {
+        let limits = [&self.usage_limit_seconds, &self.usage_allocation_seconds];
+        left_of(limits, &self.usage_consumed_seconds)
+    }
+
     fn allowance(&self) -> Option<String> {
         if *self.usage_limit_reached {
             return Some("none left. Warning: the usage limit is reached, so the job may wait until there is more".into());
         }
-        let seconds = [&self.usage_limit_seconds, &self.usage_allocation_seconds];
-        let units = [&self.usage_limit_ru, &self.usage_allocation_ru];
-        let parts = [
-            left_of(seconds, &self.usage_consumed_seconds, "s"),
-            left_of(units, &self.usage_consumed_ru, "resource units"),
-        ];
+        let units =
+            left_of([&self.usage_limit_ru, &self.usage_allocation_ru], &self.usage_consumed_ru);
+        let parts = [(self.seconds(), "s"), (units, "resource units")].map(|(amounts, unit)| {
+            amounts
+                .map(|[left, limit]| format!("{} of {} {unit} left", rounded(left), rounded(limit)))
+        });
         parts.into_iter().flatten().reduce(|first, second| format!("{first}; {second}"))
     }
 }
 
-/// What is left of the first of the `limits` that is set. One that is not may be 0.
-fn left_of(limits: [&Amount; 2], consumed: &Amount, unit: &str) -> Option<String> {
+/// What is left of the first of the `limits` that is set, and that limit. One that is not set may be 0.
+fn left_of(limits: [&Amount; 2], consumed: &Amount) -> Option<[f64; 2]> {
     let limit = limits.into_iter().filter_map(Amount::get).find(|&limit| limit > 0.0)?;
     let left = (limit - consumed.get().unwrap_or(0.0)).max(0.0);
-    Some(format!("{} of {} {unit} left", rounded(left), rounded(limit)))
+    Some([left, limit])
 }
 
 impl IbmDevice {
+    fn usage(&self) -> InstanceUsage {
+        self.ibm.try_get(&self.crn, &["instances", "usage"]).unwrap_or_default()
+    }
+
     /// The device on the best instance that has it.
     pub fn find(ibm: Arc<Ibm>, name: &CloudBackendName) -> ProviderResult<Self> {
         if name.setting("program") == "executor"
@@ -224,9 +233,13 @@ impl RemoteDevice for IbmDevice {
         Price { seconds: Some(self.seconds(job)), cost: None }
     }
 
+    fn allowance(&self) -> Option<f64> {
+        let usage = self.usage();
+        if *usage.usage_limit_reached { Some(0.0) } else { usage.seconds().map(|[left, _]| left) }
+    }
+
     fn quote_rows(&self) -> Vec<(&'static str, String)> {
-        let usage: InstanceUsage =
-            self.ibm.try_get(&self.crn, &["instances", "usage"]).unwrap_or_default();
+        let usage = self.usage();
         let plan = self.ibm.plan(&self.crn).or(usage.plan_id.as_deref().map(quote));
         let mut rows = vec![("plan", plan.unwrap_or("unknown".into()))];
         rows.extend(self.listing.quote_rows());

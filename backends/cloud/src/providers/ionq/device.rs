@@ -262,10 +262,11 @@ impl RemoteDevice for IonqDevice {
             let unit = estimate.estimated_unit.as_deref().or(estimate.cost_unit.as_deref());
             Some((cost, currency(unit)))
         };
-        let quotes =
-            job.programs.iter().map(|program| quote(program.circuit())).collect::<Option<Vec<_>>>();
-        let cost = quotes
-            .and_then(|all| all.into_iter().reduce(|(sum, unit), (next, _)| (sum + next, unit)));
+        let mut cost: Option<(f64, String)> = None;
+        for copies in job.programs.chunk_by(|a, b| a.qasm() == b.qasm()) {
+            let Some((each, unit)) = quote(copies[0].circuit()) else { return Price::default() };
+            cost.get_or_insert((0.0, unit)).0 += each * copies.len() as f64;
+        }
         Price { seconds: None, cost }
     }
 
