@@ -43,7 +43,15 @@ def main() -> None:
             for seed in (1, 10**7)
         ]
         seconds = (time.process_time() - start) / 2
-        ours, cost = timed_run(program, "--backend", "noisy:ibm_fez", "--shots", SHOTS, "--seed", 1)
+        ours, cost = timed_run(
+            program,
+            "--backend",
+            "noisy:ibm_fez,readout=symmetric,idle=off",
+            "--shots",
+            SHOTS,
+            "--seed",
+            1,
+        )
         apart, floor = distance(shares(ours["counts"]), theirs[0]), distance(*theirs)
         gates = circuit.count_ops()["cz"]
         print(f"{width:6} {gates:3} {apart:13.4f} {floor:8.4f} {cost.cpu:11.3f} {seconds:6.2f}")

@@ -240,7 +240,12 @@ class Game:
         return Circuit(**json.loads(self._session.circuit(mode, _text(device))))
 
     def circuits(
-        self, move: str | None = None, *, mode: Mode | None = None, device: Path | None = None, tolerance: float | None = None
+        self,
+        move: str | None = None,
+        *,
+        mode: Mode | None = None,
+        device: Path | None = None,
+        tolerance: float | None = None,
     ) -> list[Readout]:
         """A circuit for each independent part of the position, or of a move's first measurement."""
         found = self._session.circuits(move, mode, _text(device), tolerance)

@@ -8,10 +8,6 @@ fn cells(words: &str) -> Vec<Value> {
     json(&format!("experiment checkers {words}"))["cells"].as_array().unwrap().clone()
 }
 
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
-
 #[test]
 fn a_sweep_has_a_cell_for_each_combination_but_a_fen_keeps_its_commas() {
     let swept = cells("-o size=5..6,8 -o level=0,3 --games 3");

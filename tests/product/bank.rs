@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::common::*;
+use crate::{common::*, http::Server};
 
 const CAPTURE: &str = "play checkers c3^b4d4 f6-e5 d4xf6 --black human";
 
@@ -13,27 +13,86 @@ fn left(folder: &Folder) -> u64 {
 }
 
 #[test]
-fn slow_a_bank_covers_what_it_reports_and_uses_only_the_shots_that_it_must() {
+fn slow_a_default_bank_finishes_its_games_and_uses_only_the_shots_that_it_must() {
     let folder = Folder::new();
-    let filled = folder.json("bank fill checkers --backend noisy:ibm_fez --circuits 20 --seed 1");
-    let mut banked = 0.0;
-    let mut all = 0.0;
-    let mut used = 0;
-    for seed in 0..25 {
+    let filled = folder.json("bank fill checkers --backend noisy:ibm_fez --seed 1");
+    assert!(number(&filled["whole_games"]) >= 0.95, "{filled}");
+    let mut measurements = Vec::new();
+    let mut finished = 0;
+    for seed in 0..40 {
         let words = format!(
             "play checkers --white random --black random --seed {seed} --backend bank:noisy:ibm_fez --fallback sim"
         );
-        for measured in folder.json(&words)["measurements"].as_array().unwrap() {
-            all += 1.0;
-            if measured["backend"] == "bank:noisy:ibm_fez" {
-                banked += 1.0;
-                used += 1 + measured["rejected"].as_u64().unwrap();
-                assert_eq!(measured["origin"], "simulated");
-            }
-        }
+        let own = folder.json(&words)["measurements"].as_array().unwrap().clone();
+        finished += usize::from(own.iter().all(|measured| measured["backend"] != "sim"));
+        measurements.extend(own.into_iter().filter(|measured| measured["backend"] != "sim"));
     }
-    assert!((banked / all - filled["coverage"].as_f64().unwrap()).abs() < 0.1, "{banked} of {all}");
-    assert_eq!(left(&folder), filled["left"].as_u64().unwrap() - used);
+    assert!(
+        finished >= 36 && measurements.iter().all(|measured| measured["origin"] == "simulated")
+    );
+    let later =
+        Vec::from_iter(measurements.iter().filter(|measured| measured["later_cut"] == true));
+    let own_share = 1.0 - later.len() as f64 / measurements.len() as f64;
+    assert!((own_share - number(&filled["own_circuits"])).abs() < 0.06, "{own_share}");
+    assert!(later.iter().all(|measured| measured["moves_run"] == json!([])));
+    let used: f64 = measurements.iter().map(|measured| 1.0 + number(&measured["rejected"])).sum();
+    assert_eq!(left(&folder), filled["left"].as_u64().unwrap() - used as u64);
+}
+
+#[test]
+fn slow_a_later_cut_is_named_and_has_the_measurements_own_odds() {
+    let folder = Folder::new();
+    folder.text("bank fill checkers -o level=1 --backend sim --circuits 4 --shots 4000 --seed 1");
+    // The likeliest square is the second of three, and the steps make the history rare.
+    let play =
+        "play checkers c3^b4d4 h6-g5 b4^a5c5 b6xd4 --black human -o level=1 --backend bank:sim";
+    let said = folder.text(&format!("{play} --shots 3000 --save game.json"));
+    assert!(said.contains("a later cut with the same odds"), "{said}");
+    let measured = &folder.json("review game.json")["measurements"][0];
+    for (outcome, chance) in chances(&measured["odds"]) {
+        assert!((number(&measured["measured"][&outcome]) - chance).abs() < 0.03, "{measured}");
+    }
+}
+
+#[test]
+fn a_bank_is_filled_for_a_position_or_for_the_scenarios() {
+    let folder = Folder::new();
+    let position = "checkers c3^b4d4 f6-e5";
+    folder.text(&format!("bank fill {position} --backend noisy:iqm_garnet --games 10 --shots 100"));
+    let bank = "--backend bank:noisy:iqm_garnet";
+    assert_eq!(
+        folder.json(&format!("compare {position} {bank} --shots 900"))["backends"][0]["shots"],
+        900
+    );
+    folder.text("bank fill --scenarios --backend noisy:iqm_garnet");
+    for game in [
+        "checkers c3^b4d4 f6-e5 d4xf6",
+        "checkers -o fen=W:Wc3,e1,g3:Ba5,h8 c3^b4d4 a5xc3 e1-d2 c3xe1",
+    ] {
+        let measured =
+            &folder.json(&format!("play {game} --black human {bank}"))["measurements"][0];
+        assert!(
+            measured["backend"] == "bank:noisy:iqm_garnet" && measured["later_cut"].is_null(),
+            "{game}"
+        );
+    }
+    folder.refuses(&format!("play checkers {bank} --verify"), "a bank has no shots of merges");
+    folder.refuses("bank fill --lesson merge --backend sim", "has no experiment");
+}
+
+#[test]
+fn a_bank_is_filled_for_a_lesson() {
+    let folder = Folder::new();
+    folder.text("bank fill --lesson bell-test --backend noisy:ibm_fez --games 2");
+    let server = Server::start(&folder.path("home"), "--backend bank:noisy:ibm_fez");
+    let before = left(&folder);
+    let mut client = server.client();
+    let mut task = client
+        .ask("lessons/bell-test/1/3/run", json!({"backend": "bank:noisy:ibm_fez", "controls": {}}));
+    while task["result"].is_null() {
+        task = client.ask(&format!("tasks/{}", task["id"].as_str().unwrap()), Value::Null);
+    }
+    assert!(task["result"]["backend"] == "bank:noisy:ibm_fez" && left(&folder) < before);
 }
 
 #[test]

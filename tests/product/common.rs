@@ -112,6 +112,15 @@ pub fn strings(list: &Value) -> Vec<String> {
     serde_json::from_value(list.clone()).unwrap()
 }
 
+#[track_caller]
+pub fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}
+
+pub fn covers(interval: &Value, truth: f64) -> bool {
+    (number(&interval[0])..=number(&interval[1])).contains(&truth)
+}
+
 pub fn chances(map: &Value) -> BTreeMap<String, f64> {
     serde_json::from_value(map.clone()).unwrap()
 }
@@ -171,7 +180,7 @@ pub fn assert_gives_its_odds(readout: &Readout, context: &str) {
     assert_close(&decoded, &odds, &format!("{context}\n{}", program.qasm()));
 }
 
-fn number(text: &str) -> Option<f64> {
+fn fraction(text: &str) -> Option<f64> {
     let (top, bottom) = text.split_once('/').unwrap_or((text, "1"));
     Some(top.parse::<f64>().ok()? / bottom.parse::<f64>().ok()?)
 }
@@ -190,8 +199,9 @@ pub fn assert_facts(shown: &Value, facts: &str, context: &str) {
             None => "0".into(),
         };
         let tolerance = if want.contains('.') { 5.1e-5 } else { 1e-9 };
-        let agrees =
-            number(&got).zip(number(want)).map_or(got == want, |(a, b)| (a - b).abs() < tolerance);
+        let agrees = fraction(&got)
+            .zip(fraction(want))
+            .map_or(got == want, |(a, b)| (a - b).abs() < tolerance);
         assert!(agrees, "{context}: {name} is {got}, not {want}");
     }
 }

@@ -7,16 +7,8 @@ use crate::common::*;
 const UNEVEN: &str = "checkers -o fen=W:Wc1:BKh8 c1^b2d2 h8-g7 d2^c3e3 g7-h8 b2-a3 h8-g7 a3c3^b4";
 
 /// Perfect gates, and readout that is far worse for a 1 than for a 0.
-const MISREADER: &str = r#"{"format": 1, "name": "misreader", "date": "today", "gates": ["r", "cz"], "qubit_count": 4,
+pub const MISREADER: &str = r#"{"format": 1, "name": "misreader", "date": "today", "gates": ["r", "cz"], "qubit_count": 4,
     "all_to_all": true, "every_qubit": {"misread_0": 0.02, "misread_1": 0.2}}"#;
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
-
-fn covers(interval: &Value, truth: f64) -> bool {
-    (number(&interval[0])..=number(&interval[1])).contains(&truth)
-}
 
 #[test]
 fn the_figures_of_known_counts_are_those_worked_by_hand() {
@@ -262,7 +254,7 @@ fn a_comparison_that_cannot_work_is_refused_before_it_runs() {
         ("checkers c3^b4d4 --out no/such.html", "folder does not exist"),
         ("--qasm p.qasm --out p.qasm", "already an input"),
         ("checkers c3^b4d4 --backend noisy:set.json,idle=on --out set.json", "already an input"),
-        ("checkers c3^b4d4 --out a.pdf", "writes .html, .csv or .json"),
+        ("checkers c3^b4d4 --out a.pdf", "writes .html, .csv, .json or .svg"),
         ("checkers c3^b4d4 --counts set.json --repeat 2", "--repeat"),
         ("--positions set.json", "position 1: cannot play c3-c4"),
     ] {
@@ -399,4 +391,101 @@ fn the_raw_distance_is_at_least_the_invalid_share() {
         Folder::new().write("a", counts).json("compare checkers c3^b4d4 --counts a --seed 1");
     let backend = &report["backends"][0];
     assert_eq!(backend["tvd_interval"][0], backend["invalid_interval"][0]);
+}
+
+#[test]
+fn each_figure_stands_beside_what_pure_noise_would_score() {
+    let ruined =
+        "compare checkers c3^b4d4 b6-a5 g3-h4 a5xc3 --backend noisy:iqm_garnet,scale=8 --seed 1";
+    let compact = format!("{ruined} --mode compact");
+    let blind = &json(&compact)["backends"][0];
+    assert!(number(&blind["pure_noise"]["hellinger_fidelity"]) > 1.0 - 1e-12);
+    assert!(blind["tells_from_noise"] == false && text(&compact).contains("pure noise would pass"));
+    // Two of the eight bitstrings are valid.
+    let seeing = &json(ruined)["backends"][0];
+    assert!((number(&seeing["pure_noise"]["tvd"]) - 0.75).abs() < 1e-12);
+    assert!(seeing["tells_from_noise"] == true && !text(ruined).contains("pure noise would pass"));
+}
+
+#[test]
+fn a_failed_merge_is_told_from_a_lost_piece() {
+    let folder = Folder::new();
+    for position in ["checkers c3^b4d4 h6-g5 b4d4^c5", "split-chess b1^a3c3 h7h6 a3c3^b5"] {
+        let sent = &json(&format!("circuit {position}"))["circuits"][0];
+        let arrived = sent["outcomes"].as_object().unwrap().keys().next().unwrap();
+        let stayed: String = arrived.chars().rev().collect();
+        folder.write("a.json", json!({arrived: 80, stayed: 10, "00": 10}).to_string());
+        let report = &folder.json(&format!("compare {position} --counts a.json"))["backends"][0];
+        assert_facts(report, "invalid=1/10 tvd=2/10 tvd_filtered=1/9", position);
+    }
+}
+
+#[test]
+fn a_visibility_is_not_clipped_and_its_interval_covers_the_truth() {
+    let backends = "--backend noisy:ibm_fez ".repeat(60);
+    let report = json(&format!("compare --fringe 6 {backends} --shots 1000 --seed 1"));
+    let long = json("compare --fringe 6 --backend noisy:ibm_fez --shots 1000000 --seed 2");
+    let truth = number(&long["backends"][0]["fringe"]["visibility"]["value"]);
+    let fits = Vec::from_iter(
+        report["backends"].as_array().unwrap().iter().map(|own| &own["fringe"]["visibility"]),
+    );
+    assert!(
+        fits.iter().all(|fit| fit["value"] != 1.0)
+            && fits.iter().any(|fit| number(&fit["value"]) > 1.0)
+    );
+    assert!(fits.iter().filter(|fit| covers(&fit["interval"], truth)).count() >= 53);
+}
+
+#[test]
+fn comparisons_of_different_days_join_and_take_a_model_afterwards() {
+    let folder = Folder::new();
+    for (name, seed) in [("a.json", 1), ("b.json", 2)] {
+        folder.text(&format!("compare {UNEVEN} --backend noisy:iqm_garnet,scale=3 --shots 20000 --seed {seed} --save {name}"));
+    }
+    let mut earlier: Value = serde_json::from_str(&folder.read("a.json")).unwrap();
+    earlier["runs"][0]["jobs"][0]["finished"] = json!("2026-01-02T03:04:05Z");
+    folder.write("a.json", earlier.to_string());
+    let report = folder
+        .json("compare --load a.json b.json --with-model --mitigate readout --save both.json");
+    assert_eq!(report["pairs"][0]["backends"][0], "noisy:iqm_garnet,scale=3 (2026-01-02)");
+    assert_eq!(report["backends"].as_array().unwrap().len(), 4);
+    for own in [&report["backends"][0], &report["backends"][1]] {
+        assert!((number(&own["noise_scale"]["value"]) - 3.0).abs() < 0.2, "{}", own["noise_scale"]);
+        assert_eq!(own["circuits"][0]["mitigated_tvd"]["readout"], own["tvd_corrected"]);
+    }
+    assert_eq!(folder.json("compare --load both.json --with-model"), report);
+    folder.refuses("compare --load a.json both.json", "already in another file");
+    folder.refuses("compare --load a.json --mitigate zne", "no folded circuits");
+    folder.text("compare checkers c3^b4d4 --save other.json");
+    folder.refuses("compare --load a.json other.json", "other.json: it compares other circuits");
+}
+
+#[test]
+fn a_report_exports_each_plot_and_its_counts() {
+    let folder = Folder::new();
+    let report = folder.json("compare checkers c3^b4d4 --shots 500 --export figures --out all.svg");
+    let names = folder
+        .path("figures")
+        .read_dir()
+        .unwrap()
+        .map(|own| own.unwrap().file_name().into_string().unwrap());
+    let plots = Vec::from_iter(names.filter(|name| name.ends_with(".svg")));
+    assert_eq!(plots.len(), 3, "two histograms and an error budget");
+    for name in plots.iter().map(|name| format!("figures/{name}")).chain(["all.svg".into()]) {
+        assert!(
+            folder.read(&name).starts_with("<svg") && folder.read(&name).contains("(simulated)")
+        );
+    }
+    let count = &report["backends"][1]["circuits"][0]["counts"]["01"];
+    let counts = folder.read("figures/counts.csv");
+    assert!(
+        counts
+            .lines()
+            .any(|row| row.starts_with("noisy:") && row.ends_with(&format!(",01,b4,{count}")))
+    );
+    folder.refuses(
+        "compare checkers c3^b4d4 --counts figures/counts.csv --export figures",
+        "already an input",
+    );
+    folder.refuses("compare checkers c3^b4d4 --export all.svg", "needs a folder");
 }

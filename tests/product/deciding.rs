@@ -9,14 +9,14 @@ use std::{
 };
 
 use ketboard::{
-    Backend, BackendError, Circuit, Device, Job, Mode, Progress, Readout, Session, Status, Terms,
+    Circuit, Device, Mode, Readout, Session, Status, Terms,
     gates::{Applied, Instruction, Kind, Op},
     open_backend,
-    sim::{Simulator, odds},
+    sim::odds,
 };
 use serde_json::{Value, json};
 
-use crate::common::*;
+use crate::{common::*, stand_ins::Queued};
 
 fn split_chess(moves: &str) -> Line {
     Line::of("split-chess").then(moves)
@@ -188,20 +188,6 @@ fn slow_a_merge_that_runs_changes_its_result_with_the_phase_that_arrives() {
         }
     }
     assert!(checked >= 20, "{checked}");
-}
-
-/// `sim`, as if it had a queue. It counts its jobs.
-struct Queued(Arc<AtomicUsize>);
-
-impl Backend for Queued {
-    fn name(&self) -> &str {
-        "queued"
-    }
-
-    fn advance(&mut self, job: &Job) -> Result<Progress, BackendError> {
-        self.0.fetch_add(1, Ordering::SeqCst);
-        Simulator.advance(job)
-    }
 }
 
 #[test]

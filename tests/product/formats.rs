@@ -50,6 +50,31 @@ fn a_comparison_opens() {
 }
 
 #[test]
+fn what_was_stored_of_a_noisy_simulator_keeps_its_model() {
+    let mut run = parsed(&stored("run.json"));
+    run["plan"]["backend"] = json!("noisy:ibm_fez,scale=2");
+    let report =
+        Folder::new().write("run.json", run.to_string()).json("experiment --load run.json");
+    assert_eq!(report["outcomes"], "noisy:ibm_fez,readout=symmetric,idle=off,scale=2");
+    assert_eq!(report["cells"][0]["mean_measurements"], Value::Null);
+
+    // The first release stored no `model`, and held a device against Aer's.
+    let folder = Folder::new();
+    let aer = "noisy:iqm_garnet,readout=symmetric,idle=off";
+    let first = folder.json(&format!("compare checkers c3^b4d4 --backend {aer} --save s.json"));
+    let mut study = parsed(&folder.read("s.json"));
+    study["runs"][0].as_object_mut().unwrap().remove("model");
+    study["runs"][0]["noise"] = Value::Null;
+    let again = folder.write("s.json", study.to_string()).json("compare --load s.json");
+    let budget = "/backends/0/circuits/0/budget";
+    assert_eq!(again.pointer(budget), first.pointer(budget));
+    assert_ne!(
+        json("compare checkers c3^b4d4 --backend noisy:iqm_garnet").pointer(budget),
+        first.pointer(budget)
+    );
+}
+
+#[test]
 fn a_device_opens() {
     let shown = folder_with("device.json").json("devices device.json");
     for (field, value) in parsed(&stored("device.json")).as_object().unwrap() {

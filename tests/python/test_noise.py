@@ -10,6 +10,7 @@ from qiskit_aer import AerSimulator
 from qiskit_ibm_runtime.fake_provider import FakeBrisbane, FakeFez
 from scipy.stats import chi2_contingency
 
+AER = "readout=symmetric,idle=off"
 UNEVEN = ["checkers", "-o", "fen=W:Wc1:BKh8", "c1^b2d2 h8-g7 d2^c3e3 g7-h8 b2-a3 h8-g7 a3c3^b4"]
 
 
@@ -26,7 +27,7 @@ UNEVEN = ["checkers", "-o", "fen=W:Wc1:BKh8", "c1^b2d2 h8-g7 d2^c3e3 g7-h8 b2-a3
 def test_game_circuits_have_aers_odds(ketboard, fake, options, switches):
     flags = ["--device", options.split(",")[0], "--qubits", "0,1,2,3"]
     program = ketboard.text("circuit", *UNEVEN, *flags)
-    run = ["run", "-", "--backend", f"noisy:{options}", "--shots", 4_000_000, "--seed", 1]
+    run = ["run", "-", "--backend", f"noisy:{options},{AER}", "--shots", 4_000_000, "--seed", 1]
     ours = ketboard.json(*run, typed=program)
     assert not ours["compiled"]
     assert distance(shares(ours["counts"]), aer_odds(fake(), program, **switches)) < 0.001
@@ -40,7 +41,7 @@ def test_measurement_reset_and_if_have_aers_odds(ketboard):
     circuit, used = narrowed(qasm3.loads(program))
     aer = AerSimulator(noise_model=narrowed_noise(FakeFez(), used), seed_simulator=1)
     theirs = shares(aer.run(circuit, shots=100_000).result().get_counts())
-    run = ["run", "-", "--backend", "noisy:ibm_fez", "--shots", 1_000_000, "--seed", 1]
+    run = ["run", "-", "--backend", f"noisy:ibm_fez,{AER}", "--shots", 1_000_000, "--seed", 1]
     assert distance(shares(ketboard.json(*run, typed=program)["counts"]), theirs) < 0.008
 
 

@@ -80,6 +80,8 @@ class StandIn:
         # The circuits that fail in the next job, though the job itself completes.
         self.failing = set()
         self.tamper = lambda shots: shots
+        # What runs the programs, and what is done to them first.
+        self.simulator, self.rewrite = "sim", lambda qasm: qasm
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), self.handler())
         self.url = f"http://127.0.0.1:{self.server.server_port}"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
@@ -101,7 +103,8 @@ class StandIn:
 
     def simulate(self, qasm, shots):
         words = ["run", "-", "--json", "--shots", shots, "--seed", self.random.getrandbits(32)]
-        command = [self.ketboard, *map(str, words)]
+        command = [self.ketboard, *map(str, words), "--backend", self.simulator]
+        qasm = self.rewrite(qasm)
         ran = subprocess.run(command, input=qasm, capture_output=True, text=True, check=False)
         assert ran.returncode == 0, ran.stderr
         counts = json.loads(ran.stdout)["counts"]

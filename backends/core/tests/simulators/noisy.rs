@@ -102,8 +102,8 @@ fn depolarising_makes_up_only_what_relaxation_leaves_unexplained() {
 fn readout_flips_bits_and_measuring_takes_no_toll() {
     let noisy =
         device(r#""misread_0": 0.02, "misread_1": 0.1, "t1_us": 1, "readout_ns": 5000"#, "");
-    check(&noisy, "", "x q[0];", "01", 0.94 * 0.94);
-    check(&noisy, "readout=asymmetric", "x q[0];", "00", 0.1 * 0.98);
+    check(&noisy, "readout=symmetric", "x q[0];", "01", 0.94 * 0.94);
+    check(&noisy, "", "x q[0];", "00", 0.1 * 0.98);
     check(&noisy, "readout=asymmetric,scale=0.5", "x q[0];", "10", 0.05 * 0.01);
     check(&noisy, "readout=off", "x q[0]; c[0] = measure q[0];", "01", 1.0);
 }
@@ -117,11 +117,11 @@ fn a_misread_bit_steers_an_if_but_leaves_the_qubit() {
 }
 
 #[test]
-fn a_qubit_decays_while_it_waits_only_if_asked() {
+fn a_qubit_decays_while_it_waits() {
     let noisy = device(r#""t1_us": 10, "reset_ns": 3000"#, "");
     let waiting = "x q[0]; barrier q; reset q[1]; barrier q;";
-    check(&noisy, "", waiting, "01", 1.0);
-    check(&noisy, "idle=on", waiting, "01", (-0.3_f64).exp());
+    check(&noisy, "idle=off", waiting, "01", 1.0);
+    check(&noisy, "", waiting, "01", (-0.3_f64).exp());
     check(&noisy, "idle=on", "x q[0]; reset q[1]; barrier q;", "01", 1.0);
 }
 
@@ -184,4 +184,23 @@ fn measuring_finished_qubits_early_keeps_the_odds() {
             .circuit;
     let shots = sampled(&compiled, &fez, "method=trajectories", 1500);
     assert!(plain::distance(&shots, &exact(&compiled, &fez, "")) < 0.05);
+}
+
+#[test]
+fn a_frequency_error_and_zz_coupling_turn_a_phase() {
+    let perfect = device("", "");
+    let ramsey =
+        |first: &str| format!("{first} sx q[0]; barrier q; delay[2us] q; barrier q; sx q[0];");
+    // Two pulses flip the qubit, unless its phase has turned in between.
+    let flips = |kilohertz: f64| (std::f64::consts::PI * kilohertz * 2e-3).cos().powi(2);
+    check(&perfect, "detuning=100", &ramsey(""), "01", flips(100.0));
+    check(&perfect, "zz=150", &ramsey(""), "01", 1.0);
+    check(&perfect, "zz=150", &ramsey("x q[1];"), "11", flips(150.0));
+    check(&perfect, "detuning=100,zz=50", &ramsey("x q[1];"), "11", flips(150.0));
+    // An echo undoes both, and the neighbour's flip counts only from when it happens.
+    let echo =
+        "x q[1]; sx q[0]; delay[2us] q[0]; x q[0]; delay[2us] q[0]; sx q[0]; delay[4us] q[1];";
+    check(&perfect, "detuning=100,zz=50", echo, "10", 1.0);
+    let late = "sx q[0]; delay[5us] q[0]; sx q[0]; x q[1]; delay[2us] q[1];";
+    check(&perfect, "zz=150", late, "11", flips(150.0));
 }
