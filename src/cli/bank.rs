@@ -56,7 +56,7 @@ struct Fill {
     #[arg(long, value_name = "N", default_value_t = 50)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     games: u32,
-    /// The most different circuits to bank [default: 400]
+    /// The most different circuits to bank [default: 200]
     #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     circuits: Option<u16>,

@@ -40,17 +40,20 @@ fn slow_a_default_bank_finishes_its_games_and_uses_only_the_shots_that_it_must()
 }
 
 #[test]
-fn slow_a_later_cut_is_named_and_has_the_measurements_own_odds() {
+fn slow_a_substitute_is_named_and_has_the_measurements_own_odds() {
     let folder = Folder::new();
-    folder.text("bank fill checkers -o level=1 --backend sim --circuits 4 --shots 4000 --seed 1");
-    // The likeliest square is the second of three, and the steps make the history rare.
-    let play =
-        "play checkers c3^b4d4 h6-g5 b4^a5c5 b6xd4 --black human -o level=1 --backend bank:sim";
-    let said = folder.text(&format!("{play} --shots 3000 --save game.json"));
-    assert!(said.contains("a later cut with the same odds"), "{said}");
-    let measured = &folder.json("review game.json")["measurements"][0];
-    for (outcome, chance) in chances(&measured["odds"]) {
-        assert!((number(&measured["measured"][&outcome]) - chance).abs() < 0.03, "{measured}");
+    folder.text("bank fill checkers --backend sim --circuits 4 --shots 4000 --seed 1");
+    let start = "play checkers -o fen=W:Wc1:BKh8,a7 --black human c1^b2d2 h8-g7 d2^c3e3 g7-f6";
+    // The first has the commonest odds after an even split, and the second has rare ones.
+    for (moves, bits) in [("c3-d4 f6-e5 d4xf6", 3), ("c3^b4d4 f6-g5 b4^a5c5 g5-f4 e3xg5", 8)] {
+        let said = folder
+            .text(&format!("{start} {moves} --backend bank:sim --shots 3000 --save game.json"));
+        assert!(said.contains("a later cut with the same odds"), "{said}");
+        let measured = &folder.json("review game.json")["measurements"][0];
+        assert_eq!(measured["bitstring"].as_str().unwrap().len(), bits);
+        for (outcome, chance) in chances(&measured["odds"]) {
+            assert!((number(&measured["measured"][&outcome]) - chance).abs() < 0.03, "{measured}");
+        }
     }
 }
 

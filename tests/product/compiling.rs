@@ -31,7 +31,7 @@ fn the_40_positions_take_fewer_gates_than_hand_tuning_and_qiskit() {
 
 #[test]
 fn every_split_and_merge_adds_its_own_gates() {
-    assert_eq!(["c3^b4d4", MERGE].map(|moves| gates_on_fez(&checkers("", moves))), [1, 2]);
+    assert_eq!(["c3^b4d4", MERGE].map(|moves| gates_on_fez(&checkers("", moves))), [1, 3]);
     for rules in ["standard", "cheqqers"] {
         let mut game = checkers(&format!("size=16 rules={rules} fen=W:Wh2:BKa15"), "");
         let mut gates = 0;

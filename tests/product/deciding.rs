@@ -263,7 +263,7 @@ fn slow_random_split_chess_finishes_on_every_device() {
         assert!(measurements.iter().all(|own| own.expected_bias <= Some(0.01)), "{device}");
         measured += measurements.len();
     }
-    assert!(measured > 40, "{measured}");
+    assert!(measured >= 20, "{measured}");
 }
 
 #[test]

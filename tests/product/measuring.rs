@@ -75,7 +75,10 @@ fn the_first_valid_shot_decides_and_the_rejected_are_counted() {
         scripted(checkers("", BEFORE_CAPTURE), &["queued", "queued", "00 11 010 01 10 10 10 00"]);
     game.play("d4xf6").unwrap();
     let decided = json!({"move": 3, "outcome": "b4", "backend": "scripted", "job": "job-7", "mode": "faithful", "moves_run": [1], "bitstring": "01", "rejected": 3});
-    assert_eq!(record(&game)["measurements"], json!([decided]));
+    let mut measurements = record(&game)["measurements"].take();
+    let kept = measurements[0].as_object_mut().unwrap().remove("circuit").unwrap();
+    assert_eq!(measurements, json!([decided]));
+    assert_eq!(kept["counts"], json!({"00": 2, "01": 1, "10": 3, "11": 1}));
 }
 
 #[test]

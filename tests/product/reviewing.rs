@@ -141,7 +141,7 @@ fn slow_the_chance_of_a_changed_game_is_that_of_the_bias_and_its_interval_covers
     folder.write(
         "chip.json",
         r#"{"format": 1, "name": "c", "gates": ["r", "cz"], "qubit_count": 2, "all_to_all": true,
-        "qubits": [{"misread_0": 0, "misread_1": 0}, {"misread_0": 0, "misread_1": 0.2}]}"#,
+        "qubits": [{"qubit": 0, "misread_0": 0, "misread_1": 0}, {"qubit": 1, "misread_0": 0, "misread_1": 0.2}]}"#,
     );
     folder.text("play split-chess b1^a3c3 g8^f6h6 c2c3 f7f6 --black human --backend noisy:chip.json --tolerance 1 --save game.json");
     let backends = "--backend noisy:chip.json ".repeat(100);

@@ -190,7 +190,8 @@ fn each_limit_is_named() {
         400,
         "3000",
     );
-    assert_eq!(server.client().send("/api/records/checkers", &" ".repeat((512 << 10) + 1)).0, 413);
+    assert_eq!(server.client().send("/api/look", &" ".repeat((512 << 10) + 1)).0, 413);
+    assert_eq!(server.client().send("/api/records/checkers", &" ".repeat((4 << 20) + 1)).0, 413);
 }
 
 #[test]

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from account import RESUME
 
-GAME = ["checkers", "--white", "random", "--black", "random", "--seed", 4]
 EVIDENCE = ["--verify", "--shots", 1000]
 MERGE = ["checkers", "c3^b4d4", "h6-g5", "b4d4^c5"]
+GAME = [*MERGE, "--white", "random", "--black", "random", "--seed", 4]
 PLAY_MERGE = ["play", *MERGE, "--black", "human", "--save", "game.json", "--yes", *EVIDENCE]
 
 

@@ -37,7 +37,11 @@ export type Answers = { format: number, lesson: string, seed: number, student: s
  */
 answers: Record<string, string | number>, };
 
-export type BackendReport = { backend: string, origin: Origin, recompiled: boolean, device: string | null, correction: string | null, twin_of?: string, noise_scale?: Fit, fringe?: Fringe, jobs: Array<JobNote>, circuits: Array<CircuitReport>, points?: Array<PointReport>, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, };
+export type BackendReport = { backend: string,
+/**
+ * When its shots came.
+ */
+date: string | null, origin: Origin, recompiled: boolean, device: string | null, correction: string | null, twin_of?: string, noise_scale?: Fit, fringe?: Fringe, jobs: Array<JobNote>, circuits: Array<CircuitReport>, points?: Array<PointReport>, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, pure_noise: { invalid: number, tvd: number, hellinger_fidelity: number, tvd_filtered: number, }, tells_from_noise: boolean, };
 
 /**
  * A basis state or a measured result. As in Qiskit, bit 0 is written rightmost.
@@ -61,7 +65,7 @@ measurement?: [number, number],
  */
 piece?: string, };
 
-export type CircuitReport = { title: string, qubits: number, two_qubit_gates: number, physical_qubits: Array<number> | null, counts: { [key in Bits]: number }, outcomes: { [key in string]: string }, odds: { [key in string]: number }, budget: Array<Expected>, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, };
+export type CircuitReport = { title: string, qubits: number, two_qubit_gates: number, physical_qubits: Array<number> | null, counts: { [key in Bits]: number }, outcomes: { [key in string]: string }, odds: { [key in string]: number }, budget: Array<Expected>, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, pure_noise: { invalid: number, tvd: number, hellinger_fidelity: number, tvd_filtered: number, }, tells_from_noise: boolean, };
 
 /**
  * The state partway through a circuit.
@@ -224,7 +228,8 @@ interval: [number, number], };
  */
 export type Fringe = { mean: number, cos: number, sin: number,
 /**
- * (highest − lowest)/(highest + lowest) of that curve: 1 if perfect, 0 for coin flips.
+ * (highest − lowest)/(highest + lowest) of that curve: 1 if perfect, 0 for coin flips. Shot
+ * noise can take it past 1.
  */
 visibility: Fit, };
 
@@ -448,7 +453,11 @@ export type NewGameRequest = { white: string, black: string, backend: string, mo
 /**
  * As in a saved game. The page only passes them on.
  */
-measurements?: unknown[], };
+measurements?: unknown[],
+/**
+ * Likewise.
+ */
+evidence?: unknown, };
 
 /**
  * A seat that has not been taken, and the key that takes it.
@@ -529,7 +538,7 @@ export type PointReport = { label: string, x: number,
 /**
  * The mean over its circuits, as its figures are.
  */
-two_qubit_gates: number, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, };
+two_qubit_gates: number, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, pure_noise: { invalid: number, tvd: number, hellinger_fidelity: number, tvd_filtered: number, }, tells_from_noise: boolean, };
 
 /**
  * A game on this server, after `at` moves or as it stands, or else any list of moves.
@@ -602,7 +611,11 @@ export type Setup = { game: string, options?: Options, moves?: Array<string>,
 /**
  * As in a saved game. The page only passes them on.
  */
-measurements?: unknown[], };
+measurements?: unknown[],
+/**
+ * Likewise.
+ */
+evidence?: unknown, };
 
 /**
  * One of the two players.

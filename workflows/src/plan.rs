@@ -122,7 +122,7 @@ pub fn plan(request: &PlanRequest, backend: &mut dyn Backend, terms: &Terms) -> 
     ];
     // Wrong credentials or a wrong name should not wait for the games.
     backend.device()?;
-    let rehearsed = session.rehearsal(&agents, effort).run(session.latest_game(), backend)?;
+    let rehearsed = session.rehearse(&agents, effort, backend)?;
     let measurements = Spread::of(rehearsed.measurements.iter().map(|&count| count as f64));
     Ok(Plan::of(session.about().name, measurements, rehearsed.forecast, backend, terms))
 }

@@ -13,7 +13,7 @@ use ketboard_games::{
 
 use super::demand::{Banked, Demand, Holdings};
 use crate::{
-    circuits::Compiler,
+    circuits::{Compiler, Substitute},
     seed::{Purpose, Seed},
 };
 
@@ -27,8 +27,9 @@ const MOST_MOVES: usize = 1000;
 /// The circuits that can decide one measurement. There is none that is too large for the device.
 struct Sighting {
     own: Option<Rc<Banked>>,
-    /// Its latest cut, which all measurements with the same odds share.
-    latest: Option<Rc<Banked>>,
+    /// Its substitutes.
+    sorted_odds: Option<Rc<Banked>>,
+    coins: Option<Rc<Banked>>,
 }
 
 /// The measurements of each of some sample games.
@@ -97,10 +98,11 @@ impl Sighter<'_> {
             known.entry(shape).or_insert_with(|| banked(compiler.readout(source.clone()).ok()?));
         let own = own.clone();
         odds.sort_by(f64::total_cmp);
-        let latest = known
-            .entry(format!("{odds:.9?}"))
-            .or_insert_with(|| banked(compiler.latest_cut(source).ok()?));
-        Sighting { own, latest: latest.clone() }
+        let [sorted_odds, coins] = [Substitute::SortedOdds, Substitute::Coins].map(|substitute| {
+            let entry = known.entry(format!("{} {odds:.9?}", substitute as usize));
+            entry.or_insert_with(|| banked(substitute.compile(source, compiler).ok()?)).clone()
+        });
+        Sighting { own, sorted_odds, coins }
     }
 }
 
@@ -117,6 +119,11 @@ fn commonest<'a>(
     commonest.sort_by_key(|&(_, times)| Reverse(times));
     commonest.truncate(most);
     commonest
+}
+
+fn times_in(counted: &[(&Rc<Banked>, usize)], circuit: &Option<Rc<Banked>>) -> usize {
+    let fingerprint = circuit.as_ref().map(|own| &own.fingerprint);
+    counted.iter().find(|(known, _)| Some(&known.fingerprint) == fingerprint).map_or(0, |own| own.1)
 }
 
 impl Census {
@@ -139,19 +146,20 @@ impl Census {
     }
 
     /// What so many games need. A quarter of the `circuits` are the commonest with their moves' own
-    /// gates, and the rest are the commonest latest cuts of all the other measurements.
+    /// gates, and the rest are substitutes for all the other measurements.
     pub fn demand(&self, games: usize, circuits: usize) -> Demand {
+        let mut missed = Vec::from_iter(self.sightings());
         let own =
-            commonest(self.sightings().filter_map(|seen| seen.own.as_ref()), circuits.div_ceil(4));
-        let is_missed = |seen: &&Sighting| {
-            seen.own.as_ref().is_none_or(|circuit| {
-                own.iter().all(|(known, _)| known.fingerprint != circuit.fingerprint)
-            })
-        };
-        let missed = self.sightings().filter(is_missed).filter_map(|seen| seen.latest.as_ref());
-        let latest = commonest(missed, circuits - own.len());
+            commonest(missed.iter().filter_map(|seen| seen.own.as_ref()), circuits.div_ceil(4));
+        missed.retain(|seen| times_in(&own, &seen.own) == 0);
+        let room = circuits - own.len();
+        let sorted = missed.iter().filter_map(|seen| seen.sorted_odds.as_ref());
+        let sorted = commonest(sorted, room.saturating_sub(1));
+        // Odds that came only once show how often new ones will come.
+        missed.retain(|seen| times_in(&sorted, &seen.sorted_odds) <= 1);
+        let coins = commonest(missed.iter().filter_map(|seen| seen.coins.as_ref()), room.min(1));
         let mut demand = Demand::default();
-        for (circuit, times) in own.iter().chain(&latest) {
+        for (circuit, times) in own.iter().chain(&sorted).chain(&coins) {
             demand.add_decisions(circuit, (times * games) as f64 / self.0.len() as f64);
         }
         demand
@@ -161,7 +169,8 @@ impl Census {
         let is_held = |circuit: &Option<Rc<Banked>>| {
             circuit.as_ref().is_some_and(|own| own.left_in(holdings) > 0)
         };
-        let is_covered = |seen: &Sighting| is_held(&seen.own) || is_held(&seen.latest);
+        let is_covered =
+            |seen: &Sighting| [&seen.own, &seen.sorted_odds, &seen.coins].into_iter().any(is_held);
         let measurements = self.sightings().count();
         let share = |count: usize| count as f64 / measurements.max(1) as f64;
         let whole = self.0.iter().filter(|game| game.iter().all(is_covered)).count();

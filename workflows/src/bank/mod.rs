@@ -31,7 +31,7 @@ use crate::{
     spending::{ResumeKey, SpendingScope},
 };
 
-const USUAL_CIRCUITS: usize = 400;
+const USUAL_CIRCUITS: usize = 200;
 
 /// What a bank is to be good for.
 #[derive(Clone, Debug)]
@@ -58,7 +58,7 @@ pub struct FillRequest {
     pub backend: BackendName,
     /// How many games, or visitors, it should last for.
     pub games: usize,
-    /// The most different circuits to bank. The default is 400.
+    /// The most different circuits to bank. The default is 200.
     pub circuits: Option<usize>,
     /// Shots of each program. A common circuit is sent as several.
     pub shots: usize,

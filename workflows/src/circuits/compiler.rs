@@ -1,6 +1,6 @@
 //! From a game's circuits to those that a backend runs.
 
-use std::{cmp::Reverse, sync::Arc};
+use std::sync::Arc;
 
 use ketboard_circuits::{
     Circuit, Device,
@@ -63,20 +63,6 @@ impl Compiler {
             }
             None => self.uncut(source),
         }
-    }
-
-    /// The cut at the present, with the likeliest outcome first. All measurements with the same odds
-    /// then get the same gates, whatever their history.
-    pub(crate) fn latest_cut(&self, source: &Readout) -> Result<Readout> {
-        let mut order = Vec::from_iter(0..source.outcomes.len());
-        order.sort_by_key(|&place| Reverse((source.outcomes[place].chance * 1e10).round() as u64));
-        let mut readout = self.readout(source.direct_in_order(&order))?;
-        for place in readout.valid.values_mut() {
-            *place = order[*place];
-        }
-        readout.outcomes.clone_from(&source.outcomes);
-        readout.expected_odds = None;
-        Ok(readout)
     }
 
     /// Compiles a circuit so that it keeps the whole state of the qubits that it reads.

@@ -1,6 +1,7 @@
 //! Between a game and a backend: the `compiler` makes the circuits that run, and `decoding` turns
 //! their counts back into outcomes. [`PositionCircuits`] offers both for one position. On a device, the
-//! `choice` of a deciding circuit is by its `bias`.
+//! `choice` of a deciding circuit is by its `bias`, and a bank that lacks it may have one of its
+//! `substitutes`.
 
 pub(crate) mod bias;
 mod choice;
@@ -9,6 +10,7 @@ pub(crate) mod decoding;
 mod position;
 mod size;
 mod state;
+mod substitutes;
 #[cfg(test)]
 mod tests;
 mod unitary;
@@ -19,4 +21,5 @@ pub(crate) use position::sources_of;
 pub use position::{Decoded, PositionCircuits, Selection};
 pub use size::{describe_cut, describe_size};
 pub(crate) use state::true_state;
+pub(crate) use substitutes::Substitute;
 pub use unitary::matrix_of;

@@ -96,7 +96,7 @@ impl Sorter {
         seen
     }
 
-    /// With readout error undone, if it is known.
+    /// With readout error undone, if it is known. They are not yet [`clipped`].
     pub fn readout_mitigated(&self, counts: &[f64]) -> Option<Vec<f64>> {
         let mut undone = vec![0.0; self.outcomes];
         for (row, count) in self.unmixing.as_ref()?.iter().zip(counts) {
@@ -105,6 +105,6 @@ impl Sorter {
             }
         }
         undone.push(1.0 - undone.iter().sum::<f64>());
-        clipped(&undone)
+        Some(undone)
     }
 }

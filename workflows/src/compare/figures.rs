@@ -4,7 +4,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::Serialize;
 
 use super::{
-    distributions::{Sorter, drawn, post_selected},
+    distributions::{Sorter, clipped, drawn, post_selected},
     study::{Case, Trial},
 };
 use crate::report::statistics::{distance, shares};
@@ -148,7 +148,7 @@ impl Figures {
                 Some(seen[outcomes].min(1.0)),
                 Some(distance(&seen, &exact)),
                 from_exact(post_selected(&seen)),
-                from_exact(sorter.readout_mitigated(counts)),
+                from_exact(sorter.readout_mitigated(counts).and_then(|shares| clipped(&shares))),
                 Some(fidelity(&seen, &exact)),
             ]
         };

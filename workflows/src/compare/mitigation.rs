@@ -95,7 +95,7 @@ struct Samples {
 }
 
 impl Samples {
-    /// `counts` has those of each trial.
+    /// `counts` has those of each trial. Some of the shares may be negative.
     fn shares(&self, method: Method, counts: &[Vec<f64>]) -> Option<Vec<f64>> {
         let own = &self.sorters[0];
         match method {
@@ -113,7 +113,7 @@ impl Samples {
                         *sum += weight * share;
                     }
                 }
-                clipped(&extrapolated)
+                Some(extrapolated)
             }
         }
     }
@@ -141,8 +141,16 @@ pub fn mitigate(
     let valid = trial.shots() - trial.tally(case)[case.outcomes.len()];
 
     let mitigated = |&method: &Method| {
-        let found = samples.shares(method, &counts)?;
-        let again = Vec::from_iter(resampled.iter().filter_map(|own| samples.shares(method, own)));
+        let unclipped = samples.shares(method, &counts)?;
+        let found = clipped(&unclipped)?;
+        // Clipping would hide half of the spread near 0, so that is taken from before it.
+        let shifted = |shares: Vec<f64>| {
+            Vec::from_iter(
+                (0..found.len()).map(|place| found[place] + shares[place] - unclipped[place]),
+            )
+        };
+        let again = resampled.iter().filter_map(|own| samples.shares(method, own)).map(shifted);
+        let again = Vec::from_iter(again);
         let is_selected = matches!(method, Method::Postselect | Method::Both);
         let floor = 3.0 / if is_selected { valid.max(1) } else { trial.shots() } as f64;
         let share = |place: usize| {

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     backends::Attempt,
+    circuits::Substitute,
     error::{Error, Remedy, Result},
     record::Ran,
     seed::digest,
@@ -23,7 +24,7 @@ pub struct Answer {
     pub backend: String,
     pub sent: GameJob,
     pub shots: Vec<Shots>,
-    /// Whether a bank lacked the circuits, and answered their latest cuts.
+    /// Whether a bank lacked the circuits, and answered substitutes.
     pub later_cut: bool,
     /// One perfect shot tells nothing that the outcome does not.
     pub is_worth_keeping: bool,
@@ -60,15 +61,16 @@ fn answer(
         Ok(shots) => Ok(Answer {
             backend: backend.name().to_owned(),
             is_worth_keeping: backend.kind() != Some(BackendKind::Sim) || !sent.job.wants_one,
-            later_cut: order.later_cut,
+            later_cut: order.substitute.is_some(),
             sent,
             shots,
         }),
-        Err(Error::Unavailable(_))
-            if backend.kind() == Some(BackendKind::Bank) && !order.later_cut =>
-        {
-            let order = Order { later_cut: true, ..order };
-            answer(order, order.job_on(backend)?, backend, max_wait, observe)
+        Err(miss @ Error::Unavailable(_)) if backend.kind() == Some(BackendKind::Bank) => {
+            let order = Order { substitute: Substitute::after(order.substitute), ..order };
+            match order.substitute.and_then(|_| order.job_on(backend).ok()) {
+                Some(sent) => answer(order, sent, backend, max_wait, observe),
+                None => Err(miss),
+            }
         }
         Err(error) if error.is_input() && could_shrink => {
             Err(error.with_remedy(Remedy::CompactMode))
@@ -112,7 +114,7 @@ impl Session {
     ) -> Result<Answer> {
         let compiler = &self.compiler();
         let shots = self.record.evidence.shots;
-        let order = Order { blank, asked, merges, compiler, shots, later_cut: false };
+        let order = Order { blank, asked, merges, compiler, shots, substitute: None };
         let rehearsal = &mut self.rehearsal;
         self.backends.attempt(&blank.key, |Attempt { backend, max_wait, fallback_note }| {
             if let Some(reason) = fallback_note {
@@ -123,8 +125,10 @@ impl Session {
                 && let Some(rehearsal) = rehearsal.take()
             {
                 // The quote can do without it. If something is wrong, the job itself will say so.
-                sent.job.forecast =
-                    rehearsal.run(game, backend).ok().map(|own| Arc::new(own.forecast));
+                sent.job.forecast = rehearsal
+                    .run(game, merges.len(), backend)
+                    .ok()
+                    .map(|own| Arc::new(own.forecast));
             }
             answer(order, sent, backend, max_wait, observe)
         })

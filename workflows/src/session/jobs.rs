@@ -6,7 +6,7 @@ use ketboard_games::{AnyGame, Readout};
 
 use crate::{
     backends::{has_queue, recall_or_compile},
-    circuits::{Compiler, bias, decoding, sources_of},
+    circuits::{Compiler, Substitute, bias, decoding, sources_of},
     error::{Result, refuse},
 };
 
@@ -31,8 +31,8 @@ pub struct Order<'a> {
     pub compiler: &'a Compiler,
     /// If a number was chosen.
     pub shots: Option<usize>,
-    /// Whether to take the latest cut of each circuit, which a bank is likelier to have.
-    pub later_cut: bool,
+    /// What to take in place of each circuit, because a bank lacks that.
+    pub substitute: Option<Substitute>,
 }
 
 /// A job, and what its programs are.
@@ -96,8 +96,9 @@ impl Order<'_> {
     }
 
     fn compile(&self, compiler: &Compiler, looks_ahead: bool, is_paid: bool) -> Result<GameJob> {
-        let compile = |source: Readout| {
-            if self.later_cut { compiler.latest_cut(&source) } else { compiler.readout(source) }
+        let compile = |source: Readout| match self.substitute {
+            Some(substitute) => substitute.compile(&source, compiler),
+            None => compiler.readout(source),
         };
         let readouts =
             self.sources(looks_ahead).into_iter().map(compile).collect::<Result<Vec<_>>>()?;

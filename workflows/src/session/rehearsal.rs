@@ -142,11 +142,11 @@ impl Stage<'_> {
     }
 
     /// Plays one more game, unless the time runs out.
-    fn play(&mut self, start: &dyn AnyGame) -> Result<Option<Course>> {
+    fn play(&mut self, start: &dyn AnyGame, due_merges: usize) -> Result<Option<Course>> {
         let Rehearsal { strategies, merge_event, seed, .. } = self.rehearsal;
         let mut rng = seed.stream(Purpose::Rehearsal, [self.courses.len(), 0, 0]);
         let mut game = start.copy();
-        let mut course = Course::default();
+        let mut course = Course { due_merges, ..Course::default() };
         for played in 0..MOST_MOVES {
             BackendError::if_interrupted()?;
             if self.is_out_of_time() {
@@ -215,8 +215,13 @@ impl Rehearsal {
         Ok(stage.courses.iter().map(total).collect())
     }
 
-    /// Plays on from a position, and prices the jobs. It buys nothing.
-    pub fn run(&self, start: &dyn AnyGame, backend: &mut dyn Backend) -> Result<Rehearsed> {
+    /// Plays on from a position where so many merges have yet to run, and prices the jobs. It buys nothing.
+    pub fn run(
+        &self,
+        start: &dyn AnyGame,
+        due_merges: usize,
+        backend: &mut dyn Backend,
+    ) -> Result<Rehearsed> {
         let mut stage = Stage {
             rehearsal: self,
             looks_ahead: has_queue(backend),
@@ -225,7 +230,7 @@ impl Rehearsal {
             sample: Vec::new(),
         };
         while stage.courses.len() < self.effort.games {
-            let Some(course) = stage.play(start)? else { break };
+            let Some(course) = stage.play(start, due_merges)? else { break };
             stage.courses.push(course);
         }
         if stage.courses.is_empty() {
@@ -244,7 +249,7 @@ impl Rehearsal {
 
 impl Session {
     /// Its own settings, with stand-ins for White and Black.
-    pub(crate) fn rehearsal(&self, agents: &[Agent; 2], effort: Effort) -> Rehearsal {
+    fn rehearsal(&self, agents: &[Agent; 2], effort: Effort) -> Rehearsal {
         let strategy = |agent: &Agent| Strategy {
             algorithm: effort.stand_in(agent),
             classical: agent.classical,
@@ -264,8 +269,14 @@ impl Session {
         self.rehearsal = Some(self.rehearsal(agents, Effort::BRIEF));
     }
 
-    /// The game as it stands, in the middle of any move that waits.
-    pub(crate) fn latest_game(&self) -> &dyn AnyGame {
-        self.waiting.as_deref().unwrap_or(&*self.game)
+    /// What the rest of the game is likely to use on a backend.
+    pub(crate) fn rehearse(
+        &self,
+        agents: &[Agent; 2],
+        effort: Effort,
+        backend: &mut dyn Backend,
+    ) -> Result<Rehearsed> {
+        let start = self.waiting.as_deref().unwrap_or(&*self.game);
+        self.rehearsal(agents, effort).run(start, self.due_merges()?.len(), backend)
     }
 }

@@ -166,7 +166,7 @@ fn a_circuit_too_wide_for_a_density_matrix_still_runs() {
     .unwrap();
     let compiled = compile(&ghz, Mode::Faithful, Some(Target::new(&fez, None))).unwrap().circuit;
     assert_eq!(noise::odds(&compiled, &fez, &Default::default(), None).unwrap(), None);
-    let odds = sampled(&compiled, &fez, "", 4000);
+    let odds = sampled(&compiled, &fez, "readout=symmetric,idle=off", 4000);
     let clean: f64 = ["0", "1"].map(|digit| odds[&digit.repeat(40).parse().unwrap()]).iter().sum();
     assert!((clean - fez.error_free_chance(&compiled)).abs() < 0.05, "{clean}");
 }

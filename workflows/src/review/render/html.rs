@@ -158,9 +158,9 @@ fn measurement_step(asked: &Asked, reports: &[&MeasurementReport]) -> Markup {
                     strong { (outcome.name) } ": " (outcome.meaning) "."
                 }
                 (table(odds_table(asked, reports)))
-                (histograms(&samples))
             }
         }
+        (histograms(&samples))
         (circuits(Some(&asked.readout), &samples))
     }
 }
@@ -182,9 +182,9 @@ fn merge_step(played: &PlayedMove, merge: &Merge, reports: &[&MergeReport]) -> M
             div {
                 p.finding { "Does the piece arrive on " (merge.exits[0]) "?" }
                 (table(headed(&["", "arrives"], rows)))
-                (histograms(&samples))
             }
         }
+        (histograms(&samples))
         (circuits(merge.readout.as_ref(), &samples))
     }
 }
@@ -215,7 +215,7 @@ fn circuits(source: Option<&Readout>, samples: &Samples) -> Markup {
             p.note {
                 "On " (sample.backend) ": " (describe_size(circuit, device.as_deref())) ". "
                 (describe_cut(&circuit.moves_run(), circuit.checkpoint().is_some(), bias.filter(|_| device.is_some())))
-                @if let Some(device) = device { " The calibration is that of " (device.name) ", dated " (device.date) "." }
+                @if let Some(device) = device { " The calibration is that of " (device.name) " (" (device.date) ")." }
             }
             @if place == 0 { (diagram(circuit)) }
             details { summary { "The OpenQASM" } pre { (sample.trial.qasm.trim_end()) } }
