@@ -59,7 +59,7 @@ fn rewritten(circuit: &Circuit, version: Version) -> Option<Circuit> {
 pub fn record(input: &[u8]) -> Option<()> {
     let text = decode(input).ok()?;
     Record::is_meant_by(&text);
-    let mut session = Record::read(&text).and_then(Session::from_record).ok()?.with_seed(1);
+    let mut session = Session::from_record(Record::read(&text).ok()?, &[]).ok()?.with_seed(1);
     show(&session);
     for measured in session.as_record().measurements.iter() {
         drop(measured.credit());
@@ -77,8 +77,9 @@ pub fn move_text(input: &[u8]) -> Option<()> {
     let (game_type, options) = game(head)?;
     let mut parts = rest.split("\n>");
     let text = parts.next()?;
-    let opened =
-        GameFile::read(text, Some(game_type.about.name), &options).and_then(GameFile::open).ok()?;
+    let opened = GameFile::read(text, Some(game_type.about.name), &options, &[])
+        .and_then(GameFile::open)
+        .ok()?;
     let mut session = opened.with_seed(1).finish(&*Terms::default().user).ok()?;
     for typed in parts {
         _ = session.play(typed);
@@ -138,6 +139,8 @@ fn show(session: &Session) {
 /// A game that is saved must open as the same game.
 fn reopen(session: &Session) {
     let text = serde_json::to_string(session.as_record()).unwrap();
-    let again = Record::read(&text).and_then(Session::from_record).expect("a saved game opens");
+    let again = Record::read(&text)
+        .and_then(|own| Session::from_record(own, &[]))
+        .expect("a saved game opens");
     assert_eq!((again.moves(), again.squares()), (session.moves(), session.squares()));
 }

@@ -25,6 +25,7 @@
 //! | open a saved game, and play with agents | [`position`], [`play`] |
 //! | foretell a game's cost, and see what noise did to it | [`plan`], [`review`] |
 //! | play experiments and tournaments | [`arena`] |
+//! | make a game of your own | [`World`], [`Rules`], [`suite`], [`command_line`] |
 //! | grade lessons | [`lessons`] |
 //!
 //! The default feature `cloud` adds the providers, the job journal and `bank`. Without it, ketboard
@@ -44,7 +45,10 @@ pub use ketboard_backends::{
     User,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, InvalidCircuit, compile::Mode};
-pub use ketboard_games::{Outcome, Readout, Side, Status, agents::Agent};
+pub use ketboard_games::{
+    Found, GameType, Operator, Outcome, Readout, Rules, Side, Status, World, WorldError,
+    agents::Agent,
+};
 pub use ketboard_support::interrupt;
 #[cfg(feature = "cloud")]
 pub use ketboard_workflows::bank;
@@ -60,13 +64,25 @@ pub use ketboard_workflows::{
     report::{COUNTS_FILE, Report},
     request::{Collecting, Measuring},
     review, run,
-    session::{Decision, Event, Session, View, unobserved},
+    session::{Apparatus, Decision, Event, Session, View, unobserved},
     spending::Delivery,
+    suite,
 };
+
+/// Runs the `ketboard` command on this process's arguments, with these games beside the built-in ones.
+pub fn command_line(games: &[&'static GameType]) -> std::process::ExitCode {
+    cli::run(std::env::args_os(), games, None).into()
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/library.md")]
 struct ManualExamples;
+
+/// Reads and writes files as the rest of ketboard does.
+#[doc(hidden)]
+pub mod files {
+    pub use ketboard_support::files::{name, read_text, write_atomically};
+}
 
 /// Experiments and tournaments: many games between agents.
 pub mod arena {
@@ -112,7 +128,7 @@ pub mod play {
 /// Opens saved games and move text, and gives a position's circuits.
 pub mod position {
     pub use ketboard_workflows::{
-        circuits::{PositionCircuits, Selection},
+        circuits::{Compiler, PositionCircuits, Selection},
         position::reach,
         request::Position,
     };

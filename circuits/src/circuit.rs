@@ -58,6 +58,12 @@ impl Step {
         Self::new(number, format!("{}{square}", Self::PLACE))
     }
 
+    /// The gates of a move whose text may be anything, even one of the captions above.
+    pub fn of_move(number: usize, text: &str) -> Self {
+        let step = Self::new(number, text);
+        if step.is_move() { step } else { Self::new(number, format!("'{text}'")) }
+    }
+
     fn is_move(&self) -> bool {
         ![Self::CHECKPOINT, Self::CHECK].contains(&self.text.as_str())
             && !self.text.starts_with(Self::PLACE)

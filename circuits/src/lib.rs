@@ -41,4 +41,5 @@ pub use expr::Condition;
 pub use gate::{Gate, Kind};
 pub use labels::Labels;
 pub use op::{Applied, Branch, Control, Duration, Instruction, Op, final_measurements};
+pub use synthesis::unitary;
 pub use validate::InvalidCircuit;

@@ -55,7 +55,7 @@ impl Matrix {
     }
 
     /// The basis states that `column` can turn into, with their amplitudes.
-    pub(crate) fn column(&self, column: usize) -> impl Iterator<Item = (usize, Complex64)> + '_ {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = (usize, Complex64)> + '_ {
         (0..self.size())
             .map(move |row| (row, self.entry(row, column)))
             .filter(|(_, amplitude)| !is_tiny(*amplitude))

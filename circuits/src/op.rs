@@ -182,7 +182,8 @@ impl Op {
     }
 
     /// The same operation on other qubits.
-    pub(crate) fn moved(&self, to: &dyn Fn(usize) -> usize) -> Self {
+    #[doc(hidden)]
+    pub fn moved(&self, to: &dyn Fn(usize) -> usize) -> Self {
         match self {
             Self::Gate(gate) => Self::Gate(gate.moved(to)),
             &Self::Measure { qubit, bit } => Self::Measure { qubit: to(qubit), bit },

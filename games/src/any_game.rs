@@ -10,6 +10,7 @@ use crate::{
         Strategy, moves_for,
         playout::{QuickGames, quick_games},
     },
+    faults,
 };
 
 /// A [`Game`] with its types of state and move erased. Every game has it, so none implements it.
@@ -51,6 +52,9 @@ pub trait AnyGame:
 
     /// See [`Game::merge`]. The move is given in its canonical text, with no outcome.
     fn merge(&self, text: &str, mode: Mode) -> Option<Merge>;
+
+    /// See [`Game::account`].
+    fn account(&self) -> Option<String>;
 
     /// A built-in agent's move for the side to play.
     fn choose(&self, strategy: Strategy, rng: &mut ChaCha8Rng) -> Option<String>;
@@ -106,14 +110,17 @@ impl<G: Game> AnyGame for G {
 
     fn play(&mut self, text: &str) -> Result<(), String> {
         match Game::read_move(self, text)?[..] {
-            [chosen] => Game::play(self, chosen),
-            _ => return Err("that is more than one move".into()),
+            [chosen] => faults::watching(|| Game::play(self, chosen)),
+            _ => Err("that is more than one move".into()),
         }
-        Ok(())
     }
 
     fn merge(&self, text: &str, mode: Mode) -> Option<Merge> {
         Game::merge(self, *Game::read_move(self, text).ok()?.first()?, Merge::mode_for(mode))
+    }
+
+    fn account(&self) -> Option<String> {
+        Game::account(self)
     }
 
     fn choose(&self, strategy: Strategy, rng: &mut ChaCha8Rng) -> Option<String> {

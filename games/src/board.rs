@@ -7,15 +7,28 @@ use serde::{Deserialize, Serialize};
 
 use super::{Outcome, Side};
 
-/// A square board, and what may stand on it.
+/// A board, and what may stand on it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Board {
-    /// The number of squares along an edge.
+    /// The number of squares along its longer edge.
     pub size: usize,
     /// In board order.
     pub pieces: Vec<Piece>,
     /// Lines to show beside the board.
     pub notes: Vec<String>,
+    /// Without one it is square, and its squares are named as in chess.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub layout: Option<Layout>,
+}
+
+/// The cells of a board that names them itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
+pub struct Layout {
+    /// Their names, by rank and then by file. Rank 0 is at the top, and an empty name is a gap.
+    pub rows: Vec<Vec<String>>,
+    /// The kind of piece that each letter stands for.
+    pub kinds: BTreeMap<char, String>,
 }
 
 /// What may stand on a square.
@@ -93,7 +106,13 @@ impl Spot {
 impl Board {
     /// The letter of a file: `a` for 0.
     pub fn file_name(file: usize) -> char {
-        char::from(b'a' + file as u8)
+        char::from(b'a'.wrapping_add(file as u8))
+    }
+
+    /// The name of a piece's square.
+    pub fn square_of(&self, piece: &Piece) -> String {
+        let cell = self.layout.as_ref().and_then(|own| own.rows.get(piece.rank)?.get(piece.file));
+        cell.cloned().unwrap_or_else(|| piece.square())
     }
 
     /// All that may stand on a square.
@@ -105,7 +124,7 @@ impl Board {
     pub fn squares(&self) -> BTreeMap<String, f64> {
         let mut squares = BTreeMap::new();
         for piece in &self.pieces {
-            *squares.entry(piece.square()).or_default() += piece.chance;
+            *squares.entry(self.square_of(piece)).or_default() += piece.chance;
         }
         squares
     }
@@ -114,8 +133,8 @@ impl Board {
     /// such as a measured one.
     pub fn reweigh(&mut self, squares: &[String], outcomes: &[Outcome], shares: &[f64]) {
         self.notes.clear();
-        for piece in &mut self.pieces {
-            let square = piece.square();
+        let names = Vec::from_iter(self.pieces.iter().map(|piece| self.square_of(piece)));
+        for (piece, square) in self.pieces.iter_mut().zip(names) {
             let name = piece.name.clone().unwrap_or(piece.letter.into());
             let holding =
                 || outcomes.iter().zip(shares).filter(|(outcome, _)| outcome.has(&square, &name));
@@ -131,7 +150,7 @@ impl Board {
 }
 
 impl Piece {
-    /// The name of its square, such as `b4`.
+    /// The name that its square has in chess, such as `b4`.
     pub fn square(&self) -> String {
         format!("{}{}", Board::file_name(self.file), self.rank + 1)
     }

@@ -209,22 +209,8 @@ pub trait Game:
     /// The rules, as search sees them.
     type State: State;
 
-    /// Its name, notation and options.
-    const ABOUT: About;
-
-    /// Results that may close its move text, besides those that every game has.
-    const RESULTS: &[&str] = &[];
-
-    /// The game at its first position, or what is wrong with an option.
-    fn new(options: &Options) -> Result<Self, String>;
-
     /// Every option, defaults included, so that a record does not depend on today's defaults.
     fn options(&self) -> Options;
-
-    /// The option that a tag of a PDN or PGN file stands for, if any.
-    fn option_for_tag(_name: &str, _value: &str) -> Result<Option<(&'static str, String)>, String> {
-        Ok(None)
-    }
 
     /// The true state. An agent on the blind side searches [`Game::determinize`] instead.
     fn state(&self) -> &Self::State;
@@ -249,6 +235,29 @@ pub trait Game:
     /// If a legal move is a merge, how it should come out. [`State::EVENTS`] must then have `merges`.
     fn merge(&self, _chosen: <Self::State as State>::Move, _mode: Mode) -> Option<Merge> {
         None
+    }
+
+    /// If its rules are not ours: all that its last move did, or else its start. A record keeps a
+    /// checksum of this, to tell those rules from others of the same name.
+    fn account(&self) -> Option<String> {
+        None
+    }
+}
+
+/// A game that comes with ketboard, and is started by its name.
+pub trait BuiltIn: Game {
+    /// Its name, notation and options.
+    const ABOUT: About;
+
+    /// Results that may close its move text, besides those that every game has.
+    const RESULTS: &[&str] = &[];
+
+    /// The game at its first position, or what is wrong with an option.
+    fn new(options: &Options) -> Result<Self, String>;
+
+    /// The option that a tag of a PDN or PGN file stands for, if any.
+    fn option_for_tag(_name: &str, _value: &str) -> Result<Option<(&'static str, String)>, String> {
+        Ok(None)
     }
 }
 

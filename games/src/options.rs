@@ -56,7 +56,7 @@ impl Options {
             Some(name) => Err(format!(
                 "{game} has no option `{}` (it has {}){}",
                 quote(name),
-                names.join(", "),
+                if names.is_empty() { "none".to_owned() } else { names.join(", ") },
                 suggestion(name, names.iter().copied())
             )),
             None => Ok(()),

@@ -27,7 +27,7 @@ fn perft<S: State>(state: &S, depth: u32) -> u64 {
     moves.into_iter().map(below).sum()
 }
 
-fn assert_counts_as_chess<G: Game>(options: &[(&str, &str)]) {
+fn assert_counts_as_chess<G: BuiltIn>(options: &[(&str, &str)]) {
     for (fen, depth, count) in PERFT {
         let game =
             G::new(&Options::from_iter(options.iter().copied()).and("fen", Some(fen))).unwrap();

@@ -18,7 +18,9 @@ from ._errors import BackendError, Error, InputError, NoValidShot
 from ._game import Game
 from ._lessons import Lesson, Verdict
 from ._report import Report
+from ._rules import Rules, Side, Status, check_rules
 from ._run import Result, run
+from ._world import World
 
 __version__ = _native.VERSION
 
@@ -35,7 +37,12 @@ __all__ = [
     "Readout",
     "Report",
     "Result",
+    "Rules",
+    "Side",
+    "Status",
     "Verdict",
+    "World",
+    "check_rules",
     "compare",
     "experiment",
     "run",
@@ -44,4 +51,5 @@ __all__ = [
 
 # Tracebacks and pickles then hold the public names, which stay when a private module moves.
 for _name in __all__:
-    globals()[_name].__module__ = __name__
+    if _name not in ("Side", "Status"):
+        globals()[_name].__module__ = __name__

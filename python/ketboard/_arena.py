@@ -13,9 +13,11 @@ from ._backends import Backend
 from ._cluster import play_on
 from ._errors import whole, whole_or_none
 from ._extras import extra
-from ._game import Agent, Mode, Path, given
+from ._game import Agent, given
 from ._report import Report
+from ._rules import GameName
 from ._series import Series
+from ._world import Mode, Path
 
 
 def _pickled(function: Callable[..., Any]) -> bytes:
@@ -49,7 +51,7 @@ def _named(agents: Iterable[Agent]) -> tuple[list[str], dict[str, bytes]]:
 
 
 def _play(
-    game: str,
+    game: GameName,
     agents: Iterable[Agent],
     *,
     is_tournament: bool,
@@ -91,7 +93,7 @@ def _play(
 
 
 def experiment(
-    game: str,
+    game: GameName,
     games: int = 1000,
     *,
     white: Agent = "random",
@@ -135,7 +137,7 @@ def experiment(
 
 
 def tournament(
-    game: str,
+    game: GameName,
     agents: Iterable[Agent],
     games: int = 100,
     *,

@@ -9,9 +9,10 @@ from . import _native
 from ._backends import Backend, Backends, Budget, checked, listed
 from ._circuit import Circuit
 from ._errors import InputError, whole, whole_or_none
-from ._game import Game, Mode, Path
+from ._game import Game
 from ._report import Report
 from ._run import program_or_file
+from ._world import Mode, Path
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
@@ -84,6 +85,7 @@ def compare(
         tolerance = record.get("tolerance") if tolerance is None else tolerance
         described = {
             "game": record["game"],
+            "own": subject._own_game(),
             "options": [(name, str(value)) for name, value in record["options"].items()],
             "moves": record["moves"],
             "next": move,

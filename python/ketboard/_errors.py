@@ -17,6 +17,10 @@ class NoValidShot(BackendError):
     """Every shot was invalid. `resume()` takes more."""
 
 
+class Waiting(BaseException):
+    """Leaves a move that waits for its measurement. An author's `except Exception` lets it by."""
+
+
 def whole(name: str, value: object, most: int = 2**64 - 1) -> int:
     """An argument that must be a whole number. NumPy's count too."""
     index = getattr(value, "__index__", None)

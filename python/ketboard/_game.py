@@ -13,12 +13,12 @@ from ._circuit import Circuit, Readout
 from ._errors import InputError, whole, whole_or_none
 from ._extras import extra
 from ._report import Report
+from ._rules import GameName, Rules, named, own_game
+from ._world import Mode, Path
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit
 
-Path: TypeAlias = str | os.PathLike[str]
-Mode: TypeAlias = Literal["literal", "faithful", "compact"]
 # A name such as `mcts:200`, or a function from a position to one of its `legal` moves.
 Agent: TypeAlias = str | Callable[[dict[str, Any]], str]
 
@@ -35,15 +35,16 @@ def _text(path: Path | None) -> str | None:
 class Game:
     """A game whose measurements are decided by the bitstrings of a backend.
 
-    `moves` are played first. `shots` takes that many of each circuit, and `verify` runs every
+    `game` is a name, or a subclass of `Rules`. `moves` are played first. `shots` takes that many of each circuit, and `verify` runs every
     merge too, both for a `review`. Other keywords are the game's options, which `ketboard games` lists.
     """
 
     _lacks_backend = False
+    _rules: type[Rules] | None = None
 
     def __init__(
         self,
-        game: str,
+        game: GameName,
         moves: str | Iterable[str] = (),
         *,
         backend: Backend = "sim",
@@ -57,7 +58,8 @@ class Game:
         **more: object,
     ) -> None:
         texts = [(name, str(value)) for name, value in given(options, more).items()]
-        self._adopt(_native.Session(game, texts), backend, budget, seed, mode, tolerance)
+        self._rules = None if isinstance(game, str) else game
+        self._adopt(_native.Session(*named(game), texts), backend, budget, seed, mode, tolerance)
         self._session.collect(whole_or_none("shots", shots), bool(verify))
         if note := self._session.idle_backend_note():
             warnings.warn(note, stacklevel=2)
@@ -87,6 +89,7 @@ class Game:
     def load(
         cls,
         path: Path,
+        rules: type[Rules] | None = None,
         *,
         backend: Backend = None,
         budget: Budget | None = None,
@@ -95,10 +98,16 @@ class Game:
         """Opens a saved game. Whichever backend the file names, it measures on `backend`.
 
         That is by default `sim`, but a move that the file leaves waiting needs it named.
+        A game of one's own needs its `rules`, since a record never names code.
         """
-        game = cls.__new__(cls)._adopt(_native.Session.open(path), backend, budget, seed)
+        game = cls.__new__(cls)
+        game._rules = rules
+        game._adopt(_native.Session.open(path, game._own_game()), backend, budget, seed)
         game._lacks_backend = backend is None and "pending" in game.position
         return game
+
+    def _own_game(self) -> _native.OwnGame | None:
+        return None if self._rules is None else own_game(self._rules)
 
     def save(self, path: Path, *, always: bool = False) -> None:
         """Saves the game, and with `always` again after every move and before every wait."""
@@ -304,7 +313,8 @@ class Game:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state["fields"])
-        self._adopt(_native.Session.read(state["record"]), state["backend"], None, state["seed"])
+        session = _native.Session.read(state["record"], self._own_game())
+        self._adopt(session, state["backend"], None, state["seed"])
 
     def __str__(self) -> str:
         return self._session.text()

@@ -9,8 +9,8 @@ from typing import Any
 
 from . import _native
 from ._errors import InputError, whole, whole_or_none
-from ._game import Path
 from ._report import Report
+from ._world import Path
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from ._backends import Backend, Backends, Budget, checked
 from ._circuit import Circuit
 from ._errors import whole, whole_or_none
 from ._extras import extra
-from ._game import Path
+from ._world import Path
 
 if TYPE_CHECKING:
     from qiskit import QuantumCircuit

@@ -11,11 +11,12 @@ from pathlib import Path
 from . import _native
 from ._backends import Backend, Backends
 from ._report import Report
+from ._rules import GameName, named
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Series:
-    game: str
+    game: GameName
     options: list[tuple[str, str]]
     # White and Black, or a tournament's entrants.
     agents: list[str]
@@ -33,6 +34,10 @@ class Series:
     move_time: str | None
     threads: int | None
     save: str | None
+
+    @property
+    def named(self) -> tuple[str, _native.OwnGame | None]:
+        return named(self.game)
 
     @property
     def seatings(self) -> int:

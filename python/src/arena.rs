@@ -14,12 +14,14 @@ use crate::{
     calling::{released, released_while},
     errors::words,
     report::{Forms, forms},
+    rules::{OwnGame, listed},
 };
 
 /// The package's `Series`.
 #[derive(FromPyObject)]
 pub struct Series {
-    game: String,
+    #[pyo3(attribute("named"))]
+    game: (String, Option<OwnGame>),
     options: Vec<(String, String)>,
     agents: Vec<String>,
     is_tournament: bool,
@@ -55,10 +57,11 @@ impl Series {
                 )));
             }
         }
-        let defaults = arena::Series::new(&self.game, self.pairing()?, self.games);
+        let defaults = arena::Series::new(&self.game.0, self.pairing()?, self.games);
         let move_time = self.move_time.as_deref().map(duration).transpose();
         let move_time = move_time.map_err(|cause| Error::Input(cause).within("`move_time`"))?;
         Ok(arena::Series {
+            own_games: listed(self.game.1),
             options: self.options,
             first: self.first,
             noise_scales: self.noise_scales,

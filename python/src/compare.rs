@@ -13,6 +13,7 @@ use crate::{
     caller::{self, Budget, terms},
     calling::released,
     report::{Forms, forms},
+    rules::{OwnGame, listed},
 };
 
 /// What is compared: a dictionary with the keys of one of these.
@@ -21,6 +22,7 @@ enum Given {
     #[pyo3(from_item_all)]
     Game {
         game: String,
+        own: Option<OwnGame>,
         options: Vec<(String, String)>,
         moves: Vec<String>,
         next: Option<String>,
@@ -102,10 +104,15 @@ pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
                 let study = request.revise(Study::open_joined(saved)?)?;
                 return Ok((comparison.report(&study, &terms)?, None));
             }
-            Given::Game { game, options, moves, next, trace } => {
+            Given::Game { game, own, options, moves, next, trace } => {
                 let game = Some(game.clone());
-                let position =
-                    Position { game, options: options.clone(), file: None, moves: moves.clone() };
+                let position = Position {
+                    game,
+                    options: options.clone(),
+                    file: None,
+                    moves: moves.clone(),
+                    own_games: listed(*own),
+                };
                 match next {
                     Some(text) => Subject::Move(position, text.clone()),
                     None if *trace => Subject::Trace(position),

@@ -19,6 +19,7 @@ pub fn words(remedy: &Remedy) -> String {
         Remedy::Resume => "`resume()` finishes it".into(),
         Remedy::CompactMode => r#"`mode="compact"` gives the same odds on fewer qubits"#.into(),
         Remedy::OneCircuitAtATime => "`circuits()` gives one at a time".into(),
+        Remedy::NameTheRules => "pass its class as `rules`".into(),
         Remedy::Fallback => "`use` sets another backend".into(),
         Remedy::RaiseLimits(overruns) => Overrun::describe(overruns, keyword),
         Remedy::CallAgain(Some(path)) => {
@@ -35,6 +36,11 @@ pub fn exception(py: Python<'_>, error: Error) -> PyErr {
         Error::NoValidShot(message) => ("NoValidShot", message),
         other => ("BackendError", other.to_string()),
     };
+    raised(py, class, message)
+}
+
+/// One of the package's own exceptions.
+pub fn raised(py: Python<'_>, class: &str, message: String) -> PyErr {
     let errors = py.import("ketboard._errors");
     let made = errors.and_then(|errors| errors.getattr(class)?.call1((message,)));
     made.map_or_else(|other| other, PyErr::from_value)

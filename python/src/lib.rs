@@ -12,8 +12,10 @@ mod compare;
 mod errors;
 mod lessons;
 mod report;
+mod rules;
 mod run;
 mod session;
+mod world;
 
 #[pyo3::pymodule]
 mod _native {
@@ -27,8 +29,10 @@ mod _native {
         batch::Batch,
         compare::compare,
         lessons::Lesson,
+        rules::OwnGame,
         run::run,
         session::Session,
+        world::{Apparatus, World},
     };
 
     #[pymodule_export]
@@ -37,7 +41,7 @@ mod _native {
     /// Runs the command line, and returns its exit code.
     #[pyfunction]
     fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| ketboard::run_command_line(arguments))
+        py.detach(|| ketboard::run_command_line(arguments, &[], Some(crate::rules::load)))
     }
 
     /// The module through which the `qiskit:` backends reach Qiskit.

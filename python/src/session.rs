@@ -18,6 +18,7 @@ use crate::{
     calling::{Shared, released},
     circuit::{fields, readout_fields},
     report::{Forms, forms},
+    rules::{OwnGame, listed},
 };
 
 #[pyclass(frozen, module = "ketboard._native")]
@@ -58,18 +59,23 @@ fn compiling(
 #[pymethods]
 impl Session {
     #[new]
-    fn new(py: Python<'_>, game: &str, options: Vec<(String, String)>) -> PyResult<Self> {
-        released(py, || ketboard::Session::new(game, options)).map(Self::of)
+    fn new(
+        py: Python<'_>,
+        game: &str,
+        own: Option<OwnGame>,
+        options: Vec<(String, String)>,
+    ) -> PyResult<Self> {
+        released(py, || ketboard::Session::new_among(game, options, &listed(own))).map(Self::of)
     }
 
     #[staticmethod]
-    fn open(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        released(py, || ketboard::Session::open(path)).map(Self::of)
+    fn open(py: Python<'_>, path: PathBuf, own: Option<OwnGame>) -> PyResult<Self> {
+        released(py, || ketboard::Session::open_among(path, &listed(own))).map(Self::of)
     }
 
     #[staticmethod]
-    fn read(py: Python<'_>, record: &str) -> PyResult<Self> {
-        released(py, || ketboard::Session::read(record)).map(Self::of)
+    fn read(py: Python<'_>, record: &str, own: Option<OwnGame>) -> PyResult<Self> {
+        released(py, || ketboard::Session::read_among(record, &listed(own))).map(Self::of)
     }
 
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {

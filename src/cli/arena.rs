@@ -6,7 +6,7 @@ use std::{
 };
 
 use ketboard_circuits::compile::Mode;
-use ketboard_games::{GameType, agents::Agent};
+use ketboard_games::agents::Agent;
 use ketboard_support::format::duration;
 use ketboard_workflows::{
     Error, Result, Tolerance,
@@ -18,7 +18,7 @@ use ketboard_workflows::{
 
 use super::{
     output::{self, Output},
-    paying,
+    own_games, paying,
     position::{backend_name, option},
     reports::Destinations,
     stopping,
@@ -110,7 +110,7 @@ pub fn tournament(args: TournamentArgs, out: Output) -> Result {
     let TournamentArgs { mut agents, games, mut common } = args;
     // `--agent` takes all the words after it, which may include the game.
     if common.game.is_none() {
-        common.game = agents.extract_if(.., |word| GameType::named(word).is_ok()).next();
+        common.game = agents.extract_if(.., |word| own_games::is_game(word)).next();
     }
     let agents = agents.iter().map(|name| name.parse().map_err(Error::Input));
     let run = common.results(
@@ -156,7 +156,9 @@ impl Common {
         let Some(game) = &self.game else {
             return refuse("name a game, as in `checkers`, or a saved run with --load");
         };
+        let game = own_games::named(game)?;
         let series = Series {
+            own_games: vec![game],
             options: self.options.clone(),
             first: self.first,
             seed: self.seed,
@@ -168,7 +170,7 @@ impl Common {
             move_time: self.move_time,
             threads: self.threads.map(Into::into),
             save: self.save.clone(),
-            ..Series::new(game, pairing, games)
+            ..Series::new(game.about.name, pairing, games)
         };
         stopping::interruptible(|| series.play(&terms))
     }

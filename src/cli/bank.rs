@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use ketboard_games::GameType;
 use ketboard_support::{
     format::{headed, percent, text_table},
     text::{counted, plain},
@@ -9,6 +10,7 @@ use ketboard_support::{
 use ketboard_workflows::{
     Result,
     bank::{self, BankSummary, FillRequest, Stock},
+    refuse,
 };
 use serde_json::json;
 
@@ -98,9 +100,9 @@ fn list(out: Output) -> Result {
 }
 
 impl Fill {
-    fn stock(&self) -> Stock {
-        let position = self.position.position();
-        if let Some(path) = &self.positions {
+    fn stock(&self) -> Result<Stock> {
+        let position = self.position.position()?;
+        Ok(if let Some(path) = &self.positions {
             Stock::Positions(path.clone())
         } else if let Some(name) = &self.lesson {
             Stock::Lesson(name.clone())
@@ -110,16 +112,19 @@ impl Fill {
             && position.moves.is_empty()
             && position.file.is_none()
         {
-            Stock::Games(game.clone(), position.options)
+            Stock::Games(
+                GameType::among(game, &position.own_games).or_else(refuse)?,
+                position.options,
+            )
         } else {
             Stock::Position(position)
-        }
+        })
     }
 }
 
 fn fill(args: Fill, out: Output) -> Result {
     let request = FillRequest {
-        stock: args.stock(),
+        stock: args.stock()?,
         backend: args.backend.parse()?,
         games: args.games as usize,
         circuits: args.circuits.map(Into::into),

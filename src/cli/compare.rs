@@ -4,7 +4,6 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use clap::ArgMatches;
 use ketboard_backends::BackendName;
-use ketboard_games::GameType;
 use ketboard_workflows::{
     Result, backends,
     compare::{CompareRequest, ComparisonReport, ImportedCounts, Mitigation, Study, compare},
@@ -13,6 +12,7 @@ use ketboard_workflows::{
 
 use super::{
     output::Output,
+    own_games,
     paying::Paying,
     position::{MeasuringArgs, PositionArgs},
     reports::Destinations,
@@ -102,7 +102,7 @@ impl Args {
         let places = |id| typed.indices_of(id).into_iter().flatten();
         let mut words = BTreeMap::from_iter(places("words").zip(self.position.words.drain(..)));
         for (place, word) in places("backends").zip(std::mem::take(&mut self.backends)) {
-            if is_move(&word) || GameType::named(&word).is_ok() {
+            if is_move(&word) || own_games::is_game(&word) {
                 words.insert(place, word);
             } else {
                 self.backends.push(word);
@@ -111,25 +111,25 @@ impl Args {
         self.position.words = words.into_values().collect();
     }
 
-    fn subject(&self) -> Subject {
-        if let Some(path) = &self.qasm {
+    fn subject(&self) -> Result<Subject> {
+        Ok(if let Some(path) = &self.qasm {
             Subject::ProgramFile(path.clone())
         } else if let Some(path) = &self.positions {
             Subject::Positions(path.clone())
         } else if let Some(steps) = self.fringe {
             Subject::Fringe(steps)
         } else if let Some(text) = &self.next {
-            Subject::Move(self.position.position(), text.clone())
+            Subject::Move(self.position.position()?, text.clone())
         } else if self.trace {
-            Subject::Trace(self.position.position())
+            Subject::Trace(self.position.position()?)
         } else {
-            Subject::Position(self.position.position())
-        }
+            Subject::Position(self.position.position()?)
+        })
     }
 
-    fn request(&self) -> CompareRequest {
-        CompareRequest {
-            subject: self.subject(),
+    fn request(&self) -> Result<CompareRequest> {
+        Ok(CompareRequest {
+            subject: self.subject()?,
             shots: self.shots,
             repeat: self.repeat,
             calibrate: self.calibrate,
@@ -142,13 +142,13 @@ impl Args {
                 device: self.device.clone(),
                 circuits: self.circuits.clone(),
             },
-        }
+        })
     }
 }
 
 pub fn run(mut args: Args, typed: &ArgMatches, out: Output) -> Result {
     args.reclaim_position(typed);
-    let request = args.request();
+    let request = args.request()?;
     let names =
         args.backends.iter().map(|name| name.parse()).collect::<Result<Vec<BackendName>, _>>()?;
     let mut inputs = request.inputs();

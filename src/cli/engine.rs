@@ -20,6 +20,7 @@ use serde_json::{Value, json};
 use super::{
     circuit::{self, Format},
     output::Output,
+    own_games,
     paying::{self, PayingOrLeaving},
     remedies,
 };
@@ -30,6 +31,9 @@ const LONGEST_LINE: u64 = 1 << 20;
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Offer the game in this Python file too
+    #[arg(long = "game", value_name = "FILE")]
+    games: Vec<String>,
     /// What decides the measurements of moves that do not carry their outcomes
     #[arg(long, default_value = "sim")]
     backend: String,
@@ -163,7 +167,11 @@ pub fn run(args: Args, out: Output) -> Result {
             "`manual` would read the requests as its results; give each move its outcomes instead",
         );
     }
-    let mut service = GameService::new(args.paid.backends(&name)?, args.seed);
+    let mut service = GameService::new(
+        args.paid.backends(&name)?,
+        args.seed,
+        own_games::with_named(&args.games)?,
+    );
     while let Some(line) = { next_line(&mut io::stdin().lock())? } {
         if line.as_ref().is_ok_and(|line| line.trim().is_empty()) {
             continue;

@@ -5,9 +5,15 @@ use ketboard_support::format::text_table;
 use ketboard_workflows::Result;
 use serde_json::json;
 
-use super::output::{Output, bold};
+use super::{
+    output::{Output, bold},
+    own_games,
+};
 
 pub fn notation(about: &About) -> String {
+    if about.notation.is_empty() {
+        return "  any of those that `moves` lists\n".into();
+    }
     text_table(
         "<<",
         about.notation.iter().map(|&(example, meaning)| vec![example.into(), meaning.into()]),
@@ -15,7 +21,8 @@ pub fn notation(about: &About) -> String {
 }
 
 pub fn run(out: Output) -> Result {
-    let games: Vec<&About> = GAMES.iter().map(|game| &game.about).collect();
+    let games: Vec<&About> =
+        GAMES.iter().chain(own_games::linked()).map(|game| &game.about).collect();
     if out.json {
         return out.print_json(&json!({ "games": games }));
     }

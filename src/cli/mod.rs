@@ -18,6 +18,7 @@ mod jobs;
 mod legal;
 mod one_move;
 mod output;
+mod own_games;
 mod paying;
 mod person;
 mod plan;
@@ -42,6 +43,7 @@ mod waiting;
 use std::ffi::OsString;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use ketboard_games::GameType;
 use ketboard_workflows::Error;
 use output::Output;
 
@@ -107,7 +109,13 @@ fn parse(arguments: impl IntoIterator<Item = OsString>) -> clap::error::Result<(
 }
 
 /// Runs the command line, whose first argument is the program's name, and returns its exit code.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+/// It offers these `games` beside the built-in ones, and with a `loader` files of Python too.
+pub fn run(
+    arguments: impl IntoIterator<Item = OsString>,
+    games: &[&'static GameType],
+    loader: Option<own_games::Loader>,
+) -> u8 {
+    own_games::offer(games, loader);
     let (cli, typed) = match parse(arguments) {
         Ok(parsed) => parsed,
         Err(error) => {

@@ -43,7 +43,7 @@ pub struct Args {
 
 pub fn run(args: Args, out: Output) -> Result {
     let request = PlanRequest {
-        position: args.position.position(),
+        position: args.position.position()?,
         measuring: args.measuring.measuring(),
         collecting: args.collecting.collecting(),
         white: args.white,

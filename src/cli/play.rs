@@ -71,7 +71,7 @@ impl Narrator {
 pub fn run(args: Args, out: Output) -> Result {
     let setting = &args.setting;
     let request = PlayRequest {
-        position: setting.position.position(),
+        position: setting.position.position()?,
         measuring: setting.measuring.measuring(),
         collecting: args.collecting.collecting(),
         backend: setting.backend()?,

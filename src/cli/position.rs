@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use ketboard_backends::BackendName;
 use ketboard_circuits::compile::Mode;
-use ketboard_games::GameType;
 use ketboard_workflows::{
     Result, Tolerance,
     backends::open_device,
@@ -15,7 +14,7 @@ use ketboard_workflows::{
     spending::Delivery,
 };
 
-use super::{paying::PayingOrLeaving, run::shots};
+use super::{own_games, paying::PayingOrLeaving, run::shots};
 
 #[derive(clap::Args)]
 pub struct PositionArgs {
@@ -31,20 +30,25 @@ pub struct PositionArgs {
 }
 
 impl PositionArgs {
-    pub fn position(&self) -> Position {
+    pub fn position(&self) -> Result<Position> {
         // After a saved game, the words may be moves alone.
         let (game, moves) = match self.words.split_first() {
-            Some((first, moves)) if self.file.is_none() || GameType::named(first).is_ok() => {
-                (Some(first.clone()), moves)
+            Some((first, moves)) if self.file.is_none() || own_games::is_game(first) => {
+                (Some(own_games::named(first)?), moves)
             }
             _ => (None, &self.words[..]),
         };
-        Position {
-            game,
+        let own_games = game.into_iter().filter(|game| game.is_own).chain(own_games::linked());
+        Ok(Position {
+            // A paid command's resume key has a built-in game's name as it was typed.
+            game: game.map(|game| {
+                if game.is_own { game.about.name.into() } else { self.words[0].clone() }
+            }),
+            own_games: own_games.collect(),
             options: self.options.clone(),
             file: self.file.clone(),
             moves: moves.to_vec(),
-        }
+        })
     }
 }
 
@@ -142,7 +146,7 @@ impl Setting {
     pub fn session(&self) -> Result<Delivery<Session>> {
         let backends = self.backend()?.map(|name| self.paid.backends(&name)).transpose()?;
         let terms = self.paid.paying.terms();
-        position::reach(&self.position.position(), &self.measuring.measuring(), backends, &terms)
+        position::reach(&self.position.position()?, &self.measuring.measuring(), backends, &terms)
     }
 }
 

@@ -4,7 +4,7 @@ use ketboard_backends::Overrun;
 use ketboard_support::files;
 use ketboard_workflows::{Error, Remedy};
 
-use super::output::shell_word;
+use super::{output::shell_word, own_games};
 
 /// `max_cost` as `--max-cost`.
 pub fn flag(setting: &str) -> String {
@@ -28,11 +28,15 @@ pub fn words(remedy: &Remedy) -> String {
             "to read it as move text, name the game too, as in `checkers --file` or `eigen-chess --file`"
                 .into()
         }
+        Remedy::NameTheRules => {
+            "name the file with its rules too, as in `play rules.py --file game.json` or `review game.json --game rules.py`".into()
+        }
         Remedy::NameAgain(setting) => format!("name it again with {}", flag(setting)),
         Remedy::Setting { name, rule } => format!("{} {rule}", flag(name)),
         Remedy::ContinueGame(path) => {
             let name = shell_word(&files::name(path));
-            format!("go on with `ketboard play --file {name}`, or save to another file")
+            let rules = own_games::file().map(|file| shell_word(&file) + " ").unwrap_or_default();
+            format!("go on with `ketboard play {rules}--file {name}`, or save to another file")
         }
         Remedy::FindJournal => {
             "set KETBOARD_HOME to the data folder that it was played with, or give `--backend sim`, or remove `run` from the saved game to buy a new job"

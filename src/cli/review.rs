@@ -10,13 +10,17 @@ use ketboard_workflows::{
 };
 
 use super::{
-    output::Output, paying::Paying, position::MeasuringArgs, reports::Destinations, run::shots,
+    output::Output, own_games, paying::Paying, position::MeasuringArgs, reports::Destinations,
+    run::shots,
 };
 
 #[derive(clap::Args)]
 pub struct Args {
     /// A saved game
     record: PathBuf,
+    /// For a game of your own: the Python file with its rules
+    #[arg(long, value_name = "FILE")]
+    game: Option<String>,
     /// Run the game's measurements and merges again on this backend, in one job; give several
     #[arg(long = "backend", value_name = "BACKEND", num_args = 1..)]
     backends: Vec<String>,
@@ -38,7 +42,7 @@ pub fn run(args: Args, out: Output) -> Result {
     inputs.extend(names.iter().filter_map(BackendName::device_file));
     args.destinations.check(inputs, None, out)?;
 
-    let session = Session::open(&args.record)?;
+    let session = Session::open_among(&args.record, &own_games::with_named(&args.game)?)?;
     let terms = args.paying.terms();
     let backends =
         names.iter().map(|name| backends::open(name, &terms)).collect::<Result<_, _>>()?;

@@ -12,6 +12,7 @@ use serde_json::json;
 
 use super::{
     output::{Output, note},
+    own_games,
     paying::Budget,
     stopping,
 };
@@ -28,6 +29,9 @@ pub struct Args {
     /// A name that people will type for this machine, besides its address
     #[arg(long = "name", value_name = "NAME")]
     names: Vec<String>,
+    /// Offer the game in this Python file too
+    #[arg(long = "game", value_name = "FILE")]
+    games: Vec<String>,
     /// Serve the lessons in this folder too
     #[arg(long, value_name = "DIR")]
     lessons: Option<PathBuf>,
@@ -68,6 +72,7 @@ impl Args {
             .lessons
             .iter()
             .try_fold(Library::built_in()?, |all, folder| all.with_folder(folder))?;
+        let own_games = own_games::with_named(&self.games)?;
         let terms = self.budget.agreed_terms();
         let mut backends = Vec::new();
         for name in &self.backends {
@@ -93,6 +98,7 @@ impl Args {
             quota: Quota { jobs: self.game_jobs, shots: self.game_shots },
             seed: self.seed.map(Seed),
             lessons,
+            own_games,
         })
     }
 }

@@ -18,7 +18,7 @@ use ketboard_workflows::{
 
 use super::{
     output::{complain, note, shell_word},
-    signals,
+    own_games, signals,
 };
 
 static ADVICE: Mutex<Option<Advice>> = Mutex::new(None);
@@ -103,10 +103,11 @@ pub fn resuming_command(record: &Record, file: Option<&Path>) -> String {
     let mut words = Vec::new();
     let mut settings: Vec<(&str, String)> = Vec::new();
     if let Some(path) = file {
+        words.extend(own_games::file());
         words.extend(["--file".to_owned(), files::name(path)]);
         settings.extend(record.code_to_name_again());
     } else {
-        words.push(record.game.clone());
+        words.push(own_games::file().unwrap_or(record.game.clone()));
         for (name, value) in record.options.iter() {
             words.extend(["-o".to_owned(), format!("{name}={value}")]);
         }

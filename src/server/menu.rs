@@ -1,14 +1,14 @@
 //! The games, backends and devices that the page can offer.
 
 use ketboard_circuits::Device;
-use ketboard_games::{About, GAMES, GameType, Options};
+use ketboard_games::{About, GAMES, GameType};
 use ketboard_workflows::{Result, session::Session};
 use serde::Serialize;
 
 use super::{
     agents::{AGENTS, offered_agent},
     backends::Backends,
-    limits,
+    limits, own_games,
 };
 
 /// All that a visitor can choose from.
@@ -40,8 +40,8 @@ struct MenuBackend {
 }
 
 impl MenuGame {
-    fn of(game: &GameType) -> Result<Self> {
-        let start = Session::new(game.about.name, Options::default().iter())?;
+    fn of(game: &'static GameType) -> Result<Self> {
+        let start = Session::of(game)?;
         let agents = AGENTS.into_iter().filter(|(name, _)| offered_agent(name, &start).is_some());
         Ok(Self {
             about: start.about(),
@@ -55,7 +55,12 @@ impl Menu {
     pub fn new(backends: &Backends) -> Result<Self> {
         let backend = |name: &str| MenuBackend { name: name.into(), paid: backends.is_paid(name) };
         Ok(Self {
-            games: GAMES.iter().map(MenuGame::of).collect::<Result<_>>()?,
+            games: own_games::offered()
+                .iter()
+                .copied()
+                .chain(GAMES)
+                .map(MenuGame::of)
+                .collect::<Result<_>>()?,
             backends: backends.names().map(backend).collect(),
             devices: Device::built_in_names().collect(),
             most_shots: limits::SHOTS,

@@ -14,6 +14,7 @@ mod guard;
 mod lessons;
 mod limits;
 mod menu;
+mod own_games;
 mod position;
 mod refusal;
 mod routes;
@@ -33,6 +34,7 @@ pub(crate) use folder::Folder;
 use games::GameStore;
 use guard::HostNames;
 use ketboard_backends::{Backend, Terms};
+use ketboard_games::GameType;
 use ketboard_workflows::{Result, lessons::Library, seed::Seed, spending::ScopeId};
 use state::ServerState;
 use tasks::Tasks;
@@ -46,13 +48,16 @@ pub(crate) struct Settings {
     pub quota: Quota,
     pub seed: Option<Seed>,
     pub lessons: Library,
+    pub own_games: Vec<&'static GameType>,
 }
 
 pub(crate) struct Server(Arc<ServerState>);
 
 impl Server {
     pub fn new(settings: Settings) -> Result<Self> {
-        let Settings { folder, most_games, backends, terms, quota, seed, lessons } = settings;
+        let Settings { folder, most_games, backends, terms, quota, seed, lessons, own_games } =
+            settings;
+        own_games::offer(own_games);
         let backends = Arc::new(Backends::new(backends, terms, quota, &folder.path)?);
         let tasks = Tasks::new(ScopeId::of_server(&folder.path)?);
         let games = Arc::new(GameStore::new(folder, backends.clone(), most_games, seed)?);

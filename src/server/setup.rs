@@ -11,7 +11,7 @@ use ketboard_workflows::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::limits;
+use super::{limits, own_games};
 
 /// A position, by the moves that lead to it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -63,15 +63,18 @@ impl Setup {
         // Only the server chooses how many shots are taken.
         let evidence = Evidence { shots: None, verify: false, waiting: None, ..evidence };
         check_size(&options, moves.len())?;
-        Session::from_record(Record {
-            format: record::FORMAT,
-            game,
-            options,
-            moves,
-            measurements,
-            evidence,
-            ..Record::default()
-        })
+        Session::from_record(
+            Record {
+                format: record::FORMAT,
+                game,
+                options,
+                moves,
+                measurements,
+                evidence,
+                ..Record::default()
+            },
+            own_games::offered(),
+        )
     }
 }
 
@@ -81,7 +84,7 @@ pub fn read_record(bytes: &[u8], game: &str) -> Result<Setup> {
     if text.trim().is_empty() {
         return refuse("it is empty");
     }
-    let file = GameFile::read(&text, Some(game), &Options::default())?;
+    let file = GameFile::read(&text, Some(game), &Options::default(), own_games::offered())?;
     let (options, moves) = file.size();
     check_size(options, moves)?;
     let session = file.open()?.finish(&*Terms::default().user)?;

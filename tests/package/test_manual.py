@@ -1,11 +1,12 @@
-"""The README and the tutorial run as they are shown, and the manual's links resolve.
+"""The README and the two tutorials run as they are shown, and the manual's links resolve.
 
-Those two pages may have these kinds of code block:
+Those pages may have these kinds of code block:
 
 - `sh`: a command on each line, which must succeed.
 - `console`: commands after `$ `, each followed by all that it prints. A line that starts with a
   game's prompt, such as `white> `, is typed into the command.
-- `python`: a whole program. A `text` block straight after it is all that it prints.
+- `python`: a whole program. A `text` block straight after it is all that it prints. If its
+  first line is a comment such as `# shells.py`, it is also saved under that name.
 
 In shown output, a line of `...` stands for any number of lines.
 """
@@ -128,9 +129,11 @@ def matches(shown, printed):
     return re.fullmatch(pattern, printed) is not None
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md", "docs/adding-a-game.md"])
 def test_a_page_runs_as_it_is_shown(name):
     for example in examples_in((ROOT / name).read_text(encoding="utf-8")):
+        if saved := re.match(r"# (\w+\.py)\n", example.source):
+            Path(saved[1]).write_text(example.source)
         printed = run(example)
         if example.shown is not None:
             shown = "\n".join(example.shown)

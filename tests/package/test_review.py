@@ -43,7 +43,7 @@ def vector(terms, order):
 @pytest.mark.parametrize("mode", MODES)
 def test_an_unmeasured_circuit_of_checkers_leaves_each_clusters_amplitudes(mode):
     checked = 0
-    for seed in range(12):
+    for seed in range(20):
         game = random_game("checkers", seed, 3 + seed % 4, rows=1)
         circuit = game.to_qiskit(measure=False, mode=mode)
         assert circuit.num_clbits == 0

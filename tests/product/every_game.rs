@@ -1,6 +1,8 @@
 //! What every game must hold to, over seeded random play.
 
-use ketboard::{Device, Mode, Readout, Session};
+use std::collections::BTreeMap;
+
+use ketboard::{Session, suite::Check};
 
 use crate::common::*;
 
@@ -31,13 +33,20 @@ fn start(name: &str, options: &str) -> Session {
         .unwrap()
 }
 
-/// An undo in hidden chess may go back further than one move.
-fn take_back(game: &mut Session) {
-    let kept = game.moves()[..game.moves().len() - 1].to_vec();
-    game.undo().unwrap();
-    for text in &kept[game.moves().len()..] {
-        game.play(text).unwrap();
+/// Runs a check on each setting so many times, and returns how many things it checked in each game.
+fn checked(
+    check: Check,
+    settings: &[(&'static str, &str)],
+    rounds: usize,
+    moves: usize,
+) -> BTreeMap<&'static str, usize> {
+    let mut counts = BTreeMap::new();
+    for (seed, (name, options)) in (0..).zip(settings.repeat(rounds)) {
+        let count = check.run(&start(name, options), seed, moves);
+        *counts.entry(name).or_default() +=
+            count.unwrap_or_else(|error| panic!("{options}: {error}"));
     }
+    counts
 }
 
 #[test]
@@ -54,106 +63,48 @@ fn every_game_is_in_this_suite() {
 
 #[test]
 fn slow_circuits_give_the_rules_odds_in_every_mode_on_every_device() {
-    let devices: Vec<_> = Device::built_in_names().map(Device::built_in).chain([None]).collect();
-    let mut checked = 0;
-    for (seed, (name, options)) in (0..).zip(GAMES.repeat(4)) {
-        play_out(start(name, options), seed, 90, |mut game| {
-            for mode in [Mode::Literal, Mode::Compact, Mode::Faithful] {
-                game = game.with_mode(mode);
-                for device in
-                    devices.iter().filter(|device| device.is_none() || game.moves().len() % 9 == 0)
-                {
-                    let context = format!(
-                        "{name} {options} {} in {mode} on {:?}",
-                        game.moves().join(" "),
-                        device.as_ref().map(|device| &device.name)
-                    );
-                    let compiled = game.circuits(device.as_deref());
-                    if let (Err(error), Some(device)) = (&compiled, device) {
-                        let is_too_wide = |own: &Readout| {
-                            own.circuit().active_qubits().len() > device.qubits.len()
-                        };
-                        assert!(
-                            game.circuits(None).unwrap().iter().any(is_too_wide),
-                            "{context}: {error}"
-                        );
-                        continue;
-                    }
-                    for readout in compiled.expect(&context) {
-                        assert!(
-                            device.as_ref().is_none_or(|device| device.fits(readout.circuit())),
-                            "{context}"
-                        );
-                        assert_gives_its_odds(&readout, &context);
-                        checked += 1;
-                    }
-                }
-            }
-            game
-        });
-    }
-    assert!(checked > 10_000, "{checked}");
+    let counts = checked(Check::Positions, &GAMES, 4, 90);
+    assert!(counts.values().sum::<usize>() > 10_000, "{counts:?}");
+}
+
+#[test]
+fn slow_each_measurements_circuit_gives_its_odds_in_every_mode_and_at_every_cut() {
+    let long = [
+        ("checkers", ""),
+        ("checkers", "rows=1 draw=0"),
+        ("checkers", "rows=1 draw=0 rules=cheqqers"),
+        ("split-chess", ""),
+        ("split-chess", "terms=16"),
+        (
+            "split-chess",
+            "terms=64 fen=r3k2r/1pp2pp1/1n4n1/P2pP2P/p2Pp2p/1N4N1/1PP2PP1/R3K2R_w_KQkq",
+        ),
+        ("paired-chess", ""),
+        ("paired-chess", "coins=2"),
+        ("eigen-chess", "collapse=measure"),
+        ("eigen-chess", "collapse=measure numbered=true"),
+        ("hidden-chess", ""),
+        ("hidden-chess", "cap=2 start=double960 prior=Kg,Qc:3"),
+    ];
+    // Each of their moves measures many times.
+    let clouds = ["", "growth=0.03 settle=off start=double960", "growth=1 player=black"];
+    let mut counts = checked(Check::Measurements, &long, 3, 200);
+    counts.extend(checked(Check::Measurements, &clouds.map(|own| ("cloud-chess", own)), 3, 8));
+    assert!(counts.len() == 6 && counts.values().all(|&count| count >= 10), "{counts:?}");
+    assert!(counts["checkers"] + counts["split-chess"] > 1500, "{counts:?}");
 }
 
 #[test]
 fn slow_move_text_is_unique_and_reads_back() {
-    for (seed, (name, options)) in (0..).zip(GAMES) {
-        play_out(start(name, options), seed, 25, |mut game| {
-            let legal = game.legal();
-            let squares = game.squares();
-            let played = game.moves().len();
-            assert!(legal.windows(2).all(|pair| pair[0] < pair[1]));
-            // A turn of chess has hundreds, so those are sampled.
-            for text in legal.iter().step_by(legal.len() / 60 + 1) {
-                game.play(&text.to_uppercase()).unwrap();
-                assert_eq!(game.moves()[played].split('@').next(), Some(text.as_str()));
-                take_back(&mut game);
-            }
-            assert_eq!((game.legal(), game.squares()), (legal, squares));
-            game
-        });
-    }
+    assert!(checked(Check::MoveText, &GAMES, 1, 25).values().all(|&count| count > 100));
 }
 
 #[test]
 fn a_refused_move_changes_nothing() {
-    for (seed, (name, options)) in (0..).zip(GAMES) {
-        let mut earlier = Vec::new();
-        play_out(start(name, options), seed, 25, |mut game| {
-            let before = (game.legal(), game.squares(), game.moves().to_vec());
-            let impossible = before.0.iter().take(3).map(|text| format!("{text}@nowhere"));
-            for text in impossible
-                .chain(["", "é", "a1a1", "^", "+", "A:"].map(String::from))
-                .chain(earlier.drain(..))
-            {
-                if game.play(&text).is_ok() {
-                    assert!(!text.contains('@') && text.len() > 2, "{name}: {text}");
-                    take_back(&mut game);
-                }
-                assert_eq!(
-                    before,
-                    (game.legal(), game.squares(), game.moves().to_vec()),
-                    "{name}: {text}"
-                );
-            }
-            earlier.extend(before.0.into_iter().take(3));
-            game
-        });
-    }
+    assert!(checked(Check::Refusals, &GAMES, 1, 25).values().all(|&count| count > 100));
 }
 
 #[test]
 fn a_saved_game_opens_as_it_was() {
-    let folder = Folder::new();
-    for (seed, (name, options)) in (0..).zip(GAMES) {
-        let game = play_out(start(name, options), seed, 70, |game| game);
-        game.save(folder.path("first.json")).unwrap();
-        let opened = Session::open(folder.path("first.json")).unwrap();
-        assert_eq!(
-            (opened.moves(), opened.legal(), opened.squares()),
-            (game.moves(), game.legal(), game.squares())
-        );
-        opened.save(folder.path("second.json")).unwrap();
-        assert_eq!(folder.read("first.json"), folder.read("second.json"));
-    }
+    assert_eq!(checked(Check::Records, &GAMES, 1, 70).values().sum::<usize>(), GAMES.len());
 }

@@ -12,15 +12,17 @@ MERGE = ["checkers", "c3^b4d4", "h6-g5", "b4d4^c5"]
 
 def assert_decided_by_its_first_shot(account, measured):
     (job,) = account.json("jobs", "fetch", measured["job"])["jobs"]
-    assert job["circuits"][0]["outcomes"][measured["bitstring"]] == measured["outcome"]
+    own = next(own for own in job["circuits"] if own["qasm"] == measured["circuit"]["qasm"])
+    assert own["outcomes"][measured["bitstring"]] == measured["outcome"]
     assert measured["rejected"] == 0, "a stand-in has no noise"
 
 
-def test_a_whole_game_plays_with_a_job_for_each_measurement(account):
+def test_a_whole_game_plays_with_a_job_for_each_move_that_measures(account):
     players = ["--white", "random", "--black", "random", "--seed", 3]
     game = account.json("play", "checkers", *players, *account.backend, "--yes")
     assert game["status"] != "ongoing" and len(game["measurements"]) > 2
-    assert [m["job"] for m in game["measurements"]] == [job.id for job in account.stand_in.jobs]
+    job_of_move = {measured["move"]: measured["job"] for measured in game["measurements"]}
+    assert list(job_of_move.values()) == [job.id for job in account.stand_in.jobs]
     for measured in game["measurements"]:
         assert (measured["backend"], measured["origin"]) == (account.stand_in.backend, "unverified")
         assert_decided_by_its_first_shot(account, measured)
@@ -131,11 +133,12 @@ def test_only_the_circuits_that_failed_are_bought_again(account_at, provider, fa
     assert (total["jobs"], total["shots"]) == (len(bought), 100 * sum(bought))
 
 
-def test_a_merge_reaches_the_device_with_both_its_two_qubit_gates(account):
+def test_a_merge_reaches_the_device_with_all_its_two_qubit_gates(account):
     words = ["compare", *MERGE, *account.backend, "--dry-run"]
     (request,) = account.json(*words)["requests"]
     sent = json.dumps(request["body"])
-    assert sum(sent.count(name) for name in ("cz $", '"cz"', '"zz"')) == 2
+    # One splits the piece, and two merge it so that both exits can be read.
+    assert sum(sent.count(name) for name in ("cz $", '"cz"', '"zz"')) == 3
     assert account.stand_in.jobs == [] and account.stand_in.steps("bucket") == []
 
 

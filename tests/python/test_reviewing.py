@@ -17,10 +17,10 @@ PLAY_MERGE = ["play", *MERGE, "--black", "human", "--save", "game.json", "--yes"
 
 
 def dephased(qasm):
-    """Measures each qubit of each barrier."""
+    """Measures each qubit of each barrier, into a bit that is measured into again at the end."""
     return re.sub(
         r"barrier ([^;]+);",
-        lambda found: "".join(f"measure {qubit};" for qubit in found[1].split(",")),
+        lambda found: "".join(f"c[0] = measure {qubit};" for qubit in found[1].split(",")),
         qasm,
     )
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 FOR_EVER = 10**9
 CHECKERS = ("checkers", ["c3^b4d4", "f6-e5"], "d4xf6")
-CHESS = ("split-chess", ["b1^a3c3", "e7e5"], "c2c3")
+CHESS = ("split-chess", ["b1^a3c3", "e7e5", "a3^b5c4", "e5e4"], "c2c3")
 
 
 class Page:
@@ -96,7 +96,7 @@ def test_waiting_games_share_a_job_that_a_restart_does_not_buy_again(account):
     assert len(account.stand_in.jobs) == 2 and all(job.id in own["job"] for own in results)
     assert results[0]["outcome"] in ("b4", "d4") and results[1]["outcome"] in "01"
     # The two circuits differ in width, so one game's shots would all be invalid in the other.
-    assert [(len(own["bitstring"]), own["rejected"]) for own in results] == [(2, 0), (1, 0)]
+    assert [(len(own["bitstring"]), own["rejected"]) for own in results] == [(2, 0), (3, 0)]
 
 
 def test_the_quota_and_the_budget_hold_over_a_restart(account_at):

@@ -91,7 +91,8 @@ def test_a_dry_run_prints_the_request_and_changes_nothing(account):
 def test_jobs_lists_and_totals(account_at):
     account = account_at("ionq")
     game = account.json(*GAME, *account.backend, "--yes")
-    shots, jobs = sum(len(job.shots[0]) for job in account.stand_in.jobs), len(game["measurements"])
+    shots = sum(len(rows) for job in account.stand_in.jobs for rows in job.shots)
+    jobs = len({measured["move"] for measured in game["measurements"]})
     total = account.json("jobs")["total"]
     assert (total["jobs"], total["shots"]) == (jobs, shots)
     assert total["cost"] == {"USD": pytest.approx(shots / 100)}
@@ -118,7 +119,8 @@ def test_a_bank_is_filled_in_one_job_and_plays_offline(account):
 
 def test_a_bank_asks_on_a_miss(account_at):
     account = account_at("iqm")
-    account.text("bank", "fill", "checkers", *account.backend, "--circuits", 1, "--yes")
+    # It holds one circuit, with its moves' gates, and so no later cut.
+    account.text("bank", "fill", *PLAY[1:3], *account.backend, "--yes")
     game = account.at_terminal(*PLAY, "--backend", "bank:iqm:garnet", "--mode", "literal")
     game.expect_exact("Measure on which backend instead")
     game.sendline("iqm:garnet")

@@ -89,5 +89,5 @@ def test_a_split_lands_on_the_best_pair_of_ibm_fez(ketboard):
 def test_qiskit_finds_the_odds_of_chess_positions(ketboard, mode, version):
     for position in CHESS:
         flags = ["--mode", mode, "--format", version]
-        (entry,) = ketboard.json("circuit", *position.split(), *flags)["circuits"]
-        check_odds(entry, LOADERS[version](entry["qasm"]))
+        for entry in ketboard.json("circuit", *position.split(), *flags)["circuits"]:
+            check_odds(entry, LOADERS[version](entry["qasm"]))

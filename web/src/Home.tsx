@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 
 import { MenuContext, reason, useAnswer } from "./api";
+import { CellGrid } from "./board/Cells";
 import { Picture } from "./board/Grid";
 import { begin } from "./game/NewGame";
 import { useRecent } from "./game/recent";
@@ -11,28 +12,37 @@ import { Problem, useTitle } from "./ui/controls";
 import { capital, gameTitle } from "./words";
 
 /** Openings that show each game's idea. */
-const SAMPLES: Record<string, string> = {
-  checkers: "c3^b4d4 f6^e5g5",
-  "split-chess": "b1^a3c3 g8^f6h6 e2e4 d7d5 f1^c4b5",
-  "paired-chess": "g1f3+e2e4 d7d5+b8c6",
-  "eigen-chess": "g1f3+g1h3 e7e5+d7d5",
-  "cloud-chess": "e2e4 e7e5",
-  "hidden-chess": "e2e4 e7e5 a2a3 f8c5",
-};
+const SAMPLES = new Map(
+  Object.entries({
+    checkers: "c3^b4d4 f6^e5g5",
+    "split-chess": "b1^a3c3 g8^f6h6 e2e4 d7d5 f1^c4b5",
+    "paired-chess": "g1f3+e2e4 d7d5+b8c6",
+    "eigen-chess": "g1f3+g1h3 e7e5+d7d5",
+    "cloud-chess": "e2e4 e7e5",
+    "hidden-chess": "e2e4 e7e5 a2a3 f8c5",
+  }),
+);
 
 function Cover({ about: { name, summary } }: { about: MenuGame }): VNode {
   const { value } = useAnswer<PositionView>("look", {
-    position: { game: name, moves: SAMPLES[name]?.split(" ") },
+    position: { game: name, moves: SAMPLES.get(name)?.split(" ") },
     for: "view",
   } satisfies PositionRequest);
   return (
-    <a class={`card cover ${value?.blind ? "guessed" : ""}`} href={`#/new/${name}`}>
+    <a
+      class={`card cover ${value?.blind ? "guessed" : ""}`}
+      href={`#/new/${encodeURIComponent(name)}`}
+    >
       <div aria-hidden="true">
-        <Picture
-          size={value?.board.size ?? 8}
-          pieces={value?.board.pieces ?? []}
-          label="A sample position"
-        />
+        {value?.board.layout ? (
+          <CellGrid layout={value.board.layout} pieces={value.board.pieces} />
+        ) : (
+          <Picture
+            size={value?.board.size ?? 8}
+            pieces={value?.board.pieces ?? []}
+            label="A sample position"
+          />
+        )}
       </div>
       <div>
         <h3>{gameTitle(name)}</h3>

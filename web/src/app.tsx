@@ -14,7 +14,7 @@ import { usePreferences } from "./stored";
 import type { Menu, Setup } from "./types";
 import { Problem } from "./ui/controls";
 
-/** A link to a position has `moves`, and `o.NAME` for each option. */
+/** A link to a position has `moves`, and `o.NAME` for each option. A tab stands for a space inside a move. */
 function linked(game: string, query: URLSearchParams): Setup | undefined {
   const options = [...query].flatMap(([name, value]) =>
     name.startsWith("o.") ? [[name.slice(2), value] as const] : [],
@@ -23,7 +23,11 @@ function linked(game: string, query: URLSearchParams): Setup | undefined {
     ? {
         game,
         options: Object.fromEntries(options),
-        moves: query.get("moves")?.split(" ").filter(Boolean),
+        moves: query
+          .get("moves")
+          ?.split(" ")
+          .filter(Boolean)
+          .map((move) => move.replaceAll("\t", " ")),
       }
     : undefined;
 }
@@ -41,7 +45,7 @@ function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
     const seed = Number(/^\d{1,15}$/.exec(query.get("seed") ?? "")?.[0] ?? ownSeed());
     return name ? <LessonPage key={hash} id={name} seed={seed} /> : <Course />;
   }
-  const about = menu.games.find((game) => page === "new" && game.name === name);
+  const about = menu.games.find((game) => page === "new" && encodeURIComponent(game.name) === name);
   return (
     <>
       <Home />
@@ -49,7 +53,7 @@ function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
         <NewGame
           key={hash}
           about={about}
-          linked={linked(name, query)}
+          linked={linked(about.name, query)}
           onClose={() => location.replace(behind)}
         />
       )}

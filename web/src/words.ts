@@ -29,10 +29,8 @@ export function counted(count: number, thing: string): string {
 }
 
 export function gameTitle(name: string): string {
-  return (
-    { checkers: "Quantum checkers", "eigen-chess": "EigenChess" }[name] ??
-    capital(name.replace("-", " "))
-  );
+  if (name === "checkers") return "Quantum checkers";
+  return name === "eigen-chess" ? "EigenChess" : capital(name.replace(/-chess$/, " chess"));
 }
 
 export const KINDS: Record<string, string> = {

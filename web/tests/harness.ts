@@ -15,12 +15,13 @@ export const KETBOARD = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", 
 export class Server {
   home = mkdtempSync(join(tmpdir(), "ketboard-"));
   url = "";
+  command = KETBOARD;
   process?: ChildProcess;
 
   async start(...flags: string[]) {
     const port = this.url ? new URL(this.url).port : "0";
     const env = { ...process.env, KETBOARD_HOME: this.home, AWS_EC2_METADATA_DISABLED: "true" };
-    this.process = spawn(KETBOARD, ["serve", "--port", port, "--seed", "1", ...flags], {
+    this.process = spawn(this.command, ["serve", "--port", port, "--seed", "1", ...flags], {
       env,
       stdio: ["ignore", "pipe", "ignore"],
     });

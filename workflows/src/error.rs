@@ -8,6 +8,7 @@ use ketboard_circuits::{
     compile::{CompileError, Mode},
     qasm::ReadError,
 };
+use ketboard_games::WorldError;
 use ketboard_support::files::{self, Unreadable};
 
 /// Why something was not done.
@@ -67,6 +68,8 @@ pub enum Remedy {
     RaiseLimits(Vec<Overrun>),
     /// Name the game that some move text is of.
     NameTheGame,
+    /// Give the rules of a game that is not built in.
+    NameTheRules,
     /// Give a setting again, since it is not taken from a saved game.
     NameAgain(&'static str),
     /// Give a setting, or change it.
@@ -98,6 +101,7 @@ impl fmt::Display for Remedy {
                 f.write_str(&Overrun::describe(overruns, |setting| format!("`{setting}`")))
             }
             Self::NameTheGame => write!(f, "to read it as move text, name the game too"),
+            Self::NameTheRules => write!(f, "give its rules too"),
             Self::NameAgain(setting) => write!(f, "name it again as `{setting}`"),
             Self::Setting { name, rule } => write!(f, "`{name}` {rule}"),
             Self::ContinueGame(path) => {
@@ -256,6 +260,12 @@ impl From<ReadError> for Error {
 
 impl From<Unreadable> for Error {
     fn from(error: Unreadable) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<WorldError> for Error {
+    fn from(error: WorldError) -> Self {
         Self::Input(error.to_string())
     }
 }

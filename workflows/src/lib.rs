@@ -13,6 +13,7 @@
 //! | compare backends | [`compare::compare`] |
 //! | play an experiment or a tournament | [`arena::Series`] |
 //! | fill a bank | `bank::fill` |
+//! | check a game's rules and circuits | [`suite::check_game`] |
 //! | grade a lesson | [`lessons::Assignment`] |
 //!
 //! ```
@@ -49,6 +50,7 @@ pub mod run;
 pub mod seed;
 pub mod session;
 pub mod spending;
+pub mod suite;
 mod tolerance;
 
 pub use error::{Error, Remedy, Result, refuse};

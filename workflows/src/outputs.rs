@@ -88,5 +88,6 @@ pub fn keep_aside(path: &Path, user: &dyn User) -> Result {
 pub(crate) fn new_file(folder: &str, game: &str) -> Result<PathBuf> {
     let folder = files::data_folder()?.join(folder);
     std::fs::create_dir_all(&folder)?;
+    let game = game.replace(|c: char| !c.is_alphanumeric(), "-");
     Ok(folder.join(format!("{game}-{:.8}.json", job_key())))
 }

@@ -18,7 +18,7 @@ use crate::{
     },
     request::{Measuring, Position},
     seed::Seed,
-    session::{Event, Session, game_named},
+    session::{Event, Session, game_among},
     spending::{Delivery, ResumeKey, SpendingScope},
 };
 
@@ -26,7 +26,7 @@ use crate::{
 pub struct GameFile(Contents);
 
 enum Contents {
-    Record(Box<Record>),
+    Record(Box<Record>, Vec<&'static GameType>),
     Moves { game: &'static GameType, options: Options, moves: WrittenMoves },
 }
 
@@ -46,8 +46,9 @@ pub struct Opened {
 }
 
 impl WrittenMoves {
-    fn read(source: String) -> Result<Self> {
-        Ok(Self { found: move_text::read(&source)?, source })
+    fn read(source: String, game: &GameType) -> Result<Self> {
+        let found = if game.is_own { move_text::lines(&source) } else { move_text::read(&source)? };
+        Ok(Self { found, source })
     }
 
     /// The options that its tags stand for. The `given` ones overrule them.
@@ -68,13 +69,19 @@ impl WrittenMoves {
     }
 
     fn play(&self, session: &mut Session, observe: &mut dyn FnMut(Event) -> Result) -> Result {
-        let results = game_named(session.about().name)?.results;
+        let results = session.game_type().results;
         let moves = match self.found.moves.split_last() {
             Some(((_, last), earlier)) if results.contains(&last.as_str()) => earlier,
             _ => &self.found.moves,
         };
         for (offset, text) in moves {
-            match session.play_observed(text, observe) {
+            // In a game of one's own, a line is several moves unless it is one.
+            let bare = text.split('@').next().unwrap_or_default();
+            let is_several =
+                session.own_game().is_some() && session.game().read_move(bare).is_err();
+            let mut words =
+                text.split(|c: char| is_several && c.is_whitespace()).filter(|own| !own.is_empty());
+            match words.try_for_each(|word| session.play_observed(word, observe)) {
                 Err(error) if error.is_input() => {
                     let place = Place::of(&self.source, *offset);
                     return Err(error.with_message(&|cause| place.point(&cause)));
@@ -88,23 +95,28 @@ impl WrittenMoves {
 
 impl GameFile {
     /// Reads a saved game, or else move text of the named `game` with these options.
-    pub fn read(text: &str, game: Option<&str>, options: &Options) -> Result<Self> {
+    pub fn read(
+        text: &str,
+        game: Option<&str>,
+        options: &Options,
+        own: &[&'static GameType],
+    ) -> Result<Self> {
         if Record::is_meant_by(text) || game.is_none() && text.trim_start().starts_with('{') {
-            return Ok(Self(Contents::Record(Box::new(Record::read(text)?))));
+            return Ok(Self(Contents::Record(Box::new(Record::read(text)?), own.to_vec())));
         }
         let Some(game) = game else {
             let cause = Error::Input("it is not a saved game".into());
             return Err(cause.with_remedy(Remedy::NameTheGame));
         };
-        let game = game_named(game)?;
-        let moves = WrittenMoves::read(text.to_owned())?;
+        let game = game_among(game, own)?;
+        let moves = WrittenMoves::read(text.to_owned(), game)?;
         Ok(Self(Contents::Moves { game, options: moves.options(game, options.clone())?, moves }))
     }
 
     /// The options that it sets, and how many moves it has.
     pub fn size(&self) -> (&Options, usize) {
         match &self.0 {
-            Contents::Record(record) => (&record.options, record.moves.len()),
+            Contents::Record(record, _) => (&record.options, record.moves.len()),
             Contents::Moves { options, moves, .. } => (options, moves.found.moves.len()),
         }
     }
@@ -112,8 +124,8 @@ impl GameFile {
     /// Replays a saved game, or starts the game that move text is of.
     pub fn open(self) -> Result<Opened> {
         Ok(match self.0 {
-            Contents::Record(record) => {
-                let session = Session::from_record(*record)?;
+            Contents::Record(record, own) => {
+                let session = Session::from_record(*record, &own)?;
                 Opened { session, is_record: true, unplayed: Vec::new() }
             }
             Contents::Moves { game, options, moves } => {
@@ -129,16 +141,18 @@ impl Position {
     pub fn of(session: &Session) -> Self {
         let Record { game, options, moves, .. } = session.as_record();
         let options = options.iter().map(|(name, value)| (name.into(), value.into())).collect();
-        Self { game: Some(game.clone()), options, file: None, moves: moves.clone() }
+        let own_games = Vec::from_iter(session.own_game());
+        Self { game: Some(game.clone()), options, file: None, moves: moves.clone(), own_games }
     }
 }
 
 /// Opens a position, but measures nothing yet.
 pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
-    let game = position.game.as_deref().map(game_named).transpose()?;
+    let game =
+        position.game.as_deref().map(|name| game_among(name, &position.own_games)).transpose()?;
     let options: Options = position.options.iter().cloned().collect();
     let mut opened = match (&position.file, game) {
-        (Some(path), _) => open_file(path, game, &options)?,
+        (Some(path), _) => open_file(path, game, &options, &position.own_games)?,
         (None, Some(game)) => {
             let session = Session::start(game, &options)?;
             Opened { session, is_record: false, unplayed: Vec::new() }
@@ -148,7 +162,8 @@ pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
             return Err(Error::of_setting(cause, "file", "names a saved one"));
         }
     };
-    let typed = WrittenMoves::read(position.moves.join(" "));
+    let game = opened.session.game_type();
+    let typed = WrittenMoves::read(position.moves.join(if game.is_own { "\n" } else { " " }), game);
     let typed = typed.map_err(|error| error.within("the moves"))?;
     opened.unplayed.push((Some("the moves".to_owned()), typed));
 
@@ -165,7 +180,12 @@ pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
     Ok(opened)
 }
 
-fn open_file(path: &Path, game: Option<&GameType>, options: &Options) -> Result<Opened> {
+fn open_file(
+    path: &Path,
+    game: Option<&GameType>,
+    options: &Options,
+    own: &[&'static GameType],
+) -> Result<Opened> {
     let name = files::name(path);
     let text = files::read_text(path)?;
     if text.trim().is_empty() {
@@ -178,7 +198,7 @@ fn open_file(path: &Path, game: Option<&GameType>, options: &Options) -> Result<
         game.start(options).map_err(Error::Input)?;
     }
     let in_file = |error: Error| error.within(&name);
-    let file = GameFile::read(&text, game.map(|game| game.about.name), options);
+    let file = GameFile::read(&text, game.map(|game| game.about.name), options, own);
     let mut opened = file.and_then(GameFile::open).map_err(in_file)?;
     if opened.is_record {
         check_agreement(&opened.session, game, options).map_err(in_file)?;
@@ -198,7 +218,7 @@ fn check_agreement(session: &Session, game: Option<&GameType>, given: &Options) 
     given.check_names(about.name, about.options).map_err(Error::Input)?;
     let saved = &session.as_record().options;
     for (name, value) in given.iter() {
-        let changed = game_named(about.name)?.start(&saved.clone().and(name, Some(value)));
+        let changed = session.game_type().start(&saved.clone().and(name, Some(value)));
         if !changed.is_ok_and(|game| game.options() == *saved) {
             return refuse(format!(
                 "a saved game keeps its options, so `{name}` cannot become `{}`",

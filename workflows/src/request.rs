@@ -7,6 +7,7 @@ use std::{
 
 use ketboard_backends::Program;
 use ketboard_circuits::compile::Mode;
+use ketboard_games::GameType;
 
 use crate::tolerance::Tolerance;
 
@@ -21,6 +22,8 @@ pub struct Position {
     pub file: Option<PathBuf>,
     /// The moves to play from there. Each may carry its outcomes, as in `d4xf6@b4`.
     pub moves: Vec<String>,
+    /// Games that are not built in, which `game` or the saved game may name.
+    pub own_games: Vec<&'static GameType>,
 }
 
 /// How measurements are made.

@@ -112,6 +112,26 @@ impl Mixture {
         }
     }
 
+    /// The state of it and another together, which must have no wire in common.
+    pub fn beside(&self, other: &Self) -> Self {
+        let mut terms = Vec::new();
+        let pairs = self.layers().flat_map(|own| other.layers().map(move |theirs| (own, theirs)));
+        for (layer, (own, theirs)) in (0..).zip(pairs) {
+            for (a, b) in own.iter().flat_map(|a| theirs.iter().map(move |b| (a, b))) {
+                let amplitude = a.amplitude * b.amplitude;
+                terms.push(Term { layer, bits: a.bits | b.bits, amplitude });
+            }
+        }
+        Self(terms)
+    }
+
+    /// Gives each term a layer of its own, so that none can interfere.
+    pub fn dephase(&mut self) {
+        for (layer, term) in (0..).zip(&mut self.0) {
+            term.layer = layer;
+        }
+    }
+
     /// Keeps the terms that agree with an outcome. One that cannot occur changes nothing.
     pub fn collapse(&mut self, agrees: impl Fn(u128) -> bool) {
         let kept = self.0.iter().filter(|term| agrees(term.bits));

@@ -7,6 +7,9 @@
 //!    prepares only the `coherence` that can still interfere, joins `passive` wires, and reads `checks`
 //!    beside the question.
 //! 4. The last resort is to prepare the answer's odds [`direct`]ly.
+//!
+//! A [`Group`] keeps a history together with the state that it leads to, for a game that has no state
+//! of its own.
 
 mod checks;
 mod coherence;
@@ -14,6 +17,7 @@ mod cone;
 mod cut;
 mod direct;
 mod exchange;
+mod group;
 mod mixture;
 mod passive;
 mod record;
@@ -24,5 +28,6 @@ mod wires;
 pub use cone::{Cone, Question};
 pub use cut::{Cut, Cuts, Size};
 pub use direct::{Encoding, direct};
+pub use group::{Group, TooLarge};
 pub use record::History;
 pub use wires::WIRES;

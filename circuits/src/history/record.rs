@@ -149,13 +149,57 @@ impl History {
         }
     }
 
+    pub(super) fn held(&self) -> u128 {
+        self.held
+    }
+
+    /// Folds old moves into the checkpoint, until no more moves and wires are left than these.
+    pub(super) fn shorten(&mut self, moves: usize, wires: usize) {
+        if self.taken.count_ones() as usize > wires {
+            self.forget();
+        }
+        while self.moves.len() > moves
+            || self.taken.count_ones() as usize > wires && !self.moves.is_empty()
+        {
+            self.fold_oldest();
+        }
+    }
+
+    /// Takes in an independent history, and returns the wire that each of that one's has become.
+    /// The two may hold no more than 112 wires together.
+    pub(super) fn absorb(&mut self, mut other: Self) -> [Option<usize>; WIRES] {
+        let room = WIRES - WIRES_A_MOVE as usize;
+        let count = |wires: u128| wires.count_ones() as usize;
+        self.shorten(usize::MAX, room - count(other.held));
+        other.shorten(usize::MAX, room - count(self.taken));
+        let mut renamed = [None; WIRES];
+        for (old, new) in members(other.taken).zip(members(!self.taken)) {
+            renamed[old] = Some(new);
+        }
+        let moved = |wires: u128| set_of(members(wires).filter_map(|wire| renamed[wire]));
+        let mut checkpoint = Arc::unwrap_or_clone(other.checkpoint);
+        checkpoint.rename(moved);
+        self.checkpoint = Arc::new(self.checkpoint.beside(&checkpoint));
+        self.held |= moved(other.held);
+        self.taken |= moved(other.taken);
+        for theirs in other.moves {
+            let mut steps = theirs.steps.clone();
+            for op in steps.iter_mut().flat_map(|(_, ops)| ops) {
+                *op = op.moved(&|wire| renamed[wire].unwrap_or(wire));
+            }
+            self.moves.push(Arc::new(Move::new(steps)));
+        }
+        self.moves.sort_by_key(|own| own.steps[0].0.number);
+        renamed
+    }
+
     fn fold_oldest(&mut self) {
         self.moves.remove(0).apply_to(Arc::make_mut(&mut self.checkpoint));
         self.forget();
     }
 
     /// Drops the moves and the wires that can no longer reach one that is held.
-    fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         let mut needed = self.held;
         for place in (0..self.moves.len()).rev() {
             if self.moves[place].wires & needed == 0 {

@@ -9,6 +9,7 @@ mod partial;
 mod preparation;
 mod sparse;
 pub(crate) mod tilt;
+pub mod unitary;
 
 pub(crate) use controlled::{elementary, elementary_size};
 pub(crate) use kak::Kak;

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 
 use super::{random::Scratch, *};
-use crate::{Checkers, Options, Side, Status, Turn};
+use crate::{BuiltIn, Checkers, Options, Side, Status, Turn};
 
 enum Spot {
     Choose(Side, &'static [usize]),

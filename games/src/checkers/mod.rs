@@ -28,8 +28,8 @@ use serde_json::{Map, Value, json};
 use settings::Settings;
 
 use super::{
-    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Merge, Options,
-    Outcome, Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
+    About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, Merge,
+    Options, Outcome, Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
 };
 
 /// Quantum checkers: pieces split, become entangled through captures, and interfere when they merge.
@@ -40,9 +40,7 @@ pub struct Checkers {
     fen: Option<String>,
 }
 
-impl Game for Checkers {
-    type State = Position;
-
+impl BuiltIn for Checkers {
     const ABOUT: About = About {
         name: "checkers",
         summary: "English draughts with superposition, entanglement and interference",
@@ -68,10 +66,6 @@ impl Game for Checkers {
         Ok(Self { position: Position::new(settings, setup), histories: Histories::default(), fen })
     }
 
-    fn options(&self) -> Options {
-        self.position.settings.options().and("fen", self.fen.as_ref())
-    }
-
     fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
         match name.to_lowercase().as_str() {
             "fen" => Ok(Some(("fen", value.to_owned()))),
@@ -81,6 +75,14 @@ impl Game for Checkers {
             )),
             _ => Ok(None),
         }
+    }
+}
+
+impl Game for Checkers {
+    type State = Position;
+
+    fn options(&self) -> Options {
+        self.position.settings.options().and("fen", self.fen.as_ref())
     }
 
     fn state(&self) -> &Position {
@@ -178,7 +180,7 @@ impl Presentation for Checkers {
                 position.clock, position.settings.draw
             ));
         }
-        Board { size: position.settings.size.into(), pieces: pieces.collect(), notes }
+        Board { size: position.settings.size.into(), pieces: pieces.collect(), notes, layout: None }
     }
 
     fn gestures(&self) -> Vec<Gesture> {

@@ -8,7 +8,7 @@ use super::{
     moves::Move,
     squares::Squares,
 };
-use crate::{Game, Merge, Readout, merge::MergeFacts};
+use crate::{BuiltIn, Game, Merge, Readout, merge::MergeFacts};
 
 impl Checkers {
     /// A cluster's squares and terms, even if the last move has made it certain.

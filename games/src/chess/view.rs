@@ -52,7 +52,7 @@ pub fn board(mut pieces: Vec<Piece>, mut notes: Vec<String>, clock: u32) -> Boar
     if clock >= NO_PROGRESS_LIMIT / 2 {
         notes.push(format!("{clock} of {NO_PROGRESS_LIMIT} turns without progress"));
     }
-    Board { size: 8, pieces, notes }
+    Board { size: 8, pieces, notes, layout: None }
 }
 
 /// Why a game has ended. The JSON has these names.

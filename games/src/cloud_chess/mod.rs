@@ -19,8 +19,8 @@ use serde_json::{Map, Value, json};
 use state::{Phase, Position, Question, Settings};
 
 use super::{
-    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
-    Outcome, Piece, Presentation, Readout, Side, State, Status, Term,
+    About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term,
     chess::{
         BitBoard, Kind, NO_PROGRESS_LIMIT, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
@@ -42,9 +42,7 @@ pub struct CloudChess {
     moves: usize,
 }
 
-impl Game for CloudChess {
-    type State = Position;
-
+impl BuiltIn for CloudChess {
     const ABOUT: About = About {
         name: "cloud-chess",
         summary: "chess against pieces that spread into clouds by a quantum walk",
@@ -88,15 +86,19 @@ impl Game for CloudChess {
         Ok(Self { position: Position::new(settings), moves: 0 })
     }
 
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
+        fen::option_for_tag(name, value)
+    }
+}
+
+impl Game for CloudChess {
+    type State = Position;
+
     fn options(&self) -> Options {
         let Settings { duel, growth, settle } = self.position.settings;
         duel.options()
             .and("growth", Some(growth))
             .and("settle", Some(settle.map_or("off".into(), |settle| settle.to_string())))
-    }
-
-    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
-        fen::option_for_tag(name, value)
     }
 
     fn state(&self) -> &Position {

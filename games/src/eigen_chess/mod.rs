@@ -16,8 +16,8 @@ use serde_json::{Map, Value, json};
 use state::Position;
 
 use super::{
-    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
-    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
+    About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
+    OptionSpec, Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{BitBoard, SIDES, Square, fen, view},
     object,
 };
@@ -36,9 +36,7 @@ pub struct EigenChess {
     moves: usize,
 }
 
-impl Game for EigenChess {
-    type State = Position;
-
+impl BuiltIn for EigenChess {
     const ABOUT: About = About {
         name: "eigen-chess",
         summary: "two chess boards laid over each other; where they differ, pieces are ghosts",
@@ -89,6 +87,14 @@ impl Game for EigenChess {
         })
     }
 
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
+        fen::option_for_tag(name, value)
+    }
+}
+
+impl Game for EigenChess {
+    type State = Position;
+
     fn options(&self) -> Options {
         let options =
             Options::from_iter([("collapse", COLLAPSES[usize::from(self.position.measures)])]);
@@ -96,10 +102,6 @@ impl Game for EigenChess {
             .and("numbered", Some(self.numbered))
             .and("fen", self.fens[0])
             .and("fen_b", self.fens[1])
-    }
-
-    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
-        fen::option_for_tag(name, value)
     }
 
     fn state(&self) -> &Position {

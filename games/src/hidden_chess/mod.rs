@@ -29,8 +29,8 @@ use view::View;
 use world::World;
 
 use super::{
-    About, Board, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec, Options,
-    Presentation, Readout, Side, State, Status, Turn,
+    About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec,
+    Options, Presentation, Readout, Side, State, Status, Turn,
     chess::{
         self, Square,
         duel::{self, Captures, Duel, Move, Start},
@@ -202,9 +202,7 @@ impl HiddenChess {
     }
 }
 
-impl Game for HiddenChess {
-    type State = Position;
-
+impl BuiltIn for HiddenChess {
     const ABOUT: About = About {
         name: "hidden-chess",
         summary: "chess against pieces that you cannot see, with the odds of where they are",
@@ -252,6 +250,14 @@ impl Game for HiddenChess {
         Settings::read(options).map(Self::with_settings)
     }
 
+    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
+        fen::option_for_tag(name, value)
+    }
+}
+
+impl Game for HiddenChess {
+    type State = Position;
+
     fn options(&self) -> Options {
         let Settings { duel, hyper, cap, prior, seed, .. } = &self.settings;
         let cap = cap.map_or("none".into(), |cap| cap.to_string());
@@ -260,10 +266,6 @@ impl Game for HiddenChess {
             .and("cap", Some(cap))
             .and("prior", prior.as_ref())
             .and("seed", Some(seed))
-    }
-
-    fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
-        fen::option_for_tag(name, value)
     }
 
     fn state(&self) -> &Position {

@@ -20,8 +20,9 @@ use state::{CAPTURE_OUTCOMES, Phase, Position};
 use worlds::World;
 
 use super::{
-    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, OptionSpec,
-    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool, Turn,
+    About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
+    OptionSpec, Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
+    Turn,
     chess::{self, BitBoard, Man, Square, fen, view},
     object,
 };
@@ -35,9 +36,7 @@ pub struct PairedChess {
     moves: usize,
 }
 
-impl Game for PairedChess {
-    type State = Position;
-
+impl BuiltIn for PairedChess {
     const ABOUT: About = About {
         name: "paired-chess",
         summary: "chess with pairs of moves, of which only one really happens",
@@ -67,12 +66,16 @@ impl Game for PairedChess {
         })
     }
 
-    fn options(&self) -> Options {
-        Options::from_iter([("coins", self.position.cap)]).and("fen", self.fen)
-    }
-
     fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
         fen::option_for_tag(name, value)
+    }
+}
+
+impl Game for PairedChess {
+    type State = Position;
+
+    fn options(&self) -> Options {
+        Options::from_iter([("coins", self.position.cap)]).and("fen", self.fen)
     }
 
     fn state(&self) -> &Position {

@@ -2,14 +2,85 @@
 
 use ketboard_support::{format::short_percent, text::markup};
 
-use crate::{Board, Piece, Side};
+use crate::{Board, Layout, Piece, Side};
 
 const SQUARE: usize = 48;
 const MARGIN: usize = 20;
+/// Of a named cell, which has its name above its pieces.
+const CELL: usize = 72;
+const NAME_LETTERS: usize = 11;
+
+fn document(width: usize, height: usize, body: &str) -> String {
+    format!(
+        r#"<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="The board" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="12" text-anchor="middle">
+{body}
+</svg>
+"#
+    )
+}
+
+/// The colour of a square on which these pieces may stand, if any of them is uncertain.
+fn tint(pieces: &[&Piece]) -> Option<String> {
+    let uncertain = pieces.iter().filter(|piece| piece.quantum);
+    let heat = uncertain.map(|piece| piece.chance).sum::<f64>().min(1.0).sqrt();
+    pieces.first()?.quantum.then(|| format!("hsl(252,55%,{:.0}%)", 96.0 - 30.0 * heat))
+}
+
+/// Some pieces on the square with this corner.
+fn occupants(pieces: &[&Piece], x: usize, y: usize) -> String {
+    let spots: &[_] = match pieces.len() {
+        1 => &[(0.5, 0.5, 1.0)],
+        2 => &[(0.3, 0.3, 0.62), (0.7, 0.7, 0.62)],
+        _ => &[(0.25, 0.25, 0.55), (0.75, 0.75, 0.55), (0.75, 0.25, 0.55), (0.25, 0.75, 0.55)],
+    };
+    let mut drawn = String::new();
+    for (piece, (across, down, scale)) in pieces.iter().zip(spots) {
+        let [x, y] =
+            [(x, across), (y, down)].map(|(edge, share)| edge as f64 + share * SQUARE as f64);
+        drawn += &format!(
+            r#"<g transform="translate({x:.1} {y:.1}) scale({scale})">{}</g>"#,
+            piece.svg()
+        );
+    }
+    drawn
+}
 
 impl Board {
     /// The board as an SVG image, with each uncertain piece's chance.
     pub fn svg(&self) -> String {
+        match &self.layout {
+            Some(layout) => self.cells(layout),
+            None => self.chessboard(),
+        }
+    }
+
+    fn cells(&self, Layout { rows, .. }: &Layout) -> String {
+        let mut body = String::new();
+        for (rank, names) in rows.iter().enumerate() {
+            for (file, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+                let [x, y] = [file * CELL, rank * CELL];
+                let pieces = self.at(file, rank);
+                let fill = tint(&pieces).unwrap_or("#eeeadb".into());
+                let is_long = name.chars().count() > NAME_LETTERS;
+                let squeeze = if is_long {
+                    r#" textLength="66" lengthAdjust="spacingAndGlyphs""#
+                } else {
+                    ""
+                };
+                body += &format!(
+                    r##"<rect x="{x}" y="{y}" width="{CELL}" height="{CELL}" fill="{fill}" stroke="#fff" stroke-width="2"/><text x="{}" y="{}" font-size="11" fill="#1f2430"{squeeze}>{}</text>"##,
+                    x + CELL / 2,
+                    y + 14,
+                    markup(name)
+                );
+                body += &occupants(&pieces, x + (CELL - SQUARE) / 2, y + 20);
+            }
+        }
+        let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+        document(width * CELL, rows.len() * CELL, &body)
+    }
+
+    fn chessboard(&self) -> String {
         let side = self.size * SQUARE;
         let mut body = String::new();
         for (file, rank) in
@@ -18,40 +89,13 @@ impl Board {
             let x = MARGIN + file * SQUARE;
             let y = side - (rank + 1) * SQUARE;
             let mut pieces = self.at(file, rank);
-            let heat = pieces
-                .iter()
-                .filter(|piece| piece.quantum)
-                .map(|piece| piece.chance)
-                .sum::<f64>()
-                .min(1.0)
-                .sqrt();
-            let fill = match pieces.first() {
-                Some(piece) if piece.quantum => format!("hsl(252,55%,{:.0}%)", 96.0 - 30.0 * heat),
-                _ => ["#8fa987", "#eeeadb"][(file + rank) % 2].into(),
-            };
+            let fill = tint(&pieces).unwrap_or(["#8fa987", "#eeeadb"][(file + rank) % 2].into());
             // A cloud's faint squares show only as their tint.
             pieces.retain(|piece| piece.name.is_none() || piece.chance >= 0.04);
             body += &format!(
                 r#"<rect x="{x}" y="{y}" width="{SQUARE}" height="{SQUARE}" fill="{fill}"/>"#
             );
-            let spots: &[_] = match pieces.len() {
-                1 => &[(0.5, 0.5, 1.0)],
-                2 => &[(0.3, 0.3, 0.62), (0.7, 0.7, 0.62)],
-                _ => &[
-                    (0.25, 0.25, 0.55),
-                    (0.75, 0.75, 0.55),
-                    (0.75, 0.25, 0.55),
-                    (0.25, 0.75, 0.55),
-                ],
-            };
-            for (piece, (across, down, scale)) in pieces.into_iter().zip(spots) {
-                let [x, y] = [(x, across), (y, down)]
-                    .map(|(edge, share)| edge as f64 + share * SQUARE as f64);
-                body += &format!(
-                    r#"<g transform="translate({x:.1} {y:.1}) scale({scale})">{}</g>"#,
-                    piece.svg()
-                );
-            }
+            body += &occupants(&pieces, x, y);
         }
         for line in 0..self.size {
             let middle = line * SQUARE + SQUARE / 2;
@@ -67,13 +111,7 @@ impl Board {
                 line + 1
             );
         }
-        let full = side + MARGIN;
-        format!(
-            r#"<svg xmlns="http://www.w3.org/2000/svg" role="img" aria-label="The board" width="{full}" height="{full}" viewBox="0 0 {full} {full}" font-family="sans-serif" font-size="12" text-anchor="middle">
-{body}
-</svg>
-"#
-        )
+        document(side + MARGIN, side + MARGIN, &body)
     }
 }
 

@@ -1,10 +1,13 @@
 //! The board in a terminal, with or without colour.
 
 use anstyle::{Ansi256Color, Style};
-use ketboard_support::format::short_percent;
+use ketboard_support::{
+    format::{short_percent, text_table},
+    text::plain,
+};
 use unicode_width::UnicodeWidthStr;
 
-use crate::{Board, Side};
+use crate::{Board, Layout, Piece, Side};
 
 const DARK: u8 = 65;
 const LIGHT: u8 = 187;
@@ -62,8 +65,28 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
     [top, bottom].map(centred)
 }
 
-/// The board with the `near` side at the bottom, and its notes below.
-pub fn draw(board: &Board, near: Side, screen: Screen) -> String {
+/// Named cells, each with what may stand on it below its name.
+fn cells(board: &Board, layout: &Layout) -> String {
+    let shown = |piece: &&Piece| match piece.quantum {
+        true => format!("{} {}", piece.glyph, short_percent(piece.chance)),
+        false => piece.glyph.to_string(),
+    };
+    let mut rows = Vec::new();
+    for (rank, names) in layout.rows.iter().enumerate() {
+        let contents = |file: usize| match &board.at(file, rank)[..] {
+            [] if !names[file].is_empty() => "·".to_owned(),
+            pieces => Vec::from_iter(pieces.iter().map(shown)).join(" "),
+        };
+        rows.push(names.iter().map(|name| format!("{:6}", plain(name))).collect());
+        rows.push((0..names.len()).map(contents).collect());
+        rows.push(Vec::new());
+    }
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    text_table(&"<".repeat(width), rows)
+}
+
+/// The squares of a chessboard, with the `near` side at the bottom.
+fn squares(board: &Board, near: Side, screen: Screen) -> String {
     let width = if board.size * 5 + 4 <= screen.width { 5 } else { 4 };
     let mut lines: Vec<usize> = (0..board.size).collect();
     if near == Side::Black {
@@ -83,7 +106,15 @@ pub fn draw(board: &Board, near: Side, screen: Screen) -> String {
     }
     let files: String =
         lines.iter().map(|&file| format!("{:^width$}", Board::file_name(file))).collect();
-    text += &format!("   {}\n", files.trim_end());
+    text + &format!("   {}\n", files.trim_end())
+}
+
+/// The board with the `near` side at the bottom, and its notes below.
+pub fn draw(board: &Board, near: Side, screen: Screen) -> String {
+    let mut text = match &board.layout {
+        Some(layout) => cells(board, layout),
+        None => squares(board, near, screen),
+    };
     for note in &board.notes {
         let words: Vec<String> = note.split(' ').map(String::from).collect();
         text.extend(filled("   ", &words, " ", screen).into_iter().map(|line| line + "\n"));

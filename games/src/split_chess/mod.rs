@@ -23,7 +23,7 @@ use state::{Phase, Position};
 use wires::Wires;
 
 use super::{
-    About, Board, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, Merge,
+    About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, Merge,
     OptionSpec, Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{self, Kind, SIDES, fen, view},
     object,
@@ -39,9 +39,7 @@ pub struct SplitChess {
     fen: Option<fen::Setup>,
 }
 
-impl Game for SplitChess {
-    type State = Position;
-
+impl BuiltIn for SplitChess {
     const ABOUT: About = About {
         name: "split-chess",
         summary: "chess whose pieces split, merge and interfere; take the king to win",
@@ -68,12 +66,16 @@ impl Game for SplitChess {
         Ok(Self { wires: Wires::new(position.superposition.full), position, moves: 0, fen })
     }
 
-    fn options(&self) -> Options {
-        Options::from_iter([("terms", self.position.cap)]).and("fen", self.fen)
-    }
-
     fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
         fen::option_for_tag(name, value)
+    }
+}
+
+impl Game for SplitChess {
+    type State = Position;
+
+    fn options(&self) -> Options {
+        Options::from_iter([("terms", self.position.cap)]).and("fen", self.fen)
     }
 
     fn state(&self) -> &Position {

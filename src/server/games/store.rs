@@ -26,7 +26,7 @@ use crate::server::{
     backends::Backends,
     connections::Visitor,
     folder::Folder,
-    limits,
+    limits, own_games,
     refusal::{Refusal, Reply},
     workload::Workload,
 };
@@ -231,6 +231,11 @@ impl GameStore {
         }
         let record = self.read_record(&id)?;
         let backend = record.backend.clone().unwrap_or("sim".into());
-        Ok(Some(self.live_game(id, Session::from_record(record)?, seats, &backend)))
+        Ok(Some(self.live_game(
+            id,
+            Session::from_record(record, own_games::offered())?,
+            seats,
+            &backend,
+        )))
     }
 }

@@ -1,6 +1,6 @@
 //! A position as the page draws it.
 
-use ketboard_games::{Board, Gesture, Options, Piece, Side, Spot, Status, Term};
+use ketboard_games::{Board, Gesture, Layout, Options, Piece, Side, Spot, Status, Term};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -43,6 +43,8 @@ pub struct DrawnBoard {
     size: usize,
     pieces: Vec<DrawnPiece>,
     notes: Vec<String>,
+    /// That of a game of one's own.
+    layout: Option<Layout>,
 }
 
 #[derive(Serialize)]
@@ -106,8 +108,8 @@ fn phase(piece: &Piece, part: &[Term]) -> Option<f64> {
 }
 
 impl DrawnPiece {
-    fn of(piece: Piece, parts: &[Vec<Term>]) -> Self {
-        let mut drawn = Self { square: piece.square(), phase: None, given: None, piece };
+    fn of(piece: Piece, square: String, parts: &[Vec<Term>]) -> Self {
+        let mut drawn = Self { square, phase: None, given: None, piece };
         let piece = &drawn.piece;
         let has_piece = |part: &&Vec<Term>| part.iter().any(|term| term.has(piece));
         if piece.quantum
@@ -123,8 +125,14 @@ impl DrawnPiece {
 
 impl DrawnBoard {
     pub fn of(board: Board, parts: &[Vec<Term>]) -> Self {
-        let pieces = board.pieces.into_iter().map(|piece| DrawnPiece::of(piece, parts));
-        Self { size: board.size, pieces: pieces.collect(), notes: board.notes }
+        let pieces =
+            board.pieces.iter().map(|own| DrawnPiece::of(own.clone(), board.square_of(own), parts));
+        Self {
+            size: board.size,
+            pieces: pieces.collect(),
+            notes: board.notes,
+            layout: board.layout,
+        }
     }
 }
 

@@ -4,6 +4,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 import { ask, reason, useAnswer } from "../api";
+import { CellTable } from "../board/Cells";
 import { type Lit, Table } from "../board/Table";
 import { usePreferences } from "../stored";
 import type { Action, GameState, PositionRequest, PositionView, Side } from "../types";
@@ -29,7 +30,7 @@ interface Props {
 
 function standing({ view: { status, ending, turn, pending }, sides, agents }: GameState): string {
   if (status !== "ongoing")
-    return `${status === "draw" ? "The game is drawn" : `${capital(status)} wins`}: ${ending}`;
+    return `${status === "draw" ? "The game is drawn" : `${capital(status)} wins`}${ending ? `: ${ending}` : ""}`;
   if (pending) return "Measuring";
   if (agents[turn] !== "human") return `${capital(turn)} is thinking`;
   return sides.length === 1 && sides[0] === turn ? "Your move" : `${capital(turn)} to move`;
@@ -103,20 +104,30 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const own: Side = sides.length === 1 ? (sides[0] ?? "white") : live.player;
   const bottom = isFlipped === (own === "white") ? "black" : "white";
   const isAsked = state.takeback && !sides.includes(state.takeback);
+  const { layout } = view.board;
   const hasTally = view.fields.bits !== undefined;
 
   return (
     <main class={isEarlier ? "game past" : "game"}>
-      <Table
-        view={view}
-        position={position}
-        bottom={bottom}
-        lit={lit}
-        onLight={setLit}
-        onPlay={isEarlier ? undefined : play}
-        hint={hint ?? (advice && guided)}
-        motion={motion}
-      />
+      {layout ? (
+        <CellTable
+          view={view}
+          layout={layout}
+          position={position}
+          onPlay={isEarlier ? undefined : play}
+        />
+      ) : (
+        <Table
+          view={view}
+          position={position}
+          bottom={bottom}
+          lit={lit}
+          onLight={setLit}
+          onPlay={isEarlier ? undefined : play}
+          hint={hint ?? (advice && guided)}
+          motion={motion}
+        />
+      )}
       <div class="beside">
         <section class="card standing" aria-label="Game">
           <div class="row">
@@ -177,9 +188,11 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
                 </button>
               </>
             )}
-            <button type="button" onClick={() => setFlipped(!isFlipped)}>
-              Flip
-            </button>
+            {!layout && (
+              <button type="button" onClick={() => setFlipped(!isFlipped)}>
+                Flip
+              </button>
+            )}
             <button
               type="button"
               disabled={live.secret}
@@ -202,14 +215,16 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
             <button type="button" onClick={() => setSharing(true)}>
               Share
             </button>
-            <a class="button" href={`#/new/${live.game}`}>
+            <a class="button" href={`#/new/${encodeURIComponent(live.game)}`}>
               New
             </a>
-            <Check
-              label="Phases"
-              value={preferences.phases}
-              onChange={(phases) => prefer({ phases })}
-            />
+            {!layout && (
+              <Check
+                label="Phases"
+                value={preferences.phases}
+                onChange={(phases) => prefer({ phases })}
+              />
+            )}
             {sides.length > 0 && (
               <Check
                 label="Confirm moves"

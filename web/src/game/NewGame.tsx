@@ -113,7 +113,7 @@ export function NewGame({
   const load = (file?: File) => {
     const named = (error: unknown) => setError(`Cannot read ${file?.name}. ${reason(error)}`);
     if (file)
-      ask<Setup>(`records/${about.name}`, file).then(
+      ask<Setup>(`records/${encodeURIComponent(about.name)}`, file).then(
         (setup) => (setStart(setup), setError(undefined)),
         named,
       );

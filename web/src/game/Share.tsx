@@ -45,7 +45,8 @@ export function Share({
   onClose: () => void;
 }): VNode {
   const options = Object.entries(view.options).map(([name, value]) => [`o.${name}`, value]);
-  const query = new URLSearchParams([...options, ["moves", view.moves.join(" ")]]);
+  const moves = view.moves.map((move) => move.replaceAll(" ", "\t")).join(" ");
+  const query = new URLSearchParams([...options, ["moves", moves]]);
   return (
     <Dialog title="Share" onClose={onClose}>
       <Invitations state={state} />
@@ -55,7 +56,10 @@ export function Share({
           A link to the position would hold the hidden moves, so there is none until the game ends.
         </p>
       ) : (
-        <Link label="This position, to play on from" path={`new/${view.game}?${query}`} />
+        <Link
+          label="This position, to play on from"
+          path={`new/${encodeURIComponent(view.game)}?${query}`}
+        />
       )}
       {state.sides.length > 0 && <Link label="Your own seat; keep it to yourself" path={path} />}
     </Dialog>

@@ -1,5 +1,6 @@
 //! The report of an experiment: length, branching and results for each cell.
 
+use ketboard_games::OWN_EVENTS;
 use ketboard_support::{
     format::{Rows, text_table},
     text::plain,
@@ -38,7 +39,9 @@ impl Experiment {
         if cells.iter().any(|cell| cell.agents != cells[0].agents) {
             return refuse("this run is a tournament, not an experiment");
         }
-        Ok(Self { run: run.without_empty_cells()?, events: game_named(&run.schedule.game)?.events })
+        let events =
+            if run.schedule.is_own { OWN_EVENTS } else { game_named(&run.schedule.game)?.events };
+        Ok(Self { run: run.without_empty_cells()?, events })
     }
 
     fn cells(&self) -> impl Iterator<Item = (&Cell, &Tally)> {

@@ -9,6 +9,7 @@ use ketboard_games::{
         Agent,
         playout::{Playout, Streams},
     },
+    faults,
 };
 use ketboard_support::interrupt;
 
@@ -21,7 +22,7 @@ use crate::{
     error::{Error, Result},
     players::{AgentProcess, BotHost},
     seed::{Purpose, Seed},
-    session::{Session, game_named, unobserved},
+    session::{Session, unobserved},
 };
 
 /// Jobs that one measurement may take to give a valid shot.
@@ -29,6 +30,7 @@ const MOST_JOBS: usize = 100;
 
 /// What one thread keeps from game to game: its simulator, and its bots' processes.
 pub struct Referee<'a> {
+    game: &'static GameType,
     schedule: &'a Schedule,
     backends: BackendChain,
     bots: &'a BotHost,
@@ -43,15 +45,19 @@ struct Seat<'a> {
 }
 
 impl<'a> Referee<'a> {
-    pub fn new(schedule: &'a Schedule, backends: BackendChain, bots: &'a BotHost) -> Self {
-        Self { schedule, backends, bots, seats: Vec::new() }
+    pub fn new(
+        game: &'static GameType,
+        schedule: &'a Schedule,
+        backends: BackendChain,
+        bots: &'a BotHost,
+    ) -> Self {
+        Self { game, schedule, backends, bots, seats: Vec::new() }
     }
 
     /// Plays some of a cell's games in order, and counts each one that was not interrupted.
     pub fn play(&mut self, cell: &'a Cell, games: Range<u64>, tally: &mut Tally) -> Result {
         let schedule = self.schedule;
-        let game_type = game_named(&schedule.game)?;
-        let start = game_type.start(&cell.options).map_err(Error::Input)?;
+        let start = self.game.start(&cell.options).map_err(Error::Input)?;
         if let Some(scale) = cell.noise_scale {
             self.scale_noise(scale)?;
         }
@@ -59,19 +65,21 @@ impl<'a> Referee<'a> {
         let mut quick = strategies.filter(|_| schedule.backend.is_none()).zip(start.quick_games());
         for number in games {
             let seed = Seed(schedule.seed).for_game(number);
-            let (playout, incidents) = match &mut quick {
+            let played = match &mut quick {
                 Some((strategies, play)) => {
                     let mut streams = Streams {
                         thinking: seed.stream(Purpose::Agent, [0; 3]),
                         outcomes: seed.stream(Purpose::Outcomes, [0; 3]),
                     };
-                    let playout = play((*strategies).into(), &mut streams, schedule.max_moves);
-                    (playout, Incidents::default())
+                    let played = || play((*strategies).into(), &mut streams, schedule.max_moves);
+                    faults::watching(played)
+                        .map(|own| (own, Incidents::default()))
+                        .map_err(Error::Input)
                 }
-                None => self
-                    .play_in_full(game_type, cell, seed)
-                    .map_err(|error| error.within(format!("game {number}")))?,
+                None => self.play_in_full(cell, seed),
             };
+            let (playout, incidents) =
+                played.map_err(|error| error.within(format!("game {number}")))?;
             if interrupt::is_asked() {
                 break;
             }
@@ -106,13 +114,8 @@ impl<'a> Referee<'a> {
     }
 
     /// Plays through a session, as `play` does, for the sake of a bot or a simulator.
-    fn play_in_full(
-        &mut self,
-        game_type: &'static GameType,
-        cell: &'a Cell,
-        seed: Seed,
-    ) -> Result<(Playout, Incidents)> {
-        let mut session = Session::start(game_type, &cell.options)?
+    fn play_in_full(&mut self, cell: &'a Cell, seed: Seed) -> Result<(Playout, Incidents)> {
+        let mut session = Session::start(self.game, &cell.options)?
             .with_seed(seed.0)
             .with_mode(self.schedule.mode)
             .with_tolerance(self.schedule.tolerance.unwrap_or_default());

@@ -11,6 +11,7 @@ use std::{
 };
 
 use ketboard_backends::{Backend, BackendName, Error as BackendError, Terms};
+use ketboard_games::GameType;
 use ketboard_support::{interrupt, sync::locked, text::quote};
 
 use super::{
@@ -31,6 +32,7 @@ const SHARE_TIME: Duration = Duration::from_millis(20);
 const BETWEEN_REPORTS: Duration = Duration::from_millis(100);
 
 pub struct Runner<'a> {
+    pub game: &'static GameType,
     /// The numbers of the games to have in each cell.
     pub games: Range<u64>,
     pub threads: usize,
@@ -152,7 +154,7 @@ impl Runner<'_> {
 
         std::thread::scope(|scope| {
             for backends in simulators.each {
-                let referee = Referee::new(schedule, backends, self.bots);
+                let referee = Referee::new(self.game, schedule, backends, self.bots);
                 let caller = caller.clone();
                 let stop = stop.clone();
                 let spawned = std::thread::Builder::new().spawn_scoped(scope, move || {

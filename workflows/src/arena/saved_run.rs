@@ -104,9 +104,8 @@ impl SavedRun {
             run.schedule.noise = name.noise();
             run.schedule.backend = Some(name.to_string());
         }
-        let game = game_named(&run.schedule.game)?;
-        for cell in &run.schedule.cells {
-            game.start(&cell.options).map_err(Error::Input)?;
+        for cell in run.schedule.cells.iter().filter(|_| !run.schedule.is_own) {
+            game_named(&run.schedule.game)?.start(&cell.options).map_err(Error::Input)?;
         }
         let is_whole = !run.results.is_empty() && run.results.len() == run.schedule.cells.len();
         if !is_whole || !run.results.iter().all(CellResults::is_sane) {

@@ -20,6 +20,9 @@ const UNSWEPT: [&str; 3] = ["fen", "fen_b", "prior"];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub game: String,
+    /// Whether it is someone's own. A report needs none of its code.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_own: bool,
     pub cells: Vec<Cell>,
     pub seed: u64,
     /// The simulator that decides measurements. Without one they are drawn from the exact odds.

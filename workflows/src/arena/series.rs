@@ -8,7 +8,7 @@ use std::{
 
 use ketboard_backends::{BackendKind, BackendName, Terms};
 use ketboard_circuits::compile::Mode;
-use ketboard_games::{Options, agents::Agent};
+use ketboard_games::{GameType, Options, agents::Agent};
 use ketboard_support::{files, text::quote};
 
 use super::{
@@ -21,7 +21,7 @@ use crate::{
     outputs::{check_outputs, wait_for_lock},
     players::{BotHost, DEFAULT_MOVE_TIME},
     seed::Seed,
-    session::game_named,
+    session::game_among,
     tolerance::Tolerance,
 };
 
@@ -44,6 +44,8 @@ pub enum Pairing {
 pub struct Series {
     /// The game's name.
     pub game: String,
+    /// Games that are not built in, which that may name.
+    pub own_games: Vec<&'static GameType>,
     /// Each a name and a value. In an experiment a list such as `0,3` or `5..14` is swept.
     pub options: Vec<(String, String)>,
     /// Who plays.
@@ -81,6 +83,7 @@ impl Series {
     pub fn new(game: &str, pairing: Pairing, games: u64) -> Self {
         Self {
             game: game.to_owned(),
+            own_games: Vec::new(),
             options: Vec::new(),
             pairing,
             games,
@@ -121,6 +124,7 @@ impl Series {
         let total = (numbers.end - numbers.start) * run.results.len() as u64;
         let cores = std::thread::available_parallelism().map_or(1, Into::into);
         let runner = Runner {
+            game: game_among(&self.game, &self.own_games)?,
             games: numbers,
             threads: self.threads.unwrap_or(cores),
             backend: self.backend.as_ref(),
@@ -189,7 +193,7 @@ impl Series {
     }
 
     fn schedule(&self, seed: Option<u64>, terms: &Terms) -> Result<Schedule> {
-        let game = game_named(&self.game)?;
+        let game = game_among(&self.game, &self.own_games)?;
         let combinations = sweep(game, &self.options)?;
         let cells: Vec<Cell> = match &self.pairing {
             Pairing::Fixed(agents) => {
@@ -214,6 +218,7 @@ impl Series {
         let has_bot = agents().any(|agent| agent.strategy().is_none());
         Ok(Schedule {
             game: game.about.name.into(),
+            is_own: game.is_own,
             cells,
             seed: Seed::or_fresh(seed).0,
             backend: self.backend.as_ref().map(BackendName::to_string),

@@ -14,6 +14,7 @@ use ketboard_games::{
 use super::demand::{Banked, Demand, Holdings};
 use crate::{
     circuits::{Compiler, Substitute},
+    error::Result,
     seed::{Purpose, Seed},
 };
 
@@ -24,7 +25,7 @@ const EFFORT: usize = 120_000;
 /// A game with no draw rule may never end.
 const MOST_MOVES: usize = 1000;
 
-/// The circuits that can decide one measurement. There is none that is too large for the device.
+/// The circuits that can decide one measurement. There is none that is rare, or too large for the device.
 struct Sighting {
     own: Option<Rc<Banked>>,
     /// Its substitutes.
@@ -82,28 +83,28 @@ fn odds_of(readout: &Readout) -> Vec<f64> {
     readout.outcomes.iter().map(|outcome| outcome.chance).collect()
 }
 
-/// Compiles each shape of circuit only once.
-struct Sighter<'a> {
-    compiler: &'a Compiler,
-    known: HashMap<String, Option<Rc<Banked>>>,
+/// What makes two measurements' own circuits the same, and then their substitutes.
+fn shapes_of(source: &Readout) -> [String; 2] {
+    let mut odds = odds_of(source);
+    let own = format!("{:?} {odds:.9?}", Vec::from_iter(source.circuit.ops()));
+    odds.sort_by(f64::total_cmp);
+    [own, format!("{odds:.9?}")]
 }
 
-impl Sighter<'_> {
-    fn sight(&mut self, source: &Readout) -> Sighting {
-        let Self { compiler, known } = self;
-        let banked = |readout| Banked::of_readout(&readout, compiler).ok().map(Rc::new);
-        let mut odds = odds_of(source);
-        let shape = format!("{:?} {odds:.9?}", Vec::from_iter(source.circuit.ops()));
-        let own =
-            known.entry(shape).or_insert_with(|| banked(compiler.readout(source.clone()).ok()?));
-        let own = own.clone();
-        odds.sort_by(f64::total_cmp);
-        let [sorted_odds, coins] = [Substitute::SortedOdds, Substitute::Coins].map(|substitute| {
-            let entry = known.entry(format!("{} {odds:.9?}", substitute as usize));
-            entry.or_insert_with(|| banked(substitute.compile(source, compiler).ok()?)).clone()
-        });
-        Sighting { own, sorted_odds, coins }
+/// Compiles one measurement of each of the `most` commonest shapes. The rest would not be banked.
+fn compile_commonest<'a>(
+    measurements: impl Iterator<Item = (&'a String, &'a Readout)>,
+    most: usize,
+    compile: impl Fn(&Readout) -> Option<Rc<Banked>>,
+) -> HashMap<&'a String, Rc<Banked>> {
+    let mut times = BTreeMap::new();
+    for (shape, source) in measurements {
+        times.entry(shape).or_insert((0, source)).0 += 1;
     }
+    let mut commonest = Vec::from_iter(times);
+    commonest.sort_by_key(|&(_, (times, _))| Reverse(times));
+    let compiled = |(shape, (_, source))| Some((shape, compile(source)?));
+    commonest.into_iter().take(most).filter_map(compiled).collect()
 }
 
 /// Up to `most` of some circuits, the commonest first, and how often each came.
@@ -128,17 +129,37 @@ fn times_in(counted: &[(&Rc<Banked>, usize)], circuit: &Option<Rc<Banked>>) -> u
 
 impl Census {
     /// The census to plan on, and another, of other games, to test the plan on.
-    pub fn pair(start: &dyn AnyGame, compiler: &Compiler) -> [Self; 2] {
-        let mut sighter = Sighter { compiler, known: HashMap::new() };
-        [0, 1].map(|half| {
+    /// A bank of so many `circuits` is in view.
+    pub fn pair(start: &dyn AnyGame, compiler: &Compiler, circuits: usize) -> [Self; 2] {
+        let halves = [0, 1].map(|half| {
             let mut games = Vec::new();
             let mut effort = 0;
             while games.len() < SAMPLE && effort < EFFORT {
                 let sources = sample_game(start, compiler, [half, games.len(), 0], &mut effort);
-                games.push(sources.iter().map(|source| sighter.sight(source)).collect());
+                games.push(Vec::from_iter(sources.into_iter().map(|own| (shapes_of(&own), own))));
             }
-            Self(games)
-        })
+            games
+        });
+        let planned =
+            |kind: usize| halves[0].iter().flatten().map(move |own| (&own.0[kind], &own.1));
+        let banked = |readout: Result<Readout>| {
+            Banked::of_readout(&readout.ok()?, compiler).ok().map(Rc::new)
+        };
+        let own =
+            compile_commonest(planned(0), circuits, |own| banked(compiler.readout(own.clone())));
+        let sorted = compile_commonest(planned(1), 2 * circuits, |own| {
+            banked(Substitute::SortedOdds.compile(own, compiler))
+        });
+        let coins =
+            planned(1).find_map(|(_, own)| banked(Substitute::Coins.compile(own, compiler)));
+        let sight = |([shape, odds], source): &([String; 2], Readout)| Sighting {
+            own: own.get(shape).cloned(),
+            sorted_odds: sorted.get(odds).cloned(),
+            coins: coins.clone().filter(|_| Substitute::Coins.suits(source)),
+        };
+        halves
+            .each_ref()
+            .map(|games| Self(games.iter().map(|game| game.iter().map(sight).collect()).collect()))
     }
 
     fn sightings(&self) -> impl Iterator<Item = &Sighting> {

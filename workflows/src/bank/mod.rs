@@ -15,6 +15,7 @@ use demand::Demand;
 use ketboard_backends::{Backend, BackendKind, BackendName, Job, Terms, User, limits};
 use ketboard_circuits::Device;
 use ketboard_cloud::bank::Bank;
+use ketboard_games::{GameType, faults};
 use ketboard_support::files;
 use serde::Serialize;
 
@@ -27,7 +28,6 @@ use crate::{
     position,
     request::{Measuring, Position},
     seed::Seed,
-    session::game_named,
     spending::{ResumeKey, SpendingScope},
 };
 
@@ -38,7 +38,7 @@ const USUAL_CIRCUITS: usize = 200;
 #[non_exhaustive]
 pub enum Stock {
     /// Whole games from the start, with these options.
-    Games(String, Vec<(String, String)>),
+    Games(&'static GameType, Vec<(String, String)>),
     /// A position's own circuits, and every move that can be made in it.
     Position(Position),
     /// The same for each position of a file, or of the built-in set `graded`.
@@ -121,8 +121,8 @@ impl Stock {
     /// Its name and options. They are a part of the resume key.
     fn description(&self) -> (String, &[(String, String)]) {
         match self {
-            Self::Games(game, options) => (game.clone(), options),
-            Self::Position(Position { game, options, file, moves }) => {
+            Self::Games(game, options) => (game.about.name.to_owned(), options),
+            Self::Position(Position { game, options, file, moves, .. }) => {
                 let words = game.iter().cloned().chain(file.as_deref().map(files::name));
                 (Vec::from_iter(words.chain(moves.iter().cloned())).join(" "), options)
             }
@@ -134,10 +134,11 @@ impl Stock {
 }
 
 impl FillRequest {
-    /// What to bank and, for whole games, other games to test that on.
+    /// What to bank and, for whole games, other games to test that on. So many circuits are `held` already.
     fn demand(
         &self,
         device: Option<Arc<Device>>,
+        held: usize,
         seed: Seed,
         user: &dyn User,
     ) -> Result<(Demand, Option<Census>)> {
@@ -146,11 +147,11 @@ impl FillRequest {
         let mut gatherer = Gatherer { compiler, visitors: self.games, demand: Demand::default() };
         match &self.stock {
             Stock::Games(game, options) => {
-                let start = game_named(game)?
-                    .start(&options.iter().cloned().collect())
-                    .map_err(Error::Input)?;
+                let start = game.start(&options.iter().cloned().collect()).map_err(Error::Input)?;
                 user.tell("Counting the circuits of random games.");
-                let [census, other_games] = Census::pair(&*start, compiler);
+                let [census, other_games] =
+                    faults::watching(|| Census::pair(&*start, compiler, circuits + held))
+                        .map_err(Error::Input)?;
                 return Ok((census.demand(self.games, circuits), Some(other_games)));
             }
             Stock::Position(own) => {
@@ -199,10 +200,11 @@ pub fn fill(request: &FillRequest, terms: &Terms) -> Result<Filled> {
     let scope = SpendingScope::begin(&resume_key, backend.is_paid(), terms)?;
 
     let key = scope.id.job_key("bank");
+    let held = summary(&mut bank)?.circuits;
     let mut tested_on = None;
     let job = recall_or_compile(&mut *backend, &key, |live| {
         let device = calibration_for(&mut bank, live, request.recalibrate, user)?;
-        let (demand, other_games) = request.demand(device.clone(), scope.seed, user)?;
+        let (demand, other_games) = request.demand(device.clone(), held, scope.seed, user)?;
         if demand.circuits() == 0 {
             return refuse(
                 "with these options the game measures nothing, so there is nothing to bank",
@@ -222,7 +224,7 @@ pub fn fill(request: &FillRequest, terms: &Terms) -> Result<Filled> {
     })?;
     let other_games = match tested_on {
         Some(other_games) => other_games,
-        None => request.demand(job.device.clone(), scope.seed, user)?.1,
+        None => request.demand(job.device.clone(), held, scope.seed, user)?.1,
     };
 
     let mut added = 0;

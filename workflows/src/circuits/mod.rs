@@ -11,8 +11,6 @@ mod position;
 mod size;
 mod state;
 mod substitutes;
-#[cfg(test)]
-mod tests;
 mod unitary;
 
 pub use compiler::Compiler;

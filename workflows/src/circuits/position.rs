@@ -4,7 +4,7 @@ use std::{num::NonZeroUsize, path::Path};
 
 use ketboard_backends::counts;
 use ketboard_circuits::{Circuit, Device, compile::Mode};
-use ketboard_games::{AnyGame, Board, Readout};
+use ketboard_games::{AnyGame, Board, Measurable, Readout};
 use ketboard_support::{
     files,
     text::{counted, quote},
@@ -44,7 +44,7 @@ pub struct Decoded {
 }
 
 /// A game's circuits before compiling. If it `looks_ahead`, those that may be needed follow the rest.
-pub(crate) fn sources_of(game: &dyn AnyGame, mode: Mode, looks_ahead: bool) -> Vec<Readout> {
+pub(crate) fn sources_of(game: &dyn Measurable, mode: Mode, looks_ahead: bool) -> Vec<Readout> {
     let mut sources = game.readouts(mode);
     if looks_ahead {
         sources.extend(game.readouts_ahead(mode));

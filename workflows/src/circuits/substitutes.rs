@@ -34,10 +34,17 @@ impl Substitute {
         }
     }
 
+    /// Whether it can give a measurement its odds.
+    pub fn suits(self, source: &Readout) -> bool {
+        let mut shares = source.outcomes.iter().map(|outcome| outcome.chance * WAYS as f64);
+        self == Self::SortedOdds || shares.all(|ways| (ways - ways.round()).abs() < 1e-9)
+    }
+
     pub fn compile(self, source: &Readout, compiler: &Compiler) -> Result<Readout> {
         match self {
             Self::SortedOdds => sorted_odds(source, compiler),
-            Self::Coins => coins(source, compiler),
+            Self::Coins if self.suits(source) => coins(source, compiler),
+            Self::Coins => refuse("fair coins cannot give these odds"),
         }
     }
 }
@@ -58,9 +65,6 @@ fn coins(source: &Readout, compiler: &Compiler) -> Result<Readout> {
     let mut outcomes = Vec::new();
     for (place, outcome) in source.outcomes.iter().enumerate() {
         let ways = outcome.chance * WAYS as f64;
-        if (ways - ways.round()).abs() > 1e-9 {
-            return refuse("fair coins cannot give these odds");
-        }
         outcomes.extend(std::iter::repeat_n(place, ways.round() as usize));
     }
     let mut circuit = Circuit::new(&source.circuit.title);

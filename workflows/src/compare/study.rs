@@ -366,7 +366,7 @@ impl Study {
             (*kind == Kind::Fringe && points.len() < 3, "a fringe needs three points"),
             (
                 board.as_ref().is_some_and(|board| {
-                    board.size > 26
+                    board.size > 26 && board.layout.is_none()
                         || board.pieces.iter().any(|piece| piece.file.max(piece.rank) >= board.size)
                 }),
                 "the board is wrong",

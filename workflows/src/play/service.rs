@@ -1,14 +1,14 @@
 //! One game after another on the same backends, under one set of limits.
 
 use ketboard_circuits::compile::Mode;
-use ketboard_games::Options;
+use ketboard_games::{GameType, Options};
 use serde::Deserialize;
 
 use crate::{
     backends::BackendChain,
     error::Result,
     seed::Seed,
-    session::{Session, game_named, unobserved},
+    session::{Session, game_among, unobserved},
     spending::ScopeId,
     tolerance::Tolerance,
 };
@@ -39,13 +39,18 @@ pub struct GameService {
     scope: ScopeId,
     seed: Seed,
     games: u64,
+    own_games: Vec<&'static GameType>,
 }
 
 impl GameService {
     /// The seed is for the games that name none.
-    pub fn new(backends: BackendChain, seed: Option<u64>) -> Self {
+    pub fn new(
+        backends: BackendChain,
+        seed: Option<u64>,
+        own_games: Vec<&'static GameType>,
+    ) -> Self {
         let seed = Seed::or_fresh(seed);
-        Self { session: None, idle: backends, scope: ScopeId::fresh(), seed, games: 0 }
+        Self { session: None, idle: backends, scope: ScopeId::fresh(), seed, games: 0, own_games }
     }
 
     /// The present game, once there is one.
@@ -56,7 +61,7 @@ impl GameService {
     /// Begins another game. One that cannot be set up leaves the one before it as it was.
     pub fn start(&mut self, new: &NewGame) -> Result<&mut Session> {
         let seed = new.seed.unwrap_or(self.seed.for_game(self.games).0);
-        let mut session = Session::start(game_named(&new.game)?, &new.options)?
+        let mut session = Session::start(game_among(&new.game, &self.own_games)?, &new.options)?
             .with_seed(seed)
             .with_mode(new.mode);
         if let Some(tolerance) = new.tolerance {

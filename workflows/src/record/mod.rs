@@ -69,6 +69,9 @@ pub struct Record {
     /// The shots that it takes and keeps for a review.
     #[serde(default, skip_serializing_if = "Evidence::is_empty")]
     pub evidence: Evidence,
+    /// In a game of one's own: a checksum of the start, and of what each move did.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rule_checksums: Vec<String>,
     /// Fields that someone added, kept when the game is saved again.
     #[serde(flatten)]
     pub other: Map<String, Value>,

@@ -116,6 +116,17 @@ fn only_moves(text: &str) -> bool {
     words.peek().is_some() && words.all(is_move)
 }
 
+/// Each line that is not empty, as it is. In a game of one's own, any sign may be a part of a move.
+pub(crate) fn lines(text: &str) -> MoveText {
+    let mut found = MoveText::default();
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        found.moves.extend(Some((offset, line.trim().to_owned())).filter(|own| !own.1.is_empty()));
+        offset += line.len();
+    }
+    found
+}
+
 pub(crate) fn read(text: &str) -> Result<MoveText> {
     let mut found = MoveText::default();
     let mut offset = 0;

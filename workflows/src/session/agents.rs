@@ -6,6 +6,7 @@ use ketboard_backends::Error as BackendError;
 use ketboard_games::{
     Status,
     agents::{Agent, AgentKind, Strategy, commonest, random::draw, spread_draws},
+    faults,
 };
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
@@ -18,6 +19,10 @@ use crate::{
     record::Forfeit,
     seed::Purpose,
 };
+
+pub(super) fn while_thinking(fault: String) -> Error {
+    Error::Input(format!("the rules failed in a line that was being tried out: {fault}"))
+}
 
 impl Session {
     fn thinking(&self) -> ChaCha8Rng {
@@ -60,8 +65,8 @@ impl Session {
             Some(place) => Some(self.processes.swap_remove(place).1),
             None => AgentProcess::start(agent, &*self.game, move_time, &BotHost::default())?,
         };
-        let chosen = self
-            .ask_agent(agent, process.as_mut())
+        let chosen = faults::watching(|| self.ask_agent(agent, process.as_mut()))
+            .map_err(while_thinking)?
             .map_err(|why| Error::Backend(format!("{agent} failed: {why}")))?;
         if let Some(process) = process {
             self.processes.push((agent.clone(), process));
@@ -78,10 +83,10 @@ impl Session {
         engine_failed: impl FnOnce(&str),
     ) -> Result<Option<String>> {
         let is_bot = matches!(process, Some(AgentProcess::Bot(_)));
-        let answer = self.ask_agent(agent, process);
+        let answer = faults::watching(|| self.ask_agent(agent, process));
         // An agent that was cut short has neither chosen nor failed.
         BackendError::if_interrupted()?;
-        match answer {
+        match answer.map_err(while_thinking)? {
             Ok(chosen) => Ok(chosen),
             Err(reason) if is_bot => {
                 self.record.forfeit = Some(Forfeit { side: self.turn(), reason });

@@ -42,7 +42,7 @@ impl Answer {
     }
 }
 
-fn answer(
+pub(super) fn answer(
     order: Order,
     sent: GameJob,
     backend: &mut dyn Backend,
@@ -114,7 +114,14 @@ impl Session {
     ) -> Result<Answer> {
         let compiler = &self.compiler();
         let shots = self.record.evidence.shots;
-        let order = Order { blank, asked, merges, compiler, shots, substitute: None };
+        let order = Order {
+            blank,
+            asked: asked.map(|game| game as _),
+            merges,
+            compiler,
+            shots,
+            substitute: None,
+        };
         let rehearsal = &mut self.rehearsal;
         self.backends.attempt(&blank.key, |Attempt { backend, max_wait, fallback_note }| {
             if let Some(reason) = fallback_note {

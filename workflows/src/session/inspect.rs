@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ketboard_circuits::{Circuit, Device, compile::Mode};
-use ketboard_games::{AnyGame, Board, Gesture, Group, Measurement, Readout, Side, Term};
+use ketboard_circuits::{Circuit, Device, Step, compile::Mode};
+use ketboard_games::{AnyGame, Board, Gesture, Group, Measurement, Readout, Side, Term, faults};
 use ketboard_support::text::counted;
 
 use super::{Session, moves::refusal};
@@ -114,11 +114,11 @@ impl Session {
             let length = counted(self.moves().len(), "move");
             return refuse(format!("there is no move {number}: the game has {length}"));
         };
-        let text = played.split('@').next().unwrap_or_default();
+        let caption = Step::of_move(number, played.split('@').next().unwrap_or_default());
         let own_gates = |Readout { circuit, .. }| {
-            let step =
-                circuit.steps.iter().position(|step| step.number == number && step.text == text)?;
-            let gates = circuit.instructions.iter().filter(|own| own.step == Some(step));
+            circuit.steps.iter().find(|step| **step == caption)?;
+            let is_its = |step: usize| circuit.steps[step] == caption;
+            let gates = circuit.instructions.iter().filter(|own| own.step.is_some_and(is_its));
             Some(circuit.with_instructions(gates.cloned().collect()).without_idle_qubits())
         };
         let readouts = self.trace(number, |_| Ok(()))?.game.readouts(Mode::Literal);
@@ -196,8 +196,9 @@ impl Session {
             };
             for (place, outcome) in measurement.outcomes.iter().enumerate().rev() {
                 let mut next = game.copy();
-                next.resolve(place);
-                open.push((next, format!("{text}@{}", outcome.name), chance * outcome.chance));
+                let text = format!("{text}@{}", outcome.name);
+                faults::watching(|| next.resolve(place)).map_err(refusal(&text))?;
+                open.push((next, text, chance * outcome.chance));
             }
             if ways.len() + open.len() > MOST_OUTCOMES {
                 return refuse(format!(

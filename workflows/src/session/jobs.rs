@@ -2,7 +2,7 @@
 
 use ketboard_backends::{Backend, Job};
 use ketboard_circuits::{Device, compile::Mode};
-use ketboard_games::{AnyGame, Readout};
+use ketboard_games::{Measurable, Readout};
 
 use crate::{
     backends::{has_queue, recall_or_compile},
@@ -26,7 +26,7 @@ pub struct Order<'a> {
     /// The job, with no programs yet.
     pub blank: &'a Job,
     /// The game in the middle of a move, unless the job has only merges.
-    pub asked: Option<&'a dyn AnyGame>,
+    pub asked: Option<&'a dyn Measurable>,
     pub merges: &'a [DueMerge],
     pub compiler: &'a Compiler,
     /// If a number was chosen.

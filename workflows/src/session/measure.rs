@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use ketboard_backends::Job;
 use ketboard_circuits::{Device, compile::Mode};
-use ketboard_games::{AnyGame, Measurement, Outcome, Readout, Side, Turn};
+use ketboard_games::{AnyGame, Measurement, Outcome, Readout, Side, Turn, faults};
 use ketboard_support::text::counted;
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
     answers::{DecidingShot, Reading},
     asking::Answer,
     jobs::GameJob,
+    moves::{checksum, refusal},
 };
 use crate::{
     circuits::sources_of,
@@ -79,7 +80,7 @@ struct Decided {
 }
 
 /// Adds what a record keeps of the circuit that ran.
-fn described(reading: &Reading, measured: Measured) -> Measured {
+pub(super) fn described(reading: &Reading, measured: Measured) -> Measured {
     let circuit = &reading.readout.circuit;
     Measured {
         mode: Some(reading.readout.mode),
@@ -172,7 +173,8 @@ impl Session {
             };
             let text = pending.text_so_far();
             pending.outcomes.push(name.clone());
-            game.resolve(outcome);
+            // If the rules fail, the game keeps its job's key, and so gets the same shots once they are mended.
+            faults::watching(|| game.resolve(outcome)).map_err(refusal(&pending.text_so_far()))?;
             decided.push(Decided { index, text, question, outcome, measured });
         }
 
@@ -186,6 +188,7 @@ impl Session {
             self.waiting = Some(game);
         } else {
             self.record.moves.push(text.clone());
+            self.record.rule_checksums.extend(checksum(&*game));
             self.record.pending = None;
             self.movers.push(side);
             self.waiting = None;

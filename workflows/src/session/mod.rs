@@ -5,6 +5,7 @@
 //! | `moves`, `agents` | apply move text, and ask for a choice |
 //! | `measure`, `verify` | decide the outcomes that the text lacks, and test the merges |
 //! | `jobs`, `asking`, `answers` | make a job for those, send it, and read its shots |
+//! | `apparatus` | does the same for a world that is no game's |
 //! | `rehearsal` | foretells how many jobs there will be |
 //! | `view` | gives each side only what it may know |
 //! | `inspect`, `timeline` | give the circuits and the odds, now and move by move |
@@ -12,6 +13,7 @@
 
 mod agents;
 mod answers;
+mod apparatus;
 mod asking;
 mod inspect;
 mod jobs;
@@ -31,6 +33,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+pub use apparatus::Apparatus;
 pub use inspect::{Preview, Stage};
 use ketboard_backends::{Backend, Limits};
 use ketboard_circuits::compile::Mode;
@@ -97,7 +100,21 @@ impl Session {
         game: &str,
         options: impl IntoIterator<Item = (N, V)>,
     ) -> Result<Self> {
-        Self::start(game_named(game)?, &options.into_iter().collect())
+        Self::new_among(game, options, &[])
+    }
+
+    /// As [`Session::new`], for a game that may be one of your `own`.
+    pub fn new_among<N: AsRef<str>, V: ToString>(
+        game: &str,
+        options: impl IntoIterator<Item = (N, V)>,
+        own: &[&'static GameType],
+    ) -> Result<Self> {
+        Self::start(game_among(game, own)?, &options.into_iter().collect())
+    }
+
+    /// Starts a game of one's own, which [`GameType::of_rules`] has made.
+    pub fn of(game: &'static GameType) -> Result<Self> {
+        Self::start(game, &Options::default())
     }
 
     pub(crate) fn start(game_type: &'static GameType, options: &Options) -> Result<Self> {
@@ -107,6 +124,7 @@ impl Session {
             format: record::FORMAT,
             game: game_type.about.name.to_owned(),
             options: game.options(),
+            rule_checksums: Vec::from_iter(moves::checksum(&*game)),
             backend: Some(backends.main.name().to_owned()),
             ..Record::default()
         };
@@ -280,6 +298,15 @@ impl Session {
         &self.game_type.about
     }
 
+    /// Its game, if that is someone's own.
+    pub fn own_game(&self) -> Option<&'static GameType> {
+        self.game_type.is_own.then_some(self.game_type)
+    }
+
+    pub(crate) fn game_type(&self) -> &'static GameType {
+        self.game_type
+    }
+
     /// The moves so far, each with its outcomes.
     pub fn moves(&self) -> &[String] {
         &self.record.moves
@@ -338,4 +365,8 @@ impl Session {
 
 pub(crate) fn game_named(name: &str) -> Result<&'static GameType> {
     GameType::named(name).map_err(Error::Input)
+}
+
+pub(crate) fn game_among(name: &str, own: &[&'static GameType]) -> Result<&'static GameType> {
+    GameType::among(name, own).map_err(Error::Input)
 }

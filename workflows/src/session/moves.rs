@@ -1,24 +1,27 @@
 //! Applies move text to a game. Text that is refused changes nothing.
 
 use ketboard_backends::BackendKind;
-use ketboard_games::{AnyGame, Side, Turn};
+use ketboard_games::{AnyGame, Side, Turn, faults};
 use ketboard_support::text::quote;
 
 use super::{Event, Session, unobserved};
 use crate::{
     error::{Error, Remedy, Result, refuse},
     record::{Measured, Pending},
-    seed::job_key,
+    seed::{digest, job_key},
 };
 
 /// The outcomes that a refusal lists.
 const MOST_NAMED: usize = 30;
+const OTHER_RULES: &str =
+    "the game was played by other rules of the same name, or these are not deterministic";
 
 /// How far text takes a game by itself.
 struct Reading {
     /// The game after the moves that are complete.
     game: Box<dyn AnyGame>,
     moves: Vec<String>,
+    checksums: Vec<String>,
     /// Each given outcome, after the count of complete moves before it.
     outcomes: Vec<(usize, String)>,
     /// The move that ran out of outcomes, and the game in the middle of it.
@@ -27,23 +30,39 @@ struct Reading {
     rest: Vec<String>,
 }
 
+/// That of what the last move did, in a game of one's own.
+pub(super) fn checksum(game: &dyn AnyGame) -> Option<String> {
+    game.account().map(|account| format!("{:.8}", digest(&account)))
+}
+
+/// The place of the outcome that typed text names, perhaps in other letter case or with a comment.
+fn outcome_among(names: &[String], typed: &str, game: &dyn AnyGame) -> Option<usize> {
+    names.iter().position(|known| known == typed).or_else(|| {
+        let name = game.outcome_name(typed.trim_end_matches(['!', '?', '.', '+', '#']));
+        names.iter().position(|known| known.eq_ignore_ascii_case(&name))
+    })
+}
+
 fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
     let mut parts = text.trim().split('@');
     let written = parts.next().unwrap_or_default().trim();
     let mut chain = game.read_move(written)?.into_iter();
     let implied = game.implied_outcome(written)?;
-    let typed = parts.map(|outcome| outcome.trim().trim_end_matches(['!', '?', '.', '+', '#']));
-    let mut given = implied.as_deref().into_iter().chain(typed);
+    let mut given = implied.as_deref().into_iter().chain(parts.map(str::trim));
     let mut reading = Reading {
         game: game.copy(),
         moves: Vec::new(),
+        checksums: Vec::new(),
         outcomes: Vec::new(),
         waiting: None,
         rest: Vec::new(),
     };
     while let Some(text) = chain.next() {
         let mut after = reading.game.copy();
-        after.play(&text).map_err(|rule| format!("{text} cannot follow: {rule}"))?;
+        let is_first = reading.moves.is_empty();
+        after.play(&text).map_err(|rule| {
+            if is_first { rule } else { format!("{text} cannot follow: {rule}") }
+        })?;
         let mut current = Pending { text, outcomes: Vec::new(), key: String::new(), rejected: 0 };
         while let Some(measurement) = after.measurements().into_iter().next() {
             let Some(typed) = given.next() else {
@@ -51,11 +70,9 @@ fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
                 reading.rest = chain.collect();
                 return Ok(reading);
             };
-            let name = after.outcome_name(typed);
             let names: Vec<String> =
                 measurement.outcomes.into_iter().map(|outcome| outcome.name).collect();
-            let Some(outcome) = names.iter().position(|known| known.eq_ignore_ascii_case(&name))
-            else {
+            let Some(outcome) = outcome_among(&names, typed, &*after) else {
                 return Err(format!(
                     "the outcome @{} is impossible; this measurement can give @{}{}",
                     quote(typed),
@@ -63,11 +80,12 @@ fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
                     if names.len() > MOST_NAMED { " or more" } else { "" }
                 ));
             };
-            after.resolve(outcome);
+            faults::watching(|| after.resolve(outcome))?;
             reading.outcomes.push((reading.moves.len(), names[outcome].clone()));
             current.outcomes.push(names[outcome].clone());
         }
         reading.moves.push(current.text_so_far());
+        reading.checksums.extend(checksum(&*after));
         reading.game = after;
     }
     match given.next() {
@@ -139,7 +157,7 @@ impl Session {
         if let Some(forfeit) = &self.record.forfeit {
             return refuse(format!("the game is over, because {} forfeited it", forfeit.side));
         }
-        let Reading { game, moves, outcomes, waiting, rest } =
+        let Reading { game, moves, checksums, outcomes, waiting, rest } =
             read(&*self.game, text).map_err(refusal(text))?;
         let first = self.moves().len() + 1;
         let given = outcomes.into_iter().map(|(index, outcome)| Measured {
@@ -149,6 +167,7 @@ impl Session {
         });
         self.record.measurements.extend(given);
         self.record.moves.extend(moves);
+        self.record.rule_checksums.extend(checksums);
         self.movers.resize(self.moves().len(), self.turn());
         self.game = game;
         if let Some((pending, game)) = waiting {
@@ -184,19 +203,38 @@ impl Session {
         }
     }
 
+    /// Refuses to go on if its last move did not do what one of these `checksums` says.
+    fn check_rules(&self, checksums: &[String]) -> Result {
+        let played = self.moves().len();
+        let both = checksums.get(played).zip(self.record.rule_checksums.get(played));
+        if both.is_none_or(|(earlier, now)| earlier == now) {
+            return Ok(());
+        }
+        let what = self.moves().last().map_or("the start".to_owned(), |text| quote(text));
+        refuse(format!("{what} comes out differently now; {OTHER_RULES}"))
+    }
+
     /// Plays moves that carry all their outcomes, calling `visit` after each.
     pub(super) fn replay(
         &mut self,
         moves: &[String],
+        checksums: &[String],
         mut visit: impl FnMut(&Self) -> Result,
     ) -> Result {
+        self.check_rules(checksums)?;
+        let explained = |error: Error| match checksums {
+            [] => error,
+            _ => error.with_message(&|cause| format!("{cause}; {OTHER_RULES}")),
+        };
         for (index, text) in moves.iter().enumerate() {
             let place = |error: Error| error.within(format!("move {}", index + 1));
-            self.begin(text).map_err(place)?;
+            self.begin(text).map_err(explained).map_err(place)?;
             if self.record.pending.is_some() {
                 return refuse(format!("{} lacks the outcome of a measurement", quote(text)))
+                    .map_err(explained)
                     .map_err(place);
             }
+            self.check_rules(checksums).map_err(place)?;
             visit(self)?;
         }
         Ok(())
@@ -209,7 +247,7 @@ impl Session {
         };
         let mut earlier = Self::start(self.game_type, &self.record.options)?;
         visit(&earlier)?;
-        earlier.replay(moves, visit)?;
+        earlier.replay(moves, &self.record.rule_checksums, visit)?;
         Ok(earlier)
     }
 
@@ -238,6 +276,7 @@ impl Session {
         self.game = self.trace(kept, |_| Ok(()))?.game;
         self.abandon_job();
         self.record.moves.truncate(kept);
+        self.record.rule_checksums.truncate(kept + 1);
         self.movers.truncate(kept);
         self.record.measurements.retain(|measured| measured.number <= kept);
         self.record.evidence.merges.retain(|merge| merge.number <= kept);

@@ -10,12 +10,14 @@ use ketboard_circuits::compile::Mode;
 use ketboard_games::{
     AnyGame, Measurement, Readout, Turn,
     agents::{Agent, AgentKind, Algorithm, SearchLimit, Strategy, random::draw},
+    faults,
 };
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use super::{
     Session,
+    agents::while_thinking,
     answers::Reading,
     jobs::{job_shots, shots_for},
 };
@@ -159,9 +161,8 @@ impl Stage<'_> {
                 course.due_merges += 1;
             }
             let chosen = game.choose(strategies[game.side() as usize], &mut rng);
-            if chosen.is_none_or(|text| game.play(&text).is_err()) {
-                break;
-            }
+            let Some(text) = chosen else { break };
+            game.play(&text).map_err(while_thinking)?;
         }
         if course.due_merges > 0 {
             course.send(0);
@@ -230,7 +231,8 @@ impl Rehearsal {
             sample: Vec::new(),
         };
         while stage.courses.len() < self.effort.games {
-            let Some(course) = stage.play(start, due_merges)? else { break };
+            let played = faults::watching(|| stage.play(start, due_merges));
+            let Some(course) = played.map_err(while_thinking)?? else { break };
             stage.courses.push(course);
         }
         if stage.courses.is_empty() {

@@ -5,12 +5,13 @@ use std::{
     sync::{Arc, Mutex},
 };
 
+use ketboard_games::GameType;
 use ketboard_support::{files, sync::locked, text::quote};
 
-use super::{Session, game_named};
+use super::{Session, game_among};
 use crate::{
     backends::BackendChain,
-    error::{Error, Result, refuse},
+    error::{Error, Remedy, Result, refuse},
     outputs,
     record::Record,
     request::Collecting,
@@ -21,13 +22,24 @@ impl Session {
     /// whichever one the file names. But a move that waits at another backend is resumed only once
     /// you have given one.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open_among(path, &[])
+    }
+
+    /// As [`Session::open`], for a game that may be one of your `own`. A record never names code.
+    pub fn open_among(path: impl AsRef<Path>, own: &[&'static GameType]) -> Result<Self> {
         let path = path.as_ref();
-        Self::read(&files::read_text(path)?).map_err(|error| error.within(files::name(path)))
+        Self::read_among(&files::read_text(path)?, own)
+            .map_err(|error| error.within(files::name(path)))
     }
 
     /// As [`Session::open`], from the text of a saved game.
     pub fn read(record: &str) -> Result<Self> {
-        let mut session = Self::from_record(Record::read(record)?)?;
+        Self::read_among(record, &[])
+    }
+
+    /// As [`Session::open_among`], from the text of a saved game.
+    pub fn read_among(record: &str, own: &[&'static GameType]) -> Result<Self> {
+        let mut session = Self::from_record(Record::read(record)?, own)?;
         if !session.lacks_backend {
             session.set_backends(BackendChain::default());
         }
@@ -35,9 +47,17 @@ impl Session {
     }
 
     /// Replays a record. It goes on naming its own backend, which is not opened.
-    pub fn from_record(record: Record) -> Result<Self> {
-        let mut session = Self::start(game_named(&record.game)?, &record.options)?;
-        session.replay(&record.moves, |_| Ok(()))?;
+    pub fn from_record(record: Record, own: &[&'static GameType]) -> Result<Self> {
+        let game = game_among(&record.game, own).map_err(|unknown| {
+            if record.rule_checksums.is_empty() {
+                return unknown;
+            }
+            let cause =
+                format!("this is a game of `{}`, which is not built in", quote(&record.game));
+            Error::Input(cause).with_remedy(Remedy::NameTheRules)
+        })?;
+        let mut session = Self::start(game, &record.options)?;
+        session.replay(&record.moves, &record.rule_checksums, |_| Ok(()))?;
         if let Some(pending) = &record.pending {
             session
                 .begin(&pending.text_so_far())
@@ -51,11 +71,13 @@ impl Session {
             own.key.clone_from(&pending.key);
             own.rejected = pending.rejected;
         }
-        let Record { game, options, moves, measurements, pending, .. } = session.record;
+        let Record { game, options, moves, measurements, pending, rule_checksums, .. } =
+            session.record;
         // A record written by hand may leave out how its outcomes were decided.
         let measurements =
             if record.measurements.is_empty() { measurements } else { record.measurements };
-        session.record = Record { game, options, moves, measurements, pending, ..record };
+        session.record =
+            Record { game, options, moves, measurements, pending, rule_checksums, ..record };
         let is_elsewhere = session.record.backend.as_deref().is_some_and(|name| name != "sim");
         session.lacks_backend = session.record.waiting_job().is_some() && is_elsewhere;
         if session.record.run.is_some() {

@@ -4,8 +4,8 @@ use std::sync::{Arc, Mutex};
 
 use ketboard_backends::{Job, Progress};
 use ketboard_games::{
-    Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Outcome, Presentation,
-    Readout, State,
+    Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, Outcome,
+    Presentation, Readout, State,
 };
 
 use super::*;
@@ -56,14 +56,16 @@ fn faces() -> Vec<Outcome> {
     ["heads", "tails"].map(|name| Outcome::new(name, 0.5, String::new())).to_vec()
 }
 
-impl Game for Coins {
-    type State = Self;
-
+impl BuiltIn for Coins {
     const ABOUT: About = About { name: "coins", summary: "", notation: &[], options: &[] };
 
     fn new(_: &Options) -> Result<Self, String> {
         Ok(Self { waiting: 0 })
     }
+}
+
+impl Game for Coins {
+    type State = Self;
 
     fn options(&self) -> Options {
         Options::default()
@@ -98,7 +100,7 @@ impl Measurable for Coins {
 
 impl Presentation for Coins {
     fn board(&self, _: Option<Side>) -> Board {
-        Board { size: 0, pieces: Vec::new(), notes: Vec::new() }
+        Board { size: 0, pieces: Vec::new(), notes: Vec::new(), layout: None }
     }
 
     fn gestures(&self) -> Vec<Gesture> {

@@ -168,7 +168,7 @@ fn subject_text(subject: &Subject) -> String {
     ])
 }
 
-fn position_text(Position { game, options, file, moves }: &Position) -> String {
+fn position_text(Position { game, options, file, moves, .. }: &Position) -> String {
     let words = list(game.iter().chain(moves).map(|word| quoted(word)));
     let options = options_text(options);
     let file = optional(file.as_deref().map(quoted_path));
@@ -248,6 +248,7 @@ mod tests {
     #[test]
     fn a_comparison_is_the_same_whatever_the_order_of_its_backends() {
         let position = Position {
+            own_games: Vec::new(),
             game: Some("checkers".into()),
             options: vec![("level".into(), "2".into())],
             file: Some("a.pdn".into()),
