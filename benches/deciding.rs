@@ -163,8 +163,7 @@ fn jobs() -> Result<(), Error> {
         let mut jobs_of_moves = Vec::new();
         let mut measurements = 0;
         for seed in 0..games {
-            let noisy =
-                open_backend("noisy:ibm_fez,readout=asymmetric,idle=on", &Terms::default())?;
+            let noisy = open_backend("noisy:ibm_fez", &Terms::default())?;
             let mut game = start(name)?
                 .with_seed(seed)
                 .with_backend(Box::new(Counting(noisy, counts.clone())));

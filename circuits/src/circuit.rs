@@ -64,7 +64,7 @@ impl Step {
         if step.is_move() { step } else { Self::new(number, format!("'{text}'")) }
     }
 
-    fn is_move(&self) -> bool {
+    pub(crate) fn is_move(&self) -> bool {
         ![Self::CHECKPOINT, Self::CHECK].contains(&self.text.as_str())
             && !self.text.starts_with(Self::PLACE)
     }

@@ -18,13 +18,13 @@ pub struct Board {
     pub notes: Vec<String>,
     /// Without one it is square, and its squares are named as in chess.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub layout: Option<Layout>,
+    pub layout: Option<CellLayout>,
 }
 
 /// The cells of a board that names them itself.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
-pub struct Layout {
+pub struct CellLayout {
     /// Their names, by rank and then by file. Rank 0 is at the top, and an empty name is a gap.
     pub rows: Vec<Vec<String>>,
     /// The kind of piece that each letter stands for.

@@ -44,7 +44,7 @@ mod tests;
 mod world;
 
 pub use any_game::AnyGame;
-pub use board::{Board, Layout, Piece, Spot, Term};
+pub use board::{Board, CellLayout, Piece, Spot, Term};
 pub use catalogue::{GAMES, GameType};
 pub use checkers::{ACTIONS, Checkers, PLANES};
 pub use chess::fen::Setup as ChessSetup;

@@ -22,8 +22,9 @@ fn described(py: Python<'_>, error: PyErr) -> String {
         interrupt::ask();
     }
     let describe = py.import("ketboard._rules").and_then(|module| module.getattr("described"));
-    let text = describe.and_then(|describe| describe.call1((error.value(py),))?.extract());
-    text.unwrap_or_else(|_| error.to_string())
+    let plain = error.to_string();
+    let text = describe.and_then(|describe| describe.call1((error.into_value(py),))?.extract());
+    text.unwrap_or(plain)
 }
 
 impl PythonRules {

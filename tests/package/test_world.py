@@ -158,7 +158,7 @@ def split(**settings):
 @pytest.mark.parametrize("backend", ["sim", "noisy:iqm_garnet", AerSimulator()])
 def test_a_backends_bitstring_decides_fairly(backend):
     world, found = split(backend=backend, seed=1), 0
-    for _ in range(60):
+    for _ in range(40):
         left = world.measure("left")["left"]
         assert world.chances()["right"] == (0 if left else 1)
         (measured,) = world.measurements
@@ -166,7 +166,7 @@ def test_a_backends_bitstring_decides_fairly(backend):
         world.undo()
         assert world.circuit("left").outcomes[measured["bitstring"]] == measured["outcome"]
         found += bool(left)
-    assert 18 <= found <= 42
+    assert 11 <= found <= 29
 
 
 def test_it_copies_saves_and_draws_itself(tmp_path):

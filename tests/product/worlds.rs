@@ -192,3 +192,27 @@ fn a_piece_can_move_for_ever() {
     world.undo().unwrap();
     assert!(seeded(1).measure(&mut world, &["a"]).unwrap().contains_key("a"));
 }
+
+#[test]
+fn an_apparatus_that_has_seen_a_circuit_before_decides_as_a_new_one_does() {
+    let names = cells(4);
+    let rng = &mut ChaCha8Rng::seed_from_u64(1);
+    let noisy = || ketboard::open_backend("noisy:iqm_garnet", &Default::default()).unwrap();
+    let mut seasoned = seeded(1).with_backend(noisy());
+    let mut world = World::new(&names, ["piece"]).unwrap();
+    world.place("c0", None).unwrap();
+    for _ in 0..300 {
+        let [a, b, c] = names.sample_array::<_, 3>(rng).unwrap();
+        world.split(&a, &b, &c).unwrap();
+        if rng.random_ratio(1, 3) {
+            world.phase(&b, 1.0).unwrap();
+            continue;
+        }
+        let asked = [&[&*a, &*b, &*c][..], &[&*c]].choose(rng).unwrap().to_vec();
+        let mut twin = world.clone();
+        seasoned.copy(None).with_backend(noisy()).measure(&mut twin, &asked).unwrap();
+        seasoned.measure(&mut world, &asked).unwrap();
+        assert_eq!(world.measurements().last(), twin.measurements().last());
+    }
+    assert!(world.measurements().len() > 80);
+}

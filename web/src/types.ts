@@ -49,6 +49,19 @@ date: string | null, origin: Origin, recompiled: boolean, device: string | null,
 export type Bits = string;
 
 /**
+ * The cells of a board that names them itself.
+ */
+export type CellLayout = {
+/**
+ * Their names, by rank and then by file. Rank 0 is at the top, and an empty name is a gap.
+ */
+rows: Array<Array<string>>,
+/**
+ * The kind of piece that each letter stands for.
+ */
+kinds: { [key in string]: string }, };
+
+/**
  * Which of a position's circuits.
  */
 export type CircuitChoice = { mode?: Mode,
@@ -97,7 +110,11 @@ export type DisplacedGhost = { square: string, };
 /**
  * A board, with each uncertain piece's phase and what it is entangled with.
  */
-export type DrawnBoard = { size: number, pieces: Array<DrawnPiece>, notes: Array<string>, };
+export type DrawnBoard = { size: number, pieces: Array<DrawnPiece>, notes: Array<string>,
+/**
+ * That of a game of one's own.
+ */
+layout: CellLayout | null, };
 
 /**
  * A circuit's diagram, its OpenQASM and its size.

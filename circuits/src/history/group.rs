@@ -183,6 +183,12 @@ impl Group {
         has(self.history.held(), wire)
     }
 
+    /// Adds numbers that two groups share only if their circuits differ just in their captions. The
+    /// `present` move is the last that either may have had.
+    pub fn describe(&self, present: usize, shape: &mut Vec<u64>) {
+        self.history.describe(present, shape);
+    }
+
     /// The part of its history that can reach a question.
     pub fn cone(&self, question: Question) -> Cone {
         self.history.cone(question)

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{
     cone::{Cone, Question},
-    mixture::Mixture,
+    mixture::{Mixture, Term},
     wires::{WIRES, is_swap, members, packed, set_of, targets_of},
 };
 use crate::{Applied, Op, Step};
@@ -151,6 +151,32 @@ impl History {
 
     pub(super) fn held(&self) -> u128 {
         self.held
+    }
+
+    /// Adds numbers that differ for any two histories, unless one is the other some moves later.
+    pub(super) fn describe(&self, present: usize, shape: &mut Vec<u64>) {
+        let terms = self.checkpoint.terms();
+        shape.extend([terms.len() as u64, self.moves.len() as u64]);
+        for Term { layer, bits, amplitude } in terms {
+            let [re, im] = [amplitude.re, amplitude.im].map(f64::to_bits);
+            shape.extend([u64::from(*layer), *bits as u64, (bits >> 64) as u64, re, im]);
+        }
+        for (step, ops) in self.moves.iter().flat_map(|own| &own.steps) {
+            let age = present - step.number;
+            shape.extend([age, step.is_move().into(), ops.len()].map(|own| own as u64));
+            for op in ops {
+                let qubits = op.qubits();
+                shape.push(qubits.len() as u64);
+                shape.extend(qubits.iter().map(|&qubit| qubit as u64));
+                let Op::Gate(Applied { gate, controls, .. }) = op else {
+                    shape.push(u64::MAX);
+                    continue;
+                };
+                shape.push(gate.kind() as u64);
+                shape.extend(gate.angles().iter().map(|angle| angle.to_bits()));
+                shape.extend(controls.iter().map(|control| u64::from(control.on)));
+            }
+        }
     }
 
     /// Folds old moves into the checkpoint, until no more moves and wires are left than these.

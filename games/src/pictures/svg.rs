@@ -2,7 +2,7 @@
 
 use ketboard_support::{format::short_percent, text::markup};
 
-use crate::{Board, Layout, Piece, Side};
+use crate::{Board, CellLayout, Piece, Side};
 
 const SQUARE: usize = 48;
 const MARGIN: usize = 20;
@@ -54,7 +54,7 @@ impl Board {
         }
     }
 
-    fn cells(&self, Layout { rows, .. }: &Layout) -> String {
+    fn cells(&self, CellLayout { rows, .. }: &CellLayout) -> String {
         let mut body = String::new();
         for (rank, names) in rows.iter().enumerate() {
             for (file, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {

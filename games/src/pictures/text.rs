@@ -7,7 +7,7 @@ use ketboard_support::{
 };
 use unicode_width::UnicodeWidthStr;
 
-use crate::{Board, Layout, Piece, Side};
+use crate::{Board, CellLayout, Piece, Side};
 
 const DARK: u8 = 65;
 const LIGHT: u8 = 187;
@@ -66,7 +66,7 @@ fn square(board: &Board, file: usize, rank: usize, width: usize, colour: bool) -
 }
 
 /// Named cells, each with what may stand on it below its name.
-fn cells(board: &Board, layout: &Layout) -> String {
+fn cells(board: &Board, layout: &CellLayout) -> String {
     let shown = |piece: &&Piece| match piece.quantum {
         true => format!("{} {}", piece.glyph, short_percent(piece.chance)),
         false => piece.glyph.to_string(),

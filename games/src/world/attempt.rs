@@ -60,12 +60,13 @@ impl Attempt {
     pub(super) fn admit(&mut self, place: usize, operation: &Operation) -> Result {
         let earlier = self.expected.get(place);
         if self.stop.is_none() && earlier.map_or(self.is_repeat, |earlier| earlier != operation) {
-            let earlier = match earlier.map(ToString::to_string) {
-                Some(text) if text == operation.to_string() => "so with other arguments".into(),
-                Some(text) => text,
-                None => "nothing more".into(),
+            let difference = match earlier.map(ToString::to_string) {
+                Some(text) if text == operation.to_string() => {
+                    format!("they now do {text} with other arguments than before")
+                }
+                Some(text) => format!("they now do {operation}, where before they did {text}"),
+                None => format!("they now do {operation}, where before they stopped"),
             };
-            let difference = format!("they now do {operation}, where before they did {earlier}");
             self.stop = Some(Stop::Strayed(not_deterministic(&difference)));
         }
         self.go_on()

@@ -7,7 +7,7 @@ use ketboard_support::text::{plain, quote, suggestion};
 use rustc_hash::FxHashMap;
 
 use super::error::{Result, refuse};
-use crate::Layout;
+use crate::CellLayout;
 
 const MOST_CELLS: usize = 10_000;
 const MOST_KINDS: usize = 32;
@@ -133,8 +133,8 @@ impl Names {
         self.slot_name(slot).replace('>', "›")
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> CellLayout {
         let kinds = self.letters.iter().copied().zip(self.kinds.iter().cloned());
-        Layout { rows: self.rows.clone(), kinds: kinds.collect() }
+        CellLayout { rows: self.rows.clone(), kinds: kinds.collect() }
     }
 }

@@ -5,10 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Found, World,
+    Asking, Found, World,
     error::{Result, refuse},
     operation::{Action, Operation},
-    texts,
 };
 use crate::Measurable as _;
 
@@ -40,7 +39,7 @@ impl SavedWorld {
         for (number, operation) in (1..).zip(self.operations) {
             let done = match operation.action {
                 Action::Measure { outcomes, measurements } => {
-                    world.observe(&operation.cells, outcomes, measurements).map(drop)
+                    world.observe_again(&operation.cells, outcomes, measurements)
                 }
                 _ => world.perform(operation),
             };
@@ -96,28 +95,49 @@ impl World {
         all
     }
 
-    /// Takes in the `outcomes` of measuring some cells, by their names.
+    /// Takes in the outcomes of a measurement of this world, each by its place and its name.
     #[doc(hidden)]
     pub fn observe(
         &mut self,
-        cells: &[impl AsRef<str>],
-        outcomes: Vec<String>,
+        mut asking: Asking,
+        outcomes: Vec<(usize, String)>,
         measurements: Vec<Value>,
     ) -> Result<Found> {
-        let mut asking = self.asking(cells)?;
-        for name in &outcomes {
-            let possible = asking.first_outcomes();
-            match possible.iter().position(|own| own.name == *name) {
-                Some(outcome) => asking.resolve(outcome),
-                None => return refuse(format!("the outcome `{}` is impossible", quote(name))),
-            }
+        for &(place, _) in &outcomes {
+            asking.resolve(place);
         }
         if !asking.is_answered() {
             return refuse("the measurement lacks an outcome");
         }
-        let action = Action::Measure { outcomes, measurements };
-        self.log.push(Operation { action, cells: texts(cells), when: Vec::new() });
+        let outcomes = outcomes.into_iter().map(|(_, name)| name).collect();
+        let cells = asking.cells.iter().map(|&cell| self.cells()[cell].clone()).collect();
+        self.log.push(Operation {
+            action: Action::Measure { outcomes, measurements },
+            cells,
+            when: Vec::new(),
+        });
         Ok(self.adopt(asking))
+    }
+
+    fn observe_again(
+        &mut self,
+        cells: &[String],
+        names: Vec<String>,
+        measurements: Vec<Value>,
+    ) -> Result {
+        let asking = self.asking(cells)?;
+        let mut questions = asking.measurements().into_iter();
+        let mut outcomes = Vec::new();
+        for name in names {
+            let place = questions
+                .next()
+                .and_then(|own| own.outcomes.iter().position(|own| own.name == name));
+            match place {
+                Some(place) => outcomes.push((place, name)),
+                None => return refuse(format!("the outcome `{}` is impossible", quote(&name))),
+            }
+        }
+        self.observe(asking, outcomes, measurements).map(drop)
     }
 
     /// What a game's last move did to it, as text that is the same on any machine.

@@ -1,6 +1,6 @@
 //! A position as the page draws it.
 
-use ketboard_games::{Board, Gesture, Layout, Options, Piece, Side, Spot, Status, Term};
+use ketboard_games::{Board, CellLayout, Gesture, Options, Piece, Side, Spot, Status, Term};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -44,7 +44,7 @@ pub struct DrawnBoard {
     pieces: Vec<DrawnPiece>,
     notes: Vec<String>,
     /// That of a game of one's own.
-    layout: Option<Layout>,
+    layout: Option<CellLayout>,
 }
 
 #[derive(Serialize)]

@@ -7,7 +7,7 @@ import { useAnswer } from "../api";
 import { usePreferences } from "../stored";
 import type {
   DrawnPiece,
-  Layout,
+  CellLayout,
   MovePreview,
   Position,
   PositionRequest,
@@ -37,7 +37,7 @@ export function CellGrid({
   open = [],
   onTouch,
 }: {
-  layout: Layout;
+  layout: CellLayout;
   pieces: DrawnPiece[];
   chosen?: string[];
   /** The cells that some move could take next. */
@@ -100,7 +100,7 @@ export function CellTable({
   onPlay,
 }: {
   view: PositionView;
-  layout: Layout;
+  layout: CellLayout;
   position: Position;
   /** Without it the board is only looked at. */
   onPlay?: (move: string) => void;

@@ -1,7 +1,9 @@
 //! Measures a world that is no game's, by the same jobs and shots as a game.
 
-use ketboard_backends::{Backend, Job};
-use ketboard_games::{Asking, Found, Measurable, World};
+use std::{collections::HashMap, sync::Arc};
+
+use ketboard_backends::{Backend, BackendKind, Job, Shots};
+use ketboard_games::{Asking, Found, Measurable, Readout, World};
 use ketboard_support::text::counted;
 
 use super::{
@@ -19,6 +21,15 @@ use crate::{
     seed::{Seed, digest, job_key},
 };
 
+const MOST_KEPT: usize = 256;
+
+/// A measurement, and the circuits that were compiled for it.
+struct Compiled {
+    asking: Asking,
+    readouts: Vec<Readout>,
+    later_cut: bool,
+}
+
 /// Decides a [`World`]'s measurements by the bitstrings of a backend. By default that is `sim`.
 ///
 /// Spending limits hold for an apparatus and its copies together.
@@ -32,6 +43,8 @@ pub struct Apparatus {
     run: String,
     /// A paid job that has not given its shots: what it asks, and its key.
     waiting: Option<(String, String)>,
+    /// Earlier jobs, by the shapes of their measurements.
+    compiled: HashMap<Vec<u64>, (Job, Arc<Compiled>)>,
 }
 
 impl Default for Apparatus {
@@ -50,13 +63,14 @@ impl Apparatus {
             jobs: 0,
             run: job_key(),
             waiting: None,
+            compiled: HashMap::new(),
         }
     }
 
     /// Measures on another backend from now on. A job that waits at the old one is cancelled.
     pub fn with_backend(mut self, backend: Box<dyn Backend>) -> Self {
         self.abandon_job();
-        Self { backends: backend.into(), ..self }
+        Self { backends: backend.into(), compiled: HashMap::new(), ..self }
     }
 
     /// One that measures on `sim` until it is given a backend. Unless it gets a new `seed`, a simulator
@@ -69,6 +83,7 @@ impl Apparatus {
             jobs: if seed.is_some() { 0 } else { self.jobs },
             run: self.run.clone(),
             waiting: None,
+            compiled: HashMap::new(),
         }
     }
 
@@ -99,7 +114,18 @@ impl Apparatus {
         job
     }
 
-    fn ask(&mut self, asking: &Asking) -> Result<Answer> {
+    /// Runs a measurement's job. Our own simulators read no caption and have no changing calibration,
+    /// so they get an earlier job again if that has the same gates.
+    fn ask(&mut self, asking: &Asking) -> Result<(Arc<Compiled>, Vec<Shots>)> {
+        let is_ours =
+            matches!(self.backends.main.kind(), Some(BackendKind::Sim | BackendKind::Noisy));
+        let shape = is_ours.then(|| asking.shape());
+        let known = shape.as_ref().and_then(|shape| self.compiled.get_mut(shape));
+        if let Some((job, compiled)) = known.filter(|(_, own)| own.asking.is_akin(asking)) {
+            job.seed = self.seed.for_job([self.jobs, 0, 0]);
+            let shots = job.finish(&mut *self.backends.main, None, &mut |_, _| {})?;
+            return Ok((compiled.clone(), shots));
+        }
         let blank = &self.blank_job(asking);
         let compiler = &self.compiler;
         let order = Order {
@@ -110,13 +136,20 @@ impl Apparatus {
             shots: None,
             substitute: None,
         };
-        let answer =
+        let Answer { sent, shots, later_cut, .. } =
             self.backends.attempt(&blank.key, |Attempt { backend, max_wait, .. }| {
                 answer(order, order.job_on(backend)?, backend, max_wait, &mut unobserved)
             })?;
         self.waiting = None;
-        self.jobs += 1;
-        Ok(answer)
+        let compiled =
+            Arc::new(Compiled { asking: asking.clone(), readouts: sent.readouts, later_cut });
+        if let Some(shape) = shape {
+            if self.compiled.len() >= MOST_KEPT {
+                self.compiled.clear();
+            }
+            self.compiled.insert(shape, (sent.job, compiled.clone()));
+        }
+        Ok((compiled, shots))
     }
 
     /// Finds what is on some cells, in one job. If that fails the world is as it was, and the same call
@@ -126,27 +159,46 @@ impl Apparatus {
         let mut outcomes = Vec::new();
         let mut measurements = Vec::new();
         if !asking.is_answered() {
-            let Answer { backend, sent, shots, later_cut, .. } = self.ask(&asking)?;
-            for (readout, shots) in sent.readouts.iter().zip(&shots) {
-                let reading = Reading::own(readout);
-                let Some(shot) = reading.deciding_shot(shots) else {
-                    let shots = counted(shots.iter().len(), "shot");
-                    return Err(Error::NoValidShot(format!(
-                        "{backend} returned {shots} and none was valid, so nothing was measured"
-                    )));
-                };
-                let measured = Measured {
-                    number: asking.number(),
-                    outcome: readout.outcomes[shot.outcome].name.clone(),
-                    bitstring: Some(shot.bits.clone()),
-                    rejected: shot.rejected,
-                    later_cut,
-                    ..described(&reading, Measured::of(&backend, shots))
-                };
+            let (compiled, shots) = self.ask(&asking)?;
+            self.jobs += 1;
+            for (readout, shots) in compiled.readouts.iter().zip(&shots) {
+                let (outcome, measured) =
+                    compiled.read(readout, shots, self.backends.main.name(), &asking)?;
                 measurements.push(serde_json::json!(measured));
-                outcomes.push(measured.outcome);
+                outcomes.push((outcome, measured.outcome));
             }
         }
-        Ok(world.observe(cells, outcomes, measurements)?)
+        Ok(world.observe(asking, outcomes, measurements)?)
+    }
+}
+
+impl Compiled {
+    /// The outcome that the shots of one of its circuits give to a measurement of the same shape.
+    fn read(
+        &self,
+        readout: &Readout,
+        shots: &Shots,
+        backend: &str,
+        asking: &Asking,
+    ) -> Result<(usize, Measured)> {
+        let reading = Reading::own(readout);
+        let Some(shot) = reading.deciding_shot(shots) else {
+            let shots = counted(shots.iter().len(), "shot");
+            return Err(Error::NoValidShot(format!(
+                "{backend} returned {shots} and none was valid, so nothing was measured"
+            )));
+        };
+        let mut measured = Measured {
+            number: asking.number(),
+            outcome: readout.outcomes[shot.outcome].name.clone(),
+            bitstring: Some(shot.bits.clone()),
+            rejected: shot.rejected,
+            later_cut: self.later_cut,
+            ..described(&reading, Measured::of(backend, shots))
+        };
+        for number in measured.moves_run.iter_mut().flatten().chain(&mut measured.checkpoint) {
+            *number = (*number + asking.number()).saturating_sub(self.asking.number());
+        }
+        Ok((shot.outcome, measured))
     }
 }
