@@ -31,7 +31,7 @@ class Page:
     def measure(self, game, moves, move):
         players = {"white": "human", "black": "human", "backend": self.backend}
         key = self.ask("games", {"game": game, "moves": moves, **players})["key"]
-        self.act(key, "play", move=move, at=2)
+        self.act(key, "play", move=move, at=len(moves))
         return key
 
     def act(self, key, action, **fields):

@@ -119,8 +119,8 @@ def test_a_bank_is_filled_in_one_job_and_plays_offline(account):
 
 def test_a_bank_asks_on_a_miss(account_at):
     account = account_at("iqm")
-    # It holds one circuit, with its moves' gates, and so no later cut.
-    account.text("bank", "fill", *PLAY[1:3], *account.backend, "--yes")
+    # It holds only a merge, which gives no even odds at any cut.
+    account.text("bank", "fill", *PLAY[1:3], "h6-g5", "b4d4^c5", *account.backend, "--yes")
     game = account.at_terminal(*PLAY, "--backend", "bank:iqm:garnet", "--mode", "literal")
     game.expect_exact("Measure on which backend instead")
     game.sendline("iqm:garnet")

@@ -29,7 +29,6 @@ test("tic-tac-toe is played by cells and buttons, with its circuit and noise lab
   await button(page, "Cancel").click();
 
   await button(page, "Noise lab").click();
-  await button(page, /^Run/).click();
   await expect(page.locator(".panels table")).toContainText("noisy:ibm_fez");
   await play(page, "b2 b2");
   await expect(moves(page).last()).toHaveAttribute("title", /^b2@/);

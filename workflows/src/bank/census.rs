@@ -83,10 +83,15 @@ fn odds_of(readout: &Readout) -> Vec<f64> {
     readout.outcomes.iter().map(|outcome| outcome.chance).collect()
 }
 
-/// What makes two measurements' own circuits the same, and then their substitutes.
-fn shapes_of(source: &Readout) -> [String; 2] {
+/// What makes two measurements' own circuits the same, and then their substitutes. Many histories
+/// simplify to the same gates, which takes no device to find. `known` has each history's.
+fn shapes_of(source: &Readout, known: &mut HashMap<String, String>) -> [String; 2] {
     let mut odds = odds_of(source);
-    let own = format!("{:?} {odds:.9?}", Vec::from_iter(source.circuit.ops()));
+    let gates = |own: &Readout| format!("{:?} {odds:.9?}", Vec::from_iter(own.circuit.ops()));
+    let own = known.entry(gates(source)).or_insert_with(|| {
+        gates(Compiler::default().readout(source.clone()).as_ref().unwrap_or(source))
+    });
+    let own = own.clone();
     odds.sort_by(f64::total_cmp);
     [own, format!("{odds:.9?}")]
 }
@@ -131,12 +136,15 @@ impl Census {
     /// The census to plan on, and another, of other games, to test the plan on.
     /// A bank of so many `circuits` is in view.
     pub fn pair(start: &dyn AnyGame, compiler: &Compiler, circuits: usize) -> [Self; 2] {
+        let mut known = HashMap::new();
         let halves = [0, 1].map(|half| {
             let mut games = Vec::new();
             let mut effort = 0;
             while games.len() < SAMPLE && effort < EFFORT {
                 let sources = sample_game(start, compiler, [half, games.len(), 0], &mut effort);
-                games.push(Vec::from_iter(sources.into_iter().map(|own| (shapes_of(&own), own))));
+                games.push(Vec::from_iter(
+                    sources.into_iter().map(|own| (shapes_of(&own, &mut known), own)),
+                ));
             }
             games
         });
