@@ -46,7 +46,7 @@ pub use ketboard_backends::{
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, InvalidCircuit, compile::Mode};
 pub use ketboard_games::{
-    Found, GameType, Operator, Outcome, Readout, Rules, Side, Status, World, WorldError,
+    Found, GameType, Odds, Operator, Outcome, Readout, Rules, Side, Status, World, WorldError,
     agents::Agent,
 };
 pub use ketboard_support::interrupt;

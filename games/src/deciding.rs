@@ -10,7 +10,7 @@ use ketboard_circuits::{
 use crate::readout::{Deciding, Origin, Outcome, Readout};
 
 /// With no device to suit, a circuit keeps all the history that is quick to compile.
-const FAITHFUL_SIZE: Size = Size { wires: 32, terms: 64, cnots: 200 };
+const FAITHFUL_SIZE: Size = Size { wires: 32, terms: 16, cnots: 200 };
 
 fn direct_cut(
     title: &str,

@@ -237,7 +237,7 @@ pub trait Game:
         None
     }
 
-    /// If its rules are not ours: all that its last move did, or else its start. A record keeps a
+    /// If its rules are not ours: all that its last move has done, or else its start. A record keeps a
     /// checksum of this, to tell those rules from others of the same name.
     fn account(&self) -> Option<String> {
         None

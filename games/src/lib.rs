@@ -61,4 +61,4 @@ pub use paired_chess::PairedChess;
 pub use presentation::{Group, Presentation, plain_gestures};
 pub use readout::{Outcome, Readout};
 pub use split_chess::SplitChess;
-pub use world::{Asking, Found, Operator, World, WorldError};
+pub use world::{Asking, Found, Odds, Operator, World, WorldError};

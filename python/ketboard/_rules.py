@@ -1,11 +1,12 @@
 """Rules over a world, which make a game."""
 
 import copy
-import importlib.util
+import importlib.machinery
 import inspect
 import os
 import sys
 import traceback
+import types
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -138,17 +139,16 @@ def load(path: Path) -> _native.OwnGame:
         raise InputError(f"cannot read {path}: there is no such file")
     # As with `python FILE`, it can import what lies beside it.
     sys.path.insert(0, str(path.resolve().parent))
-    spec = importlib.util.spec_from_file_location(f"ketboard_rules_{len(sys.modules)}", path)
-    if spec is None or spec.loader is None:
-        raise InputError(f"{path} is not a file of Python")
-    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    name = f"ketboard_rules_{len(sys.modules)}"
+    module = sys.modules[name] = types.ModuleType(name)
+    module.__file__ = str(path)
     try:
-        spec.loader.exec_module(module)
+        importlib.machinery.SourceFileLoader(name, str(path)).exec_module(module)
     except (Exception, SystemExit) as error:  # noqa: BLE001 (it is the author's code)
         raise InputError(f"{path}: {described(error)}") from None
     classes = {own for own in vars(module).values() if isinstance(own, type)}
     games = {own for own in classes if issubclass(own, Rules) and own is not Rules}
-    games = {own for own in games if own.__module__ == spec.name} or games
+    games = {own for own in games if own.__module__ == name} or games
     games -= {base for own in games for base in own.__mro__[1:]}
     if len(games) != 1:
         raise InputError(f"{path} must have one subclass of ketboard.Rules, but has {len(games)}")

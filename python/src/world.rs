@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use ketboard::{
-    Circuit, Error, Found, Measuring, Operator, Readout, WorldError, files, open_backend,
+    Circuit, Error, Found, Measuring, Odds, Operator, Readout, WorldError, files, open_backend,
 };
 use pyo3::prelude::*;
 use serde_json::{Value, json};
@@ -201,7 +201,7 @@ impl World {
         chances.collect::<Result<_, _>>().map_err(refusal(py))
     }
 
-    fn odds(&self, py: Python<'_>, cells: Vec<String>) -> PyResult<Vec<(Vec<Option<&str>>, f64)>> {
+    fn odds(&self, py: Python<'_>, cells: Vec<String>) -> PyResult<Odds<'_>> {
         self.get(py)?.odds(&borrowed(&cells)).map_err(refusal(py))
     }
 

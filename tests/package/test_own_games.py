@@ -179,3 +179,5 @@ def test_a_record_never_runs_the_code_that_it_names(command):
     said = fails("play", "other.py", "--file", "game.json")
     assert "move 2: c3 comes out differently" in said and "other rules of the same name" in said
     assert json.loads(Path("game.json").read_text()) == record
+    command("experiment", EXAMPLE, "--games", 2, "--save", "run.json")
+    assert "set of rules" in fails("experiment", "other.py", "--games", 4, "--save", "run.json")

@@ -26,6 +26,11 @@ def test_a_whole_game_is_resumed_after_a_kill_with_no_second_job(account_at):
     process.send_signal(signal.SIGKILL)
     process.wait()
     account.stand_in.queue = 0
+    # These rules differ only in the move that waits, and ask about the same cells.
+    waiting = f"if world.moves_played == {len(account.record('g.json')['moves'])}:"
+    changed = f"{waiting} world.phase('a1', 1)\n        mark = "
+    (account.folder / "other.py").write_text(EXAMPLE.read_text().replace("mark = ", changed))
+    account.fails("play", "other.py", "--file", "g.json", code=2, saying="another measurement")
     game = account.json("play", EXAMPLE, "--file", "g.json", "--yes")
     used = list(dict.fromkeys(own["job"] for own in game["measurements"]))
     assert game["status"] != "ongoing" and used == [job.id for job in account.stand_in.jobs]

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 FOR_EVER = 10**9
 CHECKERS = ("checkers", ["c3^b4d4", "f6-e5"], "d4xf6")
-CHESS = ("split-chess", ["b1^a3c3", "e7e5", "a3^b5c4", "e5e4"], "c2c3")
+CHESS = ("split-chess", ["b1^a3c3", "e7e5", "a3^b5c4", "e5e4"], "c2c4")
 
 
 class Page:

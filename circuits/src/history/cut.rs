@@ -71,12 +71,21 @@ pub struct Cuts<'a> {
     first: Option<usize>,
     /// The state just before it.
     state: Mixture,
+    /// The last preparation that made its cut too long.
+    too_long: Option<Preparation>,
+}
+
+/// What it took to prepare a checkpoint.
+#[derive(Clone, Copy)]
+struct Preparation {
+    terms: usize,
+    cnots: usize,
 }
 
 impl Cone {
     /// Its cuts.
     pub fn cuts(&self) -> Cuts<'_> {
-        Cuts { cone: self, first: Some(0), state: self.start.clone() }
+        Cuts { cone: self, first: Some(0), state: self.start.clone(), too_long: None }
     }
 
     /// Its last cut, if that is no larger than this.
@@ -111,8 +120,8 @@ impl Cuts<'_> {
         }
     }
 
-    fn cut_at(&self, first: usize, size: Size) -> Option<Cut> {
-        let Self { cone, state, .. } = self;
+    fn cut_at(&mut self, first: usize, size: Size) -> Option<Cut> {
+        let Self { cone, state, too_long, .. } = self;
         let builder = Builder::new(cone, first, state);
         // Joining wires saves a part of the gates, and never most of a long circuit.
         let may_join = cone.question.decides
@@ -120,8 +129,8 @@ impl Cuts<'_> {
             && builder.cnots_of_moves() / 3 <= size.cnots;
         let joined = if may_join { cone.with_joined_wires(first, state) } else { None };
         match &joined {
-            Some(joined) => Builder::new(joined, 0, &joined.start).build(size),
-            None => builder.build(size),
+            Some(joined) => Builder::new(joined, 0, &joined.start).build(size, too_long),
+            None => builder.build(size, too_long),
         }
     }
 
@@ -174,7 +183,7 @@ impl<'a> Builder<'a> {
         self.entries.iter().map(Entry::cnots).sum()
     }
 
-    fn build(self, size: Size) -> Option<Cut> {
+    fn build(self, size: Size, too_long: &mut Option<Preparation>) -> Option<Cut> {
         if self.used.count_ones() as usize > size.wires.min(Size::LARGEST.wires)
             || self.cnots_of_moves() > size.cnots
             || self.state.support().len() > size.terms
@@ -186,10 +195,18 @@ impl<'a> Builder<'a> {
             Style::Plain => all_branches(self.state),
             Style::Thrifty => visible_branches(self.state, &self.gates())?,
         };
-        if branches.iter().map(|branch| branch.terms.len()).sum::<usize>() > size.terms {
+        let terms = branches.iter().map(|branch| branch.terms.len()).sum();
+        let of_moves = self.cnots_of_moves();
+        // Finding a preparation is slow, and one of no fewer terms is seldom shorter than the last.
+        let is_hopeless =
+            too_long.is_some_and(|last| terms >= last.terms && of_moves + last.cnots > size.cnots);
+        if terms > size.terms || is_hopeless && !self.entries.is_empty() {
             return None;
         }
         let cut = self.write(&branches, style);
+        if cut.cnots() > size.cnots {
+            *too_long = Some(Preparation { terms, cnots: cut.cnots() - of_moves });
+        }
         (cut.circuit.qubits.len() <= size.wires && cut.cnots() <= size.cnots).then_some(cut)
     }
 

@@ -12,7 +12,7 @@ pub use state::OwnGame;
 
 use crate::{
     Board, Game, Gesture, HiddenInformation, Measurable, Measurement, Merge, Options, Presentation,
-    Readout, Side, State, Tool, World, object,
+    Readout, Side, State, Tool, World, object, world,
 };
 
 /// The kinds of move that an experiment counts in any such game.
@@ -52,7 +52,10 @@ impl<R: Rules> Game for OwnGame<R> {
     fn account(&self) -> Option<String> {
         let world = self.world();
         let names = (world.moves_played() == 0).then(|| (world.cells(), world.kinds()));
-        Some(json!([names, world.account(), self.position.side, self.position.status]).to_string())
+        Some(
+            json!([names, world::account(self.done()), self.position.side, self.position.status])
+                .to_string(),
+        )
     }
 }
 

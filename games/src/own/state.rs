@@ -173,8 +173,8 @@ impl<R: Rules> OwnGame<R> {
         let earlier = self.waiting.as_ref().map_or(&[][..], |waiting| &waiting.done);
         let next = self.after(chosen, outcomes.clone(), earlier, false).and_then(|next| {
             if is_checked {
-                let done = next.waiting.as_ref().map_or(&next.position.world.log, |own| &own.done);
-                next.position.check_same(&self.after(chosen, outcomes, done, true)?.position)?;
+                next.position
+                    .check_same(&self.after(chosen, outcomes, next.done(), true)?.position)?;
             }
             Ok(next)
         });
@@ -185,6 +185,11 @@ impl<R: Rules> OwnGame<R> {
                 self.fail();
             }
         }
+    }
+
+    /// What the last move did to the world, or the one that waits so far.
+    pub(super) fn done(&self) -> &[Operation] {
+        self.waiting.as_ref().map_or(&self.position.world.log, |waiting| &waiting.done)
     }
 
     fn fail(&mut self) {

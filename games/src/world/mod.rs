@@ -31,6 +31,7 @@ pub(crate) use names::check_name;
 pub(crate) use operation::Operation;
 pub use operation::Operator;
 use operation::{Action, Condition};
+pub(crate) use saving::account;
 
 use crate::Measurable;
 
@@ -41,6 +42,9 @@ const NO_GAME: &str = "world";
 
 /// Each measured cell, and the kind that was found on it.
 pub type Found = BTreeMap<String, Option<String>>;
+
+/// Each way that some cells can be, as the kind on each, with its chance.
+pub type Odds<'a> = Vec<(Vec<Option<&'a str>>, f64)>;
 
 /// A set of named cells. Each is empty or holds one kind of piece, and any of that may be in
 /// superposition. What it refuses changes nothing.
@@ -189,7 +193,7 @@ impl World {
     }
 
     /// Each way that some cells can be, with its exact chance. It measures nothing.
-    pub fn odds(&self, cells: &[&str]) -> Result<Vec<(Vec<Option<&str>>, f64)>> {
+    pub fn odds(&self, cells: &[&str]) -> Result<Odds<'_>> {
         let ways = self.contents.ways(&self.contents.names.distinct_cells(cells)?)?;
         let named = |kind: Option<usize>| kind.map(|kind| self.kinds()[kind].as_str());
         Ok(ways.into_iter().map(|(way, own)| (way.into_iter().map(named).collect(), own)).collect())

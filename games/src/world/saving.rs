@@ -139,11 +139,11 @@ impl World {
         }
         self.observe(asking, outcomes, measurements).map(drop)
     }
+}
 
-    /// What a game's last move did to it, as text that is the same on any machine.
-    pub(crate) fn account(&self) -> String {
-        let mut operations = serde_json::json!(self.log);
-        round(&mut operations);
-        operations.to_string()
-    }
+/// Some operations as text that is the same on any machine.
+pub fn account(operations: &[Operation]) -> String {
+    let mut operations = serde_json::json!(operations);
+    round(&mut operations);
+    operations.to_string()
 }

@@ -39,8 +39,11 @@ impl Experiment {
         if cells.iter().any(|cell| cell.agents != cells[0].agents) {
             return refuse("this run is a tournament, not an experiment");
         }
-        let events =
-            if run.schedule.is_own { OWN_EVENTS } else { game_named(&run.schedule.game)?.events };
+        let events = if run.schedule.rules.is_some() {
+            OWN_EVENTS
+        } else {
+            game_named(&run.schedule.game)?.events
+        };
         Ok(Self { run: run.without_empty_cells()?, events })
     }
 

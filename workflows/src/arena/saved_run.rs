@@ -104,7 +104,7 @@ impl SavedRun {
             run.schedule.noise = name.noise();
             run.schedule.backend = Some(name.to_string());
         }
-        for cell in run.schedule.cells.iter().filter(|_| !run.schedule.is_own) {
+        for cell in run.schedule.cells.iter().filter(|_| run.schedule.rules.is_none()) {
             game_named(&run.schedule.game)?.start(&cell.options).map_err(Error::Input)?;
         }
         let is_whole = !run.results.is_empty() && run.results.len() == run.schedule.cells.len();
@@ -156,6 +156,7 @@ impl SavedRun {
         let theirs = &other.schedule;
         let differences = [
             (own.game != theirs.game, "game"),
+            (own.rules != theirs.rules, "set of rules"),
             (own.cells != theirs.cells, "set of options or agents"),
             (own.seed != theirs.seed, "seed"),
             (own.noise != theirs.noise, "noise model"),

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     error::{Error, Result, refuse},
+    seed::{Purpose, Seed, digest},
+    session::Session,
     tolerance::Tolerance,
 };
 
@@ -20,9 +22,9 @@ const UNSWEPT: [&str; 3] = ["fen", "fen_b", "prior"];
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub game: String,
-    /// Whether it is someone's own. A report needs none of its code.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_own: bool,
+    /// If it is someone's own: a checksum of how its rules play. A report needs none of their code.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rules: Option<String>,
     pub cells: Vec<Cell>,
     pub seed: u64,
     /// The simulator that decides measurements. Without one they are drawn from the exact odds.
@@ -154,4 +156,19 @@ pub fn sweep(game: &GameType, given: &[(String, String)]) -> Result<Vec<Options>
         }
     }
     Ok(cells)
+}
+
+/// That of a few random games, to tell some rules from others of the same name.
+pub fn rules_checksum(game: &'static GameType) -> Result<String> {
+    let mut played = String::new();
+    for seed in 0..5 {
+        let mut session = Session::of(game)?.with_seed(seed);
+        let mut outcomes = Seed(seed).stream(Purpose::Outcomes, [0; 3]);
+        while let Some(chosen) = session.choose("random")?.filter(|_| session.moves().len() < 50) {
+            played += &session.legal().join("\n");
+            session.play(&session.with_drawn_outcomes(&chosen, &mut outcomes)?)?;
+        }
+        played += &session.as_record().rule_checksums.concat();
+    }
+    Ok(digest(&played))
 }

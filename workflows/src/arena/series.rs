@@ -14,7 +14,7 @@ use ketboard_support::{files, text::quote};
 use super::{
     SavedRun,
     runner::Runner,
-    schedule::{Cell, MOST_CELLS, Schedule, sweep},
+    schedule::{Cell, MOST_CELLS, Schedule, rules_checksum, sweep},
 };
 use crate::{
     error::{Error, Remedy, Result, check_range, refuse},
@@ -218,7 +218,7 @@ impl Series {
         let has_bot = agents().any(|agent| agent.strategy().is_none());
         Ok(Schedule {
             game: game.about.name.into(),
-            is_own: game.is_own,
+            rules: game.is_own.then(|| rules_checksum(game)).transpose()?,
             cells,
             seed: Seed::or_fresh(seed).0,
             backend: self.backend.as_ref().map(BackendName::to_string),

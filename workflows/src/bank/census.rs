@@ -6,6 +6,7 @@ use std::{
     rc::Rc,
 };
 
+use ketboard_circuits::{Applied, Circuit};
 use ketboard_games::{
     AnyGame, Readout, Turn,
     agents::{Strategy, random::draw},
@@ -20,8 +21,8 @@ use crate::{
 
 /// The games that a bank is planned on. As many others test it.
 const SAMPLE: usize = 1000;
-/// Fewer games are played if they take more moves and outcomes than this.
-const EFFORT: usize = 120_000;
+/// Fewer games are played if they take more moves, outcomes and gates than this.
+const EFFORT: usize = 240_000;
 /// A game with no draw rule may never end.
 const MOST_MOVES: usize = 1000;
 
@@ -71,7 +72,7 @@ fn sample_game(
         while game.turn() == Turn::Measure {
             for readout in game.readouts(compiler.mode) {
                 game.resolve(draw(&odds_of(&readout), &mut rng));
-                *effort += readout.valid.len();
+                *effort += readout.valid.len() + readout.circuit.instructions.len();
                 measured.push(readout);
             }
         }
@@ -83,20 +84,29 @@ fn odds_of(readout: &Readout) -> Vec<f64> {
     readout.outcomes.iter().map(|outcome| outcome.chance).collect()
 }
 
+/// A circuit's gates, on qubits that are numbered as they come.
+fn gates_of(circuit: &Circuit) -> String {
+    let order = Vec::from_iter(circuit.gates().flat_map(Applied::qubits));
+    let number = |qubit| order.iter().position(|&own| own == qubit).unwrap_or_default();
+    format!("{:.9?}", Vec::from_iter(circuit.gates().map(|gate| gate.moved(number))))
+}
+
 /// What makes two measurements' own circuits the same, and then their substitutes. Many histories
 /// simplify to the same gates, which takes no device to find. `known` has each history's.
 fn shapes_of(source: &Readout, known: &mut HashMap<String, String>) -> [String; 2] {
     let mut odds = odds_of(source);
-    let gates = |own: &Readout| format!("{:?} {odds:.9?}", Vec::from_iter(own.circuit.ops()));
-    let own = known.entry(gates(source)).or_insert_with(|| {
-        gates(Compiler::default().readout(source.clone()).as_ref().unwrap_or(source))
-    });
-    let own = own.clone();
+    let own =
+        known.entry(format!("{:?}", Vec::from_iter(source.circuit.ops()))).or_insert_with(|| {
+            gates_of(
+                &Compiler::default().readout(source.clone()).as_ref().unwrap_or(source).circuit,
+            )
+        });
     odds.sort_by(f64::total_cmp);
-    [own, format!("{odds:.9?}")]
+    [own.clone(), format!("{odds:.9?}")]
 }
 
-/// Compiles one measurement of each of the `most` commonest shapes. The rest would not be banked.
+/// Compiles one measurement of each of the `most` commonest shapes that came more than once.
+/// The rest would not be worth banking.
 fn compile_commonest<'a>(
     measurements: impl Iterator<Item = (&'a String, &'a Readout)>,
     most: usize,
@@ -107,6 +117,7 @@ fn compile_commonest<'a>(
         times.entry(shape).or_insert((0, source)).0 += 1;
     }
     let mut commonest = Vec::from_iter(times);
+    commonest.retain(|&(_, (times, _))| times > 1);
     commonest.sort_by_key(|&(_, (times, _))| Reverse(times));
     let compiled = |(shape, (_, source))| Some((shape, compile(source)?));
     commonest.into_iter().take(most).filter_map(compiled).collect()
@@ -153,8 +164,9 @@ impl Census {
         let banked = |readout: Result<Readout>| {
             Banked::of_readout(&readout.ok()?, compiler).ok().map(Rc::new)
         };
-        let own =
-            compile_commonest(planned(0), circuits, |own| banked(compiler.readout(own.clone())));
+        let own = compile_commonest(planned(0), 2 * circuits, |own| {
+            banked(compiler.readout(own.clone()))
+        });
         let sorted = compile_commonest(planned(1), 2 * circuits, |own| {
             banked(Substitute::SortedOdds.compile(own, compiler))
         });
@@ -184,8 +196,7 @@ impl Census {
         let room = circuits - own.len();
         let sorted = missed.iter().filter_map(|seen| seen.sorted_odds.as_ref());
         let sorted = commonest(sorted, room.saturating_sub(1));
-        // Odds that came only once show how often new ones will come.
-        missed.retain(|seen| times_in(&sorted, &seen.sorted_odds) <= 1);
+        missed.retain(|seen| times_in(&sorted, &seen.sorted_odds) == 0);
         let coins = commonest(missed.iter().filter_map(|seen| seen.coins.as_ref()), room.min(1));
         let mut demand = Demand::default();
         for (circuit, times) in own.iter().chain(&sorted).chain(&coins) {

@@ -111,7 +111,9 @@ impl Session {
         let number = self.moves().len() + 1;
         let text = pending.text_so_far();
         let seed = self.present_seed().for_job([number, pending.outcomes.len(), 0]);
-        let mut job = self.blank_job(&pending.key, &text, seed)?;
+        // Rules that have changed since must not take up the shots of another circuit.
+        let done = self.waiting.as_deref().and_then(checksum).unwrap_or_default();
+        let mut job = self.blank_job(&pending.key, &(text.clone() + &done), seed)?;
         job.title = format!("{}, move {number}: {}", self.record.game, self.public_words(text));
         Ok(job)
     }
