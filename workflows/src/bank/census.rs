@@ -6,7 +6,7 @@ use std::{
     rc::Rc,
 };
 
-use ketboard_circuits::{Applied, Circuit};
+use ketboard_circuits::Applied;
 use ketboard_games::{
     AnyGame, Readout, Turn,
     agents::{Strategy, random::draw},
@@ -84,23 +84,29 @@ fn odds_of(readout: &Readout) -> Vec<f64> {
     readout.outcomes.iter().map(|outcome| outcome.chance).collect()
 }
 
-/// A circuit's gates, on qubits that are numbered as they come.
-fn gates_of(circuit: &Circuit) -> String {
+/// The gates that a measurement's circuit simplifies to, which takes no device to find. A device would
+/// choose its own qubits, so for one they are numbered as they come.
+fn gates_of(source: &Readout, compiler: &Compiler) -> String {
+    let simplified = Compiler::default().readout(source.clone());
+    let circuit = &simplified.as_ref().unwrap_or(source).circuit;
+    if compiler.device.is_none() {
+        return format!("{:.9?}", Vec::from_iter(circuit.ops()));
+    }
     let order = Vec::from_iter(circuit.gates().flat_map(Applied::qubits));
     let number = |qubit| order.iter().position(|&own| own == qubit).unwrap_or_default();
     format!("{:.9?}", Vec::from_iter(circuit.gates().map(|gate| gate.moved(number))))
 }
 
-/// What makes two measurements' own circuits the same, and then their substitutes. Many histories
-/// simplify to the same gates, which takes no device to find. `known` has each history's.
-fn shapes_of(source: &Readout, known: &mut HashMap<String, String>) -> [String; 2] {
+/// What makes two measurements' own circuits the same, and then their substitutes. `known` has the
+/// gates of each history so far.
+fn shapes_of(
+    source: &Readout,
+    compiler: &Compiler,
+    known: &mut HashMap<String, String>,
+) -> [String; 2] {
+    let history = format!("{:?}", Vec::from_iter(source.circuit.ops()));
+    let own = known.entry(history).or_insert_with(|| gates_of(source, compiler));
     let mut odds = odds_of(source);
-    let own =
-        known.entry(format!("{:?}", Vec::from_iter(source.circuit.ops()))).or_insert_with(|| {
-            gates_of(
-                &Compiler::default().readout(source.clone()).as_ref().unwrap_or(source).circuit,
-            )
-        });
     odds.sort_by(f64::total_cmp);
     [own.clone(), format!("{odds:.9?}")]
 }
@@ -154,7 +160,7 @@ impl Census {
             while games.len() < SAMPLE && effort < EFFORT {
                 let sources = sample_game(start, compiler, [half, games.len(), 0], &mut effort);
                 games.push(Vec::from_iter(
-                    sources.into_iter().map(|own| (shapes_of(&own, &mut known), own)),
+                    sources.into_iter().map(|own| (shapes_of(&own, compiler, &mut known), own)),
                 ));
             }
             games
