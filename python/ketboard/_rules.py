@@ -1,7 +1,6 @@
 """Rules over a world, which make a game."""
 
 import copy
-import importlib.machinery
 import inspect
 import os
 import sys
@@ -66,6 +65,15 @@ def _one_of(method: str, answer: object, *allowed: str) -> str:
     return answer
 
 
+def _plain(value: object) -> object:
+    """As much of a value as can be compared with a copy of it."""
+    if isinstance(value, dict):
+        return {key: _plain(own) for key, own in value.items() if isinstance(key, str | int)}
+    if isinstance(value, list | tuple):
+        return [_plain(own) for own in value]
+    return repr(value) if isinstance(value, str | int | float) else None
+
+
 class Referee:
     """What the native code calls. It changes only copies, and checks what the rules return."""
 
@@ -95,6 +103,9 @@ class Referee:
 
     def turn(self, world: _native.World) -> str:
         return _one_of("turn", self.game.turn(self.rules, World._of(world)), "white", "black")
+
+    def is_same(self, again: "Referee") -> bool:
+        return _plain(vars(self.rules)) == _plain(vars(again.rules))
 
     def evaluate(self, world: _native.World) -> float:
         return float(self.game.evaluate(self.rules, World._of(world)))
@@ -143,7 +154,7 @@ def load(path: Path) -> _native.OwnGame:
     module = sys.modules[name] = types.ModuleType(name)
     module.__file__ = str(path)
     try:
-        importlib.machinery.SourceFileLoader(name, str(path)).exec_module(module)
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))  # noqa: S102 (the user named it)
     except (Exception, SystemExit) as error:  # noqa: BLE001 (it is the author's code)
         raise InputError(f"{path}: {described(error)}") from None
     classes = {own for own in vars(module).values() if isinstance(own, type)}

@@ -117,6 +117,13 @@ impl ketboard::Rules for PythonRules {
         Ok(if self.ask::<String>("turn", world)? == "white" { Side::White } else { Side::Black })
     }
 
+    fn is_same(&self, again: &Self) -> bool {
+        Python::attach(|py| {
+            self.referee.call_method1(py, "is_same", (&*again.referee,))?.extract(py)
+        })
+        .unwrap_or(true)
+    }
+
     fn evaluate(&self, world: &ketboard::World) -> Result<f64, WorldError> {
         self.ask("evaluate", world)
     }

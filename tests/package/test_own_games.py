@@ -140,6 +140,11 @@ def test_rules_that_raise_or_stray_give_their_traceback_and_the_game_is_kept(tmp
             lambda self, world: (world.apply("h", "hand"), world.measure()),
             "may not measure",
         ),
+        (
+            "start",
+            lambda self, world: vars(self).update(hidden=random.random(), found=None),
+            "attri",
+        ),
         ("name", "checkers", "built-in game"),
     ],
 )

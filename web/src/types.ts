@@ -292,7 +292,7 @@ invitations: Array<OpenSeat>,
  */
 takeback: Side | null, agents: Agents, backend: string | null, mode: Mode,
 /**
- * There is one while a move waits for its measurement.
+ * There is one while a move waits for its measurement, or if the rules have failed an agent.
  */
 job: JobStatus | null, view: PositionView, };
 

@@ -64,3 +64,14 @@ test("an author's text stays text, and a failure keeps the game", async ({
   await expect(page.getByRole("status").first()).toContainText("The game is drawn.");
   await expect(page.locator("main :is(img, b, u, script)")).toHaveCount(0);
 });
+
+test("rules that fail while the computer thinks are reported", async ({ page }) => {
+  await page.goto("");
+  await page.getByRole("link", { name: /<script>alert\(2\)/ }).click();
+  await button(page, "Start").click();
+  await button(page, "<u>split</u> it").click();
+  await expect(page.getByRole("alert")).toContainText("ValueError");
+  await expect(page.getByRole("status").first()).toContainText("Black cannot move.");
+  await button(page, "Undo").click();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+});

@@ -40,6 +40,12 @@ pub trait Rules: Clone + Send + Sync + 'static {
         Ok(if world.moves_played().is_multiple_of(2) { Side::White } else { Side::Black })
     }
 
+    /// Whether its own fields equal those of another run of the same play. It serves only to find rules
+    /// that are not deterministic, so it may say yes when in doubt.
+    fn is_same(&self, _again: &Self) -> bool {
+        true
+    }
+
     /// How well White stands, from -1 to 1. Search uses it where it cannot see the end.
     fn evaluate(&self, _world: &World) -> Result<f64, WorldError> {
         Ok(0.0)

@@ -70,6 +70,7 @@ impl<R: Rules> Position<R> {
             (self.status != again.status, "status"),
             (self.side != again.side, "turn"),
             (self.legal != again.legal, "list of moves"),
+            (!self.rules.is_same(&again.rules), "value to one of their own attributes"),
         ];
         match differences.into_iter().find(|own| own.0) {
             Some((_, what)) => {

@@ -53,7 +53,7 @@ pub struct GameState {
     agents: Agents,
     backend: Option<String>,
     mode: Mode,
-    /// There is one while a move waits for its measurement.
+    /// There is one while a move waits for its measurement, or if the rules have failed an agent.
     job: Option<JobStatus>,
     view: PositionView,
 }
@@ -168,7 +168,9 @@ impl GameAccess {
                 agents: record.agents.clone(),
                 backend: record.backend.clone(),
                 mode: record.mode,
-                job: if record.pending.is_some() { Some(snapshot.job) } else { None },
+                job: Some(snapshot.job).filter(|job| {
+                    record.pending.is_some() || matches!(job, JobStatus::Stuck { .. })
+                }),
                 view: ViewedPosition::of_game(session, &seat.sides, None)?.view(),
             })))
         };

@@ -166,8 +166,16 @@ impl LiveGame {
         }
         match snapshot.read(agent_to_move) {
             Some(name) if self.idle_time() < IDLE_LIMIT => {
-                self.play_agent(name, snapshot.session()).await?;
-                Ok(true)
+                let played = self.play_agent(name, snapshot.session()).await;
+                // Someone's own rules can fail, and the page must not say "thinking" for ever.
+                if let Err(refusal) = &played
+                    && snapshot.read(Session::own_game).is_some()
+                    && self.snapshot.borrow().version == snapshot.version
+                {
+                    let reason = refusal.message.clone();
+                    self.publish(|snapshot| snapshot.job = JobStatus::Stuck { reason });
+                }
+                played.map(|()| true)
             }
             _ => Ok(false),
         }

@@ -28,10 +28,16 @@ interface Props {
   problem?: string;
 }
 
-function standing({ view: { status, ending, turn, pending }, sides, agents }: GameState): string {
+function standing({
+  view: { status, ending, turn, pending },
+  sides,
+  agents,
+  job,
+}: GameState): string {
   if (status !== "ongoing")
     return `${status === "draw" ? "The game is drawn" : `${capital(status)} wins`}${ending ? `: ${ending}` : ""}`;
   if (pending) return "Measuring";
+  if (job) return `${capital(turn)} cannot move`;
   if (agents[turn] !== "human") return `${capital(turn)} is thinking`;
   return sides.length === 1 && sides[0] === turn ? "Your move" : `${capital(turn)} to move`;
 }
@@ -105,6 +111,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const bottom = isFlipped === (own === "white") ? "black" : "white";
   const isAsked = state.takeback && !sides.includes(state.takeback);
   const { layout } = view.board;
+  const failure = !live.pending && state.job?.stage === "stuck" ? state.job.reason : undefined;
   const hasTally = view.fields.bits !== undefined;
 
   return (
@@ -148,7 +155,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
             <strong>{now}.</strong> {lastMove(live)} {hint && `Try ${hint}.`}
             {state.takeback && ` ${capital(state.takeback)} asks to take a move back.`}
           </p>
-          <Problem text={problem ?? error ?? past.error} />
+          <Problem text={problem ?? error ?? past.error ?? failure} />
           <Invitations state={state} />
           {hasTally ? (
             <Tally view={view} />
@@ -235,7 +242,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
           </div>
         </section>
         {scenario && <Guide scenario={scenario} view={live} play={play} />}
-        {state.job && (state.backend !== "sim" || state.job.stage === "stuck") && (
+        {state.job && live.pending && (state.backend !== "sim" || state.job.stage === "stuck") && (
           <Queue state={state} job={state.job} act={act} />
         )}
         <Panels view={view} position={position} bottom={bottom} lit={lit} onLight={setLit} />
