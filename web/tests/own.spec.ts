@@ -33,9 +33,12 @@ test("tic-tac-toe is played by cells and buttons, with its circuit and noise lab
   await play(page, "b2 b2");
   await expect(moves(page).last()).toHaveAttribute("title", /^b2@/);
 
+  // The page is left first, so that it makes no request of a server that is down.
+  const address = page.url();
+  await page.goto("about:blank");
   await server.kill();
   await server.start("--game", "../examples/tic_tac_toe.py");
-  await page.reload();
+  await page.goto(address);
   await expect(moves(page)).toHaveCount(3);
   const [review] = await Promise.all([
     page.waitForEvent("popup"),
@@ -62,7 +65,8 @@ test("an author's text stays text, and a failure keeps the game", async ({
   await expect(page.getByRole("alert")).toContainText(`ValueError: ${tag}`);
   await button(page, `${tag}, <i> 50%`).click();
   await expect(page.getByRole("status").first()).toContainText("The game is drawn.");
-  await expect(page.locator("main :is(img, b, u, script)")).toHaveCount(0);
+  await expect(page.locator("main")).toContainText(`What is on ${tag}?`);
+  await expect(page.locator("main :is(img, h1 b, i, u, script)")).toHaveCount(0);
 });
 
 test("rules that fail while the computer thinks are reported", async ({ page }) => {
