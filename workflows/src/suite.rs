@@ -42,6 +42,8 @@ fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Result {
 /// Whether a circuit, written out and read back, gives these outcomes their odds.
 fn check_odds(readout: &Readout, outcomes: &[Outcome]) -> Result {
     let title = &readout.circuit.title;
+    let whole: f64 = outcomes.iter().map(|outcome| outcome.chance).sum();
+    ensure((whole - 1.0).abs() < ROUNDING, || format!("the odds of `{title}` add up to {whole}"))?;
     let mut decoded = BTreeMap::<Option<&str>, f64>::new();
     for (bits, chance) in sim::odds(program_of(readout)?.circuit())? {
         *decoded.entry(readout.decode(&bits).map(|own| own.name.as_str())).or_default() += chance;
