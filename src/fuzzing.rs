@@ -22,7 +22,8 @@ const MOST_GATES: usize = 2_000;
 /// A program, which is written and read again and, if it is small, drawn, simulated and compiled.
 pub fn openqasm(input: &[u8]) -> Option<()> {
     let (circuit, _) = qasm::read_within(str::from_utf8(input).ok()?, MOST_GATES).ok()?;
-    let [_, again] = [Version::Two, Version::Three].map(|version| rewritten(&circuit, version));
+    let versions = [Version::Two, Version::Braket, Version::Three];
+    let [.., again] = versions.map(|version| rewritten(&circuit, version));
     if circuit.qubits.len() > 8 || circuit.bits.len() > 8 || circuit.ops().count() > 40 {
         return Some(());
     }
@@ -77,7 +78,7 @@ pub fn move_text(input: &[u8]) -> Option<()> {
     let (game_type, options) = game(head)?;
     let mut parts = rest.split("\n>");
     let text = parts.next()?;
-    let opened = GameFile::read(text, Some(game_type.about.name), &options, &[])
+    let opened = GameFile::read(text, Some(1), Some(game_type.about.name), &options, &[])
         .and_then(GameFile::open)
         .ok()?;
     let mut session = opened.with_seed(1).finish(&*Terms::default().user).ok()?;

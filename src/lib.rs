@@ -40,9 +40,9 @@ mod server;
 #[doc(hidden)]
 pub use cli::run as run_command_line;
 pub use ketboard_backends::{
-    Backend, BackendKind, BackendName, Capabilities, Decoder, Error as BackendError, Job, Limits,
-    NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Spread, Terms, Traced, Usage,
-    User,
+    Backend, BackendKind, BackendName, BitOrder, Capabilities, Decoder, Error as BackendError, Job,
+    Limits, NoiseOptions, Origin, Overrun, Program, Progress, Shots, Source, Spread, Terms, Traced,
+    Usage, User,
 };
 pub use ketboard_circuits::{Bits, Circuit, Device, InvalidCircuit, compile::Mode};
 pub use ketboard_games::{

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, ops::Range};
 
 use ketboard_support::text::counted;
 
-use crate::{Applied, Instruction, Op, final_measurements};
+use crate::{Applied, Bits, Instruction, Op, final_measurements};
 
 /// Instructions on qubits and bits, with the labels that tie them to a game.
 ///
@@ -21,6 +21,8 @@ pub struct Circuit {
     pub bits: Vec<String>,
     /// The sizes of the registers that the bits form, from bit 0. Empty means one register.
     pub registers: Vec<usize>,
+    /// The bits that are no part of the result, in order, such as that of a bare `measure q;`.
+    pub hidden_bits: Vec<usize>,
     /// Whether a qubit's index is its number on a device.
     pub physical: bool,
     /// The captions that instructions are grouped under, such as moves.
@@ -131,6 +133,15 @@ impl Circuit {
         registers
     }
 
+    /// A bitstring of this circuit, without its [hidden bits](Self::hidden_bits).
+    pub fn result(&self, bits: &Bits) -> Bits {
+        if self.hidden_bits.is_empty() {
+            return bits.clone();
+        }
+        let shown = (0..bits.width()).filter(|bit| self.hidden_bits.binary_search(bit).is_err());
+        bits.select(&Vec::from_iter(shown))
+    }
+
     /// Every operation, those inside an `if` too.
     pub fn ops(&self) -> impl Iterator<Item = &Op> {
         self.instructions.iter().flat_map(|instruction| instruction.op.all())
@@ -148,6 +159,7 @@ impl Circuit {
             qubits: self.qubits.clone(),
             bits: self.bits.clone(),
             registers: self.registers.clone(),
+            hidden_bits: self.hidden_bits.clone(),
             steps: self.steps.clone(),
             instructions,
             ..*self

@@ -1,6 +1,6 @@
 //! Classical expressions: the angles of gates and the conditions of `if`.
 
-use std::ops::Range;
+use std::{f64::consts::TAU, ops::Range};
 
 use crate::Bits;
 
@@ -25,13 +25,33 @@ impl Condition {
 pub(crate) enum Value {
     Whole(i128),
     Real(f64),
+    /// OpenQASM's `angle[width]`: so many steps, of which 2^width make a turn.
+    Angle {
+        steps: i128,
+        width: u8,
+    },
 }
 
+/// A double holds no finer angle.
+const ANGLE_WIDTH: usize = 60;
+
 impl Value {
+    /// The nearest angle of a width, from 0 up to a whole turn.
+    pub fn angle(self, width: Option<usize>) -> Self {
+        let width = width.map_or(ANGLE_WIDTH, |width| width.min(ANGLE_WIDTH)) as u8;
+        let steps = (self.real() / TAU).fract() * 2_f64.powi(width.into());
+        if steps.is_finite() { Self::steps(steps.round_ties_even() as i128, width) } else { self }
+    }
+
+    fn steps(steps: i128, width: u8) -> Self {
+        Self::Angle { steps: steps.rem_euclid(1 << width), width }
+    }
+
     pub fn real(self) -> f64 {
         match self {
             Self::Whole(number) => number as f64,
             Self::Real(number) => number,
+            Self::Angle { steps, width } => steps as f64 / 2_f64.powi(width.into()) * TAU,
         }
     }
 
@@ -39,7 +59,7 @@ impl Value {
     pub fn whole(self) -> Option<i128> {
         match self {
             Self::Whole(number) => Some(number),
-            Self::Real(number) => (number.fract() == 0.0).then_some(number as i128),
+            _ => (self.real().fract() == 0.0).then_some(self.real() as i128),
         }
     }
 
@@ -48,6 +68,12 @@ impl Value {
             self.whole().unwrap_or(self.real() as i128)
                 & i128::MAX >> 127_usize.saturating_sub(width),
         )
+    }
+
+    /// In two's complement.
+    fn signed(self, width: usize) -> Self {
+        let spare = 128 - width.clamp(1, 128);
+        Self::Whole(self.whole().unwrap_or(self.real() as i128) << spare >> spare)
     }
 
     pub fn is_true(self) -> bool {
@@ -70,6 +96,8 @@ pub(crate) enum Expr {
     Bits(Range<usize>),
     /// A number wrapped round to an unsigned one of this many bits.
     Unsigned(usize, Box<Expr>),
+    /// Likewise to a signed one.
+    Signed(usize, Box<Expr>),
     /// A sign or a function, by its name in OpenQASM.
     Unary(&'static str, Box<Expr>),
     /// An operator, by its symbol in OpenQASM 3.
@@ -94,7 +122,11 @@ impl Expr {
         if let (&Self::Constant(left), &Self::Constant(right)) = (&left, &right) {
             return Self::Constant(binary(operator, left, right));
         }
-        let whole = Self::Binary(operator, Box::new([left, right]));
+        let mut sides = [left, right];
+        if matches!(operator, "==" | "!=" | "<" | "<=" | ">" | ">=") {
+            sides = sides.map(Self::without_widening);
+        }
+        let whole = Self::Binary(operator, Box::new(sides));
         match whole.width() {
             Some(width) if !matches!(operator, "&" | "|" | "^" | ">>") => {
                 Self::unsigned(width, whole)
@@ -110,13 +142,30 @@ impl Expr {
         }
     }
 
+    pub fn signed(width: usize, operand: Self) -> Self {
+        match operand {
+            Self::Constant(value) => Self::Constant(value.signed(width)),
+            _ => Self::Signed(width, Box::new(operand)),
+        }
+    }
+
+    /// Qiskit reads no cast in a condition, and a comparison needs none that keeps the value.
+    fn without_widening(self) -> Self {
+        match self {
+            Self::Signed(wide, inner) if inner.width().is_some_and(|own| own < wide) => *inner,
+            other => other,
+        }
+    }
+
     /// The number of bits of an unsigned value that depends on measurements.
     pub fn width(&self) -> Option<usize> {
         match self {
             Self::Bits(range) => Some(range.len()),
             Self::Unsigned(width, _) => Some(*width),
             Self::Binary(_, sides)
-                if sides.iter().any(|side| matches!(side, Self::Constant(Value::Real(_)))) =>
+                if sides.iter().any(|side| {
+                    matches!(side, Self::Constant(Value::Real(_) | Value::Angle { .. }))
+                }) =>
             {
                 None
             }
@@ -139,6 +188,7 @@ impl Expr {
                 Value::Whole(range.clone().rev().fold(0, append))
             }
             Self::Unsigned(width, operand) => operand.value(parameters, bits).unsigned(*width),
+            Self::Signed(width, operand) => operand.value(parameters, bits).signed(*width),
             Self::Unary(operator, operand) => unary(operator, operand.value(parameters, bits)),
             Self::Binary(operator, sides) => {
                 binary(operator, sides[0].value(parameters, bits), sides[1].value(parameters, bits))
@@ -148,7 +198,9 @@ impl Expr {
 
     pub fn operands(&self) -> &[Self] {
         match self {
-            Self::Unary(_, operand) | Self::Unsigned(_, operand) => std::slice::from_ref(operand),
+            Self::Unary(_, operand) | Self::Unsigned(_, operand) | Self::Signed(_, operand) => {
+                std::slice::from_ref(operand)
+            }
             Self::Binary(_, sides) => &sides[..],
             _ => &[],
         }
@@ -190,10 +242,11 @@ impl Expr {
         };
         match self {
             Self::Constant(Value::Whole(number)) => number.to_string(),
-            Self::Constant(Value::Real(number)) => format!("{number:?}"),
+            Self::Constant(value) => format!("{:?}", value.real()),
             Self::Parameter(index) => format!("p{index}"),
             Self::Bits(range) => name(range),
             Self::Unsigned(width, inner) => format!("uint[{width}]({})", inner.text(name)),
+            Self::Signed(width, inner) => format!("int[{width}]({})", inner.text(name)),
             Self::Unary(sign @ ("!" | "-"), inner) => format!("{sign}{}", operand(inner)),
             Self::Unary(function, inner) => format!("{function}({})", inner.text(name)),
             Self::Binary(operator, sides) => {
@@ -213,6 +266,7 @@ fn unary(operator: &str, value: Value) -> Value {
     Value::Real(match (operator, value) {
         ("!", _) => return (!value.is_true()).into(),
         ("-", Value::Whole(number)) => return Value::Whole(number.saturating_neg()),
+        ("-", Value::Angle { steps, width }) => return Value::steps(-steps, width),
         ("-", _) => -x,
         ("sin", _) => x.sin(),
         ("cos", _) => x.cos(),
@@ -229,7 +283,33 @@ fn unary(operator: &str, value: Value) -> Value {
     })
 }
 
+/// Angles add and scale as unsigned numbers do, and so wrap round at a whole turn.
+fn on_angles(operator: &str, left: Value, right: Value) -> Option<Value> {
+    use Value::{Angle, Real, Whole};
+    Some(match (left, operator, right) {
+        (Angle { steps: a, width: m }, "+" | "-", Angle { steps: b, width: n }) => {
+            let width = m.max(n);
+            let sign = if operator == "+" { 1 } else { -1 };
+            Value::steps((a << (width - m)) + sign * (b << (width - n)), width)
+        }
+        (Angle { steps, width }, "*", Whole(n)) | (Whole(n), "*", Angle { steps, width }) => {
+            Value::steps(steps.wrapping_mul(n), width)
+        }
+        (Angle { steps, width }, "/", Whole(n @ 1..)) => Value::steps(steps / n, width),
+        (Angle { steps, width }, "<<", Whole(n @ 0..64)) => Value::steps(steps << n, width),
+        (Angle { steps, width }, ">>", Whole(n @ 0..64)) => Value::steps(steps >> n, width),
+        (Angle { .. }, "==" | "!=", Real(_)) | (Real(_), "==" | "!=", Angle { .. }) => {
+            let gap = (left.real() - right.real()).abs();
+            ((gap < 1e-12) == (operator == "==")).into()
+        }
+        _ => return None,
+    })
+}
+
 fn binary(operator: &str, left: Value, right: Value) -> Value {
+    if let Some(value) = on_angles(operator, left, right) {
+        return value;
+    }
     let wholes = match (left, right) {
         (Value::Whole(a), Value::Whole(b)) => Some((a, b)),
         _ => None,
@@ -245,7 +325,7 @@ fn binary(operator: &str, left: Value, right: Value) -> Value {
         "+" => exact(i128::checked_add, x + y),
         "-" => exact(i128::checked_sub, x - y),
         "*" => exact(i128::checked_mul, x * y),
-        "/" => Value::Real(x / y),
+        "/" => exact(i128::checked_div, x / y),
         "%" => exact(i128::checked_rem, x % y),
         "**" => exact(|a, b| a.checked_pow(b.try_into().ok()?), x.powf(y)),
         "&" => exact(|a, b| Some(a & b), f64::NAN),

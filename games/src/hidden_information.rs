@@ -18,6 +18,12 @@ pub trait HiddenInformation {
         &[]
     }
 
+    /// The canonical text of a move that only someone who sees everything can read. Written games
+    /// may have such moves. In play this would give a secret away.
+    fn spell_out(&self, _text: &str) -> Option<String> {
+        None
+    }
+
     /// How many moves that side's undo keeps, if not all but the last.
     fn undo_point(&self) -> Option<usize> {
         None

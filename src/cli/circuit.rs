@@ -31,6 +31,7 @@ pub enum Format {
     Qasm2,
     #[value(alias = "qasm")]
     Qasm3,
+    Braket,
 }
 
 #[derive(clap::Args)]
@@ -56,8 +57,12 @@ pub struct Args {
 
 impl Format {
     fn program(self, circuit: &Circuit) -> Result<String> {
-        qasm::write(circuit, if self == Self::Qasm2 { Version::Two } else { Version::Three })
-            .map_err(|error| Error::Input(error.to_string()))
+        let version = match self {
+            Self::Qasm2 => Version::Two,
+            Self::Braket => Version::Braket,
+            _ => Version::Three,
+        };
+        qasm::write(circuit, version).map_err(|error| Error::Input(error.to_string()))
     }
 
     /// Some circuits as one picture or one program.
@@ -79,7 +84,7 @@ impl Format {
             Self::Text => "text",
             Self::Svg => "svg",
             Self::Latex => "latex",
-            Self::Qasm2 | Self::Qasm3 => return Ok(fields),
+            Self::Qasm2 | Self::Qasm3 | Self::Braket => return Ok(fields),
         };
         fields.insert(name.to_owned(), self.document(&[circuit], out)?.into());
         Ok(fields)
@@ -142,7 +147,8 @@ fn print(session: &Session, circuits: &PositionCircuits, args: Args, out: Output
         (None, Some(part)) => Selection::Part(part),
         (None, None) => Selection::All,
     };
-    let is_one_program = matches!(format, Format::Qasm2 | Format::Qasm3) && !out.json;
+    let is_one_program =
+        matches!(format, Format::Qasm2 | Format::Qasm3 | Format::Braket) && !out.json;
     let readouts = if is_one_program {
         circuits.side_by_side(&selection)?
     } else {

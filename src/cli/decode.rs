@@ -48,7 +48,7 @@ fn describe(readout: &Readout, tally: &Tally) -> String {
 
 pub fn run(args: Args, out: Output) -> Result {
     let (session, circuits) = args.circuits.open()?;
-    print(circuits.decode(&args.counts, args.saved.as_deref())?, out)?;
+    print(circuits.decode(&args.counts, args.saved.as_deref(), &args.circuits.terms())?, out)?;
     session.confirm().map(drop)
 }
 

@@ -1,8 +1,8 @@
-//! The flags that govern paid backends.
+//! The flags that set the terms on which backends are used.
 
 use std::time::Duration;
 
-use ketboard_backends::{BackendName, Limits, Terms, User};
+use ketboard_backends::{BackendName, BitOrder, Limits, Terms, User};
 use ketboard_support::format::duration;
 use ketboard_workflows::{Result, backends::BackendChain, refuse};
 
@@ -50,6 +50,9 @@ pub struct Paying {
     /// Stop waiting for a job after this long, such as 90s or 10m
     #[arg(long, value_name = "TIME", value_parser = duration)]
     max_wait: Option<Duration>,
+    /// Where bit 0 is: left for Braket, Cirq and PennyLane, or right for Qiskit [default: right]
+    #[arg(long, value_name = "left|right", help_heading = "Counts from elsewhere")]
+    bit_order: Option<BitOrder>,
 }
 
 /// [`Paying`], for commands that use one backend at a time.
@@ -115,6 +118,7 @@ impl Paying {
         let mut terms = self.budget.terms();
         terms.dry_run = self.dry_run;
         terms.max_wait = self.max_wait;
+        terms.bit_order = self.bit_order;
         terms
     }
 }

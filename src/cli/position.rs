@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use ketboard_backends::BackendName;
+use ketboard_backends::{BackendName, Terms};
 use ketboard_circuits::compile::Mode;
 use ketboard_workflows::{
     Result, Tolerance,
@@ -27,6 +27,9 @@ pub struct PositionArgs {
     /// Start from a saved game or, with GAME, from move text such as PDN
     #[arg(long, value_name = "RECORD")]
     file: Option<PathBuf>,
+    /// Take the Nth game of a file that holds several
+    #[arg(long, value_name = "N", requires = "file")]
+    pick: Option<usize>,
 }
 
 impl PositionArgs {
@@ -47,6 +50,7 @@ impl PositionArgs {
             own_games: own_games.collect(),
             options: self.options.clone(),
             file: self.file.clone(),
+            pick: self.pick,
             moves: moves.to_vec(),
         })
     }
@@ -151,8 +155,12 @@ impl Setting {
 }
 
 impl CircuitArgs {
+    pub fn terms(&self) -> Terms {
+        self.setting.paid.paying.terms()
+    }
+
     pub fn open(&self) -> Result<(Delivery<Session>, PositionCircuits)> {
-        let terms = self.setting.paid.paying.terms();
+        let terms = self.terms();
         let device = self.device.as_ref().map(|name| open_device(name, &terms)).transpose()?;
         let mut session = self.setting.session()?;
         let mut circuits = session.circuits_for_backend(self.next.as_deref(), device)?;

@@ -3,7 +3,7 @@
 use ketboard_backends::Terms;
 use ketboard_games::Options;
 use ketboard_workflows::{
-    Result,
+    Remedy, Result,
     position::GameFile,
     record::{self, Evidence, Measured, Record},
     refuse,
@@ -84,7 +84,13 @@ pub fn read_record(bytes: &[u8], game: &str) -> Result<Setup> {
     if text.trim().is_empty() {
         return refuse("it is empty");
     }
-    let file = GameFile::read(&text, Some(game), &Options::default(), own_games::offered())?;
+    let file = GameFile::read(&text, None, Some(game), &Options::default(), own_games::offered());
+    let file = file.map_err(|error| {
+        error.worded(|remedy| match remedy {
+            Remedy::Setting { name: "pick", .. } => "the page opens a file of one game".into(),
+            other => other.to_string(),
+        })
+    })?;
     let (options, moves) = file.size();
     check_size(options, moves)?;
     let session = file.open()?.finish(&*Terms::default().user)?;

@@ -75,8 +75,8 @@ fn a_bad_fen_is_refused_with_its_cause() {
         ("8/8/8/8/8/8/8/4K3 w", "Black has 0 kings"),
         ("P3k3/8/8/8/8/8/8/4K3 w", "a pawn cannot stand on a8"),
         ("4k3/8/8/8/8/8/8/4K3 x", "side to move"),
-        ("4k3/8/8/8/8/8/8/4K3 w K", "a rook on h1"),
-        ("4k3/8/8/8/8/8/8/4K3 w - e6", "can just have crossed e6"),
+        ("4k3/8/8/8/8/8/8/4K3 w Z", "`Z` is not a castling right"),
+        ("4k3/8/8/8/8/8/8/4K3 w - e3", "can just have crossed e3"),
         ("4k3/8/8/8/8/8/8/4K3 w - - -1 1", "the clock must be"),
     ] {
         for game in GAMES {
@@ -125,4 +125,60 @@ fn slow_search_beats_random() {
             "{game}: {pair}"
         );
     }
+}
+
+const GAMES_OF_PGN: [&str; 4] = ["eigen-chess", "paired-chess", "split-chess", "hidden-chess"];
+
+#[test]
+fn san_may_leave_out_a_pinned_man() {
+    let folder = Folder::new();
+    folder.write("winawer.pgn", "1. e4 e6 2. d4 d5 3. Nc3 Bb4 4. Ne2 N dxe4 White resigns. 0-1");
+    folder.write("free.pgn", "1. e4 e6 2. Nc3 d5 3. Ne2");
+    for game in GAMES_OF_PGN {
+        let moves = strings(&folder.json(&format!("show {game} --file winawer.pgn"))["moves"]);
+        assert_eq!(moves[6..], ["g1e2", "d5e4"], "{game}");
+        folder.refuses(&format!("show {game} --file free.pgn"), "ambiguous");
+    }
+    // In a game that goes on, the answer would tell the player of a pin that is hidden.
+    folder.text("play hidden-chess d4 e6 e3 d5 Nc3 Bb4 h3 h6 --black human --save game.json");
+    folder.refuses("play --file game.json Ne2", "ambiguous");
+}
+
+#[test]
+fn one_of_several_games_is_picked_by_its_number() {
+    let folder = Folder::new();
+    let games = "[White \"A\"]\n[Black \"B\"]\n1. e4 -- 1-0\n\n[FEN \"7k/P7/8/8/8/8/8/K7 w KQkq a6 0 1\"]\n1. a8/Q+ *";
+    folder.write("games.pgn", games);
+    for game in GAMES_OF_PGN {
+        let show = format!("show {game} --file games.pgn");
+        assert_eq!(folder.json(&format!("{show} --pick 2"))["moves"][0], "a7a8q");
+        folder.refuses(&show, "holds 2 games; --pick takes one of these by its number:\n   1  A v B, 1 move: e4\n   2  1 move: a8/Q+");
+        folder.refuses(&format!("{show} --pick 1"), "line 3, column 7: `--` is a null move");
+        folder.refuses(&format!("{show} --pick 3"), "holds 2 games");
+    }
+}
+
+#[test]
+fn an_option_lifts_the_rule_of_repetition() {
+    let moves = "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8 e4";
+    for game in ["eigen-chess", "paired-chess"] {
+        let folder = Folder::new();
+        folder.refuses(
+            &format!("show {game} {moves}"),
+            "third repetition of a position is a draw; the option `repetition=ignore`",
+        );
+        folder.text(&format!(
+            "play {game} {moves} -o repetition=ignore --black human --save game.json"
+        ));
+        assert_eq!(folder.json("show --file game.json")["moves"][8], "e2e4");
+    }
+}
+
+#[test]
+fn a_split_or_merge_may_name_its_piece() {
+    assert_eq!(
+        strings(&json("show split-chess Nb1^a3c3 a6 na3c3^b1")["moves"]),
+        ["b1^a3c3", "a7a6", "a3c3^b1"]
+    );
+    Folder::new().refuses("show split-chess Bb1^a3c3", "there is no bishop on b1");
 }

@@ -20,6 +20,7 @@ mod every_game;
 mod formats;
 mod hidden_chess;
 mod http;
+mod inputs;
 mod layers;
 mod lessons;
 mod library;

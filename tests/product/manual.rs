@@ -74,3 +74,18 @@ fn run_and_compare_take_what_is_brought_and_do_not_call_it_a_devices() {
         (&json!(0.1), &json!("imported"))
     );
 }
+
+#[test]
+fn a_list_of_shots_keeps_its_order_and_bit_0_may_be_on_the_left() {
+    for (flags, typed) in [
+        ("", "['00',\n '10', '01', '01', '01']\n"),
+        (" --bit-order left", "['00', '01', '10', '10', '10']\n"),
+        (" --bit-order left", "00\n01\n"),
+    ] {
+        let played =
+            printed(&Folder::new().typing(&format!("{CAPTURE} --backend manual{flags}"), typed));
+        let measured = &played["measurements"][0];
+        assert_eq!((&played["moves"][2], &measured["rejected"]), (&json!("d4xf6@d4"), &json!(1)));
+        assert_ne!(measured["shuffled"], true);
+    }
+}

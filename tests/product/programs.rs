@@ -85,6 +85,122 @@ fn each_construct_does_what_the_language_says() {
     assert_close(&chances(&old["odds"]), &chances(&json!({"1": 1})), "");
 }
 
+/// Each program has qubits `q[3]`, which are measured into `c` at its end.
+fn assert_ends_in(cases: &[(&str, &str)]) {
+    for (body, want) in cases {
+        let program = format!("OPENQASM 3; qubit[3] q; bit[3] c; {body}\nc = measure q;");
+        assert_close(&chances(&exact(&program)["odds"]), &chances(&json!({*want: 1})), body);
+    }
+}
+
+#[test]
+fn numbers_follow_their_types() {
+    assert_ends_in(&[
+        ("x q[5/2];", "100"),
+        ("if (1/2 == 0) x q[0];", "001"),
+        ("int n = -7; if (n / 2 == -3) x q[0];", "001"),
+        ("const int n = 3; rx(pi * (n / 2)) q[0];", "001"),
+        (
+            "for int i in [1:1] { rx(pi * (i / 2)) q[0]; rx(pi * i / 2) q[1]; rx(pi / 2) q[1]; }",
+            "010",
+        ),
+        ("pow(1/2) @ x q[0]; sx q[0]; rx(3/2 * pi) q[1]; rx(-1/2 * pi) q[1];", "011"),
+        ("float a = 1; rx(a / 2 * tau) q[0]; for float b in {1} { rx(b / 2 * tau) q[1]; }", "011"),
+        ("gate g(t) a { rx(t / 2 * tau) a; } g(1) q[0]; rx(4 ** (1/2) * pi / 2) q[1];", "011"),
+        ("angle[1] a = 2.0; rx(a) q[0]; angle[2] b = 0.7; rx(b) q[1];", "001"),
+        ("angle[3] a = -pi / 2; rx(a / 3) q[0]; sx q[0];", "001"),
+        ("angle[2] a = pi; a += pi; rx(a / 2) q[0]; a -= pi; if (a == pi) x q[1];", "010"),
+        ("int[3] k = 3; k += 2; if (k == -3) x q[0]; uint[2] u = 3; u <<= 1; x q[u];", "101"),
+        ("int k = 7; k /= 2; k **= 2; k %= 4; k ^= 3; x q[k];", "100"),
+        ("x q; c = measure q; if (int[3](c) == -1) x q[0]; if (int[4](c) == 7) x q[1];", "100"),
+        ("x q[0]; c = measure q; if (int(c) - 2 < 0) x q[1];", "011"),
+    ]);
+}
+
+#[test]
+fn subroutines_and_fixed_conditions_are_worked_out_while_reading() {
+    assert_ends_in(&[
+        ("def f(qubit[2] r, int i) { x r[i]; } f(q[1:2], 1);", "100"),
+        ("def half(int n) -> float { return pi / n; } rx(half(2) * 2) q[1];", "010"),
+        ("def f(qubit q) { int i = 5; x q; } int i = 1; f(q[0]); x q[i];", "011"),
+        ("const int n = 0; def f() { x q[n]; } for int n in [2:2] { f(); }", "001"),
+        ("def f(int n) { if (n < 0) return; x q[n]; f(n - 2); } f(2);", "101"),
+        ("def m(qubit a) -> bit { return measure a; } x q[0]; if (m(q[0])) x q[2];", "101"),
+        ("def z(qubit a) { bit b = measure a; if (b) x a; } h q; for i in [0:2] z(q[i]);", "000"),
+        ("int i = 0; while (i < 3) { i += 1; if (i == 2) continue; x q[i - 1]; }", "101"),
+        ("for i in [0:9] { if (i == 2) break; x q[i]; }", "011"),
+        ("for i in [0:2] if (i < 2) for j in {0} { cx q[i], q[i + 1]; } else x q[i];", "100"),
+        (
+            "int k = 0; if (true) k = 2; else k = 1; switch (k) { case 1 { } default { x q[k]; } }",
+            "100",
+        ),
+        (
+            "#pragma braket unitary([[0,0,1,0],[1.0im,0,0,0],[0,-1,0,0],[0,0,0,0.6 - 0.8im]]) q[0], q[2]",
+            "100",
+        ),
+        (
+            "x q[0]; ctrl @ gphase(pi) q[0]; gphase(1) q[1], q[2]; ms(0, 0) q[1], q[2]; ms(0, 0, pi/2) q[1], q[2];",
+            "111",
+        ),
+    ]);
+}
+
+#[test]
+fn bits_hold_values_and_only_the_programs_own_are_shown() {
+    let measured = "def m(qubit[2] r) -> bit[2] { bit[2] b; b = measure r; return b; }";
+    for (body, want) in [
+        (r#"bit[3] c = "110"; c[1] = measure q[0];"#, json!({"100": 1})),
+        ("bit[2] c = 1; if (c[0]) x q[1]; c[1] = measure q[1];", json!({"11": 1})),
+        ("bit a; bit b; h q[0]; a = measure q[0]; b = !a;", json!({"01": 0.5, "10": 0.5})),
+        ("bit[2] c; x q[0]; c = measure q; c += 1; c[0] ^= c[1];", json!({"11": 1})),
+        ("bit c; x q; c = measure q[0]; c = 0;", json!({"0": 1})),
+        ("x q[0]; measure q;", json!({"01": 1})),
+        ("h q[0]; measure q[0]; bit c; x q[1]; c = measure q[1];", json!({"1": 1})),
+        (&format!("{measured} x q[1]; bit[2] c = m(q);"), json!({"10": 1})),
+        (
+            "def m(qubit a) -> bit { bit b = measure a; if (b) x a; return b; } x q[0]; bit[2] c; c[1] = m(q[0]); c[0] = m(q[0]);",
+            json!({"10": 1}),
+        ),
+    ] {
+        let folder = Folder::new();
+        folder.write("p.qasm", format!("qubit[2] q; {body}"));
+        assert_close(&chances(&folder.json("run p.qasm --exact")["odds"]), &chances(&want), body);
+        for backend in ["sim", "noisy:ibm_fez,scale=0"] {
+            let counts = chances(
+                &folder.json(&format!("run p.qasm --backend {backend} --seed 1"))["counts"],
+            );
+            assert!(counts.keys().eq(chances(&want).keys()), "{body}: {counts:?}");
+        }
+        let compared = folder.json("compare --qasm p.qasm --backend sim --seed 1");
+        assert_close(
+            &chances(&compared["backends"][0]["circuits"][0]["odds"]),
+            &chances(&want),
+            body,
+        );
+    }
+    // What a subroutine returns goes straight to its bits, so any device can run it.
+    let circuit =
+        ketboard::qasm::read(&format!("qubit[2] q; {measured} bit[2] c = m(q);")).unwrap();
+    assert_eq!((circuit.qubits.len(), circuit.ops().count()), (2, 2));
+}
+
+#[test]
+fn branches_join_again_after_a_reset() {
+    // Unjoined, each of these goes at least 2^40 ways. After an entangled qubit is reset, the other
+    // is in a mixture that no two branches share.
+    let shrink = 0.3_f64.cos().powi(40);
+    for (round, one) in [
+        ("h q; cx q[0], q[1]; reset q;", 0.0),
+        ("h q[0]; c = measure q[0];", 0.5),
+        ("ry(0.3) q[0]; cx q[0], q[1]; reset q[1];", (1.0 - shrink) / 2.0),
+        ("ry(0.3) q[1]; cx q[1], q[0]; reset q[1];", (1.0 - shrink) / 2.0),
+    ] {
+        let program = format!("qubit[2] q; bit c; for i in [1:40] {{ {round} }} c = measure q[0];");
+        let odds = chances(&exact(&program)["odds"]);
+        assert!((odds.get("1").unwrap_or(&0.0) - one).abs() < 1e-12, "{round}: {odds:?}");
+    }
+}
+
 #[test]
 fn arithmetic_on_a_register_keeps_its_width() {
     for test in [

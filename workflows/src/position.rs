@@ -15,6 +15,7 @@ use crate::{
     record::{
         Record,
         move_text::{self, MoveText},
+        picking::pick,
     },
     request::{Measuring, Position},
     seed::Seed,
@@ -46,9 +47,10 @@ pub struct Opened {
 }
 
 impl WrittenMoves {
-    fn read(source: String, game: &GameType) -> Result<Self> {
-        let found = if game.is_own { move_text::lines(&source) } else { move_text::read(&source)? };
-        Ok(Self { found, source })
+    fn read(source: String, game: &GameType, number: Option<usize>) -> Result<Self> {
+        let games =
+            if game.is_own { vec![move_text::lines(&source)] } else { move_text::read(&source) };
+        Ok(Self { found: pick(&source, games, number)?, source })
     }
 
     /// The options that its tags stand for. The `given` ones overrule them.
@@ -68,13 +70,21 @@ impl WrittenMoves {
         Ok(given)
     }
 
-    fn play(&self, session: &mut Session, observe: &mut dyn FnMut(Event) -> Result) -> Result {
+    /// Whoever wrote a game `from_the_start` saw all of the board, so its moves may lean on that.
+    fn play(
+        &self,
+        session: &mut Session,
+        from_the_start: bool,
+        observe: &mut dyn FnMut(Event) -> Result,
+    ) -> Result {
         let results = session.game_type().results;
         let moves = match self.found.moves.split_last() {
             Some(((_, last), earlier)) if results.contains(&last.as_str()) => earlier,
             _ => &self.found.moves,
         };
         for (offset, text) in moves {
+            let spelled_out = from_the_start.then(|| session.game().spell_out(text)).flatten();
+            let text = spelled_out.as_ref().unwrap_or(text);
             // In a game of one's own, a line is several moves unless it is one.
             let bare = text.split('@').next().unwrap_or_default();
             let is_several =
@@ -94,14 +104,19 @@ impl WrittenMoves {
 }
 
 impl GameFile {
-    /// Reads a saved game, or else move text of the named `game` with these options.
+    /// Reads a saved game, or else move text of the named `game` with these options. `pick` is the
+    /// number of the game to take, if the text holds several.
     pub fn read(
         text: &str,
+        pick: Option<usize>,
         game: Option<&str>,
         options: &Options,
         own: &[&'static GameType],
     ) -> Result<Self> {
         if Record::is_meant_by(text) || game.is_none() && text.trim_start().starts_with('{') {
+            if pick.is_some_and(|number| number != 1) {
+                return Err(Error::of_setting("it is one saved game", "pick", "can only be 1"));
+            }
             return Ok(Self(Contents::Record(Box::new(Record::read(text)?), own.to_vec())));
         }
         let Some(game) = game else {
@@ -109,7 +124,7 @@ impl GameFile {
             return Err(cause.with_remedy(Remedy::NameTheGame));
         };
         let game = game_among(game, own)?;
-        let moves = WrittenMoves::read(text.to_owned(), game)?;
+        let moves = WrittenMoves::read(text.to_owned(), game, pick)?;
         Ok(Self(Contents::Moves { game, options: moves.options(game, options.clone())?, moves }))
     }
 
@@ -142,7 +157,13 @@ impl Position {
         let Record { game, options, moves, .. } = session.as_record();
         let options = options.iter().map(|(name, value)| (name.into(), value.into())).collect();
         let own_games = Vec::from_iter(session.own_game());
-        Self { game: Some(game.clone()), options, file: None, moves: moves.clone(), own_games }
+        Self {
+            game: Some(game.clone()),
+            options,
+            moves: moves.clone(),
+            own_games,
+            ..Self::default()
+        }
     }
 }
 
@@ -152,7 +173,7 @@ pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
         position.game.as_deref().map(|name| game_among(name, &position.own_games)).transpose()?;
     let options: Options = position.options.iter().cloned().collect();
     let mut opened = match (&position.file, game) {
-        (Some(path), _) => open_file(path, game, &options, &position.own_games)?,
+        (Some(path), _) => open_file(path, position.pick, game, &options, &position.own_games)?,
         (None, Some(game)) => {
             let session = Session::start(game, &options)?;
             Opened { session, is_record: false, unplayed: Vec::new() }
@@ -163,7 +184,8 @@ pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
         }
     };
     let game = opened.session.game_type();
-    let typed = WrittenMoves::read(position.moves.join(if game.is_own { "\n" } else { " " }), game);
+    let typed =
+        WrittenMoves::read(position.moves.join(if game.is_own { "\n" } else { " " }), game, None);
     let typed = typed.map_err(|error| error.within("the moves"))?;
     opened.unplayed.push((Some("the moves".to_owned()), typed));
 
@@ -182,6 +204,7 @@ pub fn open(position: &Position, measuring: &Measuring) -> Result<Opened> {
 
 fn open_file(
     path: &Path,
+    pick: Option<usize>,
     game: Option<&GameType>,
     options: &Options,
     own: &[&'static GameType],
@@ -198,7 +221,7 @@ fn open_file(
         game.start(options).map_err(Error::Input)?;
     }
     let in_file = |error: Error| error.within(&name);
-    let file = GameFile::read(&text, game.map(|game| game.about.name), options, own);
+    let file = GameFile::read(&text, pick, game.map(|game| game.about.name), options, own);
     let mut opened = file.and_then(GameFile::open).map_err(in_file)?;
     if opened.is_record {
         check_agreement(&opened.session, game, options).map_err(in_file)?;
@@ -238,10 +261,12 @@ impl Opened {
     /// Plays the moves, and measures any outcome that they lack.
     pub(crate) fn play_moves(&mut self, observe: &mut dyn FnMut(Event) -> Result) -> Result {
         for (origin, moves) in std::mem::take(&mut self.unplayed) {
-            moves.play(&mut self.session, observe).map_err(|error| match origin {
-                Some(origin) => error.within(origin),
-                None => error,
-            })?;
+            moves.play(&mut self.session, !self.is_record, observe).map_err(
+                |error| match origin {
+                    Some(origin) => error.within(origin),
+                    None => error,
+                },
+            )?;
         }
         Ok(())
     }

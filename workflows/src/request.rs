@@ -20,6 +20,8 @@ pub struct Position {
     pub options: Vec<(String, String)>,
     /// A saved game to start from or, with `game`, move text such as PDN.
     pub file: Option<PathBuf>,
+    /// Which game of that file, counted from 1, if it holds several.
+    pub pick: Option<usize>,
     /// The moves to play from there. Each may carry its outcomes, as in `d4xf6@b4`.
     pub moves: Vec<String>,
     /// Games that are not built in, which `game` or the saved game may name.

@@ -42,7 +42,12 @@ pub fn provider_reply(input: &[u8]) -> Option<()> {
     let other = flags.contains('+');
     let text = String::from_utf8_lossy(body);
     match reader {
-        "counts" => drop(counts::read(&files::decode(body).ok()?, &vec![3; circuits]).ok()?),
+        "counts" => {
+            let reader = counts::Reader::new(&Terms::default(), crate::read_download);
+            let all =
+                reader.read(&files::decode(body).ok()?, &vec![PROGRAM.clone(); circuits]).ok()?;
+            assert!(all.iter().flat_map(|own| own.counts()).all(|(bits, _)| bits.width() == 3));
+        }
         "error" => drop((http::error_body_text(&text), http::retry_after(&text))),
         // Few mutations survive zlib and base64, so the array is packed afterwards.
         "ibm-array" => {

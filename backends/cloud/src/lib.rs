@@ -32,6 +32,7 @@ use ketboard_backends::{Backend, BackendKind, BackendName, Error, Terms};
 use paying::PaidBackend;
 pub use paying::{Tracker, finish_sending};
 pub use protocol::{name::CloudBackendName, provider::Listing};
+pub use providers::downloads::read_download;
 #[cfg(feature = "qiskit")]
 pub use providers::qiskit::bridge as qiskit_bridge;
 

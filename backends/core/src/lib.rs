@@ -14,6 +14,7 @@
 //! ```
 
 mod backend;
+mod bit_order;
 pub mod counts;
 pub mod draws;
 mod error;
@@ -32,6 +33,7 @@ mod terms;
 mod waiting;
 
 pub use backend::{Backend, Progress};
+pub use bit_order::BitOrder;
 pub use error::Error;
 pub use forecast::{Forecast, Spread};
 pub use job::Job;

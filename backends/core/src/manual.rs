@@ -8,18 +8,19 @@ use std::{
 use ketboard_circuits::Device;
 use ketboard_support::{files, text::counted};
 
-use crate::{Backend, BackendKind, Error, Job, Program, Progress, Shots, counts, limits};
+use crate::{Backend, BackendKind, BitOrder, Error, Job, Program, Progress, Shots, counts::Reader};
 
 /// A person at the terminal, who runs each program elsewhere.
 pub struct Manual {
     name: String,
     device: Option<Arc<Device>>,
+    reader: Reader,
 }
 
 impl Manual {
     /// With a device, the programs are compiled for it.
-    pub fn new(name: String, device: Option<Arc<Device>>) -> Self {
-        Self { name, device }
+    pub fn new(name: String, device: Option<Arc<Device>>, reader: Reader) -> Self {
+        Self { name, device, reader }
     }
 }
 
@@ -37,7 +38,7 @@ impl Backend for Manual {
     }
 
     fn advance(&mut self, job: &Job) -> Result<Progress, Error> {
-        let shots = job.programs.iter().map(|program| ask(program, job));
+        let shots = job.programs.iter().map(|program| ask(program, job, &self.reader));
         shots
             .collect::<io::Result<_>>()
             .map(Progress::Done)
@@ -55,7 +56,7 @@ fn entry() -> io::Result<Option<String>> {
         input.read_until(b'\n', &mut bytes)?;
         open += bytes[start..]
             .iter()
-            .map(|&byte| i64::from(byte == b'{') - i64::from(byte == b'}'))
+            .map(|&byte| i64::from(b"{[".contains(&byte)) - i64::from(b"}]".contains(&byte)))
             .sum::<i64>();
         if open <= 0 || bytes.len() == start {
             return Ok((!bytes.is_empty()).then(|| files::decode_line(&bytes).trim().to_owned()));
@@ -63,36 +64,27 @@ fn entry() -> io::Result<Option<String>> {
     }
 }
 
-fn pasted(text: &str, width: usize, seed: u64) -> Result<Shots, Error> {
-    let counts = counts::read(text, &[width])?.remove(0);
-    if counts.values().sum::<usize>() > limits::SHOTS {
-        return Err(Error::Refused(format!(
-            "those are more than the limit of {} shots",
-            limits::SHOTS
-        )));
-    }
-    Ok(Shots::from_counts(counts, seed))
-}
-
-fn ask(program: &Program, job: &Job) -> io::Result<Shots> {
+fn ask(program: &Program, job: &Job, reader: &Reader) -> io::Result<Shots> {
     let width = program.circuit().bits.len();
     let mut out = io::stderr();
     let bits = counted(width, "bit");
     let end = if job.decides { "" } else { " End with an empty line." };
+    let side = if reader.order() == BitOrder::Left { "leftmost" } else { "rightmost" };
     writeln!(
         out,
-        "\n{}\nRun this. Type each result as {bits}, with c[0] rightmost, or paste the counts.{end}",
+        "\n{}\nRun this. Type each result as {bits}, with c[0] {side}, or paste the counts.{end}",
         program.qasm()
     )?;
     let mut shots = Shots::default();
     while let Some(text) = entry()? {
-        let is_table = text.contains('{');
+        let is_table = text.contains(['{', '[']);
         let more = match is_table {
             _ if text.is_empty() && !job.decides && shots.iter().len() > 0 => break,
             _ if text.is_empty() => continue,
-            true => pasted(&text, width, job.seed),
-            false => counts::bitstring(text.trim_matches(['"', '\'']), width)
-                .map(|bits| Shots::from_iter([bits])),
+            true => reader
+                .read(&text, std::slice::from_ref(program))
+                .and_then(|read| read[0].shots(job.seed)),
+            false => reader.one_shot(&text, width).map(|bits| Shots::from_iter([bits])),
         };
         // A slip of the finger is no shot, so it is not counted as a rejected one.
         let Ok(more) = more.inspect_err(|error| _ = writeln!(out, "{error}\nTry again.")) else {

@@ -2,7 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use crate::{Error, Limits};
+use crate::{BitOrder, Error, Limits};
 
 /// What a backend is opened with, and a workflow is run with. By default nobody is there to agree, so nothing is bought.
 #[derive(Clone)]
@@ -14,6 +14,9 @@ pub struct Terms {
     pub dry_run: bool,
     /// How long a workflow waits for a job before it gives up. The job stays in its queue.
     pub max_wait: Option<Duration>,
+    /// Where bit 0 is in the bitstrings that the user brings. If it is not given, it is on the right,
+    /// and counts that fit far better in a mirror are refused.
+    pub bit_order: Option<BitOrder>,
     /// Who is asked and warned.
     pub user: Arc<dyn User>,
 }
@@ -21,7 +24,13 @@ pub struct Terms {
 impl Terms {
     /// The default limits, with this user to ask.
     pub fn of(user: impl User + 'static) -> Self {
-        Self { limits: Limits::default(), dry_run: false, max_wait: None, user: Arc::new(user) }
+        Self {
+            limits: Limits::default(),
+            dry_run: false,
+            max_wait: None,
+            bit_order: None,
+            user: Arc::new(user),
+        }
     }
 }
 

@@ -6,7 +6,8 @@ use ketboard_support::text::quote;
 
 use super::{
     Parsed, Version, fault,
-    statements::{Reader, Symbol, TYPES},
+    scopes::Symbol,
+    statements::{Reader, TYPES},
     tokens::{Class, Token},
 };
 use crate::{
@@ -33,27 +34,57 @@ pub type Type<'a> = (Token<'a>, Option<usize>);
 
 pub fn cast((name, size): Type, value: Expr) -> Parsed<Expr> {
     Ok(match (name.text, size, value) {
-        ("bool", _, Expr::Bits(bit)) if bit.len() == 1 => Expr::Bits(bit),
+        ("bool" | "bit", None, Expr::Bits(bit)) if bit.len() == 1 => Expr::Bits(bit),
         ("bool", _, value) => Expr::binary("!=", value, Expr::Constant(Value::Whole(0))),
+        ("bit", None, value) => Expr::unsigned(1, value),
         ("uint" | "bit", Some(width), value) if value.width() != Some(width) => {
             Expr::unsigned(width, value)
         }
-        ("int", Some(size), value) if value.width() >= Some(size) => {
-            return fault(name.offset, "reading bits as a signed number is not supported");
+        ("int" | "uint", _, Expr::Constant(value)) if !value.real().is_finite() => {
+            Expr::Constant(value)
         }
-        ("int" | "uint", _, Expr::Constant(Value::Real(number))) if number.is_finite() => {
-            Expr::Constant(Value::Whole(number as i128))
+        ("uint", _, value @ Expr::Constant(_)) => Expr::signed(128, value),
+        ("int", size, value) => Expr::signed(size.unwrap_or(128), value),
+        ("angle", size, Expr::Constant(value)) => Expr::Constant(value.angle(size)),
+        ("angle", Some(_), _) => {
+            return fault(
+                name.offset,
+                "an `angle` with a width is supported only for fixed values",
+            );
         }
-        ("float" | "angle", _, value) if value.width().is_some() => {
-            Expr::binary("*", value, Expr::Constant(Value::Real(1.0)))
-        }
+        ("float" | "angle", _, value) => real(value),
         (.., value) => value,
     })
 }
 
+fn real(value: Expr) -> Expr {
+    match value {
+        Expr::Constant(value) => Expr::Constant(Value::Real(value.real())),
+        _ => Expr::binary("*", value, Expr::Constant(Value::Real(1.0))),
+    }
+}
+
 impl Reader<'_> {
     pub fn expression(&mut self) -> Parsed<Expr> {
-        self.operation(0)
+        self.expression_wanting(false)
+    }
+
+    /// An angle, an exponent or a `float`. Qiskit and Cirq write `1/2` here for a half, so a
+    /// division of plain numbers is exact. Integers that have names still divide as integers.
+    pub fn real_expression(&mut self) -> Parsed<Expr> {
+        self.expression_wanting(true)
+    }
+
+    /// An expression to be cast to a type.
+    pub fn expression_for(&mut self, (name, _): Type) -> Parsed<Expr> {
+        self.expression_wanting(matches!(name.text, "float" | "angle"))
+    }
+
+    fn expression_wanting(&mut self, real: bool) -> Parsed<Expr> {
+        let outer = std::mem::replace(&mut self.wants_real, real);
+        let expression = self.operation(0);
+        self.wants_real = outer;
+        expression
     }
 
     /// A whole number that is known while reading, held far inside the range of its type.
@@ -68,6 +99,7 @@ impl Reader<'_> {
 
     /// Operands joined by operators that bind at least as tightly as level `loosest`.
     fn operation(&mut self, loosest: usize) -> Parsed<Expr> {
+        let typed_values = self.typed_values;
         let mut left = self.signed()?;
         loop {
             let next = self.tokens.next;
@@ -78,12 +110,22 @@ impl Reader<'_> {
                 return Ok(left);
             };
             self.tokens.take()?;
+            let instructions = self.circuit.instructions.len();
             let right = self.operation(level + 1)?;
+            if matches!(operator, "&&" | "||") && self.circuit.instructions.len() > instructions {
+                return fault(
+                    next.offset,
+                    format!("acting on qubits after `{operator}` is not supported"),
+                );
+            }
+            if operator == "/" && self.wants_real && self.typed_values == typed_values {
+                left = real(left);
+            }
             left = self.checked(next, Expr::binary(operator, left, right))?;
         }
     }
 
-    fn checked(&mut self, at: Token, expression: Expr) -> Parsed<Expr> {
+    pub fn checked(&mut self, at: Token, expression: Expr) -> Parsed<Expr> {
         let size = expression.size();
         if size > limits::EXPRESSION {
             return fault(
@@ -109,7 +151,9 @@ impl Reader<'_> {
             {
                 return Ok(base);
             }
+            let outer = std::mem::replace(&mut self.wants_real, true);
             let exponent = self.nested(Self::signed)?;
+            self.wants_real = outer;
             return self.checked(sign, Expr::binary("**", base, exponent));
         }
         self.tokens.take()?;
@@ -134,7 +178,7 @@ impl Reader<'_> {
 
     fn bracketed(&mut self) -> Parsed<Expr> {
         self.tokens.expect("(")?;
-        let inner = self.nested(Self::expression)?;
+        let inner = self.nested(|reader| reader.operation(0))?;
         self.tokens.expect(")").map(|()| inner)
     }
 
@@ -143,18 +187,24 @@ impl Reader<'_> {
         match self.symbols.get(token.text) {
             _ if token.text == "(" => return self.bracketed(),
             Some(Symbol::Bits(_)) => return self.bits_as_number(),
+            None if token.text == "measure" => return self.nested(Self::measured_value),
+            None if self.subroutines.contains_key(token.text) => return self.call_value(),
             _ => self.tokens.take()?,
         };
         let constant = |value| Ok(Expr::Constant(value));
         match (token.class, token.text) {
             (Class::Number(value), _) => constant(value),
+            (Class::Imaginary(_), _) => fault(
+                token.offset,
+                "complex numbers are not supported; decompose this gate before exporting it",
+            ),
             (Class::Quoted, text) => {
                 i128::from_str_radix(&text[1..text.len() - 1].replace('_', ""), 2).map_or_else(
                     |_| token.unexpected("a string of bits"),
                     |number| constant(Value::Whole(number)),
                 )
             }
-            (Class::Name, name) if self.symbols.contains_key(name) => self.named_value(token),
+            (Class::Name, name) if self.symbols.get(name).is_some() => self.named_value(token),
             (_, "pi" | "π") => constant(Value::Real(PI)),
             (_, "tau" | "τ") => constant(Value::Real(TAU)),
             (_, "euler" | "ℇ") => constant(Value::Real(E)),
@@ -163,6 +213,7 @@ impl Reader<'_> {
                 fault(token.offset, format!("`{}` is not a finite number", token.text))
             }
             (_, name) if TYPES.contains(&name) || name == "bit" => {
+                self.typed_values += 1;
                 let size = self.nested(Self::size)?;
                 let value = cast((token, size), self.bracketed()?)?;
                 self.checked(token, value)
@@ -183,7 +234,13 @@ impl Reader<'_> {
     fn bits_as_number(&mut self) -> Parsed<Expr> {
         let name = self.tokens.next;
         let bits = self.bits()?;
-        match (&bits[..], self.symbol(name)?) {
+        self.value_of_bits(name, &bits)
+    }
+
+    /// One bit of the register with this name, or all of it.
+    pub fn value_of_bits(&mut self, name: Token, bits: &[usize]) -> Parsed<Expr> {
+        self.typed_values += 1;
+        match (bits, self.symbol(name)?) {
             (&[bit], _) => Ok(Expr::Bits(bit..bit + 1)),
             (_, Symbol::Bits(whole)) if whole.clone().eq(bits.iter().copied()) => {
                 Ok(Expr::Bits(whole.clone()))
@@ -192,7 +249,8 @@ impl Reader<'_> {
         }
     }
 
-    fn named_value(&mut self, name: Token) -> Parsed<Expr> {
+    pub fn named_value(&mut self, name: Token) -> Parsed<Expr> {
+        self.typed_values += 1;
         let refuse = |why: &str| fault(name.offset, format!("`{}` {why}", quote(name.text)));
         let (value, since) = match self.symbol(name)? {
             Symbol::Constant(value) => return Ok(value.clone()),

@@ -1,6 +1,9 @@
 //! Reads gate definitions and gate calls.
 
-use std::sync::{Arc, LazyLock};
+use std::{
+    f64::consts::FRAC_PI_2,
+    sync::{Arc, LazyLock},
+};
 
 use ketboard_support::text::{counted, quote, suggestion};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,10 +12,15 @@ use super::{
     Parsed,
     calls::{BodyAction, BodyItem, Call, Callee, Definition, Expansion, Modifier},
     fault,
-    statements::{Reader, Symbol, is_delay},
+    scopes::Symbol,
+    statements::{Reader, is_delay},
     tokens::Token,
 };
-use crate::{Instruction, Kind, expr::Expr, limits};
+use crate::{
+    Instruction, Kind,
+    expr::{Expr, Value},
+    limits,
+};
 
 pub type Gates = FxHashMap<String, Callee>;
 
@@ -66,7 +74,7 @@ impl<'a> Reader<'a> {
     /// An angle or exponent, which may depend on a gate's parameters but not on measurements.
     fn angle(&mut self) -> Parsed<Expr> {
         let offset = self.tokens.next.offset;
-        match self.expression()? {
+        match self.real_expression()? {
             Expr::Constant(value) if !value.real().is_finite() => {
                 fault(offset, format!("this angle is {}, not a finite number", value.real()))
             }
@@ -128,8 +136,18 @@ impl<'a> Reader<'a> {
         if self.tokens.next.text.is_empty() {
             return self.tokens.next.unexpected("the rest of this statement");
         }
-        let call = Call::new(self.callee(name)?, modifiers, self.in_brackets(Self::angle)?);
-        let operands = self.list(";", operand)?;
+        let mut call = Call::new(self.callee(name)?, modifiers, self.in_brackets(Self::angle)?);
+        let mut operands = self.list(";", operand)?;
+        match name.text {
+            _ if self.gates.contains_key(name.text) => {}
+            // PennyLane names qubits after a global phase. They make no difference.
+            "gphase" => operands.truncate(call.qubits()),
+            // Braket may leave out the angle of a full Mølmer–Sørensen gate.
+            "ms" if call.angles.len() == 2 => {
+                call.angles.push(Expr::Constant(Value::Real(FRAC_PI_2)))
+            }
+            _ => {}
+        }
         for (wanted, given, what) in [
             (call.callee.angles(), call.angles.len(), "angle"),
             (call.qubits(), operands.len(), "qubit"),
@@ -156,27 +174,24 @@ impl<'a> Reader<'a> {
         if operands.iter().any(|register| register.len() != 1 && register.len() != repeats) {
             return fault(offset, "the registers of one gate must have the same size");
         }
-        let mut expansion = Expansion::new(&mut self.budget);
         for index in 0..repeats {
             let qubits: Vec<usize> =
                 operands.iter().map(|register| register[index % register.len()]).collect();
-            if let Some(place) = repeated(&qubits) {
-                return fault(
-                    offset,
-                    format!(
-                        "the qubit {} is repeated in one gate",
-                        self.circuit.qubits[qubits[place]]
-                    ),
-                );
-            }
+            self.refuse_repeated(offset, &qubits)?;
+            let mut expansion = Expansion::new(&mut self.budget);
             let phase =
                 expansion.call(&call, &[], &qubits).or_else(|message| fault(offset, message))?;
             self.circuit.phase = (self.circuit.phase + phase) % std::f64::consts::TAU;
+            let ops = expansion.ops.into_iter();
+            self.circuit.instructions.extend(ops.map(|op| Instruction { op, step: None }));
         }
-        self.circuit
-            .instructions
-            .extend(expansion.ops.into_iter().map(|op| Instruction { op, step: None }));
         Ok(())
+    }
+
+    pub fn refuse_repeated(&self, offset: usize, qubits: &[usize]) -> Parsed {
+        let Some(place) = repeated(qubits) else { return Ok(()) };
+        let label = &self.circuit.qubits[qubits[place]];
+        fault(offset, format!("the qubit {label} is repeated in one gate"))
     }
 
     pub fn gate_definition(&mut self) -> Parsed {
@@ -203,7 +218,12 @@ impl<'a> Reader<'a> {
         if opaque && is_delay(name.text) {
             return Ok(());
         }
-        let body = if opaque { None } else { Some(self.gate_body(name, &angles, &qubits)?) };
+        let instructions = self.circuit.instructions.len();
+        let read_body = |reader: &mut Self| reader.gate_body(name, &angles, &qubits);
+        let body = if opaque { None } else { Some(self.scoped(read_body)?) };
+        if self.circuit.instructions.len() > instructions {
+            return fault(name.offset, "the angles in a gate cannot act on qubits");
+        }
         let definition = Definition::new(name.text, angles.len(), qubits.len(), body);
         if definition.depth > limits::NESTING {
             return fault(
@@ -221,14 +241,9 @@ impl<'a> Reader<'a> {
         angles: &[Token<'a>],
         qubits: &[Token],
     ) -> Parsed<Vec<BodyItem>> {
-        let shadowed: Vec<_> = (angles.iter().enumerate())
-            .map(|(index, name)| {
-                (
-                    name.text,
-                    self.symbols.insert(name.text, Symbol::Constant(Expr::Parameter(index))),
-                )
-            })
-            .collect();
+        for (index, name) in angles.iter().enumerate() {
+            self.symbols.declare(name.text, Symbol::Constant(Expr::Parameter(index)));
+        }
         let places: FxHashMap<&str, usize> = qubits.iter().map(|name| name.text).zip(0..).collect();
         let argument = |reader: &mut Self| {
             let name = reader.tokens.name("one of the gate's qubits")?;
@@ -279,12 +294,6 @@ impl<'a> Reader<'a> {
                 .add_gates(size.div_ceil(8))
                 .or_else(|message| fault(first.offset, message))?;
             body.push(BodyItem { action, operands });
-        }
-        for (name, symbol) in shadowed {
-            self.symbols.remove(name);
-            if let Some(symbol) = symbol {
-                self.symbols.insert(name, symbol);
-            }
         }
         Ok(body)
     }

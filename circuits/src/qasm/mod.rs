@@ -3,6 +3,7 @@
 //! The reader is one pass. `tokens` feeds `statements`, which hands each statement to the module
 //! for its kind, and `calls` expands each gate down to the table's. It never opens a file.
 
+mod braket;
 mod calls;
 mod declarations;
 mod expressions;
@@ -10,7 +11,11 @@ mod flow;
 mod gates;
 mod operands;
 mod operations;
+mod pragmas;
+mod scopes;
 mod statements;
+mod stores;
+mod subroutines;
 mod tokens;
 mod writer;
 
@@ -27,6 +32,8 @@ pub enum Version {
     Two,
     /// OpenQASM 3.0.
     Three,
+    /// OpenQASM 3.0 as Amazon Braket reads it: no include, no barrier, and its own names for gates.
+    Braket,
 }
 
 /// A program that cannot be read: where, and why.
@@ -40,7 +47,7 @@ pub struct ReadError {
     pub message: String,
 }
 
-/// Reads a program of either version, as Qiskit and Cirq export them.
+/// Reads a program of either version, as Qiskit, Cirq, Braket and PennyLane export them.
 pub fn read(source: &str) -> Result<Circuit, ReadError> {
     read_within(source, limits::GATES).map(|(circuit, _)| circuit)
 }

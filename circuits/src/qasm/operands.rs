@@ -4,7 +4,8 @@ use ketboard_support::text::{quote, suggestion};
 
 use super::{
     Parsed, fault,
-    statements::{Reader, Symbol},
+    scopes::Symbol,
+    statements::Reader,
     tokens::{Class, Token},
 };
 use crate::limits;
@@ -42,7 +43,7 @@ impl<'a> Reader<'a> {
                     format!(
                         "`{}` is not declared{}",
                         quote(name.text),
-                        suggestion(name.text, self.symbols.keys().copied())
+                        suggestion(name.text, self.symbols.names())
                     ),
                 )
             },

@@ -1,28 +1,39 @@
 //! Reads the operations that are not gates: measurements, resets, barriers and delays.
 
+use std::ops::Range;
+
 use ketboard_support::text::counted;
 
 use super::{Parsed, fault, statements::Reader, tokens::Class};
-use crate::{Duration, Op};
+use crate::{Duration, Op, expr::Expr};
 
 impl Reader<'_> {
-    /// `measure q -> c;`, or `measure q;` after the `bits` have been named.
-    pub fn measurement(&mut self, bits: Option<Vec<usize>>) -> Parsed {
-        let offset = self.tokens.next.offset;
-        if self.tokens.next.class == Class::End {
-            return self.tokens.next.unexpected("`measure`");
-        }
-        if !self.tokens.accept("measure")? {
-            return fault(offset, "storing anything but a measurement in a bit is not supported");
-        }
+    /// `measure q -> c;`, or a bare `measure q;`.
+    pub fn measurement_statement(&mut self) -> Parsed {
+        let offset = self.tokens.take()?.offset;
         let qubits = self.qubits()?;
-        let bits = match bits {
-            Some(bits) => bits,
-            None if self.tokens.next.text == ";" => {
-                return fault(offset, "a measurement that is stored in no bit is not supported");
-            }
-            None => self.tokens.expect("->").and_then(|()| self.bits())?,
-        };
+        if self.tokens.accept("->")? {
+            let bits = self.bits()?;
+            self.measure(offset, &qubits, &bits)?;
+        } else {
+            self.measure_hidden(offset, &qubits)?;
+        }
+        self.tokens.expect(";")
+    }
+
+    /// `measure q` in an expression.
+    pub fn measured_value(&mut self) -> Parsed<Expr> {
+        let offset = self.tokens.take()?.offset;
+        let qubits = self.qubits()?;
+        self.measure_hidden(offset, &qubits).map(Expr::Bits)
+    }
+
+    fn measure_hidden(&mut self, offset: usize, qubits: &[usize]) -> Parsed<Range<usize>> {
+        let bits = self.add_bits(offset, "measured", Some(qubits.len()), true)?;
+        self.measure(offset, qubits, &Vec::from_iter(bits.clone())).map(|()| bits)
+    }
+
+    pub fn measure(&mut self, offset: usize, qubits: &[usize], bits: &[usize]) -> Parsed {
         if qubits.len() != bits.len() {
             return fault(
                 offset,
@@ -34,11 +45,11 @@ impl Reader<'_> {
             );
         }
         self.measurements += 1;
-        for (qubit, bit) in qubits.into_iter().zip(bits) {
+        for (&qubit, &bit) in qubits.iter().zip(bits) {
             self.written[bit] = self.measurements;
             self.emit(offset, Op::Measure { qubit, bit })?;
         }
-        self.tokens.expect(";")
+        Ok(())
     }
 
     /// The qubits listed up to the semicolon, or all of them if none is.

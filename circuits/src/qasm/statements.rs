@@ -1,6 +1,6 @@
 //! The reader's state, and its choice of what each statement is.
 
-use std::{ops::Range, rc::Rc};
+use std::rc::Rc;
 
 use ketboard_support::text::quote;
 use rustc_hash::FxHashMap;
@@ -8,36 +8,34 @@ use rustc_hash::FxHashMap;
 use super::{
     Parsed, Version,
     calls::Budget,
-    expressions::Type,
     fault,
+    flow::Jump,
     gates::Gates,
+    scopes::{Scopes, Symbol},
+    subroutines::Subroutine,
     tokens::{Class, Token, Tokens},
 };
-use crate::{Circuit, Instruction, Op, expr::Expr, limits};
-
-/// What a name stands for. Gates have names of their own.
-#[derive(Clone)]
-pub enum Symbol<'a> {
-    Qubits(Rc<[usize]>),
-    Bits(Range<usize>),
-    Constant(Expr),
-    /// A classical variable: what it was given, and how many measurements had been made by then.
-    Variable(Type<'a>, Option<(Expr, usize)>),
-}
+use crate::{Circuit, Instruction, Op, limits};
 
 pub struct Reader<'a> {
     pub tokens: Tokens<'a>,
     pub version: Version,
     pub circuit: Circuit,
-    pub symbols: FxHashMap<&'a str, Symbol<'a>>,
-    /// The names declared so far, and the variables assigned, in order, for blocks to forget.
-    pub declared: Vec<&'a str>,
-    pub assigned: Vec<&'a str>,
+    pub symbols: Scopes<'a>,
+    pub subroutines: FxHashMap<&'a str, Rc<Subroutine<'a>>>,
     pub gates: Gates,
     pub library: &'a Gates,
     pub budget: Budget,
     /// How many brackets and blocks are open.
     pub nesting: usize,
+    /// A `break`, `continue` or `return` that is on its way out, with its offset.
+    pub jump: Option<(Jump, usize)>,
+    /// Whether the expression being read is an angle, or another real number.
+    pub wants_real: bool,
+    /// How many variables, bits and casts have been read in expressions.
+    pub typed_values: usize,
+    /// The qubits through which values are stored in bits.
+    pub scratch: Vec<usize>,
     pub measurements: usize,
     /// For each bit, the count of measurements when it was last written.
     pub written: Vec<usize>,
@@ -48,10 +46,9 @@ pub struct Reader<'a> {
 const STANDARD_INCLUDES: [&str; 2] = ["qelib1.inc", "stdgates.inc"];
 pub const TYPES: [&str; 5] = ["int", "uint", "bool", "float", "angle"];
 
-const UNSUPPORTED: [(&[&str], &str); 7] = [
-    (&["while"], "loops that depend on measurements"),
-    (&["break", "continue", "end", "return"], "jumps"),
-    (&["def", "extern"], "subroutines"),
+const UNSUPPORTED: [(&[&str], &str); 6] = [
+    (&["end"], "programs that stop early"),
+    (&["extern"], "functions from outside the program"),
     (&["input"], "unbound parameters; assign their values before exporting"),
     (&["defcal", "defcalgrammar", "cal"], "pulse calibrations"),
     (&["stretch", "duration", "durationof"], "variable timing"),
@@ -69,13 +66,16 @@ impl<'a> Reader<'a> {
             tokens: Tokens::new(source)?,
             version: Version::Three,
             circuit: Circuit::default(),
-            symbols: FxHashMap::default(),
-            declared: Vec::new(),
-            assigned: Vec::new(),
+            symbols: Scopes::new(),
+            subroutines: FxHashMap::default(),
             gates: Gates::default(),
             library,
             budget: Budget::new(limits::GATES),
             nesting: 0,
+            jump: None,
+            wants_real: false,
+            typed_values: 0,
+            scratch: Vec::new(),
             measurements: 0,
             written: Vec::new(),
             starts: Vec::new(),
@@ -94,13 +94,28 @@ impl<'a> Reader<'a> {
                 _ => return number.unexpected("version 2 or 3"),
             };
             self.tokens.expect(";")?;
+        } else if self.includes_qelib().unwrap_or(false) {
+            self.version = Version::Two;
         }
         while self.tokens.next.class != Class::End {
             let start = self.tokens.next.offset;
             self.statement()?;
+            self.refuse_jump("there is no loop or subroutine here to leave")?;
             self.starts.resize(self.circuit.instructions.len(), start);
         }
+        // A program that keeps no measurement means to show those that it makes.
+        let is_hidden = |bit: &usize| self.circuit.hidden_bits.binary_search(bit).is_ok();
+        if (0..self.written.len()).all(|bit| self.written[bit] == 0 || is_hidden(&bit)) {
+            self.circuit.hidden_bits.clear();
+        }
         Ok(())
+    }
+
+    /// With no header, the include of OpenQASM 2 tells the version.
+    fn includes_qelib(&self) -> Parsed<bool> {
+        let mut ahead = self.tokens;
+        while !matches!(ahead.take()?.text, "" | "include" | "#" | "pragma" | "@") {}
+        Ok(ahead.next.text.trim_matches(['"', '\'']) == STANDARD_INCLUDES[0])
     }
 
     /// Runs `read` one level deeper. A stack overflow cannot be caught, so depth is limited.
@@ -151,11 +166,18 @@ impl<'a> Reader<'a> {
     }
 
     pub fn define(&mut self, name: Token<'a>, symbol: Symbol<'a>) -> Parsed {
-        self.declared.push(name.text);
-        match self.symbols.insert(name.text, symbol) {
-            None => Ok(()),
-            Some(_) => fault(name.offset, format!("`{}` is already declared", quote(name.text))),
+        if self.symbols.declare(name.text, symbol) {
+            return Ok(());
         }
+        fault(name.offset, format!("`{}` is already declared", quote(name.text)))
+    }
+
+    /// Runs `read` in a block of its own, whose names end with it.
+    pub fn scoped<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.symbols.open();
+        let result = read(self);
+        self.symbols.close();
+        result
     }
 
     pub fn statement(&mut self) -> Parsed {
@@ -170,7 +192,7 @@ impl<'a> Reader<'a> {
             "include" => self.include(),
             "qreg" | "creg" => self.declaration(),
             "gate" | "opaque" => self.gate_definition(),
-            "measure" => self.measurement(None),
+            "measure" => self.measurement_statement(),
             "reset" | "barrier" => self.reset_or_barrier(),
             "if" => self.nested(Self::branch),
             ";" => self.tokens.take().map(drop),
@@ -178,8 +200,12 @@ impl<'a> Reader<'a> {
             "qubit" | "bit" => self.declaration(),
             "output" => self.tokens.take().map(drop),
             "let" => self.alias(),
-            _ if is_delay(word) && !self.symbols.contains_key(word) => self.delay(),
+            _ if is_delay(word) && self.symbols.get(word).is_none() => self.delay(),
             "for" => self.nested(Self::repetition),
+            "while" => self.nested(Self::while_loop),
+            "break" | "continue" | "return" => self.jump_statement(),
+            "def" => self.subroutine_definition(),
+            _ if self.subroutines.contains_key(word) => self.call_statement(),
             "switch" => self.nested(Self::switch),
             "box" | "{" => self.nested(Self::boxed),
             "#" | "pragma" | "@" => self.annotation(),
@@ -199,7 +225,7 @@ impl<'a> Reader<'a> {
     fn is_assignment(&self) -> Parsed<bool> {
         let mut ahead = self.tokens;
         ahead.take()?;
-        Ok(matches!(ahead.next.text, "=" | "["))
+        Ok(ahead.next.text == "[" || ahead.next.text.ends_with('='))
     }
 
     fn include(&mut self) -> Parsed {
@@ -220,20 +246,5 @@ impl<'a> Reader<'a> {
             );
         }
         self.tokens.expect(";")
-    }
-
-    fn annotation(&mut self) -> Parsed {
-        let offset = self.tokens.next.offset;
-        let line = self.tokens.line()?;
-        let words: Vec<&str> = line.split_whitespace().take(3).collect();
-        match words[..] {
-            [_, "braket", what @ ("noise" | "unitary")] => {
-                fault(offset, format!("`#pragma braket {what}` is not supported"))
-            }
-            _ if line.starts_with('#') && !line.starts_with("#pragma") => {
-                fault(offset, "OpenQASM comments start with `//`, not `#`")
-            }
-            _ => Ok(()),
-        }
     }
 }

@@ -9,6 +9,8 @@ use crate::{Duration, expr::Value};
 pub enum Class {
     Name,
     Number(Value),
+    /// `0.5im`.
+    Imaginary(f64),
     Duration(Duration),
     /// `$12`.
     Physical(usize),
@@ -44,8 +46,12 @@ pub struct Tokens<'a> {
     pub next: Token<'a>,
 }
 
-const LONG_SYMBOLS: [&str; 11] = ["->", "==", "!=", "<=", ">=", "&&", "||", "**", "++", "<<", ">>"];
-const SHORT_SYMBOLS: &str = ";,()[]{}+-*/^%=<>!~&|@:#";
+/// The longest come first.
+const LONG_SYMBOLS: [&str; 22] = [
+    "**=", "<<=", ">>=", "->", "==", "!=", "<=", ">=", "&&", "||", "**", "++", "<<", ">>", "+=",
+    "-=", "*=", "/=", "%=", "&=", "|=", "^=",
+];
+const SYMBOLS: &str = "{}+-*/^%=<>!~&|@:#";
 
 fn in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
@@ -90,6 +96,23 @@ impl<'a> Tokens<'a> {
         self.next = token_at(self.source, self.next.offset + line.len())?;
         Ok(line)
     }
+
+    /// Passes over a pair of brackets of any kind, with what is inside.
+    pub fn skip_brackets(&mut self) -> Parsed {
+        let mut open = 0;
+        loop {
+            let token = self.take()?;
+            match token.text {
+                "" => return token.unexpected("a closing bracket"),
+                "(" | "[" | "{" => open += 1,
+                ")" | "]" | "}" => open -= 1,
+                _ => {}
+            }
+            if open <= 0 {
+                return Ok(());
+            }
+        }
+    }
 }
 
 fn token_at(source: &str, mut offset: usize) -> Parsed<Token<'_>> {
@@ -125,8 +148,11 @@ fn token_at(source: &str, mut offset: usize) -> Parsed<Token<'_>> {
             _ => return fault(offset, "this quotation is never closed"),
         },
         _ if in_name(first) => (Class::Name, length_while(rest, in_name)),
-        _ if LONG_SYMBOLS.iter().any(|symbol| rest.starts_with(symbol)) => (Class::Symbol, 2),
-        _ if SHORT_SYMBOLS.contains(first) => (Class::Symbol, 1),
+        ';' | ',' | '(' | ')' | '[' | ']' => (Class::Symbol, 1),
+        _ if SYMBOLS.contains(first) => {
+            let long = LONG_SYMBOLS.iter().find(|symbol| rest.starts_with(**symbol));
+            (Class::Symbol, long.map_or(1, |symbol| symbol.len()))
+        }
         BAD_BYTE => return fault(offset, NOT_UTF8),
         '“' | '”' | '‘' | '’' => {
             return fault(offset, "a curly quotation mark; OpenQASM needs a straight one");
@@ -170,12 +196,7 @@ fn number(text: &str, offset: usize) -> Parsed<(Class, usize)> {
         "us" | "µs" | "μs" => seconds(1e-6),
         "ms" => seconds(1e-3),
         "s" => seconds(1.0),
-        "j" | "im" => {
-            return fault(
-                offset,
-                "complex numbers are not supported; decompose this gate before exporting it",
-            );
-        }
+        "j" | "im" => Class::Imaginary(value.real()),
         _ => return malformed(length),
     };
     Ok((class, length))

@@ -1,10 +1,10 @@
-//! Writes circuits as conservative OpenQASM that Qiskit loads with its default settings.
+//! Writes circuits as conservative OpenQASM, which Qiskit or Braket loads with its default settings.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use ketboard_support::text::plain;
 
-use super::Version;
+use super::{Version, braket};
 use crate::{
     Applied, Branch, Circuit, Duration, Instruction, InvalidCircuit, Kind, Op,
     expr::{Expr, Value},
@@ -22,6 +22,9 @@ pub enum Unwritable {
     /// It holds something that OpenQASM 2 has no way to say.
     #[error("OpenQASM 2 cannot express {0}; use OpenQASM 3")]
     NeedsVersionThree(&'static str),
+    /// Likewise for Braket.
+    #[error("Braket's OpenQASM cannot express {0}; use OpenQASM 3")]
+    NotInBraket(&'static str),
 }
 
 /// The program for a circuit, with its labels as comments. Version 3 can express any
@@ -39,7 +42,11 @@ pub fn write(circuit: &Circuit, version: Version) -> Result<String, Unwritable> 
     if circuit.phase != 0.0 && version == Version::Three {
         writer.line("", &format!("gphase({});", number(circuit.phase)));
     }
-    writer.block(&circuit.instructions, "")?;
+    if version == Version::Braket {
+        writer.braket_body()?;
+    } else {
+        writer.block(&circuit.instructions, "")?;
+    }
     Ok(writer.header() + &writer.body)
 }
 
@@ -66,6 +73,7 @@ impl Writer<'_> {
         let mut lines: Vec<String> = match self.version {
             Version::Two => vec!["OPENQASM 2.0;".into(), "include \"qelib1.inc\";".into()],
             Version::Three => vec!["OPENQASM 3.0;".into(), "include \"stdgates.inc\";".into()],
+            Version::Braket => vec!["OPENQASM 3.0;".into()],
         };
         if !circuit.title.is_empty() {
             lines.push(format!("// {}", plain(&circuit.title)));
@@ -86,10 +94,10 @@ impl Writer<'_> {
         let mut declare = |old: &str, new: &str, name: &str, size: usize| {
             lines.push(match self.version {
                 Version::Two => format!("{old} {name}[{size}];"),
-                Version::Three => format!("{new}[{size}] {name};"),
+                _ => format!("{new}[{size}] {name};"),
             });
         };
-        if !(circuit.qubits.is_empty() || circuit.physical && self.version == Version::Three) {
+        if !(circuit.qubits.is_empty() || circuit.physical && self.version != Version::Two) {
             declare("qreg", "qubit", "q", circuit.qubits.len());
         }
         for (name, range) in &self.registers {
@@ -107,7 +115,7 @@ impl Writer<'_> {
     }
 
     fn qubit(&self, qubit: usize) -> String {
-        if self.circuit.physical && self.version == Version::Three {
+        if self.circuit.physical && self.version != Version::Two {
             format!("${qubit}")
         } else {
             format!("q[{qubit}]")
@@ -160,13 +168,15 @@ impl Writer<'_> {
                     };
                     let statement = match version {
                         Version::Two => format!("measure {qubit} -> {bit};"),
-                        Version::Three => format!("{bit} = measure {qubit};"),
+                        _ => format!("{bit} = measure {qubit};"),
                     };
                     self.line(prefix, &(statement + &comment));
                 }
                 (Op::Reset(qubit), _) => {
                     self.line(prefix, &format!("reset {};", self.qubit(*qubit)))
                 }
+                (Op::Fence(_), Version::Braket) => {}
+                (Op::Delay(..), Version::Braket) => return Err(Unwritable::NotInBraket("a delay")),
                 (Op::Fence(qubits), version) => {
                     let prefix = if version == Version::Two { "" } else { prefix };
                     self.line(prefix, &format!("barrier {};", self.qubits(qubits.iter().copied())));
@@ -182,7 +192,7 @@ impl Writer<'_> {
                     self.line(prefix, &format!("delay[{duration}] {};", self.qubit(*qubit)));
                 }
                 (Op::If(branch), Version::Two) => self.old_branch(branch, prefix)?,
-                (Op::If(branch), Version::Three) => {
+                (Op::If(branch), _) => {
                     let indent = format!("{prefix}  ");
                     self.line(
                         prefix,
@@ -198,6 +208,32 @@ impl Writer<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Braket drops a qubit that has no gate. It leaves a device's own gates alone only inside a
+    /// verbatim box, which the last measurements must follow.
+    fn braket_body(&mut self) -> Result<(), Unwritable> {
+        let circuit = self.circuit;
+        let is_measurement = |own: &&Instruction| matches!(own.op, Op::Measure { .. });
+        let last = circuit.instructions.iter().rev().take_while(is_measurement).count();
+        let (body, readings) = circuit.instructions.split_at(circuit.instructions.len() - last);
+        let busy = BTreeSet::from_iter(circuit.gates().flat_map(Applied::qubits));
+        let qubits = if circuit.physical {
+            circuit.active_qubits()
+        } else {
+            (0..circuit.qubits.len()).collect()
+        };
+        for qubit in qubits.into_iter().filter(|qubit| !busy.contains(qubit)) {
+            self.line("", &format!("i {};", self.qubit(qubit)));
+        }
+        if circuit.physical && !busy.is_empty() {
+            self.line("", "#pragma braket verbatim\nbox {");
+            self.block(body, "")?;
+            self.line("", "}");
+        } else {
+            self.block(body, "")?;
+        }
+        self.block(readings, "")
     }
 
     /// Version 2 tests a whole register against a number, afresh for each statement.
@@ -243,15 +279,14 @@ impl Writer<'_> {
     }
 
     fn gate(&mut self, gate: &Applied, prefix: &str) {
+        if self.version == Version::Braket {
+            let Some(calls) = braket::spelling(gate) else { return self.decomposed(gate, prefix) };
+            return calls.iter().for_each(|(name, angles)| self.call(prefix, name, angles, gate));
+        }
         let name = match (self.standard_name(gate), self.version) {
             (Some(name), _) => name,
-            (None, Version::Two) => {
-                for part in elementary(gate) {
-                    self.gate(&part, prefix);
-                }
-                return;
-            }
-            (None, Version::Three) => {
+            (None, Version::Two) => return self.decomposed(gate, prefix),
+            (None, _) => {
                 self.define(gate.gate.kind());
                 let modifiers = gate.controls.chunk_by(|a, b| a.on == b.on).map(|run| {
                     let count =
@@ -261,7 +296,17 @@ impl Writer<'_> {
                 modifiers.collect::<String>() + gate.gate.kind().name()
             }
         };
-        let angles: Vec<String> = gate.gate.angles().iter().map(|&angle| number(angle)).collect();
+        self.call(prefix, &name, gate.gate.angles(), gate);
+    }
+
+    fn decomposed(&mut self, gate: &Applied, prefix: &str) {
+        for part in elementary(gate) {
+            self.gate(&part, prefix);
+        }
+    }
+
+    fn call(&mut self, prefix: &str, name: &str, angles: &[f64], gate: &Applied) {
+        let angles: Vec<String> = angles.iter().map(|&angle| number(angle)).collect();
         let angles =
             if angles.is_empty() { String::new() } else { format!("({})", angles.join(", ")) };
         self.line(prefix, &format!("{name}{angles} {};", self.qubits(gate.qubits())));

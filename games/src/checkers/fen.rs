@@ -7,7 +7,11 @@ const FORM: &str = "it needs the side to move and each side's pieces, as in W:Wc
 
 pub fn read(fen: &str, size: u8) -> Result<Setup, String> {
     let fen: String = fen.to_lowercase().split_whitespace().collect();
-    let fields: Vec<&str> = fen.trim_matches(['"', '.']).split(':').collect();
+    let mut fields: Vec<&str> = fen.trim_matches(['"', '.']).split(':').collect();
+    // PDN may end with counts of half-moves and of full moves, as in `:H0:F1`.
+    fields.retain(|field| {
+        field.strip_prefix(['h', 'f']).is_none_or(|count| count.parse::<u32>().is_err())
+    });
     // With square numbers the text is PDN's, whose Black moves first and so is our White.
     let items = fields.iter().flat_map(|field| field.get(1..).unwrap_or_default().split(','));
     let numbered = size == 8

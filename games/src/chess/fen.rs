@@ -101,7 +101,9 @@ fn read_placement(text: &str) -> Result<Position, String> {
     }
 }
 
-fn read_right(position: &Position, letter: char) -> Result<Square, String> {
+/// The rook of a castling right. Editors leave in rights whose king or rook has moved, and those
+/// are dropped.
+fn read_right(position: &Position, letter: char) -> Result<Option<Square>, String> {
     let side = SIDES[usize::from(letter.is_lowercase())];
     let home = |file| Square::new(file, Rank::First.relative_to(side.into()));
     let rook = match letter.to_ascii_lowercase() {
@@ -109,16 +111,13 @@ fn read_right(position: &Position, letter: char) -> Result<Square, String> {
         'q' | 'a' => home(File::A),
         _ => return Err(format!("`{}` is not a castling right", quote(&letter.to_string()))),
     };
-    match position.king(side) == Some(home(File::E)) && position.of(side, Kind::Rook).has(rook) {
-        true => Ok(rook),
-        false => Err(format!(
-            "the right `{letter}` needs {side}'s king on {} and a rook on {rook}",
-            home(File::E)
-        )),
-    }
+    let is_usable =
+        position.king(side) == Some(home(File::E)) && position.of(side, Kind::Rook).has(rook);
+    Ok(is_usable.then_some(rook))
 }
 
-fn read_en_passant(position: &Position, side: Side, text: &str) -> Result<Square, String> {
+/// Likewise the square is dropped if no pawn can just have crossed it.
+fn read_en_passant(position: &Position, side: Side, text: &str) -> Result<Option<Square>, String> {
     let square: Square = text
         .to_lowercase()
         .parse()
@@ -126,8 +125,8 @@ fn read_en_passant(position: &Position, side: Side, text: &str) -> Result<Square
     let [start, crossed, end] = [Rank::Seventh, Rank::Sixth, Rank::Fifth]
         .map(|rank| Square::new(square.file(), rank.relative_to(side.into())));
     let is_clear = position.occupied().is_disjoint(start.bitboard() | crossed.bitboard());
-    match square == crossed && is_clear && position.of(!side, Kind::Pawn).has(end) {
-        true => Ok(square),
+    match square == crossed {
+        true => Ok((is_clear && position.of(!side, Kind::Pawn).has(end)).then_some(square)),
         false => Err(format!("no pawn of {}'s can just have crossed {square}", !side)),
     }
 }
@@ -146,10 +145,12 @@ pub fn read(text: &str) -> Result<Setup, String> {
         other => return Err(format!("the side to move is `w` or `b`, not `{}`", quote(other))),
     };
     let rights = fields.next().filter(|&field| field != "-").unwrap_or_default().chars();
-    position.rights =
-        rights.map(|letter| read_right(&position, letter)).collect::<Result<BitBoard, _>>()?;
+    position.rights = rights
+        .filter_map(|letter| read_right(&position, letter).transpose())
+        .collect::<Result<BitBoard, _>>()?;
     let crossed = fields.next().filter(|&field| field != "-");
-    position.en_passant = crossed.map(|text| read_en_passant(&position, side, text)).transpose()?;
+    position.en_passant =
+        crossed.map(|text| read_en_passant(&position, side, text)).transpose()?.flatten();
     let mut count = |name: &str, default: u16| {
         let wrong =
             |text| format!("the {name} must be a whole number up to 65535, not `{}`", quote(text));

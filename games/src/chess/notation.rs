@@ -68,7 +68,7 @@ pub fn bare(text: &str) -> String {
         _ => c,
     };
     text.chars()
-        .filter(|&c| !c.is_whitespace() && !"xX×-–—‑:=()+".contains(c))
+        .filter(|&c| !c.is_whitespace() && !"xX×-–—‑:=/()+".contains(c))
         .map(letter)
         .collect()
 }
@@ -153,7 +153,12 @@ pub fn find(
 ) -> Result<Move, String> {
     let patterns = readings(text)?;
     let fitting = |pattern: Pattern| {
-        legal.iter().copied().filter(|&own| pattern.fits(position, own)).collect()
+        let all = Vec::from_iter(legal.iter().copied().filter(|&own| pattern.fits(position, own)));
+        // SAN does not tell a man apart from one that is pinned, though a variant may let that move.
+        let may_be_pinned = all.len() > 1 && position.of(side, Kind::King).len() == 1;
+        let is_free = |&own: &Move| may_be_pinned && position.allows(side, own);
+        let free = Vec::from_iter(all.iter().copied().filter(is_free));
+        if free.len() == 1 { free } else { all }
     };
     only(&patterns, fitting)?
         .ok_or_else(|| why_not(position, side, patterns[0], solid).unwrap_or(otherwise.into()))

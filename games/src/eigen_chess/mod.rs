@@ -18,7 +18,8 @@ use state::Position;
 use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
     OptionSpec, Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
-    chess::{BitBoard, SIDES, Square, fen, view},
+    Turn,
+    chess::{BitBoard, Repetitions, SIDES, Square, fen, view},
     object,
 };
 
@@ -66,6 +67,7 @@ impl BuiltIn for EigenChess {
                 meaning: "measure to let a measurement pick the square",
                 choices: &COLLAPSES,
             },
+            Repetitions::OPTION,
         ],
     };
 
@@ -80,7 +82,7 @@ impl BuiltIn for EigenChess {
         let measures = options.choice("collapse", &COLLAPSES)? == 1;
         let boards = Boards::new([setup.position, second.unwrap_or(setup).position], numbered);
         Ok(Self {
-            position: Position::new(boards, setup, measures),
+            position: Position::new(boards, setup, measures, Repetitions::new(options)?),
             fens: [first, second],
             numbered,
             moves: 0,
@@ -102,6 +104,7 @@ impl Game for EigenChess {
             .and("numbered", Some(self.numbered))
             .and("fen", self.fens[0])
             .and("fen_b", self.fens[1])
+            .and("repetition", self.position.seen.option())
     }
 
     fn state(&self) -> &Position {
@@ -109,7 +112,10 @@ impl Game for EigenChess {
     }
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
-        Ok(vec![self.position.read(text)?])
+        match self.position.turn() {
+            Turn::Over(status) => Err(Repetitions::refusal(self.describe_ending(status))),
+            _ => Ok(vec![self.position.read(text)?]),
+        }
     }
 
     fn other_spelling(&self, chosen: Move) -> Option<String> {

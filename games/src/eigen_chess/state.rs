@@ -22,17 +22,16 @@ pub struct Position {
     status: Status,
     /// Whether this turn has lost a piece or moved a pawn.
     progress: bool,
-    seen: Repetitions,
+    pub seen: Repetitions,
     event: Option<usize>,
 }
 
 impl Position {
-    pub fn new(mut boards: Boards, setup: Setup, measures: bool) -> Self {
+    pub fn new(mut boards: Boards, setup: Setup, measures: bool, seen: Repetitions) -> Self {
         for position in &mut boards.positions {
             position.drop_idle_en_passant(setup.side);
         }
         let status = Status::Ongoing;
-        let seen = Repetitions::default();
         let mut position = Self {
             boards,
             setup,

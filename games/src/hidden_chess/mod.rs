@@ -439,6 +439,18 @@ impl HiddenInformation for HiddenChess {
         (!matches!(self.position.turn(), Turn::Over(_))).then_some(self.player())
     }
 
+    /// SAN leaves out the file when the other man is pinned, which the player cannot see.
+    fn spell_out(&self, text: &str) -> Option<String> {
+        let Setup { position, side, .. } = &self.position.setup;
+        if self.position.turn() != Turn::Choose || Game::read_move(self, text).is_ok() {
+            return None;
+        }
+        let legal = position.legal(*side).collect();
+        notation::find(text, position, *side, position.occupied(), legal, "")
+            .ok()
+            .map(|own| own.to_string())
+    }
+
     fn known_moves(&self) -> &[String] {
         &self.known_moves
     }

@@ -23,7 +23,7 @@ use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
     OptionSpec, Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
     Turn,
-    chess::{self, BitBoard, Man, Square, fen, view},
+    chess::{self, BitBoard, Man, Repetitions, Square, fen, view},
     object,
 };
 
@@ -53,6 +53,7 @@ impl BuiltIn for PairedChess {
                 meaning: "the most unresolved pairs between turns, 0 to 10",
                 choices: &[],
             },
+            Repetitions::OPTION,
         ],
     };
 
@@ -60,7 +61,11 @@ impl BuiltIn for PairedChess {
         let fen = fen::option(options, "fen", fen::is_legal)?;
         let cap = options.number("coins", 6, 0..=10)?;
         Ok(Self {
-            position: Position::new(fen.unwrap_or_else(fen::Setup::start), cap),
+            position: Position::new(
+                fen.unwrap_or_else(fen::Setup::start),
+                cap,
+                Repetitions::new(options)?,
+            ),
             fen,
             moves: 0,
         })
@@ -75,7 +80,9 @@ impl Game for PairedChess {
     type State = Position;
 
     fn options(&self) -> Options {
-        Options::from_iter([("coins", self.position.cap)]).and("fen", self.fen)
+        Options::from_iter([("coins", self.position.cap)])
+            .and("fen", self.fen)
+            .and("repetition", self.position.seen.option())
     }
 
     fn state(&self) -> &Position {
@@ -83,7 +90,10 @@ impl Game for PairedChess {
     }
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
-        Ok(vec![self.position.read(text)?])
+        match self.position.turn() {
+            Turn::Over(status) => Err(Repetitions::refusal(self.describe_ending(status))),
+            _ => Ok(vec![self.position.read(text)?]),
+        }
     }
 
     fn other_spelling(&self, Move(first, second): Move) -> Option<String> {

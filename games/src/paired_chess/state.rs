@@ -30,7 +30,7 @@ pub struct Position {
     pub setup: Setup,
     pub phase: Phase,
     pub cap: usize,
-    seen: Repetitions,
+    pub seen: Repetitions,
     event: Option<usize>,
 }
 
@@ -43,10 +43,9 @@ impl World {
 }
 
 impl Position {
-    pub fn new(mut setup: Setup, cap: usize) -> Self {
+    pub fn new(mut setup: Setup, cap: usize, seen: Repetitions) -> Self {
         setup.position.drop_idle_en_passant(setup.side);
         let worlds = Worlds::new(setup.position);
-        let seen = Repetitions::default();
         let mut position = Self { worlds, setup, phase: Phase::Choose, cap, seen, event: None };
         position.phase = position.verdict();
         position

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::chess::{
     self, BitBoard, Kind, Square,
-    notation::{find, squares},
+    notation::{bare, find, squares},
     refusal::{OVER, why_not},
 };
 
@@ -24,6 +24,16 @@ fn undressed(text: &str) -> (&str, Option<bool>) {
     }
 }
 
+/// Squares without the piece's letter that may come first, as in `Nb1`, and that piece.
+fn named(text: &str) -> (Option<Kind>, String) {
+    let mut text = bare(text).to_lowercase();
+    let kind = text.chars().next().filter(|_| text.len() % 2 == 1).and_then(|c| c.try_into().ok());
+    if kind.is_some() {
+        text.remove(0);
+    }
+    (kind, text)
+}
+
 impl Position {
     pub fn read(&self, text: &str) -> Result<Move, String> {
         if self.phase != Phase::Choose {
@@ -33,7 +43,8 @@ impl Position {
         let Some((sources, targets)) = text.split_once('^') else {
             return self.read_standard(text);
         };
-        let chosen = match (squares(sources).as_deref(), squares(targets).as_deref()) {
+        let (kind, sources) = named(sources);
+        let chosen = match (squares(&sources).as_deref(), squares(targets).as_deref()) {
             (Some(&[from]), Some(&[a, b])) => Move::Split { from, to: [a, b] },
             (Some(&[a, b]), Some(&[to])) => Move::Merge { from: [a, b], to },
             (Some([_]), None | Some([_])) => return self.read_standard(&text.replacen('^', "", 1)),
@@ -44,6 +55,15 @@ impl Position {
                 ));
             }
         };
+        let [from, _] = chosen.ends();
+        if let Some(kind) = kind
+            && let Some(square) = (from - self.kinds().kind(kind)).next_square()
+        {
+            return Err(format!(
+                "there is no {} on {square}",
+                chess::Man { side: self.setup.side, kind }.name()
+            ));
+        }
         self.fault(chosen).map_or(Ok(chosen), Err)
     }
 

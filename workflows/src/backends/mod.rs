@@ -7,7 +7,7 @@ use std::{path::Path, sync::Arc};
 pub(crate) use chain::Attempt;
 pub use chain::BackendChain;
 use ketboard_backends::{
-    Backend, BackendKind, BackendName, Error as BackendError, Job, Manual, Terms,
+    Backend, BackendKind, BackendName, Error as BackendError, Job, Manual, Terms, counts,
     noise::NoisySimulator, sim::Simulator,
 };
 use ketboard_circuits::Device;
@@ -34,12 +34,20 @@ pub fn open(name: &BackendName, terms: &Terms) -> Result<Box<dyn Backend>, Backe
             let device = open_device(device, terms)?;
             Box::new(NoisySimulator::new(format!("noisy:{argument}"), device, options))
         }
-        BackendKind::Manual if argument.is_empty() => Box::new(Manual::new("manual".into(), None)),
+        BackendKind::Manual if argument.is_empty() => {
+            Box::new(Manual::new("manual".into(), None, counts_reader(terms)))
+        }
         BackendKind::Manual => {
-            Box::new(Manual::new(format!("manual:{argument}"), Some(open_device(argument, terms)?)))
+            let device = Some(open_device(argument, terms)?);
+            Box::new(Manual::new(format!("manual:{argument}"), device, counts_reader(terms)))
         }
         _ => cloud::open(name, terms)?,
     })
+}
+
+/// What reads the counts that a user brings, providers' own files among them.
+pub(crate) fn counts_reader(terms: &Terms) -> counts::Reader {
+    counts::Reader::new(terms, cloud::read_download)
 }
 
 /// The device with this name: a built-in profile, a device file, or else a cloud backend's live

@@ -122,8 +122,9 @@ impl Stock {
     fn description(&self) -> (String, &[(String, String)]) {
         match self {
             Self::Games(game, options) => (game.about.name.to_owned(), options),
-            Self::Position(Position { game, options, file, moves, .. }) => {
+            Self::Position(Position { game, options, file, pick, moves, .. }) => {
                 let words = game.iter().cloned().chain(file.as_deref().map(files::name));
+                let words = words.chain(pick.map(|number| format!("(game {number})")));
                 (Vec::from_iter(words.chain(moves.iter().cloned())).join(" "), options)
             }
             Self::Positions(path) => (format!("the positions of {}", files::name(path)), &[]),

@@ -2,7 +2,7 @@
 
 use std::{num::NonZeroUsize, path::Path};
 
-use ketboard_backends::counts;
+use ketboard_backends::Terms;
 use ketboard_circuits::{Circuit, Device, compile::Mode};
 use ketboard_games::{AnyGame, Board, Measurable, Readout};
 use ketboard_support::{
@@ -11,7 +11,10 @@ use ketboard_support::{
 };
 
 use super::{Compiler, Tally, decoding};
-use crate::error::{Error, Result, refuse};
+use crate::{
+    backends::counts_reader,
+    error::{Error, Result, refuse},
+};
 
 /// Which of a position's circuits.
 #[derive(Clone, Debug, Default)]
@@ -104,19 +107,24 @@ impl PositionCircuits {
 
     /// Reads a file of counts that were obtained elsewhere. `saved_circuits` is the file of the
     /// circuits that gave them, if it was kept.
-    pub fn decode(&self, counts: &Path, saved_circuits: Option<&Path>) -> Result<Decoded> {
+    pub fn decode(
+        &self,
+        counts: &Path,
+        saved_circuits: Option<&Path>,
+        terms: &Terms,
+    ) -> Result<Decoded> {
         let mut readouts = self.compiled(&Selection::All)?;
         if let Some(path) = saved_circuits {
             decoding::adopt(&files::read_text(path)?, &mut readouts)
                 .map_err(|error| error.within(files::name(path)))?;
         }
-        let widths: Vec<usize> =
-            readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
-        let all_counts = counts::read(&files::read_text(counts)?, &widths)
+        let programs = readouts.iter().map(decoding::program_of).collect::<Result<Vec<_>>>()?;
+        let all_counts = counts_reader(terms)
+            .read(&files::read_text(counts)?, &programs)
             .map_err(|error| Error::from(error).within(files::name(counts)))?;
         let mut decoded = Decoded { circuits: Vec::new(), board: self.game.board(None) };
         for (readout, counts) in readouts.into_iter().zip(&all_counts) {
-            let tally = Tally::of(&readout, counts);
+            let tally = Tally::of(&readout, &counts.counts());
             let shares = decoding::shares(&tally.outcomes);
             decoded.board.reweigh(&readout.squares, &readout.outcomes, &shares);
             decoded.circuits.push((readout, tally));

@@ -2,7 +2,10 @@
 
 use std::convert::Infallible;
 
-use ketboard_backends::{Backend, BackendName, Error as BackendError, Limits, Terms};
+use ketboard_backends::{
+    Backend, BackendName, Error as BackendError, Limits, Program, Shots, Terms,
+};
+use serde_json::Value;
 
 use super::LiveJob;
 use crate::error::Result;
@@ -26,6 +29,10 @@ pub fn open(name: &BackendName, _: &Terms) -> Result<Box<dyn Backend>, BackendEr
         "this ketboard was built without the feature `cloud`, so it has no `{}:` backends",
         name.kind().word()
     )))
+}
+
+pub fn read_download(_: &Value, _: &[Program]) -> Option<Result<Vec<Shots>, BackendError>> {
+    None
 }
 
 pub fn begin_command(

@@ -5,7 +5,7 @@ use ketboard_cloud::{
     CloudBackendName,
     journal::{Entry, Journal, Stage},
 };
-pub use ketboard_cloud::{finish_sending, journal::ResumableCommand, open};
+pub use ketboard_cloud::{finish_sending, journal::ResumableCommand, open, read_download};
 
 use super::LiveJob;
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! Which circuits a comparison runs, before any is compiled.
 
-use std::f64::consts::TAU;
+use std::{collections::BTreeMap, f64::consts::TAU};
 
 use ketboard_backends::sim;
 use ketboard_circuits::{Applied, Bits, Circuit, Kind as Gate, Op, compile::Mode};
@@ -185,10 +185,18 @@ impl Design {
             ));
         }
         circuit.title = title.to_owned();
-        let outcomes =
-            odds.iter().map(|(bits, &chance)| Outcome::new(bits, chance, String::new())).collect();
-        let mut readout =
-            Readout::new(circuit, mode, Vec::new(), outcomes, odds.into_keys().zip(0..));
+        let mut results = BTreeMap::<_, f64>::new();
+        for (bits, chance) in &odds {
+            *results.entry(circuit.result(bits)).or_default() += chance;
+        }
+        let places = BTreeMap::from_iter(results.keys().zip(0..));
+        let valid =
+            Vec::from_iter(odds.keys().map(|bits| (bits.clone(), places[&circuit.result(bits)])));
+        let outcomes = results
+            .iter()
+            .map(|(bits, &chance)| Outcome::new(bits, chance, String::new()))
+            .collect();
+        let mut readout = Readout::new(circuit, mode, Vec::new(), outcomes, valid);
         readout.is_program = true;
         let mut design = Self::new(title.to_owned(), Kind::Program, mode);
         design.add(title.to_owned(), 0.0, vec![readout]);

@@ -23,6 +23,7 @@ pub struct Imported {
     pub device: Option<Arc<Device>>,
     /// The saved output of `circuit --json`.
     pub circuits: Option<String>,
+    pub reader: counts::Reader,
 }
 
 impl Design {
@@ -50,14 +51,18 @@ impl Design {
         {
             return refuse("the saved circuits were not compiled for this device");
         }
-        let widths: Vec<usize> =
-            readouts.iter().map(|readout| readout.circuit.bits.len()).collect();
-        let trial = |(readout, counts): (Readout, _)| {
-            Ok(Trial { counts, ..Trial::of(&readout.circuit, readout.valid, device.is_some())? })
+        let programs = readouts.iter().map(decoding::program_of).collect::<Result<Vec<_>>>()?;
+        let trial = |(readout, results): (Readout, counts::Results)| {
+            let mut trial = Trial::of(&readout.circuit, readout.valid, device.is_some())?;
+            match results.in_order() {
+                Some(shots) => trial.record(&shots)?,
+                None => trial.counts = results.counts(),
+            }
+            Ok(trial)
         };
         let mut trials = readouts
             .into_iter()
-            .zip(counts::read(&imported.text, &widths)?)
+            .zip(imported.reader.read(&imported.text, &programs)?)
             .map(trial)
             .collect::<Result<Vec<_>>>()?;
         let mut run = BackendRun::new(&imported.name, Origin::Imported, device, None);

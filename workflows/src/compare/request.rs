@@ -12,7 +12,7 @@ use ketboard_support::files::{self, file_name};
 
 use super::{Mitigation, Study, collect::Sampling, design::Design, import::Imported, positions};
 use crate::{
-    backends::{open_backend, open_device},
+    backends::{counts_reader, open_backend, open_device},
     error::{Error, Remedy, Result, check_range},
     position,
     request::{Measuring, Position, Subject},
@@ -69,6 +69,7 @@ impl ImportedCounts {
                 text: files::read_text(path)?,
                 device: device.clone(),
                 circuits: circuits.clone(),
+                reader: counts_reader(terms),
             })
         };
         self.files.iter().map(read).collect()

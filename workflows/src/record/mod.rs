@@ -2,6 +2,7 @@
 
 mod evidence;
 pub(crate) mod move_text;
+pub(crate) mod picking;
 
 pub(crate) use evidence::Ran;
 pub use evidence::{Evidence, KeptCircuit, Shared, VerifiedMerge};

@@ -1,8 +1,6 @@
 //! Finds the moves in a game as people keep it: PDN, PGN, or a plain list with notes.
 
-use ketboard_support::text::{BAD_BYTE, Place, check_encoding};
-
-use crate::error::{Error, Result, refuse};
+use ketboard_support::text::{BAD_BYTE, NOT_UTF8};
 
 #[derive(Debug, Default)]
 pub struct MoveText {
@@ -10,10 +8,55 @@ pub struct MoveText {
     pub tags: Vec<(usize, String, String)>,
     /// Each with its offset in the text.
     pub moves: Vec<(usize, String)>,
+    /// The first thing that is wrong with it, and where. That spoils no other game of the text.
+    pub fault: Option<(usize, String)>,
+    /// Whether its result has been given, in figures or in words.
+    is_closed: bool,
+}
+
+impl MoveText {
+    pub fn tag(&self, name: &str) -> Option<&str> {
+        let found = self.tags.iter().find(|(_, own, _)| own.eq_ignore_ascii_case(name));
+        found.map(|(.., value)| value.as_str())
+    }
+
+    fn fail(&mut self, offset: usize, cause: &str) {
+        self.fault.get_or_insert_with(|| (offset, cause.to_owned()));
+    }
 }
 
 /// `0-0` is not among them, because in chess it is castling.
 const RESULTS: [&str; 9] = ["1-0", "0-1", "1/2-1/2", "½-½", "0.5-0.5", "2-0", "0-2", "1-1", "*"];
+/// What books write in place of a result, as in "White resigns".
+const CLOSING_WORDS: [&str; 25] = [
+    "white",
+    "black",
+    "red",
+    "resigns",
+    "resigned",
+    "resignation",
+    "wins",
+    "won",
+    "loses",
+    "lost",
+    "forfeits",
+    "draw",
+    "drawn",
+    "agreed",
+    "agreement",
+    "mate",
+    "checkmate",
+    "stalemate",
+    "repetition",
+    "time",
+    "game",
+    "and",
+    "the",
+    "by",
+    "on",
+];
+/// How programs write a turn that is passed.
+const NULL_MOVES: [&str; 4] = ["--", "Z0", "0000", "@@@@"];
 /// Signs that join two parts of one move, even with spaces round them.
 const JOINERS: [char; 6] = ['-', '–', 'x', '×', '^', '@'];
 
@@ -21,7 +64,8 @@ fn ends_word(c: char) -> bool {
     c.is_whitespace() || ",;{}()[]|\"".contains(c)
 }
 
-/// The length of `(x)` or of a weight such as `(0.5)`, which paired chess's source writes within a move.
+/// The length of a promotion such as `(Q)`. Likewise of `(x)` or a weight such as `(0.5)`, which
+/// paired chess's source writes within a move.
 fn insertion(text: &str) -> Option<usize> {
     // After a space, any other number is a comment.
     let rest = text
@@ -30,7 +74,7 @@ fn insertion(text: &str) -> Option<usize> {
     let (inside, _) = rest.get(..rest.floor_char_boundary(8))?.split_once(')')?;
     let is_weight = inside.starts_with("0.") && inside.parse::<f64>().is_ok()
         || ["1/2", "50%"].contains(&inside);
-    (is_weight || inside.eq_ignore_ascii_case("x"))
+    (is_weight || ["x", "q", "r", "b", "n"].contains(&inside.to_lowercase().as_str()))
         .then_some(text.len() - rest.len() + inside.len() + 1)
 }
 
@@ -97,7 +141,9 @@ fn tag(text: &str) -> Option<(usize, String, String)> {
 /// A word without the move number that it may open with: `12.`, `12...` or `12)`.
 fn unnumbered(word: &str) -> &str {
     let after = word.trim_start_matches(|c: char| c.is_ascii_digit());
-    if after.is_empty() || after == ":" {
+    if word.starts_with("00") {
+        word
+    } else if after.is_empty() || after == ":" {
         ""
     } else if after.starts_with(['.', '…']) {
         after.trim_start_matches(['.', '…'])
@@ -127,67 +173,117 @@ pub(crate) fn lines(text: &str) -> MoveText {
     found
 }
 
-pub(crate) fn read(text: &str) -> Result<MoveText> {
-    let mut found = MoveText::default();
+/// The length of the word that `text` opens with, with any parts of one move that follow it.
+fn move_length(text: &str) -> usize {
+    let mut length = word_length(text);
+    while let Some(next) = text[length..].strip_prefix([' ', '\u{a0}']).map(str::trim_start)
+        && !is_remark(&text[..length])
+        && continues(&text[..length], next)
+        && (word_length(next) == 1 || !is_remark(&next[..word_length(next)]))
+        && length < 1000
+    {
+        length = text.len() - next.len() + word_length(next);
+    }
+    length
+}
+
+/// The games found so far, and the one that is being read.
+#[derive(Default)]
+struct Games {
+    earlier: Vec<MoveText>,
+    present: MoveText,
+    /// The last word, if it was a move's number by itself.
+    number: Option<String>,
+}
+
+impl Games {
+    fn begin_another(&mut self) {
+        self.earlier.push(std::mem::take(&mut self.present));
+    }
+
+    fn add_tag(&mut self, offset: usize, name: String, value: String) {
+        let game = &self.present;
+        let is_repeated = name == "Event" && game.tags.first().is_some_and(|first| first.1 == name);
+        if game.is_closed || !game.moves.is_empty() || is_repeated {
+            self.begin_another();
+        }
+        self.present.tags.push((offset, name, value));
+    }
+
+    fn add_word(&mut self, offset: usize, written: &str) {
+        let is_result = RESULTS.contains(&written.replace('–', "-").as_str());
+        let word = if is_result { written } else { unnumbered(written) };
+        let number = written[..written.len() - word.len()].trim_end_matches(['.', ':']);
+        if self.present.is_closed && number == "1" {
+            self.begin_another();
+        }
+        let earlier =
+            std::mem::replace(&mut self.number, word.is_empty().then(|| written.to_owned()));
+        let is_bare = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
+        let game = &mut self.present;
+        if is_bare(written) && earlier.as_deref().is_some_and(is_bare) {
+            game.fail(offset, "two numbers in a row; a move needs its sign, as in 11-15");
+        }
+        // After a move, `N` marks a novelty.
+        let is_novelty =
+            matches!(written, "N" | "TN") && earlier.is_none() && !game.moves.is_empty();
+        match word {
+            _ if NULL_MOVES.contains(&word) => {
+                game.fail(
+                    offset,
+                    &format!("`{word}` is a null move, and no side may pass its turn"),
+                );
+            }
+            _ if is_result => game.is_closed = true,
+            _ if is_remark(word) || is_novelty => {}
+            _ if CLOSING_WORDS
+                .contains(&word.trim_end_matches(['.', '!']).to_lowercase().as_str()) =>
+            {
+                game.is_closed |= !game.moves.is_empty();
+            }
+            _ if game.is_closed => game.fail(offset, "more follows the game's result"),
+            _ => game.moves.push((offset, word.to_owned())),
+        }
+    }
+}
+
+/// The games in a text. There is at least one, though it may have no moves.
+pub(crate) fn read(text: &str) -> Vec<MoveText> {
+    let mut games = Games::default();
     let mut offset = 0;
-    let mut after_bare_number = false;
-    let fail = |offset: usize, cause: &str| refuse(Place::of(text, offset).point(cause));
     while let Some(first) = text[offset..].chars().next() {
         let rest = &text[offset..];
-        offset += match first {
-            '{' | '(' => match bracketed(rest) {
-                Some(length) => length,
-                None => return fail(offset, &format!("this `{first}` is never closed")),
-            },
-            '[' if !found.moves.is_empty() && !rest.starts_with("[%") => {
-                return fail(offset, "a second game starts here; keep one game in a file");
-            }
-            '[' => {
-                let Some((length, name, value)) = tag(rest) else {
-                    return fail(offset, "this tag is never closed");
-                };
-                found.tags.push((offset, name, value));
+        let length = match first {
+            '{' | '(' => bracketed(rest),
+            '[' => tag(rest).map(|(length, name, value)| {
+                if !name.starts_with('%') {
+                    games.add_tag(offset, name, value);
+                }
                 length
-            }
-            ';' if only_moves(&rest[1..]) => 1,
+            }),
+            ';' if only_moves(&rest[1..]) => Some(1),
             _ if rest.starts_with([';', '#', '%']) || rest.starts_with("//") => {
-                rest.find('\n').unwrap_or(rest.len())
+                Some(rest.find('\n').unwrap_or(rest.len()))
             }
-            _ if ends_word(first) => first.len_utf8(),
+            _ if ends_word(first) => Some(first.len_utf8()),
             _ => {
-                let mut length = word_length(rest);
-                while let Some(next) =
-                    rest[length..].strip_prefix([' ', '\u{a0}']).map(str::trim_start)
-                    && !is_remark(&rest[..length])
-                    && continues(&rest[..length], next)
-                    && (word_length(next) == 1 || !is_remark(&next[..word_length(next)]))
-                    && length < 1000
-                {
-                    length = rest.len() - next.len() + word_length(next);
+                let written = &rest[..move_length(rest)];
+                if let Some(place) = written.find(BAD_BYTE) {
+                    games.present.fail(offset + place, NOT_UTF8);
                 }
-                check_encoding(text, offset..offset + length).map_err(Error::Input)?;
-                let word: String = rest[..length].split_whitespace().collect();
-                let is_bare = word.bytes().all(|byte| byte.is_ascii_digit());
-                if std::mem::replace(&mut after_bare_number, is_bare) && is_bare {
-                    return fail(
-                        offset,
-                        "two numbers in a row; a move needs its sign, as in 11-15",
-                    );
-                }
-                let word = if RESULTS.contains(&word.as_str()) { &word } else { unnumbered(&word) };
-                if !is_remark(word) {
-                    found.moves.push((offset, word.to_owned()));
-                }
-                length
+                games.add_word(offset, &String::from_iter(written.split_whitespace()));
+                Some(written.len())
             }
         };
+        let Some(length) = length else {
+            let what = if first == '[' { "tag".to_owned() } else { format!("`{first}`") };
+            games.present.fail(offset, &format!("this {what} is never closed"));
+            break;
+        };
+        offset += length;
     }
-    let is_result = |word: &str| RESULTS.contains(&word.replace('–', "-").as_str());
-    found.moves.pop_if(|(_, word)| is_result(word));
-    match found.moves.windows(2).find(|pair| is_result(&pair[0].1)) {
-        Some(pair) => fail(pair[1].0, "more follows the game's result; keep one game in a file"),
-        None => Ok(found),
-    }
+    games.begin_another();
+    games.earlier
 }
 
 #[cfg(test)]
@@ -195,7 +291,9 @@ mod tests {
     use super::*;
 
     fn moves(text: &str) -> Vec<String> {
-        read(text).unwrap().moves.into_iter().map(|(_, word)| word).collect()
+        let [game] = &read(text)[..] else { panic!("{text}") };
+        assert_eq!(game.fault, None);
+        game.moves.iter().map(|(_, word)| word.clone()).collect()
     }
 
     #[test]
@@ -206,23 +304,33 @@ mod tests {
             "[Event \"a ] b\"]\n\n1. c3-d4 {best (by test)} f6-e5 $1 (1... b6-a5 (or {)} this)) 2.d4xf6@d4 1/2-1/2",
             "# opening\n1) c3-d4, f6-e5 ; forced\n2: d4 x f6 @d4 !! // takes\n*",
             "1 c3 - d4 1... f6-e5\n\n2. d4xf6@d4 1 - 0",
+            "1. c3-d4 f6-e5 N 2. d4xf6@d4 and Black resigns. 1-0",
         ] {
             assert_eq!(moves(text), ["c3-d4", "f6-e5", "d4xf6@d4"], "{text}");
         }
     }
 
     #[test]
-    fn an_open_comment_or_a_second_game_is_pointed_at() {
-        assert!(
-            read("c3-d4\n{oops")
-                .unwrap_err()
-                .to_string()
-                .starts_with("line 2, column 1: this `{` is never closed")
-        );
-        assert!(read("11 15 23 19").unwrap_err().to_string().contains("needs its sign"));
-        assert!(read("11-15 1-0\n[Event \"2\"]").unwrap_err().to_string().contains("second game"));
-        assert!(
-            read("11-15 1-0 11-15").unwrap_err().to_string().contains("follows the game's result")
-        );
+    fn a_fault_is_pointed_at() {
+        for (text, offset, cause) in [
+            ("c3-d4\n{oops", 6, "this `{` is never closed"),
+            ("11 15 23 19", 3, "needs its sign"),
+            ("11-15 1-0 11-15", 10, "follows the game's result"),
+            ("1. e4 -- 2. d4", 6, "null move"),
+            ("1. e4 e5 2.Z0 d5", 9, "null move"),
+            ("e2e4 0000 d2d4", 5, "null move"),
+        ] {
+            let (found, words) = read(text).remove(0).fault.unwrap();
+            assert!(found == offset && words.contains(cause), "{text}: {found} {words}");
+        }
+    }
+
+    #[test]
+    fn a_game_ends_at_the_next_ones_tags_or_first_move() {
+        let text = "[Event \"a\"]\n[Event \"b\"]\n1. e4 -- *\n[White \"c\"]\n1. d4 d5 1-0\n1. c4 Black resigns\n1. f4";
+        let games = read(text);
+        assert_eq!(Vec::from_iter(games.iter().map(|game| game.moves.len())), [0, 1, 2, 1, 1]);
+        assert_eq!(games.iter().position(|game| game.fault.is_some()), Some(1));
+        assert!(games[2..].iter().all(|game| game.fault.is_none()));
     }
 }

@@ -41,8 +41,12 @@ pub fn exact(program: &Program, user: &dyn User) -> Result<Exact> {
             |&place: &usize| active.binary_search(&shown[place]).is_ok_and(|own| bits.get(own));
         (Bits::with_ones(shown.len(), (0..shown.len()).filter(is_one)), amplitude)
     };
+    let mut results = BTreeMap::new();
+    for (bits, chance) in odds {
+        *results.entry(circuit.result(&bits)).or_default() += chance;
+    }
     Ok(Exact {
-        odds,
+        odds: results,
         qubits: shown.iter().map(|&qubit| circuit.qubits[qubit].clone()).collect(),
         amplitudes: amplitudes.map(|terms| terms.into_iter().map(widened).collect()),
     })

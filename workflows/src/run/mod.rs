@@ -8,7 +8,7 @@ use std::path::Path;
 
 pub use exact::{Exact, exact};
 use ketboard_backends::{Job, Program, Shots, Terms, User, limits};
-use ketboard_circuits::Op;
+use ketboard_circuits::{Circuit, Op};
 use ketboard_support::files;
 pub use known_answer::{KNOWN_ANSWER, check_backend};
 
@@ -130,7 +130,7 @@ fn run_in(
             backend: shots.source.backend.as_deref().unwrap_or(backend.name()).to_owned(),
             compiled: job.programs.iter().any(|sent| sent.qasm() != request.program.qasm()),
             seed: scope.seed.0,
-            shots,
+            shots: without_hidden_bits(shots, request.program.circuit()),
         })
     })?;
     if result.shots.iter().len() == 0 {
@@ -138,6 +138,13 @@ fn run_in(
         return Err(Error::Backend(format!("{} returned no shots", result.backend)));
     }
     Ok(scope.deliver(result))
+}
+
+fn without_hidden_bits(shots: Shots, circuit: &Circuit) -> Shots {
+    if circuit.hidden_bits.is_empty() {
+        return shots;
+    }
+    shots.with(shots.iter().map(|bits| circuit.result(bits)))
 }
 
 /// The program as a device can run it.

@@ -168,11 +168,12 @@ fn subject_text(subject: &Subject) -> String {
     ])
 }
 
-fn position_text(Position { game, options, file, moves, .. }: &Position) -> String {
+fn position_text(Position { game, options, file, pick, moves, .. }: &Position) -> String {
     let words = list(game.iter().chain(moves).map(|word| quoted(word)));
     let options = options_text(options);
     let file = optional(file.as_deref().map(quoted_path));
-    format!("Position {{ words: {words}, options: {options}, file: {file} }}")
+    let pick = pick.map(|number| format!(", pick: {number}")).unwrap_or_default();
+    format!("Position {{ words: {words}, options: {options}, file: {file}{pick} }}")
 }
 
 fn measuring_text(Measuring { seed, mode, qubits, tolerance }: &Measuring) -> String {
@@ -248,6 +249,7 @@ mod tests {
     #[test]
     fn a_comparison_is_the_same_whatever_the_order_of_its_backends() {
         let position = Position {
+            pick: None,
             own_games: Vec::new(),
             game: Some("checkers".into()),
             options: vec![("level".into(), "2".into())],

@@ -1,6 +1,7 @@
 //! A client for each service. `docs/providers.md` is their manual.
 
 pub mod braket;
+pub mod downloads;
 pub mod ibm;
 pub mod ionq;
 pub mod iqm;

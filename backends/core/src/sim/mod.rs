@@ -5,6 +5,7 @@
 
 mod dense;
 mod fuse;
+mod mixture;
 mod sparse;
 mod state;
 pub(crate) mod tape;

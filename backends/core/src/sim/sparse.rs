@@ -12,7 +12,7 @@ use super::fuse::Unitary;
 use crate::limits;
 
 /// What destructive interference leaves behind in doubles, as a chance.
-const ROUNDING_ERROR: f64 = 1e-28;
+pub const ROUNDING_ERROR: f64 = 1e-28;
 
 #[derive(Clone)]
 pub struct Sparse {

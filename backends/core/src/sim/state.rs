@@ -6,7 +6,12 @@ use ketboard_circuits::{
 };
 use num_complex::Complex64;
 
-use super::{dense::Dense, fuse::Unitary, sparse::Sparse};
+use super::{
+    dense::Dense,
+    fuse::Unitary,
+    mixture::{Vector, chance},
+    sparse::{ROUNDING_ERROR, Sparse},
+};
 use crate::{Error, limits};
 
 /// A sparse term costs about as much time as this many dense amplitudes.
@@ -22,6 +27,24 @@ impl State {
     pub fn new(qubits: usize, tolerance: f64) -> Self {
         let exact = Sparse::new(qubits);
         Self::Sparse(qubits, Sparse { dust: exact.dust.max(tolerance), ..exact })
+    }
+
+    /// The state of a vector of any length.
+    pub fn of(qubits: usize, vector: Vector) -> Self {
+        let norm = chance(&vector).sqrt();
+        let terms = vector.into_iter().map(|(bits, amplitude)| (bits, amplitude / norm)).collect();
+        Self::Sparse(qubits, Sparse { terms, ..Sparse::new(qubits) })
+    }
+
+    /// Its terms, scaled to a chance, unless there are more than `most`.
+    pub fn vector(&self, chance: f64, most: usize) -> Option<Vector> {
+        let mut vector = Vector::new();
+        self.scan(|index, amplitude| {
+            if vector.len() <= most && amplitude.norm_sqr() > ROUNDING_ERROR {
+                vector.insert(self.bits(index), amplitude * chance.sqrt());
+            }
+        });
+        (vector.len() <= most).then_some(vector)
     }
 
     pub fn try_clone(&self) -> Result<Self, Error> {

@@ -112,6 +112,18 @@ impl Tape {
         })
     }
 
+    /// For each step, whether the one before it erases a record, so that branches may have become
+    /// alike. That is a reset, or a measurement into a bit that already holds one.
+    pub fn joins(&self) -> Vec<bool> {
+        let mut is_written = vec![false; self.bits];
+        let erases = self.steps.iter().map(|step| match *step {
+            Step::Reset(_) => true,
+            Step::Measure { bit, .. } => std::mem::replace(&mut is_written[bit], true),
+            _ => false,
+        });
+        std::iter::once(false).chain(erases).collect()
+    }
+
     fn add(&mut self, instruction: &Instruction) {
         match &instruction.op {
             Op::Gate(gate) => self.gate(gate),

@@ -1,5 +1,6 @@
 //! Follows a tape down its branches. Shots travel together until a measurement parts them,
-//! so the work follows the number of different histories, not the number of shots.
+//! so the work follows the number of different histories, not the number of shots. For exact odds,
+//! histories that a reset or an overwritten bit has made alike are joined again.
 
 use std::collections::BTreeMap;
 
@@ -8,6 +9,7 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::{
+    mixture::{Mixture, chance},
     state::State,
     tape::{Step, Tape, Test},
 };
@@ -23,6 +25,10 @@ pub const NEGLIGIBLE: f64 = 1e-24;
 /// With fewer terms than this, it is cheaper to keep the shots together.
 const RELEASE_TERMS: usize = 64;
 
+/// The most terms in a branch that waits to be joined, and in all that do.
+const JOINED_TERMS: usize = 256;
+const PARKED_TERMS: usize = 1 << 21;
+
 /// One history so far.
 struct Branch {
     next: usize,
@@ -37,6 +43,10 @@ struct Walk<'a> {
     /// Deals shots among outcomes. Without it, every outcome gets its exact share.
     rng: Option<&'a mut ChaCha8Rng>,
     waiting: Vec<Branch>,
+    /// Branches that wait for others to catch up, by their next step and their bits.
+    parked: BTreeMap<(usize, Bits), Mixture>,
+    parked_terms: usize,
+    /// How many more branches there are than one, after joining.
     forks: usize,
     results: BTreeMap<Bits, f64>,
 }
@@ -81,11 +91,18 @@ impl<'a> Walk<'a> {
             tape,
             rng,
             waiting: if weight > 0.0 { vec![start] } else { Vec::new() },
+            parked: BTreeMap::new(),
+            parked_terms: 0,
             forks: 0,
             results: BTreeMap::new(),
         };
-        while let Some(mut branch) = walk.waiting.pop() {
+        let joins = if walk.rng.is_none() { tape.joins() } else { Vec::new() };
+        'branches: while let Some((mut branch, mut may_park)) = walk.next_branch() {
             while let Some(step) = tape.steps.get(branch.next) {
+                if may_park && joins.get(branch.next) == Some(&true) && walk.park(&branch) {
+                    continue 'branches;
+                }
+                may_park = true;
                 branch.next += 1;
                 walk.take(step, &mut branch)?;
             }
@@ -93,6 +110,41 @@ impl<'a> Walk<'a> {
             walk.read_out(&branch)?;
         }
         Ok(walk.results)
+    }
+
+    /// A branch to follow, and whether it may park where it is. The parked go on only when no other
+    /// can still reach them.
+    fn next_branch(&mut self) -> Option<(Branch, bool)> {
+        if let Some(branch) = self.waiting.pop() {
+            return Some((branch, true));
+        }
+        loop {
+            let mut earliest = self.parked.first_entry()?;
+            let Some((_, vector)) = earliest.get_mut().vectors.pop_first() else {
+                earliest.remove();
+                continue;
+            };
+            self.parked_terms -= vector.len();
+            let (next, bits) = earliest.key().clone();
+            let weight = chance(&vector);
+            if weight > 0.0 {
+                let state = State::of(self.tape.qubits, vector);
+                return Some((Branch { next, state, bits, weight }, false));
+            }
+        }
+    }
+
+    /// Leaves a branch to be joined with its like, if there is room.
+    fn park(&mut self, branch: &Branch) -> bool {
+        if self.parked_terms > PARKED_TERMS {
+            return false;
+        }
+        let Some(vector) = branch.state.vector(branch.weight, JOINED_TERMS) else { return false };
+        let mixture = self.parked.entry((branch.next, branch.bits.clone())).or_default();
+        let before = mixture.terms;
+        self.forks -= usize::from(mixture.add(vector)).min(self.forks);
+        self.parked_terms += mixture.terms - before;
+        true
     }
 
     fn take(&mut self, step: &Step, branch: &mut Branch) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! The files that Braket leaves in S3, for one program or for a set of them.
 
-use ketboard_backends::Shots;
+use ketboard_backends::{Program, Shots, limits};
+use ketboard_circuits::Circuit;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -49,19 +50,34 @@ fn part(value: &Value, folder: &str, fetch: Fetch) -> ProviderResult<(Value, Str
 }
 
 /// Column or character `k` is qubit `measuredQubits[k]`, and those come in any order.
-fn shots(result: CircuitResult, submission: &Submission, index: usize) -> ProviderResult<Shots> {
+fn shots(
+    result: CircuitResult,
+    circuit: &Circuit,
+    most: usize,
+    seed: u64,
+) -> ProviderResult<Shots> {
     let qubits = result.measured_qubits.0.ok_or_else(|| missing("the list of measured qubits"))?;
-    let circuit = numbered(submission.job.programs[index].circuit(), !submission.source.recompiled);
-    let layout = BitLayout::new(&circuit, &qubits)?;
+    let layout = BitLayout::new(circuit, &qubits)?;
     if let Some(rows) = &result.measurements
         && rows.as_array().is_some_and(|rows| !rows.is_empty())
     {
         return layout.rows(rows);
     }
     let probabilities = result.measurement_probabilities.unwrap_or_default();
-    let taken = result.task_metadata.shots.unwrap_or(usize::MAX).min(submission.job.shots);
-    let seed = submission.job.seed.wrapping_add(index as u64);
+    let taken = result.task_metadata.shots.unwrap_or(usize::MAX).min(most);
     shots_from_histogram(&probabilities, |key| layout.row(key), taken, false, seed)
+}
+
+/// The shots in a `results.json` that a user brings. The qubits may have been numbered afresh.
+pub fn read_download(file: &Value, program: &Program) -> ProviderResult<Shots> {
+    let read = |circuit: &Circuit| {
+        let result: CircuitResult = reply::read(file.clone());
+        if result.measurements.is_none() && result.task_metadata.shots.is_none() {
+            return Err(missing("the number of shots"));
+        }
+        shots(result, circuit, limits::SHOTS, 0)
+    };
+    read(program.circuit()).or_else(|_| read(&program.circuit().without_idle_qubits()))
 }
 
 /// A set is completed even if some of its circuits failed.
@@ -72,7 +88,9 @@ fn outcome(result: Value, submission: &Submission, index: usize) -> ProviderResu
     {
         return Ok(Err(shown_reason(&failure.failure_reason)));
     }
-    shots(result, submission, index).map(Ok)
+    let job = &submission.job;
+    let circuit = numbered(job.programs[index].circuit(), !submission.source.recompiled);
+    shots(result, &circuit, job.shots, job.seed.wrapping_add(index as u64)).map(Ok)
 }
 
 /// `fetch` reads a file in the task's folder.

@@ -41,7 +41,7 @@ fn has_leaked(shot: &&Value) -> bool {
     is_marked(&shot["leakage_bits"]) || is_marked(&shot["registers"]["leakage_bits"])
 }
 
-/// Version 2 lists qubit 0 first. Version 1 gives numbers whose lowest bit is qubit 0.
+/// The shots of one of a job's circuits.
 pub fn decode(
     artifact: &Value,
     layout: &BitLayout,
@@ -50,8 +50,18 @@ pub fn decode(
 ) -> ProviderResult<Shots> {
     let is_ideal = submission.request.body["backend"] == "simulator"
         && submission.request.body["noise"].is_null();
-    let shots = submission.job.shots;
     let seed = submission.job.seed.wrapping_add(index as u64);
+    decode_as(artifact, layout, submission.job.shots, is_ideal, seed)
+}
+
+/// Version 2 lists qubit 0 first. Version 1 gives numbers whose lowest bit is qubit 0.
+pub fn decode_as(
+    artifact: &Value,
+    layout: &BitLayout,
+    shots: usize,
+    is_ideal: bool,
+    seed: u64,
+) -> ProviderResult<Shots> {
     if let Some(taken) = artifact["shots"].as_array() {
         let whole = taken.iter().filter(|shot| !has_leaked(shot));
         let mut shots = whole
