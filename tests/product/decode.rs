@@ -119,6 +119,8 @@ fn a_spreadsheet_has_a_row_for_each_bitstring_or_for_each_shot() {
         "bitstring,shot\n001,0\n010,1\n001,2\n100,3\n010,4\n001,5\n",
         "1;001\n2;010\n3;001\n4;100\n5;010\n6;001\n",
         "#,result,time\n1,001,17\n2,010,19\n5,001,12\n6,100,15\n7,010,11\n9,001,10\n",
+        "shot,bitstring\n1.0,001\n2.0,010\n3.0,001\n4.0,100\n5.0,010\n6.0,001\n",
+        "shot,bitstring\n1,001\n#N/A,010\n3,001\n1,100\n2,010\n3,001\n",
         "c2,c1,c0\n0,0,1\n0,1,0\n0,0,1\n1,0,0\n0,1,0\n0,0,1\n",
         "1,0,0\n0,1,0\n1,0,0\n0,0,1\n0,1,0\n1,0,0\n",
         ",bitstring,count\n0,001,3\n1,010,2\n2,100,1\n",

@@ -9,6 +9,7 @@ use super::{
 };
 
 const COUNT_TITLES: [&str; 4] = ["count", "freq", "occur", "hits"];
+const NUMBERING_TITLES: [&str; 6] = ["shot", "shotid", "shotnumber", "shotindex", "index", "#"];
 /// These may head either counts or the numbers of shots.
 const SHOT_TITLES: [&str; 6] = ["shot", "sample", "rep", "num", "run", "trial"];
 
@@ -81,19 +82,19 @@ impl Columns {
             |column: usize| header.map_or(String::new(), |own| own.cell(column).to_lowercase());
         let has_repeats =
             BTreeSet::from_iter(rows.iter().map(|row| self.key(row))).len() < rows.len();
-        // A column numbers the rows if it rises, and something else shows that it holds no counts.
+        // A column numbers the rows if two things show that it holds no counts.
         let numbers_rows = |&column: &usize| {
-            let numbers: Option<Vec<u64>> =
+            let is_titled =
+                NUMBERING_TITLES.contains(&title(column).replace([' ', '_'], "").as_str());
+            let numbers: Option<Vec<f64>> =
                 rows.iter().map(|row| row.cell(column).parse().ok()).collect();
-            let Some(numbers) = numbers.filter(|all| all.is_sorted_by(|a, b| a < b)) else {
-                return false;
-            };
-            let is_consecutive =
-                numbers[0] <= 1 && numbers.windows(2).all(|pair| pair[1] - pair[0] == 1);
+            let rising = numbers.filter(|all| all.is_sorted_by(|a, b| a < b));
+            let is_consecutive = rising.as_ref().is_some_and(|all| {
+                all[0] <= 1.0 && all.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
+            });
             let is_first = self.bits.iter().all(|&own| column < own);
-            has_repeats
-                || is_consecutive
-                    && (is_first || ["shot", "index"].contains(&title(column).as_str()))
+            has_repeats && (is_titled || rising.is_some())
+                || is_consecutive && (is_titled || is_first)
         };
         let (numbering, rest): (Vec<usize>, Vec<usize>) =
             others.iter().copied().partition(numbers_rows);

@@ -58,13 +58,15 @@ impl<'a> Row<'a> {
     }
 
     fn is_remark(&self) -> bool {
-        let is_total = |first: &str| ["total", "sum"].contains(&first.to_lowercase().as_str());
-        !self.line.contains(|c: char| c.is_alphanumeric() || c == BAD_BYTE)
-            || self.filled().next().is_none_or(|first| {
-                first.starts_with("//")
-                    || first.starts_with('#') && !self.is_header()
-                    || is_total(first)
-            })
+        let first = self.filled().next().unwrap_or_default();
+        // `#` may also head a column, or begin a spreadsheet's error such as `#REF!`.
+        let is_error =
+            first == "#N/A" || first.ends_with(['!', '?']) && first == first.to_uppercase();
+        let is_title = first == "#" && self.separator != ' ';
+        first.starts_with('#') && !is_error && !is_title
+            || first.starts_with("//")
+            || ["total", "sum"].contains(&first.to_lowercase().as_str())
+            || !self.line.contains(|c: char| c.is_alphanumeric() || c == BAD_BYTE)
     }
 
     pub fn titled(&self, titles: &[&str]) -> Option<usize> {
@@ -81,10 +83,6 @@ impl<'a> Row<'a> {
         let columns = BTreeSet::from_iter(self.cells.iter().enumerate().filter_map(numbered));
         (columns.len() == width && width > 1)
             .then(|| columns.iter().map(|&(_, column)| column).collect())
-    }
-
-    fn is_header(&self) -> bool {
-        self.separator != ' ' && self.cell(0) == "#"
     }
 
     /// Whether it is a shot or a count, even a mistyped one, and not a title.
