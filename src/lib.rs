@@ -110,7 +110,7 @@ pub mod compile {
 
 /// Circuits as text, SVG and LaTeX.
 pub mod draw {
-    pub use ketboard_circuits::draw::{latex, svg, text};
+    pub use ketboard_circuits::draw::{Drawing, latex, svg, text};
 }
 
 /// What a [`Circuit`] is made of.

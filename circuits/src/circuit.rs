@@ -48,7 +48,10 @@ impl Step {
     pub const CHECKPOINT: &str = "checkpoint";
     /// The text of a step that works out a flag, and the flag's label.
     pub const CHECK: &str = "check";
+    /// The text of a step that works out the answer to a move's question.
+    pub const QUESTION: &str = "question";
     const PLACE: &str = "place ";
+    const CLEAR: &str = "clear ";
 
     /// The gates of a move.
     pub fn new(number: usize, text: impl Into<String>) -> Self {
@@ -60,6 +63,11 @@ impl Step {
         Self::new(number, format!("{}{square}", Self::PLACE))
     }
 
+    /// The gate that empties a square's qubit, after a certain piece has left without gates.
+    pub fn clearing(number: usize, square: impl std::fmt::Display) -> Self {
+        Self::new(number, format!("{}{square}", Self::CLEAR))
+    }
+
     /// The gates of a move whose text may be anything, even one of the captions above.
     pub fn of_move(number: usize, text: &str) -> Self {
         let step = Self::new(number, text);
@@ -67,8 +75,9 @@ impl Step {
     }
 
     pub(crate) fn is_move(&self) -> bool {
-        ![Self::CHECKPOINT, Self::CHECK].contains(&self.text.as_str())
+        ![Self::CHECKPOINT, Self::CHECK, Self::QUESTION].contains(&self.text.as_str())
             && !self.text.starts_with(Self::PLACE)
+            && !self.text.starts_with(Self::CLEAR)
     }
 }
 
@@ -284,6 +293,18 @@ impl Circuit {
         let numbers =
             BTreeSet::from_iter(steps.filter(|step| step.is_move()).map(|step| step.number));
         numbers.into_iter().collect()
+    }
+
+    /// The gates and fences under one caption, on the qubits that they touch.
+    #[doc(hidden)]
+    pub fn gates_under(&self, caption: &Step) -> Self {
+        let is_its = |own: &&Instruction| {
+            matches!(own.op, Op::Gate(_) | Op::Fence(_))
+                && own.step.and_then(|step| self.steps.get(step)) == Some(caption)
+        };
+        let gates =
+            self.with_instructions(self.instructions.iter().filter(is_its).cloned().collect());
+        Self { bits: Vec::new(), registers: Vec::new(), ..gates.without_idle_qubits() }
     }
 
     /// The number of the move whose state it prepares directly, if it does.

@@ -160,6 +160,11 @@ impl Kind {
         self.row().name
     }
 
+    /// Its name in drawings.
+    pub fn symbol(self) -> &'static str {
+        self.row().symbol
+    }
+
     /// The number of qubits that it acts on, controls aside.
     pub fn qubits(self) -> usize {
         self.row().qubits

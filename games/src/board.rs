@@ -150,6 +150,13 @@ impl Board {
 }
 
 impl Piece {
+    /// The phase of the likeliest of some terms that has it. Only differences between these matter.
+    pub fn phase(&self, terms: &[Term]) -> Option<f64> {
+        let own = terms.iter().filter(|term| term.has(self)).map(|term| term.amplitude);
+        own.reduce(|best, next| if next.norm_sqr() > best.norm_sqr() + 1e-9 { next } else { best })
+            .map(|amplitude| amplitude.arg())
+    }
+
     /// The name that its square has in chess, such as `b4`.
     pub fn square(&self) -> String {
         format!("{}{}", Board::file_name(self.file), self.rank + 1)

@@ -298,6 +298,12 @@ pub trait Measurable {
         Some(ahead.outcomes.iter().map(|outcome| Some(outcome.name.clone())).collect())
     }
 
+    /// Its moves as the textbook's gates, in a game whose whole history can run as one program.
+    #[doc(hidden)]
+    fn textbook(&self) -> Option<&dyn crate::textbook::Textbook> {
+        None
+    }
+
     /// If its options let it measure nothing at all, an option that would change that.
     fn option_to_measure(&self) -> Option<&'static str> {
         None

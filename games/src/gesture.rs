@@ -40,6 +40,17 @@ impl Gesture {
         Self(text, tool, squares)
     }
 
+    /// Where its pieces go: each arrow's first square, and its last.
+    pub fn arrows(&self) -> Vec<[String; 2]> {
+        let squares = Vec::from_iter(self.2.split(' '));
+        let pairs = match (self.1, &squares[..]) {
+            (Tool::Split, &[from, a, b]) => vec![[from, a], [from, b]],
+            (Tool::Merge, &[a, b, to]) => vec![[a, to], [b, to]],
+            _ => squares.as_chunks().0.to_vec(),
+        };
+        pairs.into_iter().map(|pair| pair.map(str::to_owned)).collect()
+    }
+
     /// The same move by other squares.
     pub fn by<S: Display>(&self, squares: impl IntoIterator<Item = S>) -> Self {
         let squares = Vec::from_iter(squares.into_iter().map(|square| square.to_string()));

@@ -41,6 +41,7 @@ mod readout;
 mod split_chess;
 #[cfg(test)]
 mod tests;
+pub mod textbook;
 mod world;
 
 pub use any_game::AnyGame;

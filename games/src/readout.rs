@@ -5,8 +5,13 @@ use std::{collections::BTreeMap, sync::Arc};
 use ketboard_circuits::{
     Bits, Circuit, Op,
     compile::{Mode, Savings, prepare_odds},
+    draw::Drawing,
     history::Cone,
 };
+use ketboard_support::format::percent;
+
+/// The most bitstrings in the key of a drawing.
+const KEY_LINES: usize = 16;
 
 /// One way that a measurement can come out.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -153,6 +158,30 @@ impl Readout {
             circuit.bits = read.into_iter().map(|(_, square)| square).collect();
         }
         circuit
+    }
+
+    /// Its circuit, with a key that says what its likeliest bitstrings mean.
+    pub fn drawing(&self) -> Drawing<'_> {
+        let mut rows = Vec::from_iter(self.valid.iter().map(|(bits, &place)| (place, bits)));
+        let chance = |place: usize| (self.outcomes[place].chance * 1e9).round() as i64;
+        rows.sort_by_key(|&(place, _)| (-chance(place), place));
+        let mut key = vec![
+            "Bit 0 is on the right. Any bitstring that has no meaning here is invalid.".to_owned(),
+        ];
+        for (row, &(place, bits)) in rows.iter().enumerate().take(KEY_LINES) {
+            let Outcome { name, chance, meaning, .. } = &self.outcomes[place];
+            let meaning = if meaning.is_empty() { name } else { meaning };
+            key.push(match row > 0 && rows[row - 1].0 == place {
+                true => format!("{bits}: the same"),
+                false => format!("{bits}: {meaning} ({})", percent(*chance)),
+            });
+        }
+        if rows.len() > KEY_LINES {
+            key.push(format!("{} less likely bitstrings are valid too.", rows.len() - KEY_LINES));
+        }
+        let mut drawing = Drawing::from(&self.circuit);
+        drawing.key = key;
+        drawing
     }
 
     /// The possible outcomes.

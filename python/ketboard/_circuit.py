@@ -29,6 +29,14 @@ class Circuit:
             raise InputError(f"`version` is 2 or 3, not {version!r}")
         return self._forms[f"qasm{version:.0f}"]
 
+    def svg(self, *, open_state: bool = False) -> str:
+        """The drawing as SVG. A prepared state is one box, unless `open_state` asks for its gates."""
+        return self._forms["open svg" if open_state else "svg"]
+
+    def latex(self, *, open_state: bool = False) -> str:
+        """The same for LaTeX's quantikz package."""
+        return self._forms["open latex" if open_state else "latex"]
+
     def to_qiskit(self) -> "QuantumCircuit":
         """The same gates and measurements, with a barrier before each merge."""
         qasm2 = extra("qiskit.qasm2", "qiskit")
@@ -50,7 +58,7 @@ class Circuit:
         return f"<{type(self).__name__}: {self.title}>"
 
     def _repr_svg_(self) -> str:
-        return self._forms["svg"]
+        return self.svg()
 
 
 @dataclasses.dataclass(frozen=True, repr=False, kw_only=True)

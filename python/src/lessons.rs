@@ -39,6 +39,14 @@ impl Lesson {
         json!(self.lesson.view(self.variant())).to_string()
     }
 
+    fn step_html(&self, py: Python<'_>, step: usize) -> PyResult<String> {
+        released(py, || self.lesson.step_html(step, self.variant()))
+    }
+
+    fn handout(&self, py: Python<'_>, answers: bool) -> PyResult<String> {
+        released(py, || self.lesson.handout(self.variant(), answers))
+    }
+
     fn starter(&self, py: Python<'_>, step: Option<usize>) -> PyResult<String> {
         released(py, || self.assignment(step).starter(self.variant()))
     }

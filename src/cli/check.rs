@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anstyle::Style;
-use ketboard_support::text::counted;
+use ketboard_support::{files, text::counted};
 use ketboard_workflows::{
     Result,
     lessons::{Assignment, Library},
@@ -12,7 +12,10 @@ use ketboard_workflows::{
 };
 use serde_json::json;
 
-use super::{output::Output, paying};
+use super::{
+    output::{Output, note},
+    paying,
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,9 +36,12 @@ pub struct Args {
     /// Print the starter file of --step, or else of the first program
     #[arg(long, conflicts_with_all = ["files", "key"])]
     starter: bool,
-    /// Print a file of model answers
-    #[arg(long, conflicts_with_all = ["files", "step"])]
+    /// Print a file of model answers or, with --handout, put them on the sheet
+    #[arg(long, alias = "answers", conflicts_with_all = ["files", "step"])]
     key: bool,
+    /// Write a sheet to print
+    #[arg(long, value_name = "FILE.html", conflicts_with_all = ["files", "step", "starter"])]
+    handout: Option<PathBuf>,
 }
 
 pub fn run(args: Args, out: Output) -> Result {
@@ -44,6 +50,25 @@ pub fn run(args: Args, out: Output) -> Result {
     let assignment = Assignment { lesson, seed: args.seed, step: args.step };
     let steps = assignment.steps()?;
     let seed = args.seed.unwrap_or(1);
+    for warning in &lesson.warnings {
+        note(format!("Warning: {warning}."));
+    }
+    if let Some(path) = &args.handout {
+        if !path
+            .extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case("html") || own.eq_ignore_ascii_case("htm"))
+        {
+            return refuse("a handout is a web page, so give a file whose name ends in .html");
+        }
+        let name = files::name(path);
+        let written = files::write_atomically(path, &lesson.handout(seed, args.key)?);
+        written.or_else(|error| refuse(format!("cannot write {name}: {error}")))?;
+        return if out.json {
+            out.print_json(&json!({"handout": name}))
+        } else {
+            out.say(format!("Wrote {name}."))
+        };
+    }
     if args.key {
         return out.print_json(&lesson.key(seed)?);
     }

@@ -22,7 +22,7 @@ use super::{
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("instead")
     .args(["qasm", "positions", "fringe", "load"])
-    .conflicts_with_all(["words", "options", "file", "next", "trace"]))]
+    .conflicts_with_all(["words", "options", "file", "next", "trace", "from_start"]))]
 pub struct Args {
     #[command(flatten)]
     position: PositionArgs,
@@ -32,6 +32,9 @@ pub struct Args {
     /// Compare the position after each move of the game
     #[arg(long, conflicts_with = "next")]
     trace: bool,
+    /// Compare the whole game as one program, with its measurements in mid-circuit
+    #[arg(long, conflicts_with_all = ["next", "trace"])]
+    from_start: bool,
     /// Compare this program, instead of a position
     #[arg(long, value_name = "FILE")]
     qasm: Option<PathBuf>,
@@ -120,6 +123,8 @@ impl Args {
             Subject::Fringe(steps)
         } else if let Some(text) = &self.next {
             Subject::Move(self.position.position()?, text.clone())
+        } else if self.from_start {
+            Subject::FromStart(self.position.position()?)
         } else if self.trace {
             Subject::Trace(self.position.position()?)
         } else {

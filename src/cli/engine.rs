@@ -18,7 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{
-    circuit::{self, Format},
+    circuit_formats::{self, Format},
     output::Output,
     own_games,
     paying::{self, PayingOrLeaving},
@@ -96,8 +96,8 @@ fn circuits(
     }
     let mut entries = Vec::new();
     for readout in circuits.compiled(&Selection::All)? {
-        let program = Format::Qasm3.fields(&readout.circuit, out)?;
-        entries.push(circuit::to_json(&readout, circuits.device(), program));
+        let program = Format::Qasm3.fields(readout.circuit().into(), out)?;
+        entries.push(circuit_formats::to_json(&readout, circuits.device(), program));
     }
     Ok(json!({ "circuits": entries }))
 }

@@ -1,7 +1,7 @@
 //! Circuits and measurements in plain words.
 
 use ketboard_circuits::{
-    Device,
+    Device, Instruction, Op, Step,
     compile::{Mode, Savings},
     draw,
 };
@@ -16,7 +16,10 @@ use ketboard_workflows::{
     session::Decision,
 };
 
-use super::output::{Output, bold};
+use super::{
+    circuit_formats::Showing,
+    output::{Output, bold},
+};
 
 /// More gates or bitstrings than these would scroll an explanation off the screen.
 const MOST_DRAWN: usize = 150;
@@ -28,22 +31,37 @@ fn heading(readout: &Readout, device: Option<&Device>) -> String {
 }
 
 /// A drawing under a line that names and sizes it.
-pub fn drawn(readout: &Readout, device: Option<&Device>, out: Output) -> String {
+pub fn drawn(readout: &Readout, showing: &Showing, device: Option<&Device>, out: Output) -> String {
+    // The table of odds takes the place of its key.
+    let mut drawing = showing.drawing(readout);
+    drawing.key.clear();
     let drawing =
-        draw::text(&readout.circuit, out.screen.width).unwrap_or_else(|error| format!("{error}\n"));
+        draw::text(drawing, out.screen.width).unwrap_or_else(|error| format!("{error}\n"));
     format!("{}\n\n{drawing}", heading(readout, device))
 }
 
-fn drawn_if_small(readout: &Readout, device: Option<&Device>, out: Output) -> String {
-    match readout.circuit.gates().count() > MOST_DRAWN {
+fn drawn_if_small(
+    readout: &Readout,
+    showing: &Showing,
+    device: Option<&Device>,
+    out: Output,
+) -> String {
+    let circuit = &readout.circuit;
+    let is_boxed = |step: usize| {
+        circuit.steps[step].text == Step::CHECKPOINT && !showing.open && !circuit.physical
+    };
+    let drawn_alone = circuit.instructions.iter().filter(|own| !own.step.is_some_and(is_boxed));
+    match drawn_alone.count() > MOST_DRAWN && showing.moves.is_none() {
         true => format!("{}. It is too large to draw here.\n", heading(readout, device)),
-        false => drawn(readout, device, out),
+        false => drawn(readout, showing, device, out),
     }
 }
 
 /// Each valid bitstring, with its chance and meaning.
 pub fn odds(readout: &Readout) -> String {
     let bits: Vec<&str> = readout.circuit.bits.iter().rev().map(String::as_str).collect();
+    let is_early = |own: &Instruction| own.step.is_some() && matches!(own.op, Op::Measure { .. });
+    let measures_early = readout.circuit.instructions.iter().any(is_early);
     let mut valid: Vec<_> = readout.valid.iter().collect();
     valid.sort_by_key(|(_, outcome)| **outcome);
     let more = valid.len().saturating_sub(MOST_LISTED);
@@ -60,8 +78,9 @@ pub fn odds(readout: &Readout) -> String {
         ]
     });
     format!(
-        "The odds, with bits from left to right {}; any other bitstring is invalid:\n{}{}",
-        bits.join(" "),
+        "The odds{}, with bits from left to right {}; any other bitstring is invalid:\n{}{}",
+        if measures_early { " among the shots that agree with the game" } else { "" },
+        bits.join(if bits.iter().any(|label| label.contains(' ')) { ", " } else { " " }),
         text_table("<><<", rows),
         if more > 0 {
             format!("  and {more} more, which `circuit --json` lists\n")
@@ -130,12 +149,13 @@ pub fn savings(literal: &Readout, compiled: &Readout) -> String {
 pub fn circuits(
     literal: &Readout,
     compiled: &Readout,
+    showing: &Showing,
     device: Option<&Device>,
     out: Output,
 ) -> String {
-    let mut parts = vec![drawn_if_small(literal, None, out)];
+    let mut parts = vec![drawn_if_small(literal, showing, None, out)];
     if compiled.circuit != literal.circuit {
-        parts.extend([drawn_if_small(compiled, device, out), savings(literal, compiled)]);
+        parts.extend([drawn_if_small(compiled, showing, device, out), savings(literal, compiled)]);
     }
     parts.push(odds(compiled));
     parts.join("\n")
@@ -161,7 +181,7 @@ pub fn decision(decision: &Decision, in_full: bool, out: Output) -> String {
         Some(literal) => format!(
             "\n{} {question}\n\n{}\n{}\n{result}\n\n",
             bold(format!("{text} measures:")),
-            circuits(literal, readout, *device, out),
+            circuits(literal, readout, &Showing::default(), *device, out),
             cut(readout, bias, *tolerance).unwrap_or_default()
         ),
         None => match excess(readout, bias, *tolerance) {

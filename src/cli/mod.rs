@@ -5,6 +5,7 @@ mod arena;
 mod bank;
 mod check;
 mod circuit;
+mod circuit_formats;
 mod compare;
 mod completions;
 mod decode;
@@ -15,6 +16,7 @@ mod games;
 mod human;
 #[cfg(feature = "cloud")]
 mod jobs;
+mod kets;
 mod legal;
 mod one_move;
 mod output;

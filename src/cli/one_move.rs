@@ -1,53 +1,90 @@
 //! `ketboard circuit --move N`
 
-use ketboard_circuits::Bits;
-use ketboard_support::format::{amplitude, text_table};
-use ketboard_workflows::{Result, circuits::matrix_of, session::Session};
-use num_complex::Complex64;
+use std::num::NonZeroUsize;
+
+use ketboard_circuits::{compile::Mode, draw::Drawing};
+use ketboard_games::Readout;
+use ketboard_workflows::{Result, circuits::Selection, session::Session};
 use serde_json::{Value, json};
 
 use super::{
-    circuit::Format,
+    circuit_formats::{Format, Showing, to_json},
+    explain, kets,
     output::{Output, bold},
 };
 
-pub fn run(session: &Session, number: usize, format: Format, out: Output) -> Result {
+/// The literal circuit of each measurement that the move made.
+fn deciding(session: &Session, number: usize) -> Result<Vec<Readout>> {
+    let mut readouts = Vec::new();
+    for stage in session.stages_of_move(number)? {
+        readouts
+            .extend(stage.circuits.sources(&Selection::Part(NonZeroUsize::MIN), Mode::Literal)?);
+    }
+    Ok(readouts)
+}
+
+/// The literal circuit of the part of the position that the move acted on.
+fn position_after(session: &Session, number: usize) -> Result<Option<Readout>> {
+    let circuits = session.trace(number, |_| Ok(()))?.position_circuits(None, None)?;
+    let mut readouts = circuits.sources(&Selection::All, Mode::Literal)?.into_iter();
+    Ok(readouts.find(|readout| readout.circuit.moves_run().contains(&number)))
+}
+
+pub fn run(
+    session: &Session,
+    number: usize,
+    format: Format,
+    showing: &Showing,
+    out: Output,
+) -> Result {
     let circuit = session.gates_of_move(number)?;
-    let width = circuit.qubits.len();
-    let rows = matrix_of(&circuit)?;
+    let deciding = deciding(session, number)?;
+    let position = if showing.steps { position_after(session, number)? } else { None };
+    let stepped = position.as_ref().map(|readout| {
+        let mut drawing = Drawing::from(&readout.circuit);
+        drawing.moves = Some(number..=number);
+        drawing
+    });
     if out.json {
-        let entry = |number: &Complex64| json!({"re": number.re, "im": number.im});
-        let row = |row: &Vec<Complex64>| row.iter().map(entry).collect::<Value>();
-        let mut fields = format.fields(&circuit, out)?;
+        let mut fields = format.fields((&circuit).into(), out)?;
         fields.insert("move".into(), json!(session.moves()[number - 1]));
         fields.insert("qubits".into(), json!(circuit.qubits));
-        fields.insert(
-            "matrix".into(),
-            json!(rows.map(|rows| rows.iter().map(row).collect::<Value>())),
-        );
+        fields.insert("matrix".into(), kets::matrix_json(&circuit)?);
+        let entry =
+            |own| Ok(Value::from(to_json(own, None, format.fields(showing.drawing(own), out)?)));
+        fields.insert("measurements".into(), deciding.iter().map(entry).collect::<Result<_>>()?);
+        if let Some(drawing) = &stepped {
+            fields.insert("steps".into(), kets::steps_json(drawing)?);
+        }
         return out.print_json(&fields);
     }
-    if format != Format::Text {
-        return out.say(format.document(&[&circuit], out)?);
+    let own = [Drawing::from(&circuit)];
+    let drawings =
+        Vec::from_iter(deciding.iter().map(|own| showing.drawing(own)).chain(own.clone()));
+    match format {
+        Format::Text => {}
+        Format::Svg => return out.say(format.document(&drawings, out)?),
+        Format::Latex => {
+            let steps = stepped.as_ref().map(kets::steps_latex).transpose()?.unwrap_or_default();
+            let matrix = if showing.steps { kets::matrix_latex(&circuit)? } else { String::new() };
+            return out
+                .say([format.document(&drawings, out)?, steps, matrix].join("\n").trim_end());
+        }
+        _ => return out.say(format.document(&own, out)?),
     }
-    out.say(bold(&circuit.title))?;
-    if width == 0 {
-        return out.say("This move adds no gates: it only moves classical pieces or measures, or its result is prepared directly.");
+    let mut parts = vec![bold(&circuit.title) + "\n"];
+    for readout in &deciding {
+        let question = readout.circuit.title.split_once(": ").map_or("", |(_, own)| own);
+        let drawn = explain::drawn(readout, showing, None, out);
+        parts.push(format!("It measures: {question}\n{drawn}\n{}", explain::odds(readout)));
     }
-    out.say(format!("\n{}", format.document(&[&circuit], out)?))?;
-    let Some(rows) = rows else { return Ok(()) };
-    let ket = |index: usize| format!("|{}⟩", Bits::from_number(width, index as u64));
-    let header = [String::new()].into_iter().chain((0..rows.len()).map(ket)).collect();
-    let entry = |number: Complex64| {
-        Some(amplitude(number)).filter(|text| text != "0").unwrap_or("·".into())
-    };
-    let body = rows
-        .into_iter()
-        .enumerate()
-        .map(|(index, row)| [ket(index)].into_iter().chain(row.into_iter().map(entry)).collect());
-    let order = circuit.qubits.iter().rev().map(String::as_str).collect::<Vec<_>>().join(" ");
-    out.say(format!(
-        "\nIts matrix on |{order}⟩. Each column is what one state becomes.\n\n{}",
-        text_table(&">".repeat(1 + (1 << width)), [header].into_iter().chain(body))
-    ))
+    parts.push(match (circuit.qubits.is_empty(), deciding.is_empty()) {
+        (true, true) => "This move adds no gates: it only moves certain pieces, or its result is prepared directly.".into(),
+        (true, false) => "After that, the move needs no gates.".into(),
+        (false, true) => format.document(&own, out)?,
+        (false, false) => format!("The move's own gates:\n\n{}", format.document(&own, out)?),
+    });
+    parts.extend(stepped.as_ref().map(kets::steps_text).transpose()?);
+    parts.push(kets::matrix_text(&circuit)?);
+    out.say(parts.join("\n").trim_end())
 }

@@ -155,6 +155,11 @@ impl Setting {
 }
 
 impl CircuitArgs {
+    /// Whether the user has said how to compile.
+    pub fn names_compiling(&self) -> bool {
+        self.setting.measuring.mode.is_some() || self.device.is_some()
+    }
+
     pub fn terms(&self) -> Terms {
         self.setting.paid.paying.terms()
     }

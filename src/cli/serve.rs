@@ -72,6 +72,9 @@ impl Args {
             .lessons
             .iter()
             .try_fold(Library::built_in()?, |all, folder| all.with_folder(folder))?;
+        for warning in lessons.warnings() {
+            note(format!("Warning: {warning}."));
+        }
         let own_games = own_games::with_named(&self.games)?;
         let terms = self.budget.agreed_terms();
         let mut backends = Vec::new();

@@ -18,29 +18,39 @@ pub struct Args {
     /// How to draw the board
     #[arg(long, default_value = "text")]
     format: Format,
+    /// In SVG, draw the last move's arrows
+    #[arg(long)]
+    arrows: bool,
+    /// In SVG, give each uncertain piece a dial with its phase
+    #[arg(long)]
+    phases: bool,
     #[command(flatten)]
     setting: Setting,
 }
 
 pub fn run(args: Args, out: Output) -> Result {
+    if (args.arrows || args.phases) && args.format != Format::Svg {
+        return refuse("--arrows and --phases are drawn only with --format svg");
+    }
     let session = args.setting.session()?;
     print(&session, &args, out)?;
     session.confirm().map(drop)
 }
 
 fn print(session: &Session, args: &Args, out: Output) -> Result {
+    let svg = |session: &Session| session.annotated_svg(args.arrows, args.phases);
     let show = |session: &Session| match (args.format, out.json) {
         (format, true) => {
             let mut fields = session.to_json();
             if format == Format::Svg {
-                fields.insert("svg".to_owned(), session.svg().into());
+                fields.insert("svg".to_owned(), svg(session)?.into());
             }
             out.print_json(&fields)
         }
         (Format::Svg, _) if args.trace => {
             refuse("an SVG holds one board; add --json to get one for each move")
         }
-        (Format::Svg, _) => out.say(session.svg()),
+        (Format::Svg, _) => out.say(svg(session)?),
         (Format::Text, _) => {
             if let Some(last) = session.moves().last() {
                 out.say(format!("After {}. {last}", session.moves().len()))?;

@@ -9,7 +9,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+/// A lesson's MathML lays out its tables with `style` attributes.
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; style-src-attr 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 /// What the server may be called.
 pub struct HostNames {

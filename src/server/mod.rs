@@ -1,12 +1,13 @@
 //! The server behind the web page. The page itself, in `web/`, only draws and asks.
 //!
 //! `connections` receives a request, `guard` lets it in, and `routes` passes it to `games`, which
-//! changes games, or to `position`, which describes positions, or to `lessons`. Each runs its work as
+//! changes games, or to `position`, which describes positions, or to `lessons` or the `composer`. Each runs its work as
 //! a `workload`, and measures on `backends`. The test in `typescript` derives the page's types from
 //! the requests and replies.
 
 mod agents;
 mod backends;
+mod composer;
 mod connections;
 mod folder;
 mod games;

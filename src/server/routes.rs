@@ -22,6 +22,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{
+    composer,
     connections::Visitor,
     games::{NewGameRequest, StateReply},
     lessons,
@@ -56,6 +57,7 @@ pub fn router() -> Router<Arc<ServerState>> {
         .route("/look", post(describe_position))
         .route("/programs", post(describe_program))
         .route("/lab", post(run_lab))
+        .nest("/composer", composer::router())
         .nest("/lessons", lessons::router())
         .route("/tasks/{id}", get(poll_task).delete(cancel_task))
         // `connections` has already held each request to its limit.
@@ -245,7 +247,7 @@ async fn describe_program(
         let circuit = read_program(&qasm)?;
         Ok(match done {
             Some(done) => json(amplitudes_after(&circuit, done)?),
-            None => json(DrawnCircuit::of(&circuit, None)?),
+            None => json(DrawnCircuit::of((&circuit).into(), None)?),
         })
     };
     Workload::Positions.run(work).await

@@ -6,6 +6,7 @@ use ketboard_workflows::lessons::{ExperimentReport, LessonView, Listing, Verdict
 use ts_rs::{Config, TS, TypeVisitor};
 
 use super::{
+    composer::{ComposeRequest, Composition, GateKind, RunRequest},
     games::{NewGameRequest, StateReply},
     lessons::ExperimentRequest,
     menu::Menu,
@@ -48,16 +49,20 @@ fn generate() -> String {
 
     // Requests.
     all.visit::<Action>();
+    all.visit::<ComposeRequest>();
     all.visit::<ExperimentRequest>();
     all.visit::<LabRequest>();
     all.visit::<NewGameRequest>();
     all.visit::<PositionRequest>();
     all.visit::<ProgramRequest>();
+    all.visit::<RunRequest>();
 
     // Replies.
     all.visit::<CircuitState>();
+    all.visit::<Composition>();
     all.visit::<DrawnCircuit>();
     all.visit::<ExperimentReport>();
+    all.visit::<GateKind>();
     all.visit::<LabResult>();
     all.visit::<LessonView>();
     all.visit::<Listing>();

@@ -9,6 +9,7 @@
 //! assert_eq!(suggestion("levle", ["size", "level"]), "; did you mean `level`?");
 //! ```
 
+pub mod exact;
 pub mod files;
 pub mod format;
 pub mod interrupt;

@@ -1,6 +1,7 @@
 """`experiment`, `tournament`, `compare` and the lessons, and the package's own command."""
 
 import json
+import math
 import os
 import pickle
 import subprocess
@@ -9,6 +10,8 @@ from pathlib import Path
 
 import pytest
 from conftest import COMMAND
+from qiskit import QuantumCircuit
+from qiskit.circuit.library import XXPlusYYGate
 
 import ketboard
 from ketboard import Game, InputError, Lesson
@@ -104,6 +107,29 @@ def test_the_judge_passes_the_key_and_says_why_an_answer_fails(command):
     good, missing = lesson.grade(["a.json", "b.json"]).rows
     assert (good["student"], good["passed"]) == ("=007", len(key["answers"]))
     assert missing["passed"] is None and "b.json" in missing["notes"]
+
+
+def test_the_judge_takes_a_circuit_that_qiskit_built():
+    lesson = Lesson("circuit", seed=0)
+    step = next(own["number"] for own in lesson.steps if "Now the split" in own["html"])
+    split = QuantumCircuit(3)
+    split.tdg(0)
+    split.swap(0, 2)
+    assert not lesson.judge(step, split)
+    split.append(XXPlusYYGate(-math.pi / 2), [1, 2])
+    assert lesson.judge(step, split)
+    assert "<svg" in lesson.steps[step - 1]._repr_html_()
+    assert "swap" not in lesson.handout().split("Now the split")[1].replace("iswap", "")
+    assert "tdg" in lesson.handout(answers=True).split("Now the split")[1]
+
+
+def test_a_circuit_draws_itself_with_its_prepared_state_as_a_box():
+    game = Game("split-chess")
+    game.play("b1^a3c3")
+    circuit = game.circuits(mode="compact")[0]
+    assert "the state after move 1" in circuit.svg() and "quantikz" in circuit.latex()
+    assert circuit.svg(open_state=True) != circuit.svg()
+    assert "\\ctrl" in circuit.latex(open_state=True) and "\\ctrl" not in circuit.latex()
 
 
 @pytest.mark.parametrize(

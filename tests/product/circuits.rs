@@ -121,7 +121,7 @@ fn drawings_name_squares_and_moves() {
     let drawn = |format: &str| {
         text(&format!("circuit checkers c3^b4d4 h6-g5 b4d4^c5 --mode literal --format {format}"))
     };
-    assert!(drawn("text").contains("3. b4d4^c5") && drawn("text").contains("┤M→c3 c5├"));
+    assert!(drawn("text").contains("3. b4d4^c5") && drawn("text").contains("┤M→bit 3├"));
     assert!(drawn("svg").starts_with("<svg") && drawn("svg").contains(">3. b4d4^c5</text>"));
     assert!(drawn("latex").contains(r"\lstick{b4}") && drawn("latex").contains(r"3. b4d4\^{}c5"));
     assert_eq!(text("show checkers c3^b4d4 --format svg").matches(">50%</text>").count(), 2);

@@ -70,3 +70,60 @@ fn a_bad_lesson_or_step_is_refused() {
     folder.refuses("check lab.toml --step 9", "step 9 has no task");
     folder.refuses("check split --starter", "asks for no program");
 }
+
+fn lesson_with(step: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write(
+        "l.toml",
+        format!("title = \"T\"\nsummary = \"S\"\n[[variant]]\ntop = 3\n[[step]]\n{step}"),
+    );
+    folder
+}
+
+fn passes(folder: &Folder, answer: &str) -> bool {
+    let answers =
+        serde_json::json!({"format": 1, "lesson": "l", "seed": 0, "answers": {"1": answer}});
+    folder.write("a.json", answers.to_string()).text("check l.toml a.json --csv").contains(",pass,")
+}
+
+#[test]
+fn registers_with_the_wires_names_match_by_name_and_a_known_gate_counts_once() {
+    let folder = lesson_with(
+        "text = \"\"\nprogram = { wires = [\"c3\", \"b4\"], most_gates = 2, solution = \"s c3; sqrt_iswap c3, b4;\" }",
+    );
+    let root = "gate xx_plus_yy(t, p) a, b { rz(p) a; xy(-t) a, b; rz(-p) a; }";
+    let program = |gates: &str| format!("{root} qubit[1] b4; qubit[1] c3; {gates}");
+    assert!(passes(&folder, &program("s c3[0]; xx_plus_yy(-pi/2, 0) c3[0], b4[0];")));
+    assert!(passes(&folder, &program("s c3; pow(1/2) @ iswap b4, c3;")));
+    assert!(!passes(&folder, &program("s b4[0]; sqrt_iswap c3[0], b4[0];")));
+    assert!(!passes(&folder, &program("t c3; t c3; xx_plus_yy(-pi/2, 0) c3, b4;")));
+}
+
+#[test]
+fn a_goal_may_take_several_moves_and_a_number_may_have_thousands() {
+    let position = "position = { game = \"checkers\", options = { fen = \"W:Wc3:Bh8\" } }";
+    let folder = lesson_with(&format!(
+        "text = \"\"\n{position}\nmove = {{ goal = {{ a5 = \"1/4\" }}, most_moves = 3 }}"
+    ));
+    assert_eq!(folder.json("check l.toml --key")["answers"]["1"], "c3^b4d4 h8-g7 b4^a5c5");
+    assert!(passes(&folder, "c3^d4b4, h8-g7, b4^a5c5"));
+    assert!(!passes(&folder, "c3^b4d4") && !passes(&folder, "c3^b4d4 h8-g7 b4^a5c5 g7-h6"));
+    let folder = lesson_with("text = \"\"\nnumber.value = 2500");
+    assert!(passes(&folder, "2,500 shots") && passes(&folder, "50^2") && !passes(&folder, "2.500"));
+}
+
+#[test]
+fn a_handout_has_maths_and_pictures_and_answers_only_on_request() {
+    let folder = lesson_with(
+        "text = 'Is $\\frac{{{top}}}{{4}+1}$ this? ![a](a.png) ![b](b.png)'\nnumber.value = \"{{top}}/5\"\nexplanation = \"Because.\"",
+    );
+    folder.write("a.png", "abc");
+    let ran = folder.typing("check l.toml --handout sheet.html", "");
+    assert!(ran.err.contains("the image `b.png` is left out"), "{}", ran.err);
+    let sheet = folder.read("sheet.html");
+    assert!(sheet.contains("<mfrac><mn>3</mn>") && sheet.contains("base64,YWJj"), "{sheet}");
+    assert!(!sheet.contains("Because.") && !sheet.contains("Answer: "));
+    folder.text("check l.toml --handout sheet.html --key");
+    assert!(folder.read("sheet.html").contains("Answer: </strong>0.6</p><p>Because."));
+    folder.refuses("check l.toml --handout l.toml", "ends in .html");
+}

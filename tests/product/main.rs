@@ -39,5 +39,6 @@ mod split_chess;
 mod stand_ins;
 mod stockfish;
 mod terminal;
+mod textbook;
 mod witnessing;
 mod worlds;

@@ -105,9 +105,12 @@ fn surviving_worlds_are_prepared_directly() {
     let line = line.odds("a2a3+e4d5", "a2a3=3/4").then("a2a3+e4d5@a2a3");
     let circuit = line.has("worlds=3 e4=1/3 e5=2/3").circuit("--mode literal");
     // Coin 0 is 1 and coin 1 is 0 in the world that was deleted. Bit 0 is rightmost.
-    assert_eq!(Vec::from_iter(circuit["outcomes"].as_object().unwrap().keys()), ["00", "10", "11"]);
-    let qasm = circuit["qasm"].as_str().unwrap();
-    assert!(qasm.contains("ry(1.2309594173") && qasm.contains("negctrl @ ry(pi/2)"), "{qasm}");
+    let bitstrings = circuit["outcomes"].as_object().unwrap().keys();
+    assert_eq!(Vec::from_iter(bitstrings.map(|bits| &bits[8..])), ["10", "11", "00"]);
+    assert_eq!(strings(&circuit["bits"])[..3], ["coin d2d4+e2e4", "coin d7d5+e7e5", "d2"]);
+    assert!(circuit["checkpoint"].is_number());
+    let coins = line.circuit("");
+    assert_eq!(Vec::from_iter(coins["outcomes"].as_object().unwrap().keys()), ["00", "10", "11"]);
 }
 
 #[test]

@@ -170,7 +170,8 @@ fn literal_circuits_hold_the_rules_gates() {
     for gate in ["sqrt_iswap q", "barrier", "sqrt_iswapdg q"] {
         assert!(qasm(&merged).contains(gate), "{gate}");
     }
-    assert!(qasm(&split().then("c2c4")).contains("negctrl @ iswap"));
+    let slide = qasm(&split().then("c2c4"));
+    assert!(slide.contains("negctrl @ x") && slide.contains("\nctrl @ iswap"), "{slide}");
     assert!(qasm(&start().then("e2e4 g8^f6h6 e4e5 a7a6 e5f6")).contains("\ncx q"));
     // The perfect merge still interferes on a device, and a move later there is nothing to read.
     assert_facts(

@@ -46,7 +46,13 @@ export interface Answer<T> {
   isFresh: boolean;
 }
 
-/** The answer to a request, asked again whenever that or its `stamp` changes. A null path asks nothing. */
+/** In milliseconds, between tries while the server cannot be reached. */
+const RETRY = 1500;
+
+/**
+ * The answer to a request, asked again whenever that or its `stamp` changes, and until the server can
+ * be reached. A null path asks nothing.
+ */
 export function useAnswer<T>(
   path: string | null,
   body?: unknown,
@@ -61,12 +67,16 @@ export function useAnswer<T>(
     const leaving = new AbortController();
     const keep = (got: { value?: T; error?: string }) =>
       leaving.signal.aborted || setAnswer({ request, ...got });
-    const timer = setTimeout(() => {
-      ask<T>(path, text && JSON.parse(text), { signal: leaving.signal }).then(
+    const fail = (error: unknown) => {
+      keep({ error: reason(error) });
+      if (!(error instanceof Refusal || leaving.signal.aborted)) timer = setTimeout(send, RETRY);
+    };
+    const send = (): void =>
+      void ask<T>(path, text && JSON.parse(text), { signal: leaving.signal }).then(
         (value) => keep({ value }),
-        (error) => keep({ error: reason(error) }),
+        fail,
       );
-    }, delay);
+    let timer = setTimeout(send, delay);
     return () => {
       clearTimeout(timer);
       leaving.abort();

@@ -4,12 +4,12 @@ import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 
 import { MenuContext, useAnswer } from "./api";
+import { Sandbox } from "./composer/Sandbox";
 import { Door } from "./game/Door";
 import { NewGame } from "./game/NewGame";
 import { Home } from "./Home";
 import { Course } from "./lessons/Course";
 import { LessonPage } from "./lessons/LessonPage";
-import { ownSeed } from "./lessons/progress";
 import { usePreferences } from "./stored";
 import type { Menu, Setup } from "./types";
 import { Problem } from "./ui/controls";
@@ -41,9 +41,10 @@ function Page({ hash, menu }: { hash: string; menu: Menu }): VNode {
   const query = new URLSearchParams(search);
   if (page === "game")
     return <Door key={name} gameKey={name} scenario={query.get("scenario") ?? ""} />;
+  if (page === "composer") return <Sandbox />;
   if (page === "lessons") {
-    const seed = Number(/^\d{1,15}$/.exec(query.get("seed") ?? "")?.[0] ?? ownSeed());
-    return name ? <LessonPage key={hash} id={name} seed={seed} /> : <Course />;
+    const seed = /^\d{1,15}$/.exec(query.get("seed") ?? "")?.[0];
+    return name ? <LessonPage key={hash} id={name} linkedSeed={seed} /> : <Course />;
   }
   const about = menu.games.find((game) => page === "new" && encodeURIComponent(game.name) === name);
   return (
@@ -78,15 +79,19 @@ function App(): VNode {
   return (
     <>
       <header class="top">
-        <a class="brand" href="#/">
-          <img src="icon.svg" alt="" /> ketboard
+        <a class="brand" href="#/" aria-label="ketboard">
+          <img src="icon.svg" alt="" /> <span class="roomy">ketboard</span>
         </a>
         <nav>
           <a href="#/">Play</a>
           <a href="#/lessons">Lessons</a>
+          <a href="#/composer">Composer</a>
         </nav>
         <button type="button" class="plain" onClick={() => prefer({ theme: next })}>
-          <span class="unseen">Theme:</span> <span aria-hidden="true">◐</span> {theme}
+          <span class="unseen">Theme: {theme}</span>
+          <span aria-hidden="true">
+            ◐ <span class="roomy">{theme}</span>
+          </span>
         </button>
       </header>
       <Problem text={menu.error} />

@@ -26,6 +26,17 @@ export function keep(name: string, value: object): void {
   changes.dispatchEvent(new Event("change"));
 }
 
+/** Forgets everything whose name begins with a prefix. */
+export function forget(prefix: string): void {
+  const names = [...held.keys()];
+  try {
+    names.push(...Object.keys(localStorage).map((key) => key.replace("ketboard.", "")));
+  } catch {
+    // There is only the copy in memory.
+  }
+  for (const name of names.filter((own) => own.startsWith(prefix))) keep(name, {});
+}
+
 // Another tab has written, so what is held here must not be written over it.
 addEventListener("storage", ({ key }) => {
   held.delete(key?.replace("ketboard.", "") ?? "");

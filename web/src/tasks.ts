@@ -76,6 +76,11 @@ export function start(name: string, path: string, body: unknown): void {
   void follow(name, { path, body }, ask<Reply>(path, body));
 }
 
+/** Drops the results of those whose names begin with a prefix. */
+export function forgetResults(prefix: string): void {
+  for (const name of runs.keys()) if (name.startsWith(prefix)) runs.delete(name);
+}
+
 export function useTask<T>(name: string, onResult?: (result: T) => void): Task<T> {
   const [, redraw] = useState(0);
   useEffect(() => {

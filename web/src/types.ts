@@ -24,9 +24,13 @@ export type Alerts = { white: Alert, black: Alert, };
 
 export type Amplitude = {
 /**
- * The wires of the diagram that are 1 in this term.
+ * The wires that are 1 in this term.
  */
-ones: Array<number>, re: number, im: number, };
+ones: Array<number>, re: number, im: number,
+/**
+ * Such as `i/√2`.
+ */
+exact: string, };
 
 /**
  * `{"format": 1, "lesson": "split", "seed": 1, "student": "Ada", "answers": {"2": "c3^b4d4"}}`
@@ -74,9 +78,25 @@ device?: string,
  */
 measurement?: [number, number],
 /**
+ * Or else that of the first measurement that this move would make.
+ */
+next?: string,
+/**
  * In a game whose pieces have names.
  */
-piece?: string, };
+piece?: string,
+/**
+ * Draw only the moves of the piece that may be on this square.
+ */
+square?: string,
+/**
+ * Draw only the moves from the first number to the second.
+ */
+moves?: [number, number],
+/**
+ * Draw the gates of a prepared state.
+ */
+open?: boolean, };
 
 export type CircuitReport = { title: string, qubits: number, two_qubit_gates: number, physical_qubits: Array<number> | null, counts: { [key in Bits]: number }, outcomes: { [key in string]: string }, odds: { [key in string]: number }, budget: Array<Expected>, shots: number, invalid: number, invalid_interval: [number, number], tvd: number, tvd_interval: [number, number], hellinger_fidelity: number, hellinger_fidelity_interval: [number, number], tvd_filtered: number | null, tvd_filtered_interval: [number, number] | null, tvd_corrected: number | null, tvd_corrected_interval: [number, number] | null, shot_noise: number, shot_noise_95: number, pure_noise: { invalid: number, tvd: number, hellinger_fidelity: number, tvd_filtered: number, }, tells_from_noise: boolean, };
 
@@ -91,7 +111,11 @@ terms: Array<Amplitude>,
 /**
  * How many terms there are in all.
  */
-count: number, };
+count: number,
+/**
+ * The name of each wire, and the chance that it is 1.
+ */
+wires: Array<string>, chances: Array<number>, };
 
 export type Cloud = { name: string, kind: string, chances: { [key in string]: number }, bits: number, };
 
@@ -99,6 +123,32 @@ export type Cloud = { name: string, kind: string, chances: { [key in string]: nu
  * How far each backend is from the exact odds, and from the others.
  */
 export type ComparisonReport = { title: string, mode: Mode, seed: number, version: string, backends: Array<BackendReport>, pairs: Array<Pair>, };
+
+/**
+ * Asks for a program's statements, and for its state.
+ */
+export type ComposeRequest = { qasm: string,
+/**
+ * The wires that start as 1.
+ */
+ones: Array<number>,
+/**
+ * How many statements have acted, if not all.
+ */
+done: number | null, };
+
+/**
+ * A program as the composer draws it.
+ */
+export type Composition = {
+/**
+ * As statements name them.
+ */
+wires: Array<string>, statements: Array<Statement>, state: CircuitState,
+/**
+ * Whether a measurement or a reset kept the state from going as far as was asked.
+ */
+is_stopped: boolean, };
 
 /**
  * A control as a student is shown it.
@@ -131,7 +181,11 @@ mode?: Mode,
 /**
  * For one that decides: the moves that it runs, what it prepares, and its expected bias.
  */
-cut: string | null, };
+cut: string | null,
+/**
+ * The uncertain squares that it reads, and the numbers of the moves that it runs.
+ */
+squares: Array<string>, moves: Array<number>, };
 
 export type DrawnPiece = { phase?: number,
 /**
@@ -297,6 +351,15 @@ takeback: Side | null, agents: Agents, backend: string | null, mode: Mode,
 job: JobStatus | null, view: PositionView, };
 
 /**
+ * A row of the gate table.
+ */
+export type GateKind = { name: string, symbol: string, qubits: number, angles: number,
+/**
+ * What a program must have for other tools to read the gate. It may be empty.
+ */
+definition: string, };
+
+/**
  * The move's text, its tool, and its squares with a space between them.
  */
 export type Gesture = [string, Tool, string];
@@ -358,12 +421,24 @@ scale: number, mode?: Mode, };
 /**
  * A comparison's figures, and its report as a page.
  */
-export type LabResult = { report: ComparisonReport, html: string, };
+export type LabResult = { report: ComparisonReport, html: string,
+/**
+ * For each circuit, what its outcomes mean.
+ */
+meanings: Array<{ [key in string]: string }>, };
 
 /**
  * A circuit in rows and columns. As JSON, it lets a front end paint the circuit itself.
  */
-export type Layout = { title: string, wires: Array<string>, groups: Array<Group>, gates: number, };
+export type Layout = { title: string, wires: Array<string>, groups: Array<Group>,
+/**
+ * What to print below it.
+ */
+notes: Array<string>,
+/**
+ * How many gates the circuit has, shown or not.
+ */
+gates: number, };
 
 /**
  * A lesson as one student sees it, with no answers.
@@ -388,7 +463,7 @@ export type Listing = { id: string, title: string, summary: string, steps: numbe
 /**
  * What an operation shows on one wire.
  */
-export type Mark = { "kind": "gate", "with": [string, string] } | { "kind": "control", "with": boolean } | { "kind": "flip" } | { "kind": "swap" } | { "kind": "measure", "with": string } | { "kind": "fence" };
+export type Mark = { "kind": "gate", "with": [string, string] } | { "kind": "control", "with": boolean } | { "kind": "flip" } | { "kind": "swap" } | { "kind": "measure", "with": string } | { "kind": "fence" } | { "kind": "state", "with": string };
 
 /**
  * One of a move's measurements, and how it came out.
@@ -617,6 +692,11 @@ export type Question = { question: string, outcomes: Array<Outcome>, };
 export type ResultTable = { columns: Array<string>, rows: Array<Array<string>>, };
 
 /**
+ * Runs a program on one of the server's backends.
+ */
+export type RunRequest = { qasm: string, backend: string, controls: Record<string, string | number | boolean>, };
+
+/**
  * The key that opens one seat of a game.
  */
 export type SeatKey = { key: string, };
@@ -647,6 +727,23 @@ export type SquareOdds = { chances: { [key in string]: number }, if_occupied: { 
 export type StateReply = GameState | Invitation;
 
 /**
+ * A statement that acts on qubits.
+ */
+export type Statement = {
+/**
+ * Where it is in the text, counted as JavaScript does.
+ */
+start: number, end: number,
+/**
+ * What it shows on each wire. Those of one gate are its controls, and then its targets.
+ */
+marks: Array<[number, Mark]>,
+/**
+ * There is one if it is a single gate, which the page can write again.
+ */
+gate: WrittenGate | null, is_measurement: boolean, };
+
+/**
  * Whether a game has ended, and how.
  */
 export type Status = "ongoing" | "white" | "black" | "draw";
@@ -667,7 +764,11 @@ export type TaskReply<T> = { task: string, status: string, } | { result: T, };
 /**
  * What a student is shown of a task.
  */
-export type TaskView = { "kind": "move" } | { "kind": "choice", options: Array<string>, } | { "kind": "number" } | { "kind": "program", starter: string, wires: Array<string>, inputs: Array<Bits> | null, gates: Array<string> | null, most_gates: number | null, } | { "kind": "experiment", backend: string, controls: Array<ControlView>, };
+export type TaskView = { "kind": "move", most_moves: number, } | { "kind": "choice", options: Array<string>,
+/**
+ * The same with their maths set.
+ */
+options_html: Array<string>, } | { "kind": "number" } | { "kind": "program", starter: string, wires: Array<string>, inputs: Array<Bits> | null, gates: Array<string> | null, most_gates: number | null, } | { "kind": "experiment", backend: string, controls: Array<ControlView>, };
 
 /**
  * A kind of move, which says what its squares mean.
@@ -688,7 +789,7 @@ export type TurnReport = { moved: string | null, check: boolean, gained: Array<s
  *              "obtained": [{"bits": "01", "re": 1.0, "im": 0.0, "text": "1"}]}}
  * ```
  *
- * All text is plain. `failing` may be null.
+ * All text is plain, but for `remark_html`. `failing` may be null.
  */
 export type Verdict = {
 /**
@@ -704,6 +805,10 @@ message: string,
  */
 remark: string,
 /**
+ * The same as HTML, with its maths set.
+ */
+remark_html: string,
+/**
  * The faults in a program.
  */
 marks: Array<Fault>,
@@ -711,3 +816,5 @@ marks: Array<Fault>,
  * An input on which a program goes wrong.
  */
 failing: FailingInput | null, };
+
+export type WrittenGate = { name: string, angles: string, targets: Array<number>, controls: Array<[number, boolean]>, };

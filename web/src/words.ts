@@ -13,12 +13,6 @@ export function degrees(phase: number): string {
   return `${(Math.round((phase * 180) / Math.PI) + 360) % 360}°`;
 }
 
-export function complex(re: number, im: number): string {
-  const [a, b] = [re, im].map((part) => Number(part.toFixed(3))) as [number, number];
-  const text = b === 0 ? `${a}` : a === 0 ? `${b}i` : `${a} ${b < 0 ? "-" : "+"} ${Math.abs(b)}i`;
-  return text.replaceAll("-", "−");
-}
-
 export function capital(text: string): string {
   // A backend's name stays as it is.
   return /^(sim |\w+:\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);

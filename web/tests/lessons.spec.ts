@@ -12,8 +12,12 @@ const check = (...words: string[]) => String(execFileSync(KETBOARD, ["check", ..
 
 async function answer(page: Page, task, text: string) {
   if (task.kind === "move") {
-    if (text.includes("^")) await button(page, /^\w\d\^/.test(text) ? "Split" : "Merge").click();
-    return click(page, text.match(/[a-h]\d/g)!.join(" "));
+    for (const [made, move] of text.split(" ").entries()) {
+      if (made) await expect(page.locator(".square.last").first()).toBeVisible();
+      if (move.includes("^")) await button(page, /^\w\d\^/.test(move) ? "Split" : "Merge").click();
+      await click(page, move.match(/[a-h]\d/g)!.join(" "));
+    }
+    return;
   }
   if (task.kind === "experiment") {
     const { backend, controls } = JSON.parse(text);
@@ -55,7 +59,7 @@ for (const id of readdirSync("../workflows/lessons").map((name) => name.replace(
 
 test("a wrong program is marked in place, or shown an input that fails", async ({ page }) => {
   await page.goto("#/lessons");
-  await expect(page.locator(".tile")).toHaveCount(11);
+  await expect(page.locator(".tile")).toHaveCount(13);
   await inspect(page, "lessons");
   await page.getByRole("link", { name: /Write the circuit/ }).click();
   const editor = page.getByLabel("Your OpenQASM");
@@ -81,17 +85,121 @@ test("a teacher's lesson is served, with its markup as text", async ({ page, ser
   const folder = join(server.home, "labs");
   mkdirSync(folder);
   const step =
-    'text = "Is <img src=x> *text*?"\nchoice.right = "<b>Yes</b>"\nchoice.wrong = ["No"]';
+    'text = "Is <img src=x> *text*? ![A dot](dot.svg)"\nhint = "$x^2$"\nchoice.right = "<b>Yes</b>"\nchoice.wrong = ["No"]';
   writeFileSync(
     join(folder, "week 1.toml"),
     `title = "<i>Week 1</i>"\nsummary = "Ours."\n[[step]]\n${step}`,
+  );
+  writeFileSync(
+    join(folder, "dot.svg"),
+    '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>',
   );
   await server.kill();
   await server.start("--lessons", folder);
   await page.goto("#/lessons");
   await page.getByRole("link", { name: "<i>Week 1</i>" }).click();
   await expect(page.locator(".prose")).toHaveText("Is <img src=x> text?");
+  await expect(page.getByAltText("A dot")).toHaveJSProperty("naturalWidth", 7);
+  await page.getByLabel("No", { exact: true }).check();
+  await button(page, "Check").click();
+  await expect(page.locator(".verdict math msup")).toBeVisible();
   await page.getByLabel("<b>Yes</b>").check();
   await button(page, "Check").click();
   await expect(page.getByText("You have completed this lesson")).toBeVisible();
+});
+
+const handedIn = async (page: Page) =>
+  JSON.parse(await downloaded(page, "Download answers")).answers;
+
+async function checkNumber(page: Page, step: number, text: string) {
+  await button(page, new RegExp(`^Step ${step}`)).click();
+  await answer(page, { kind: "number" }, text);
+}
+
+test("a later try keeps a pass, and an edited answer loses its verdict", async ({ page }) => {
+  await page.goto("#/lessons/bell-test?seed=0");
+  await checkNumber(page, 2, "sqrt(4)");
+  await expect(page.locator(".verdict.right")).toBeVisible();
+  await page.getByLabel("Your answer").fill("3");
+  await expect(page.locator(".verdict")).toHaveCount(0);
+  await button(page, "Check").click();
+  await expect(page.getByText("Your earlier answer passed")).toBeVisible();
+
+  await button(page, "Step 3").click();
+  for (const [angle, verdict] of [
+    ["22.5", "right"],
+    ["0", "wrong"],
+  ]) {
+    await page.getByLabel(/Bob's angle/).fill(angle);
+    await page.getByLabel(/Shots/).fill("2000");
+    await button(page, "Run").click();
+    await expect(page.locator(`.verdict.${verdict}`)).toBeVisible();
+  }
+  const answers = await handedIn(page);
+  expect([answers[2], JSON.parse(answers[3]).controls.angle]).toEqual(["sqrt(4)", "22.5"]);
+  // An old result comes back with the controls that gave it.
+  await button(page, "Step 2, done").click();
+  await button(page, "Step 3, done").click();
+  await expect(page.getByLabel(/Shots/)).toHaveValue("2000");
+  await expect(page.locator(".gauge")).toBeVisible();
+});
+
+test("a slow verdict erases nothing, and unchecked answers are handed in", async ({ page }) => {
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  await page.route("**/1/judge", async (route) => (await held, route.continue()));
+  await page.goto("#/lessons/bell-test?seed=0");
+  await checkNumber(page, 1, "0.85");
+  await checkNumber(page, 2, "2");
+  await expect(button(page, "Step 2, done")).toBeVisible();
+  release();
+  await expect(button(page, "Step 1, done")).toBeVisible();
+  expect(await handedIn(page)).toEqual({ 1: "0.85", 2: "2" });
+
+  await page.goto("#/lessons/qubit?seed=0");
+  await button(page, "Step 2").click();
+  await page.getByLabel("Your answer").fill("1");
+  await expect(page.getByText("what you have not checked yet, in step 2.")).toBeVisible();
+  expect(await handedIn(page)).toEqual({ 2: "1" });
+});
+
+test("work under a teacher's link is found again, until another student starts afresh", async ({
+  page,
+}) => {
+  await page.goto("#/lessons/bell-test?seed=7");
+  await checkNumber(page, 2, "2");
+  await page.getByLabel(/Your name/).fill("Student 1");
+  await expect(button(page, "Step 2, done")).toBeVisible();
+  await page.goto("#/lessons");
+  await page.reload();
+  await expect(page.getByText("These are Student 1's marks.")).toBeVisible();
+  await page
+    .getByRole("link", { name: /Bell test.*1 done/s })
+    .last()
+    .click();
+  await expect(button(page, "Step 2, done")).toBeVisible();
+  page.once("dialog", (dialog) => dialog.accept());
+  await button(page, "Start afresh as another student").click();
+  await expect(button(page, "Step 2")).toBeVisible();
+  await expect(page.getByLabel(/Your name/)).toHaveValue("");
+  await page.goto("#/lessons/bell-test?seed=7");
+  expect(await handedIn(page)).toEqual({});
+});
+
+test("a step's board and circuit follow its moves, and say when they cannot", async ({
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/ERR_FAILED/);
+  await page.route("**/look", (route) => route.abort(), { times: 1 });
+  await page.goto("#/lessons/split?seed=0");
+  await expect(page.getByRole("alert")).toContainText("The board cannot be shown");
+  await click(page, "c3 d4");
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  await expect(page.locator(".verdict.wrong")).toBeVisible();
+  await expect(page.getByText("Make the move on the board")).toHaveCount(0);
+  await button(page, "Take back c3-d4 and try again").click();
+  await page.getByText("This position's circuit").click();
+  await answer(page, { kind: "move" }, "c3^b4d4");
+  await expect(page.locator(".diagram .caption", { hasText: "1. c3^b4d4" })).toBeVisible();
 });

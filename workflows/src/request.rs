@@ -62,6 +62,8 @@ pub enum Subject {
     Trace(Position),
     /// Each measurement and merge of a game.
     Game(Position),
+    /// A whole game as one program, with its measurements in mid-circuit.
+    FromStart(Position),
     /// A program, with a name for the report.
     Program(String, Arc<Program>),
     /// A file of OpenQASM.
@@ -79,6 +81,7 @@ impl Subject {
             Self::Position(position)
             | Self::Move(position, _)
             | Self::Trace(position)
+            | Self::FromStart(position)
             | Self::Game(position) => position.file.as_deref(),
             Self::ProgramFile(path) | Self::Positions(path) => Some(path),
             Self::Program(..) | Self::Fringe(_) => None,

@@ -1,10 +1,13 @@
 //! Circuits for LaTeX's quantikz package.
 
-use super::layout::{Column, Layout, Mark, Segment, marks};
-use crate::{Circuit, InvalidCircuit};
+use super::{
+    Drawing,
+    layout::{Column, Layout, Mark, Segment, marks},
+};
+use crate::InvalidCircuit;
 
 /// Text for LaTeX's text mode.
-fn escaped(text: &str) -> String {
+pub fn escaped(text: &str) -> String {
     let special = |c: char| match c {
         '\\' => r"\textbackslash{}".to_owned(),
         '^' | '~' => format!(r"\{c}{{}}"),
@@ -37,7 +40,12 @@ fn cells(column: &Column, wires: usize) -> Vec<String> {
             Mark::Flip => r"\targ{}".to_owned(),
             Mark::Swap => r"\targX{}".to_owned(),
             Mark::Fence => r"\qw".to_owned(),
+            Mark::State(_) => String::new(),
         };
+    }
+    for (item, text) in column.iter().filter_map(|item| Some((item, item.state()?))) {
+        cells[item.rows().start] =
+            format!(r"\gate[{}]{{\mbox{{{}}}}}", item.rows().len(), escaped(text));
     }
     for item in column.iter().filter(|item| item.is_joined()) {
         for pair in item.marks.windows(2) {
@@ -75,15 +83,13 @@ fn environment(wires: &[String], line: &[Segment]) -> String {
 
 /// `quantikz` environments for some circuits, each wrapped to the width of a page.
 pub fn latex<'a>(
-    circuits: impl IntoIterator<Item = &'a Circuit>,
+    circuits: impl IntoIterator<Item = impl Into<Drawing<'a>>>,
 ) -> Result<String, InvalidCircuit> {
     let column_width = |column: &Column| {
-        let label = |mark: &Mark| {
-            if let Mark::Gate(name, angles) = mark {
-                name.chars().count() + angles.chars().count()
-            } else {
-                0
-            }
+        let label = |mark: &Mark| match mark {
+            Mark::Gate(name, angles) => name.chars().count() + angles.chars().count(),
+            Mark::State(text) => text.len(),
+            _ => 0,
         };
         marks(column).map(|(_, mark)| label(mark)).max().unwrap_or(0) + 4
     };
@@ -97,6 +103,10 @@ pub fn latex<'a>(
                 .iter()
                 .map(|line| environment(&layout.wires, line)),
         );
+        if !layout.notes.is_empty() {
+            let notes = Vec::from_iter(layout.notes.iter().map(|note| escaped(note)));
+            parts.push(format!("{{\\small\\noindent {}\\par}}\n", notes.join(" \\newline\n")));
+        }
     }
     Ok(parts.join("\n"))
 }

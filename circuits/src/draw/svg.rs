@@ -2,8 +2,11 @@
 
 use ketboard_support::text::markup;
 
-use super::layout::{Column, Layout, Mark, Segment, marks};
-use crate::{Circuit, InvalidCircuit};
+use super::{
+    Drawing,
+    layout::{Column, Layout, Mark, Segment, marks},
+};
+use crate::InvalidCircuit;
 
 const ROW: usize = 42;
 const CAPTION: usize = 22;
@@ -18,6 +21,7 @@ fn mark_width(mark: &Mark) -> usize {
     match mark {
         Mark::Gate(name, angles) => (text_width(name, 13).max(text_width(angles, 9)) + 12).max(30),
         Mark::Measure(bit) => text_width(bit, 12) + 40,
+        Mark::State(text) => text_width(text, 12) + 12,
         _ => 20,
     }
 }
@@ -66,6 +70,7 @@ fn paint(mark: &Mark, x: usize, y: usize) -> String {
                 + &stroke(&format!("M{} {}a9 9 0 0 1 18 0m-9 0l7-12", left + 7, y + 6))
                 + &label(left + 32, y + 4, 12, "start", bit)
         }
+        Mark::State(_) => String::new(),
         Mark::Control(on) => disc(4, if *on { INK } else { "#fff" }),
         Mark::Flip => disc(9, "#fff") + &stroke(&format!("M{x} {}v18m-9-9h18", y - 9)),
         Mark::Swap => stroke(&format!("M{} {}l12 12m0-12l-12 12", x - 6, y - 6)),
@@ -98,6 +103,16 @@ fn paint_line(wires: &[String], line: &[Segment], margin: usize, top: usize) -> 
                 front +=
                     &stroke(&format!("M{x} {}V{}", y(item.rows().start), y(item.rows().end - 1)));
             }
+            for (item, text) in column.iter().filter_map(|item| Some((item, item.state()?))) {
+                let [top, bottom] = [y(item.rows().start) - 15, y(item.rows().end - 1) + 15];
+                front += &format!(
+                    r##"<rect x="{}" y="{top}" width="{}" height="{}" rx="4" fill="#e9e2ff" stroke="{INK}"/>"##,
+                    left + 5,
+                    width - 10,
+                    bottom - top
+                );
+                front += &label(x, (top + bottom) / 2 + 4, 12, "middle", text);
+            }
             front.extend(marks(column).map(|(row, mark)| paint(mark, x, y(*row))));
             left += width;
         }
@@ -112,7 +127,7 @@ fn paint_line(wires: &[String], line: &[Segment], margin: usize, top: usize) -> 
 
 /// One picture of some circuits, one below another, wrapped to about `width` pixels.
 pub fn svg<'a>(
-    circuits: impl IntoIterator<Item = &'a Circuit>,
+    circuits: impl IntoIterator<Item = impl Into<Drawing<'a>>>,
     width: usize,
 ) -> Result<String, InvalidCircuit> {
     let mut body = String::new();
@@ -133,6 +148,11 @@ pub fn svg<'a>(
             widest =
                 widest.max(margin + line.iter().map(|segment| segment.width).sum::<usize>() + 8);
             top += CAPTION + layout.wires.len() * ROW + 14;
+        }
+        for note in &layout.notes {
+            body += &label(10, top + 10, 12, "start", note);
+            top += 18;
+            widest = widest.max(text_width(note, 12) + 20);
         }
     }
     Ok(format!(

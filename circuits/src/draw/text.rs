@@ -4,8 +4,11 @@ use std::borrow::Cow;
 
 use unicode_width::UnicodeWidthChar;
 
-use super::layout::{Column, Layout, Mark, marks};
-use crate::{Circuit, InvalidCircuit};
+use super::{
+    Drawing,
+    layout::{Column, Layout, Mark, marks},
+};
+use crate::InvalidCircuit;
 
 fn symbol(mark: &Mark) -> String {
     match mark {
@@ -17,6 +20,7 @@ fn symbol(mark: &Mark) -> String {
         Mark::Flip => "⊕".into(),
         Mark::Swap => "×".into(),
         Mark::Fence => "░".into(),
+        Mark::State(text) => format!("┤{text}├"),
     }
 }
 
@@ -45,7 +49,7 @@ fn column_width(column: &Column) -> usize {
 }
 
 /// A drawing wrapped to `width` columns, with each move named above its gates.
-pub fn text(circuit: &Circuit, width: usize) -> Result<String, InvalidCircuit> {
+pub fn text<'a>(circuit: impl Into<Drawing<'a>>, width: usize) -> Result<String, InvalidCircuit> {
     let layout = Layout::of(circuit)?;
     let margin = layout.wires.iter().map(|wire| length(wire)).max().unwrap_or(0) + 1;
     let lines = layout.lines(width.saturating_sub(margin + 2).max(10), column_width, |caption| {
@@ -69,6 +73,17 @@ pub fn text(circuit: &Circuit, width: usize) -> Result<String, InvalidCircuit> {
             for &(column, width) in &segment.columns {
                 let middle = left + (width - 2) / 2;
                 for item in column {
+                    if let Some(text) = item.state() {
+                        let rows = 2 * item.rows().start + 1..2 * item.rows().end;
+                        let blank = " ".repeat(length(text));
+                        for row in rows.clone() {
+                            let inside =
+                                if row == (rows.start + rows.end) / 2 { text } else { &blank };
+                            let [open, close] = [["│", "│"], ["┤", "├"]][row % 2];
+                            put(row, left, &format!("{open}{inside}{close}"));
+                        }
+                        continue;
+                    }
                     if item.is_joined() {
                         for row in 2 * item.rows().start + 2..2 * item.rows().end - 1 {
                             put(row, middle, ["│", "┼"][row % 2]);
@@ -95,13 +110,16 @@ pub fn text(circuit: &Circuit, width: usize) -> Result<String, InvalidCircuit> {
         });
         pages.push(rows.collect::<String>().trim_start_matches('\n').to_owned());
     }
+    if !layout.notes.is_empty() {
+        pages.push(layout.notes.join("\n") + "\n");
+    }
     Ok(pages.join("\n"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Applied, Kind};
+    use crate::{Applied, Circuit, Kind, Step};
 
     fn sample() -> Circuit {
         let mut circuit = Circuit::new("");
@@ -120,11 +138,11 @@ mod tests {
     #[test]
     fn gates_stand_under_their_moves() {
         let drawing = "    1. one       3. two
-b4 ─────┤√iSWAP├─●───────┤M→c0 b4├─
+b4 ─────┤√iSWAP├─●───────┤M→bit 0├─
            │     │
-c3 ─┤X├────┼─────⊕───────┤M→c1 c3├─
+c3 ─┤X├────┼─────⊕───────┤M→bit 1├─
            │
-d4 ─────┤√iSWAP├─────────┤M→c2 d4├─
+d4 ─────┤√iSWAP├─────────┤M→bit 2├─
 ";
         assert_eq!(text(&sample(), 80).unwrap(), drawing);
     }
@@ -138,10 +156,31 @@ d4 ─────┤√iSWAP├─────────┤M→c2 d4├─
         circuit.measure_all();
         let drawing = text(&circuit, 80).unwrap();
         let lines: Vec<&str> = drawing.lines().collect();
-        assert_eq!(
-            lines,
-            ["量子 ─●─┤M→c0 量子├─", "      │", "e\u{301}    ─⊕───┤M→c1 e\u{301}├──"]
-        );
+        assert_eq!(lines, ["量子 ─●─┤M→bit 0├─", "      │", "e\u{301}    ─⊕─┤M→bit 1├─"]);
+    }
+
+    #[test]
+    fn a_prepared_state_is_one_box_until_it_is_opened() {
+        let mut circuit = sample();
+        circuit.steps[0].text = Step::CHECKPOINT.into();
+        let closed = "    1. checkpoint            3. two
+b4 ─┤                      ├─●───────┤M→bit 0├─
+    │                      │ │
+c3 ─┤the state after move 1├─⊕───────┤M→bit 1├─
+    │                      │
+d4 ─┤                      ├─────────┤M→bit 2├─
+";
+        assert_eq!(text(&circuit, 80).unwrap(), closed);
+        let open = text(Drawing { is_open: true, ..Drawing::from(&circuit) }, 80).unwrap();
+        assert!(open.contains("√iSWAP") && !open.contains("the state"), "{open}");
+    }
+
+    #[test]
+    fn a_range_of_moves_shows_only_its_wires() {
+        let circuit = sample();
+        let drawing = Drawing { moves: Some(2..=3), ..Drawing::from(&circuit) };
+        let shown = "    3. two\nb4 ─●───────┤M→bit 0├─\n    │\nc3 ─⊕───────┤M→bit 1├─\n";
+        assert_eq!(text(drawing, 80).unwrap(), shown);
     }
 
     #[test]

@@ -16,7 +16,7 @@ pub struct Question {
     pub title: String,
     /// The number of the present move.
     pub number: usize,
-    /// Each wire's label. One such as `a3>c4` says where the wire began, and its bit is named `c4`.
+    /// Each wire's label.
     pub labels: Vec<String>,
     /// The wires to read.
     pub wires: Vec<usize>,
@@ -91,9 +91,9 @@ impl Visible {
         true
     }
 
-    /// The same, for a circuit that must leave the true state.
-    fn pass_whole(&mut self, gate: &Applied) -> bool {
-        let wires = set_of(gate.qubits());
+    /// The same for a whole step, in a circuit that must leave the true state.
+    fn pass_whole(&mut self, entries: &[Entry]) -> bool {
+        let wires = set_of(entries.iter().filter_map(Entry::gate).flat_map(Applied::qubits));
         let is_linked = wires & self.values != 0;
         if is_linked {
             self.values |= wires;
@@ -211,14 +211,20 @@ impl Cone {
         let mut visible = Visible { values: self.live_before(usize::MAX), phases: 0 };
         let mut kept: Vec<Entry> = Vec::new();
         for entries in self.entries.chunk_by(|a, b| a.step == b.step).rev() {
-            if self.question.decides && self.question.style == Style::Thrifty {
+            if self.question.style == Style::Plain {
+                if visible.pass_whole(entries) {
+                    let live = visible.values;
+                    kept.extend(entries.iter().rev().map(|entry| Entry { live, ..entry.clone() }));
+                }
+                continue;
+            }
+            if self.question.decides {
                 visible.keep_merge_whole(entries);
             }
             for entry in entries.iter().rev() {
-                let matters = match (entry.gate(), self.question.style) {
-                    (Some(gate), Style::Thrifty) => visible.pass(gate, entry.interferes),
-                    (Some(gate), Style::Plain) => visible.pass_whole(gate),
-                    (None, _) => kept.last().is_some_and(|later| later.step == entry.step),
+                let matters = match entry.gate() {
+                    Some(gate) => visible.pass(gate, entry.interferes),
+                    None => kept.last().is_some_and(|later| later.step == entry.step),
                 };
                 if matters {
                     kept.push(Entry { live: visible.values, ..entry.clone() });

@@ -234,9 +234,6 @@ impl<'a> Builder<'a> {
         let read =
             Vec::from_iter(question.wires.iter().copied().chain(members(checks.read & !asked)));
         self.circuit.measure(read.iter().copied());
-        for label in &mut self.circuit.bits {
-            label.drain(..label.rfind('>').map_or(0, |arrow| arrow + 1));
-        }
         let valid = checks.endings.iter().filter_map(|&bits| {
             let outcome = question.outcomes.get(&packed(bits, &question.wires))?;
             let ones = (0..read.len()).filter(|&bit| has(bits, read[bit]));

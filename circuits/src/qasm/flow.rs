@@ -233,7 +233,7 @@ impl<'a> Reader<'a> {
         self.jump.as_ref().map_or(Ok(()), |&(_, offset)| fault(offset, why))
     }
 
-    fn skip_statement(&mut self) -> Parsed {
+    pub fn skip_statement(&mut self) -> Parsed {
         let first = self.tokens.next;
         match first.text {
             "{" => self.tokens.skip_brackets()?,

@@ -20,7 +20,7 @@ mod tokens;
 mod writer;
 
 use ketboard_support::text::Place;
-pub use writer::{Unwritable, write};
+pub use writer::{Unwritable, definition, number as angle_text, write};
 
 use crate::{Circuit, limits};
 
@@ -64,6 +64,14 @@ pub fn read_within(source: &str, most_gates: usize) -> Result<(Circuit, Vec<usiz
             place: Place::of(source, offset),
             message,
         })
+}
+
+/// The length in bytes of the statement that a text opens with.
+#[doc(hidden)]
+pub fn statement_length(source: &str) -> usize {
+    let end = statements::Reader::new(source, &gates::LIBRARY)
+        .and_then(|mut reader| reader.skip_statement().map(|()| reader.tokens.end));
+    end.unwrap_or(source.len())
 }
 
 /// A [`ReadError`] that has not yet looked up its line.

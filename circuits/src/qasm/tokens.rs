@@ -44,6 +44,8 @@ impl Token<'_> {
 pub struct Tokens<'a> {
     source: &'a str,
     pub next: Token<'a>,
+    /// Where the last token that was taken ends.
+    pub end: usize,
 }
 
 /// The longest come first.
@@ -63,12 +65,13 @@ fn length_while(text: &str, test: impl Fn(char) -> bool) -> usize {
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str) -> Parsed<Self> {
-        Ok(Self { source, next: token_at(source, 0)? })
+        Ok(Self { source, next: token_at(source, 0)?, end: 0 })
     }
 
     pub fn take(&mut self) -> Parsed<Token<'a>> {
         let token = self.next;
-        self.next = token_at(self.source, token.offset + token.text.len())?;
+        self.end = token.offset + token.text.len();
+        self.next = token_at(self.source, self.end)?;
         Ok(token)
     }
 
@@ -93,7 +96,8 @@ impl<'a> Tokens<'a> {
     pub fn line(&mut self) -> Parsed<&'a str> {
         let rest = &self.source[self.next.offset..];
         let line = &rest[..length_while(rest, |c| !matches!(c, '\n' | '\r'))];
-        self.next = token_at(self.source, self.next.offset + line.len())?;
+        self.end = self.next.offset + line.len();
+        self.next = token_at(self.source, self.end)?;
         Ok(line)
     }
 

@@ -61,10 +61,22 @@ struct Writer<'a> {
 }
 
 /// Plain decimals that read back to the same double; some readers know no exponents.
-fn number(angle: f64) -> String {
+pub fn number(angle: f64) -> String {
     fraction_of_pi(angle, "pi", "*").unwrap_or_else(|| {
         if angle.fract() == 0.0 { format!("{angle:.1}") } else { angle.to_string() }
     })
+}
+
+/// The statement that defines a gate for other readers. It is empty if all of them know the gate.
+#[doc(hidden)]
+pub fn definition(kind: Kind) -> String {
+    let row = kind.row();
+    if row.definition.is_empty() {
+        return String::new();
+    }
+    let angles =
+        if row.angles.is_empty() { String::new() } else { format!("({})", row.angles.join(", ")) };
+    format!("gate {}{angles} {} {{ {} }}", row.name, ["a", "a, b"][row.qubits - 1], row.definition)
 }
 
 impl Writer<'_> {
@@ -78,19 +90,7 @@ impl Writer<'_> {
         if !circuit.title.is_empty() {
             lines.push(format!("// {}", plain(&circuit.title)));
         }
-        for row in self.defined.iter().map(|kind| kind.row()) {
-            let angles = if row.angles.is_empty() {
-                String::new()
-            } else {
-                format!("({})", row.angles.join(", "))
-            };
-            lines.push(format!(
-                "gate {}{angles} {} {{ {} }}",
-                row.name,
-                ["a", "a, b"][row.qubits - 1],
-                row.definition
-            ));
-        }
+        lines.extend(self.defined.iter().map(|&kind| definition(kind)));
         let mut declare = |old: &str, new: &str, name: &str, size: usize| {
             lines.push(match self.version {
                 Version::Two => format!("{old} {name}[{size}];"),

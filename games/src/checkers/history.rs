@@ -11,7 +11,7 @@ use super::{
     settings::Dialect,
     squares::{Square, Squares},
 };
-use crate::{Outcome, Readout, Side};
+use crate::{Outcome, Readout, Side, textbook::Passage};
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -21,6 +21,8 @@ struct Entry {
     dialect: Dialect,
     /// The classical piece that joined the cluster.
     joined: Option<Square>,
+    /// The squares that it touches and that were certainly full.
+    full: Squares,
     /// The cluster's squares afterwards.
     squares: Squares,
 }
@@ -28,6 +30,8 @@ struct Entry {
 #[derive(Clone, Default)]
 pub struct Histories {
     by_cluster: Vec<Vec<Entry>>,
+    /// The entry of the last move, until an outcome follows it.
+    last: Option<Entry>,
     /// How many have been begun.
     pub moves: usize,
     /// The cluster that the last move merged into one term, and that term.
@@ -38,6 +42,7 @@ impl Histories {
     pub fn note(&mut self, played: Move, before: &Position, after: &Position) {
         self.moves += 1;
         self.made_certain = None;
+        self.last = None;
         let (source, target) = match played {
             Move::Jump(jump) if !before.entangles(jump) => return,
             Move::Jump(jump) => (jump.from, jump.to),
@@ -58,14 +63,34 @@ impl Histories {
             history.clear();
         }
         let joined = existing.is_none().then_some(source);
-        history.push(Entry {
+        let mut entry = Entry {
             number: self.moves,
             played,
             mover: before.side,
             dialect: before.settings.dialect,
             joined,
+            full: Squares::NONE,
             squares,
-        });
+        };
+        entry.full = entry.touched().filter(|&square| before.known(square) == Some(true)).collect();
+        history.push(entry);
+        self.last = Some(entry);
+    }
+
+    pub fn note_outcome(&mut self) {
+        self.last = None;
+    }
+
+    /// The gates of the last move by themselves, on wires in board order.
+    pub fn last_passage(&self) -> Option<Passage> {
+        let entry = self.last?;
+        let mut wires = Wires { circuit: Circuit::default(), qubits: Vec::new() };
+        for square in entry.touched() {
+            wires.qubit(square);
+        }
+        wires.add(&Entry { joined: None, ..entry });
+        let full = entry.full.map(|square| wires.qubit(square)).collect();
+        Some(Passage::of(wires.circuit, full))
     }
 
     /// A cluster's whole history as gates.

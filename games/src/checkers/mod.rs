@@ -10,6 +10,7 @@ mod fen;
 mod history;
 mod moves;
 mod notation;
+mod passages;
 mod planes;
 mod position;
 mod readouts;
@@ -30,6 +31,7 @@ use settings::Settings;
 use super::{
     About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, Merge,
     Options, Outcome, Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
+    textbook::Textbook,
 };
 
 /// Quantum checkers: pieces split, become entangled through captures, and interfere when they merge.
@@ -122,6 +124,11 @@ impl Measurable for Checkers {
 
     fn resolve(&mut self, outcome: usize) {
         self.position.resolve(outcome);
+        self.histories.note_outcome();
+    }
+
+    fn textbook(&self) -> Option<&dyn Textbook> {
+        Some(self)
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {

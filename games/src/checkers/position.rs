@@ -219,6 +219,14 @@ impl Position {
         self.sides[0] | self.sides[1]
     }
 
+    /// Whether a square is occupied, if that is certain.
+    pub fn known(&self, square: Square) -> Option<bool> {
+        match self.clusters.cluster_at(square) {
+            Some(cluster) => self.clusters.only_term(cluster).map(|term| term.has(square)),
+            None => Some(self.occupied().has(square)),
+        }
+    }
+
     /// Whose piece may stand on a square of the map.
     pub fn owner(&self, square: Square) -> Side {
         if self.sides[0].has(square) { Side::White } else { Side::Black }

@@ -12,7 +12,7 @@ use crate::{BuiltIn, Game, Merge, Readout, merge::MergeFacts};
 
 impl Checkers {
     /// A cluster's squares and terms, even if the last move has made it certain.
-    fn contents(&self, cluster: Cluster) -> (Squares, Vec<Term>) {
+    pub(super) fn contents(&self, cluster: Cluster) -> (Squares, Vec<Term>) {
         let clusters = &self.position.clusters;
         match self.histories.made_certain {
             Some((certain, squares)) if certain == cluster => {

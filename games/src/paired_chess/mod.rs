@@ -1,23 +1,24 @@
 //! Paired chess, after Tommaso Dorigo. `docs/paired-chess.md` has the rules.
 //!
-//! `worlds` holds the state, `halves` finds the legal turns in it, and `state` plays one.
+//! `worlds` holds the state, `halves` finds the legal turns in it, and `state` plays one. `passages`
+//! writes a turn as gates, and `readouts` makes the circuits.
 
 mod halves;
 mod notation;
+mod passages;
+mod readouts;
 mod state;
 mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use halves::{Half, Move, candidates};
-use ketboard_circuits::{
-    Bits, Circuit, Step,
-    compile::{Mode, prepare},
-};
+use ketboard_circuits::{Bits, Circuit, compile::Mode};
 use ketboard_support::{format::percent, text::counted};
+use passages::Stretch;
 use serde_json::{Map, Value, json};
 use state::{CAPTURE_OUTCOMES, Phase, Position};
-use worlds::World;
+use worlds::{Coin, World, Worlds};
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
@@ -25,6 +26,7 @@ use super::{
     Turn,
     chess::{self, BitBoard, Man, Repetitions, Square, fen, view},
     object,
+    textbook::{Passage, Reading, Textbook, TextbookHistory},
 };
 
 /// Paired chess: a turn may be two moves, and a qubit holds which of them happened.
@@ -32,6 +34,9 @@ use super::{
 pub struct PairedChess {
     position: Position,
     fen: Option<fen::Setup>,
+    textbook: TextbookHistory,
+    /// The gates of the last step.
+    last: Option<Passage>,
     /// How many moves have been begun.
     moves: usize,
 }
@@ -67,6 +72,8 @@ impl BuiltIn for PairedChess {
                 Repetitions::new(options)?,
             ),
             fen,
+            textbook: TextbookHistory::default(),
+            last: None,
             moves: 0,
         })
     }
@@ -102,7 +109,12 @@ impl Game for PairedChess {
 
     fn play(&mut self, chosen: Move) {
         self.moves += 1;
+        self.textbook.begin_move(|wire| self.position.worlds.known(wire));
+        let mut assigned = self.position.clone();
+        assigned.assign_moves(chosen);
+        let tosses = assigned.worlds.coins.len() > self.position.worlds.coins.len();
         self.position.play(chosen);
+        self.add_gates(chosen, assigned.worlds, tosses, false);
     }
 }
 
@@ -127,7 +139,7 @@ impl Measurable for PairedChess {
                 "What is taken?".into(),
                 outcomes(&|answer| [CAPTURE_OUTCOMES[answer].into(), taken[answer].into()]),
             ),
-            (Phase::Coin, Some(&pair)) => (
+            (Phase::Coin, Some(&Coin { pair, .. })) => (
                 format!("How did the oldest coin fall, that of {pair}?"),
                 outcomes(&|answer| {
                     [answer.to_string(), format!("It picks {}", half(pair, answer))]
@@ -139,51 +151,57 @@ impl Measurable for PairedChess {
     }
 
     fn resolve(&mut self, outcome: usize) {
+        let mut found = self.position.clone();
+        if !found.collapse(outcome) {
+            return;
+        }
+        let Worlds { coins, list } = &found.worlds;
+        let agrees = |values| list.binary_search_by_key(&values, |world| world.bits.into()).is_ok();
+        self.textbook.observe(&Vec::from_iter(coins.iter().map(Coin::label)), agrees);
         self.position.resolve(outcome);
+        self.last = None;
+        if let Phase::Half(chosen) | Phase::Capture(chosen) = found.phase {
+            self.add_gates(chosen, found.worlds, false, true);
+        }
     }
 
     fn readouts(&self, mode: Mode) -> Vec<Readout> {
-        let position = &self.position;
-        let worlds = &self.position.worlds;
-        let asked = self.measurements().pop();
-        let mut circuit = Circuit::new(format!(
-            "paired-chess: {}",
-            asked.as_ref().map_or("the position", |asked| &asked.question)
-        ));
-        let mut qubits: Vec<usize> =
-            worlds.coins.iter().map(|pair| circuit.add_qubit(pair.to_string())).collect();
-        let number = asked.as_ref().map(|_| self.moves);
-        // A deciding circuit adds a flag that makes the number of ones odd.
-        let flag = if asked.is_some() { 1 << qubits.len() } else { 0 };
-        if asked.is_some() {
-            qubits.push(circuit.add_qubit(Step::CHECK));
-        }
-        let spelling = |world: &World| -> u16 {
-            if world.bits.count_ones().is_multiple_of(2) { world.bits | flag } else { world.bits }
-        };
-        let terms = worlds.list.iter().map(|world| (spelling(world).into(), 1.0.into()));
-        circuit.begin_step(self.moves, Step::CHECKPOINT);
-        prepare(&mut circuit, &qubits, terms, mode.into());
-        if qubits.is_empty() {
-            circuit.add_qubit("idle");
-        }
-        circuit.measure_all();
+        let is_textbook = mode == Mode::Literal && self.position.turn() != Turn::Measure;
+        let literal = if is_textbook { self.readout_of_moves() } else { None };
+        vec![literal.unwrap_or_else(|| self.readout_of_coins(mode))]
+    }
 
-        let (decided, outcomes, places): (_, _, Vec<usize>) = match asked {
-            Some(asked) => {
-                let answers = position.answers();
-                let place =
-                    |world| answers.partition_point(|answer| answer.0 < position.answer(world));
-                (BitBoard::EMPTY, asked.outcomes, worlds.list.iter().map(place).collect())
-            }
-            None => {
-                let (outcomes, places) = self.boards();
-                (self.uncertain(), outcomes, places)
-            }
-        };
-        let bits = |world: &World| Bits::from_number(circuit.bits.len(), spelling(world).into());
-        let valid: Vec<_> = worlds.list.iter().map(bits).zip(places).collect();
-        vec![Readout::new(circuit, mode, view::names(decided), outcomes, valid).asked_by(number)]
+    fn true_parts(&self) -> Vec<Circuit> {
+        vec![self.readout_of_coins(Mode::Literal).reading_squares()]
+    }
+
+    fn textbook(&self) -> Option<&dyn Textbook> {
+        Some(self)
+    }
+}
+
+impl Textbook for PairedChess {
+    fn known(&self, wire: &str) -> Option<bool> {
+        self.position.worlds.known(wire)
+    }
+
+    fn last_gates(&self) -> Option<Passage> {
+        self.last.clone()
+    }
+
+    fn question(&self, outcome: usize) -> Option<(Passage, Bits)> {
+        let position = &self.position;
+        let (answer, _) = *position.answers().get(outcome)?;
+        let passage =
+            position.worlds.question_passage(self.moves, |world| position.answer(world) == answer);
+        Some((passage, Bits::from_number(1, 1)))
+    }
+
+    fn reading(&self) -> Option<Reading> {
+        let (passage, bits) = self.position.worlds.reading_passage(self.moves);
+        let (outcomes, places) = self.boards();
+        let squares = view::names(self.uncertain());
+        Some(Reading { passage, squares, outcomes, valid: bits.into_iter().zip(places).collect() })
     }
 }
 
@@ -213,7 +231,8 @@ impl Presentation for PairedChess {
         };
         let mut notes = Vec::from_iter(shared.map(card));
         if !worlds.coins.is_empty() {
-            let coins: Vec<String> = worlds.coins.iter().map(Move::to_string).collect();
+            let coins: Vec<String> =
+                worlds.coins.iter().map(|coin| coin.pair.to_string()).collect();
             notes.push(format!(
                 "{}, from {}",
                 counted(worlds.list.len(), "world"),
@@ -308,7 +327,7 @@ impl Presentation for PairedChess {
         };
         let sorted = BTreeMap::from_iter(worlds.list.iter().map(spelt));
         object(json!({
-            "coins": worlds.coins.iter().map(Move::to_string).collect::<Value>(),
+            "coins": worlds.coins.iter().map(|coin| coin.pair.to_string()).collect::<Value>(),
             "worlds": sorted.into_iter().map(|(bits, fen)| json!({"bits": bits, "fen": fen})).collect::<Value>(),
             "check": position.check(),
             "clock": position.setup.clock,
@@ -319,6 +338,15 @@ impl Presentation for PairedChess {
 impl HiddenInformation for PairedChess {}
 
 impl PairedChess {
+    /// Notes the gates of the step that has just led from these worlds to the present ones.
+    fn add_gates(&mut self, chosen: Move, worlds: Worlds, tosses: bool, follows_outcome: bool) {
+        let moves = self.position.worlds.list[0].assigned.is_none();
+        self.last = Stretch { chosen, worlds, tosses, moves, follows_outcome }.passage(self.moves);
+        if let Some(passage) = &self.last {
+            self.textbook.add(passage);
+        }
+    }
+
     /// The squares on which some worlds differ.
     fn uncertain(&self) -> BitBoard {
         let first = &self.position.worlds.list[0].position;

@@ -79,8 +79,17 @@ impl Position {
         (0..).zip(chances).filter(|answer| answer.1 > 0.0).collect()
     }
 
+    /// Keeps the worlds that have an outcome, and says whether there is such an outcome.
+    pub fn collapse(&mut self, outcome: usize) -> bool {
+        let Some(&(answer, _)) = self.answers().get(outcome) else { return false };
+        let mut worlds = std::mem::take(&mut self.worlds.list);
+        worlds.retain(|world| self.answer(world) == answer);
+        self.worlds.list = worlds;
+        true
+    }
+
     /// Gives each world its move.
-    fn assign_moves(&mut self, chosen: Move) {
+    pub fn assign_moves(&mut self, chosen: Move) {
         let scans = self.scans();
         let [first, second] = [Some(chosen.0), chosen.1].map(|half| Candidate::of(half?, &scans));
         let mut prefers_second = false;
@@ -243,11 +252,9 @@ impl State for Position {
     }
 
     fn resolve(&mut self, outcome: usize) {
-        let Some(&(answer, _)) = self.answers().get(outcome) else { return };
-        let mut worlds = std::mem::take(&mut self.worlds.list);
-        worlds.retain(|world| self.answer(world) == answer);
-        self.worlds.list = worlds;
-        self.go_on();
+        if self.collapse(outcome) {
+            self.go_on();
+        }
     }
 
     fn event(&self) -> Option<usize> {

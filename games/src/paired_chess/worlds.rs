@@ -12,10 +12,25 @@ pub struct World {
     pub assigned: Option<(chess::Move, bool)>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Coin {
+    /// The pair that tossed it.
+    pub pair: Move,
+    /// What tells it from other coins of the same pair.
+    copy: u8,
+}
+
+impl Coin {
+    /// The label of its wire.
+    pub fn label(&self) -> String {
+        format!("coin {}{}", self.pair, "'".repeat(self.copy.into()))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Worlds {
-    /// The pair that made each coin, oldest first.
-    pub coins: Vec<Move>,
+    /// Oldest first.
+    pub coins: Vec<Coin>,
     /// In the order of their bits, and never empty.
     pub list: Vec<World>,
 }
@@ -42,7 +57,9 @@ impl Worlds {
         for world in &mut self.list[worlds..] {
             world.bits |= bit;
         }
-        self.coins.push(pair);
+        let is_free =
+            |&copy: &u8| self.coins.iter().all(|own| (own.pair, own.copy) != (pair, copy));
+        self.coins.push(Coin { pair, copy: (0..u8::MAX).find(is_free).unwrap_or_default() });
     }
 
     /// Removes the coins that decide nothing. No chance changes.

@@ -2,6 +2,7 @@
 
 use ketboard_support::{format::short_percent, text::markup};
 
+use super::Marks;
 use crate::{Board, CellLayout, Piece, Side};
 
 const SQUARE: usize = 48;
@@ -48,13 +49,18 @@ fn occupants(pieces: &[&Piece], x: usize, y: usize) -> String {
 impl Board {
     /// The board as an SVG image, with each uncertain piece's chance.
     pub fn svg(&self) -> String {
+        self.marked_svg(&Marks::default())
+    }
+
+    /// The same, with marks on top.
+    pub fn marked_svg(&self, marks: &Marks) -> String {
         match &self.layout {
-            Some(layout) => self.cells(layout),
-            None => self.chessboard(),
+            Some(layout) => self.cells(layout, marks),
+            None => self.chessboard(marks),
         }
     }
 
-    fn cells(&self, CellLayout { rows, .. }: &CellLayout) -> String {
+    fn cells(&self, CellLayout { rows, .. }: &CellLayout, marks: &Marks) -> String {
         let mut body = String::new();
         for (rank, names) in rows.iter().enumerate() {
             for (file, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
@@ -76,11 +82,14 @@ impl Board {
                 body += &occupants(&pieces, x + (CELL - SQUARE) / 2, y + 20);
             }
         }
+        body += &marks.svg(self, |file, rank| {
+            [file * CELL + CELL / 2, rank * CELL + 20 + SQUARE / 2].map(|own| own as f64)
+        });
         let width = rows.iter().map(Vec::len).max().unwrap_or(0);
         document(width * CELL, rows.len() * CELL, &body)
     }
 
-    fn chessboard(&self) -> String {
+    fn chessboard(&self, marks: &Marks) -> String {
         let side = self.size * SQUARE;
         let mut body = String::new();
         for (file, rank) in
@@ -111,6 +120,10 @@ impl Board {
                 line + 1
             );
         }
+        body += &marks.svg(self, |file, rank| {
+            [MARGIN + file * SQUARE + SQUARE / 2, side - rank * SQUARE - SQUARE / 2]
+                .map(|own| own as f64)
+        });
         document(side + MARGIN, side + MARGIN, &body)
     }
 }

@@ -70,6 +70,26 @@ pub enum Effect {
     },
 }
 
+impl Effect {
+    /// The squares that it may change or must look at.
+    pub fn squares(self) -> BitBoard {
+        match self {
+            Self::Slide { from, to, path } => path | BitBoard::from_iter([from, to]),
+            Self::Split { from: one, to: two, paths }
+            | Self::Merge { from: two, to: one, paths } => {
+                paths[0] | paths[1] | BitBoard::from_iter([one, two[0], two[1]])
+            }
+            Self::Castle { castling, path } => {
+                path | castling.king.into_iter().chain(castling.rook).collect()
+            }
+            Self::Capture { from, to } | Self::PawnCapture { from, to } => {
+                BitBoard::from_iter([from, to])
+            }
+            Self::EnPassant { from, to, victim, .. } => BitBoard::from_iter([from, to, victim]),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Action {
     pub chosen: Move,

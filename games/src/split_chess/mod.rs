@@ -1,32 +1,35 @@
 //! Split chess, after Christopher Cantwell (arXiv 1906.05836). `docs/split-chess.md` has the rules.
 //!
 //! `moves` lists what is legal, `action` says what a move asks and does, and `state` plays a turn
-//! on the amplitudes in `superposition`. `wires` keeps the moves as gates, and `readouts` makes
-//! circuits of them, for a question or for each of the position's `parts`.
+//! on the amplitudes in `superposition`. `passages` writes the moves as the textbook's gates, and `wires`
+//! in few gates. `readouts` makes circuits of them, for a question or for each of the position's `parts`.
 
 mod action;
 mod moves;
 mod notation;
 mod parts;
+mod passages;
 mod readouts;
 mod state;
 mod superposition;
 mod wires;
 
 use action::{Action, Question};
-use ketboard_circuits::{Circuit, compile::Mode};
+use ketboard_circuits::{Bits, Circuit, compile::Mode};
 use ketboard_support::format::percent;
 use moves::Move;
+use passages::Occupancy;
 use readouts::Readouts;
 use serde_json::{Map, Value, json};
 use state::{Phase, Position};
-use wires::Wires;
+use wires::{Wires, agreement};
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, Merge,
     OptionSpec, Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
     chess::{self, Kind, SIDES, fen, view},
     object,
+    textbook::{Passage, Reading, Textbook, TextbookHistory},
 };
 
 /// Split chess: pieces split and merge by iSWAP gates, in one superposition of boards.
@@ -34,6 +37,9 @@ use super::{
 pub struct SplitChess {
     position: Position,
     wires: Wires,
+    textbook: TextbookHistory,
+    /// The move that the last step made, if it made one, and the board before it.
+    made: Option<(Action, Occupancy)>,
     /// How many moves have been begun.
     moves: usize,
     fen: Option<fen::Setup>,
@@ -63,7 +69,15 @@ impl BuiltIn for SplitChess {
         let fen = fen::option(options, "fen", |_| Ok(()))?;
         let cap = options.number("terms", 1024, 1..=65536)?;
         let position = Position::new(fen.unwrap_or_else(fen::Setup::start), cap);
-        Ok(Self { wires: Wires::new(position.superposition.full), position, moves: 0, fen })
+        let wires = Wires::new(position.superposition.full);
+        Ok(Self {
+            wires,
+            textbook: TextbookHistory::default(),
+            made: None,
+            position,
+            moves: 0,
+            fen,
+        })
     }
 
     fn option_for_tag(name: &str, value: &str) -> Result<Option<(&'static str, String)>, String> {
@@ -89,13 +103,13 @@ impl Game for SplitChess {
     fn play(&mut self, chosen: Move) {
         let superposition = &self.position.superposition;
         self.wires.settle(superposition.full, superposition.uncertain());
+        let board = Occupancy::of(superposition);
+        self.textbook.begin_move(|wire| board.known(wire));
         self.moves += 1;
         let goes_ahead = |action: &Action| {
             action.question.is_none_or(|question| superposition.sure(question) == Some(true))
         };
-        if let Some(action) = Action::of(chosen, self.position.kinds()).filter(goes_ahead) {
-            self.wires.add(self.moves, action);
-        }
+        self.add_gates(Action::of(chosen, self.position.kinds()).filter(goes_ahead), board);
         self.position.play(chosen);
     }
 
@@ -114,12 +128,15 @@ impl Measurable for SplitChess {
         let Some(question) = self.position.question() else { return };
         let mut after = self.position.superposition.clone();
         self.wires.observe(question, outcome == 1, after.full, after.uncertain());
+        let board = Occupancy::of(&after);
+        let read = question.squares() & board.uncertain;
+        self.textbook
+            .observe(&view::names(read), agreement(question, outcome == 1, board.full, read));
         after.collapse(question, outcome == 1);
         self.wires.settle(after.full, after.uncertain());
-        if outcome == 1
-            && let Phase::Ask(action) = self.position.phase
-        {
-            self.wires.add(self.moves, action);
+        match self.position.phase {
+            Phase::Ask(action) if outcome == 1 => self.add_gates(Some(action), board),
+            _ => self.add_gates(None, board),
         }
         self.position.resolve(outcome);
     }
@@ -140,8 +157,33 @@ impl Measurable for SplitChess {
         self.circuits(Mode::Literal).true_state(self.wires.with_qubits())
     }
 
+    fn textbook(&self) -> Option<&dyn Textbook> {
+        Some(self)
+    }
+
     fn implied_outcome(&self, text: &str) -> Result<Option<String>, String> {
         self.position.implied_outcome(text)
+    }
+}
+
+impl Textbook for SplitChess {
+    fn known(&self, wire: &str) -> Option<bool> {
+        Occupancy::of(&self.position.superposition).known(wire)
+    }
+
+    fn last_gates(&self) -> Option<Passage> {
+        let (action, board) = self.made?;
+        board.move_passage(self.moves, action)
+    }
+
+    fn question(&self, outcome: usize) -> Option<(Passage, Bits)> {
+        let board = Occupancy::of(&self.position.superposition);
+        let passage = board.question_passage(self.moves, self.position.question()?);
+        Some((passage, Bits::from_number(1, outcome as u64)))
+    }
+
+    fn reading(&self) -> Option<Reading> {
+        self.circuits(Mode::Literal).of_board()
     }
 }
 
@@ -250,8 +292,20 @@ impl Presentation for SplitChess {
 impl HiddenInformation for SplitChess {}
 
 impl SplitChess {
+    /// Adds the gates of the present move, if it is made, to both histories.
+    fn add_gates(&mut self, made: Option<Action>, board: Occupancy) {
+        self.made = made.map(|action| (action, board));
+        if let Some(action) = made {
+            self.wires.add(self.moves, action);
+        }
+        if let Some(passage) = self.last_gates() {
+            self.textbook.add(&passage);
+        }
+    }
+
     fn circuits(&self, mode: Mode) -> Readouts<'_> {
-        Readouts { position: &self.position, wires: &self.wires, number: self.moves, mode }
+        let Self { position, wires, textbook, .. } = self;
+        Readouts { position, wires, textbook, number: self.moves, mode }
     }
 
     fn measurement(&self, question: Question) -> Measurement {

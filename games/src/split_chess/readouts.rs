@@ -5,13 +5,15 @@ use ketboard_circuits::{Circuit, compile::Mode, history::Size};
 use super::{
     action::{Action, Effect, Question},
     parts::{Part, parts},
+    passages::{Occupancy, bits_of},
     state::Position,
-    wires::{Reading, Wires},
+    wires::{Reading, Wires, packed},
 };
 use crate::{
-    Measurement, Merge, Readout,
+    Measurement, Merge, Outcome, Readout,
     chess::{BitBoard, view},
     merge::MergeFacts,
+    textbook::{self, MOST_BOARDS, TextbookHistory},
 };
 
 /// A position's circuit keeps no more history than this, so that noise on it is quick to simulate.
@@ -21,13 +23,14 @@ const POSITION_SIZE: Size = Size { wires: 14, terms: 32, cnots: 80 };
 pub struct Readouts<'a> {
     pub position: &'a Position,
     pub wires: &'a Wires,
+    pub textbook: &'a TextbookHistory,
     pub number: usize,
     pub mode: Mode,
 }
 
 impl Readouts<'_> {
     pub fn of_question(&self, question: Question, asked: Measurement) -> Readout {
-        let Self { position, wires, number, mode } = *self;
+        let Self { position, wires, textbook, number, mode } = *self;
         let state = &position.superposition;
         let squares = question.squares() & state.uncertain();
         let title = format!("split-chess: {}", asked.question);
@@ -36,6 +39,15 @@ impl Readouts<'_> {
         let readout = Readout::of_odds(&title, number, mode, decided, asked.outcomes);
         if mode == Mode::Compact {
             return readout;
+        }
+        if mode == Mode::Literal {
+            let passage = Occupancy::of(state).question_passage(number, question);
+            return readout.with_history(textbook.cone(
+                title,
+                &passage,
+                [(0, 0), (1, 1)].into(),
+                true,
+            ));
         }
         let answer = |way: BitBoard| (way, question.holds(way | state.full).into());
         let reading = Reading { title, number, squares, mode, decides: true };
@@ -60,7 +72,7 @@ impl Readouts<'_> {
     }
 
     fn of_part(&self, Part { squares, is_independent }: Part, is_whole: bool) -> Readout {
-        let Self { position, wires, number, mode } = *self;
+        let Self { position, wires, textbook, number, mode } = *self;
         let state = &position.superposition;
         let names = view::names(squares);
         let title = match is_independent {
@@ -72,25 +84,45 @@ impl Readouts<'_> {
             ),
         };
         let ways = state.marginal(squares);
-        let reading = Reading { title, number, squares, mode, decides: false };
-        let cone = wires.cone(reading, ways.keys().copied().zip(0..));
+        let outcomes = ways.keys().copied().zip(0..);
+        let cone = if mode == Mode::Literal {
+            let passage = Occupancy::of(state).reading_passage(number, squares);
+            textbook.cone(title, &passage, packed(squares, outcomes), false)
+        } else {
+            wires.cone(Reading { title, number, squares, mode, decides: false }, outcomes)
+        };
         let earliest = match mode {
             Mode::Compact => None,
             Mode::Literal => cone.cuts().next_within(Size::LARGEST),
             _ => cone.cuts().next_within(POSITION_SIZE),
         };
         let cut = earliest.unwrap_or_else(|| cone.present());
-        let board = |(way, chance): (BitBoard, f64)| {
-            let mut board = *position.kinds();
-            board.clear(state.uncertain() - way);
-            view::outcome(&board, squares, chance)
-        };
-        let outcomes = ways.into_iter().map(board).collect();
+        let outcomes = ways.into_iter().map(|way| self.outcome(squares, way)).collect();
         let readout = Readout::new(cut.circuit, mode, names, outcomes, cut.valid);
         match wires.exits {
             Some(exits) => readout.with_exits(&exits.map(|square| square.to_string())),
             None => readout,
         }
+    }
+
+    /// One way that some squares can be occupied, with its chance.
+    fn outcome(&self, squares: BitBoard, (way, chance): (BitBoard, f64)) -> Outcome {
+        let mut board = *self.position.kinds();
+        board.clear(self.position.superposition.uncertain() - way);
+        view::outcome(&board, squares, chance)
+    }
+
+    /// The measurement of every square that is uncertain, or that the last move made certain.
+    pub fn of_board(&self) -> Option<textbook::Reading> {
+        let state = &self.position.superposition;
+        let squares = self.wires.with_qubits();
+        let ways = Some(state.marginal(squares)).filter(|ways| ways.len() <= MOST_BOARDS)?;
+        Some(textbook::Reading {
+            passage: Occupancy::of(state).reading_passage(self.number, squares),
+            squares: view::names(squares),
+            valid: ways.keys().map(|&way| bits_of(way, squares)).zip(0..).collect(),
+            outcomes: ways.into_iter().map(|way| self.outcome(squares, way)).collect(),
+        })
     }
 
     /// Gates that leave the true state of some squares with qubits, unless they would be too many.
@@ -119,17 +151,31 @@ impl Readouts<'_> {
         after.apply(action.effect);
         let ways = after.marginal(squares);
 
-        let mut wires = self.wires.clone();
-        wires.settle(before.full, before.uncertain());
-        wires.add(number, action);
-        wires.give_qubits(number, squares);
-        let exits = wires.exits?;
+        let exits = [to, b];
         let title = Merge::title("split-chess", number, action.chosen);
-        let reading = Reading { title, number, squares, mode, decides: false };
+        let outcomes = ways.keys().copied().zip(0..);
+        let cone = if mode == Mode::Literal {
+            let board = Occupancy::of(before);
+            let mut textbook = self.textbook.clone();
+            textbook.begin_move(|wire| board.known(wire));
+            textbook.add(&board.move_passage(number, action)?);
+            textbook.cone(
+                title,
+                &board.reading_passage(number, squares),
+                packed(squares, outcomes),
+                false,
+            )
+        } else {
+            let mut wires = self.wires.clone();
+            wires.settle(before.full, before.uncertain());
+            wires.add(number, action);
+            wires.give_qubits(number, squares);
+            wires.cone(Reading { title, number, squares, mode, decides: false }, outcomes)
+        };
         Some(Merge::of(MergeFacts {
             number,
             exits: exits.map(|square| square.to_string()),
-            cone: Some(wires.cone(reading, ways.keys().copied().zip(0..))),
+            cone: Some(cone),
             ways: ways.into_iter().map(|(way, chance)| (view::names(way), chance)).collect(),
             classical: exits.map(|square| before.classical_chance(action.effect, square)),
             mode,

@@ -1,4 +1,4 @@
-//! Moves as gates, kept in a history. A square has a qubit only while it is uncertain.
+//! Moves in few gates, kept in a history. A square has a qubit only while it is uncertain.
 
 use std::collections::BTreeMap;
 
@@ -34,14 +34,8 @@ impl Label {
         Self { began: square, now: square, is_taken: false }
     }
 
-    fn text(self, mode: Mode) -> String {
-        let Self { began, now, is_taken } = self;
-        let ending = if is_taken { " taken" } else { "" };
-        if mode == Mode::Literal && began != now {
-            format!("{began}>{now}{ending}")
-        } else {
-            format!("{now}{ending}")
-        }
+    fn text(self) -> String {
+        format!("{}{}", self.now, if self.is_taken { " taken" } else { "" })
     }
 }
 
@@ -53,6 +47,30 @@ pub struct Reading {
     pub squares: BitBoard,
     pub mode: Mode,
     pub decides: bool,
+}
+
+/// Whether the values of the wires of some `squares`, the first lowest, give a question this answer.
+pub fn agreement(
+    question: Question,
+    answer: bool,
+    full: BitBoard,
+    squares: BitBoard,
+) -> impl Fn(u128) -> bool {
+    move |values| {
+        let occupied = squares.into_iter().zip(0..).filter(|(_, bit)| values >> bit & 1 == 1);
+        question.holds(full | occupied.map(|(square, _)| square).collect()) == answer
+    }
+}
+
+/// The outcomes of some boards, by the values that the wires of some squares have on them.
+pub fn packed(
+    squares: BitBoard,
+    outcomes: impl Iterator<Item = (BitBoard, usize)>,
+) -> BTreeMap<u128, usize> {
+    let values = |way: BitBoard| -> u128 {
+        squares.into_iter().enumerate().map(|(bit, own)| u128::from(way.has(own)) << bit).sum()
+    };
+    outcomes.map(|(way, outcome)| (values(way), outcome)).collect()
 }
 
 #[derive(Clone)]
@@ -120,10 +138,7 @@ impl Wires {
         uncertain: BitBoard,
     ) {
         let squares = question.squares() & uncertain;
-        self.history.observe(&self.qubits_of(squares), |values| {
-            let occupied = squares.into_iter().zip(0..).filter(|(_, bit)| values >> bit & 1 == 1);
-            question.holds(full | occupied.map(|(square, _)| square).collect()) == answer
-        });
+        self.history.observe(&self.qubits_of(squares), agreement(question, answer, full, squares));
     }
 
     /// The history that can reach some squares, each of which has a qubit. `outcomes` gives the
@@ -134,14 +149,11 @@ impl Wires {
         outcomes: impl Iterator<Item = (BitBoard, usize)>,
     ) -> Cone {
         let Reading { title, number, squares, mode, decides } = reading;
-        let packed = |way: BitBoard| -> u128 {
-            squares.into_iter().enumerate().map(|(bit, own)| u128::from(way.has(own)) << bit).sum()
-        };
         let wires = self.qubits_of(squares);
-        let outcomes = BTreeMap::from_iter(outcomes.map(|(way, outcome)| (packed(way), outcome)));
+        let outcomes = packed(squares, outcomes);
         let mut labels = vec![String::new(); WIRES];
         for wire in self.history.wires() {
-            labels[wire] = self.labels[wire].text(mode);
+            labels[wire] = self.labels[wire].text();
         }
         let style = mode.into();
         self.history.cone(history::Question {

@@ -33,11 +33,11 @@ impl Merging {
         after.apply(Gates::of(operation, names).ok()?, step.clone()).ok()?;
         after.join(&slots, step.number).ok()?;
         let part = after.parts_on(slots).pop()?;
-        let occupied = |values| part.ones(values).map(|slot| names.wire_name(slot)).collect();
+        let occupied = |values| part.ones(values).map(|slot| names.slot_name(slot)).collect();
         let title = Merge::title(game, step.number, &step.text);
         Some(Merge::of(MergeFacts {
             number: step.number,
-            exits: exits.map(|slot| names.wire_name(slot)),
+            exits: exits.map(|slot| names.slot_name(slot)),
             ways: part.odds.iter().map(|&(values, chance)| (occupied(values), chance)).collect(),
             classical: self.classical(exits)?,
             cone: Some(part.cone(title, step.number, mode, false)),

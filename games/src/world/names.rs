@@ -128,11 +128,6 @@ impl Names {
         }
     }
 
-    /// The same for a wire, in whose label `>` would say that it had moved.
-    pub fn wire_name(&self, slot: usize) -> String {
-        self.slot_name(slot).replace('>', "›")
-    }
-
     pub fn layout(&self) -> CellLayout {
         let kinds = self.letters.iter().copied().zip(self.kinds.iter().cloned());
         CellLayout { rows: self.rows.clone(), kinds: kinds.collect() }

@@ -150,7 +150,7 @@ impl Part<'_> {
         let mut labels = vec![String::new(); cluster.labels.len()];
         for wire in cluster.group.wires() {
             let (slot, remembered) = cluster.labels[wire];
-            labels[wire] = self.contents.names.wire_name(slot) + remembered;
+            labels[wire] = self.contents.names.slot_name(slot) + remembered;
         }
         cluster.group.cone(Question {
             title,

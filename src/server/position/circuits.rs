@@ -2,18 +2,17 @@
 
 use std::num::NonZeroUsize;
 
-use ketboard_backends::sim;
 use ketboard_circuits::{
-    Bits, Circuit, Device, Op,
+    Bits, Circuit, Device,
     compile::Mode,
-    draw::Layout,
+    draw::{Drawing, Layout, wire_name},
     qasm::{self, Version},
 };
 use ketboard_games::Readout;
-use ketboard_support::text::quote;
+use ketboard_support::{exact, text::quote};
 use ketboard_workflows::{
     Error, Result,
-    circuits::{Compiler, Selection, describe_cut},
+    circuits::{Compiler, Selection, describe_cut, state_after},
     refuse,
 };
 use num_complex::Complex64;
@@ -22,7 +21,6 @@ use serde::{Deserialize, Serialize};
 use super::viewed::ViewedPosition;
 use crate::server::limits;
 
-const MOST_TERMS: usize = 1 << 12;
 const TERMS_SHOWN: usize = 32;
 
 /// Which of a position's circuits.
@@ -37,8 +35,16 @@ pub struct CircuitChoice {
     device: Option<String>,
     /// Instead of the position's, that of a move's measurement: the move's number, and which, from 0.
     measurement: Option<(usize, usize)>,
+    /// Or else that of the first measurement that this move would make.
+    next: Option<String>,
     /// In a game whose pieces have names.
     piece: Option<String>,
+    /// Draw only the moves of the piece that may be on this square.
+    square: Option<String>,
+    /// Draw only the moves from the first number to the second.
+    moves: Option<(usize, usize)>,
+    /// Draw the gates of a prepared state.
+    open: Option<bool>,
 }
 
 /// A circuit's diagram, its OpenQASM and its size.
@@ -58,6 +64,9 @@ pub struct DrawnCircuit {
     mode: Option<Mode>,
     /// For one that decides: the moves that it runs, what it prepares, and its expected bias.
     cut: Option<String>,
+    /// The uncertain squares that it reads, and the numbers of the moves that it runs.
+    squares: Vec<String>,
+    moves: Vec<usize>,
 }
 
 /// The state partway through a circuit.
@@ -68,15 +77,20 @@ pub struct CircuitState {
     terms: Vec<Amplitude>,
     /// How many terms there are in all.
     count: usize,
+    /// The name of each wire, and the chance that it is 1.
+    wires: Vec<String>,
+    chances: Vec<f64>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 struct Amplitude {
-    /// The wires of the diagram that are 1 in this term.
+    /// The wires that are 1 in this term.
     ones: Vec<usize>,
     re: f64,
     im: f64,
+    /// Such as `i/√2`.
+    exact: String,
 }
 
 pub fn check_size(circuit: &Circuit) -> Result {
@@ -90,11 +104,12 @@ pub fn check_size(circuit: &Circuit) -> Result {
 }
 
 impl DrawnCircuit {
-    pub fn of(circuit: &Circuit, device: Option<&Device>) -> Result<Self> {
+    pub fn of(drawing: Drawing, device: Option<&Device>) -> Result<Self> {
+        let circuit = drawing.circuit;
         let qasm = qasm::write(circuit, Version::Three)
             .map_err(|error| Error::Input(error.to_string()))?;
         Ok(Self {
-            diagram: Layout::of(circuit)?,
+            diagram: Layout::of(drawing)?,
             qasm,
             qubits: circuit.active_qubits().len(),
             depth: circuit.depth(),
@@ -102,39 +117,29 @@ impl DrawnCircuit {
             error_free_chance: device.map(|device| device.error_free_chance(circuit)),
             mode: None,
             cut: None,
+            squares: Vec::new(),
+            moves: circuit.moves_run(),
         })
     }
 }
 
-/// The state after some of a circuit's gates, on the wires of its diagram.
+/// The state after some of a circuit's gates, on its active wires.
 pub fn amplitudes_after(circuit: &Circuit, done: usize) -> Result<CircuitState> {
+    let terms = state_after(circuit, done)?;
+    let term = |(bits, amplitude): &(Bits, Complex64)| Amplitude {
+        ones: (0..bits.width()).filter(|&wire| bits.get(wire)).collect(),
+        re: amplitude.re,
+        im: amplitude.im,
+        exact: exact::text(*amplitude),
+    };
     let wires = circuit.active_qubits();
-    let mut begun = circuit.with_instructions(Vec::new());
-    for instruction in &circuit.instructions {
-        if begun.instructions.len() == done {
-            break;
-        }
-        match instruction.op {
-            Op::Gate(_) => begun.instructions.push(instruction.clone()),
-            Op::Fence(_) | Op::Delay(..) => {}
-            _ => return refuse("after a measurement or a reset there is no one state to show"),
-        }
-    }
-    let active = begun.active_qubits();
-    let Some(terms) = sim::exact(&begun, MOST_TERMS)?.1 else {
-        return refuse(format!("the state has more than {MOST_TERMS} terms"));
-    };
-    let mut terms = Vec::from_iter(terms);
-    terms.sort_by_key(|(_, amplitude)| (-amplitude.norm_sqr() * 1e9).round() as i64);
-    let term = |(bits, amplitude): &(Bits, Complex64)| {
-        let is_one = |qubit| active.binary_search(qubit).is_ok_and(|place| bits.get(place));
-        let ones =
-            wires.iter().enumerate().filter(|(_, qubit)| is_one(qubit)).map(|(wire, _)| wire);
-        Amplitude { ones: ones.collect(), re: amplitude.re, im: amplitude.im }
-    };
+    let chance =
+        |wire| terms.iter().filter(|(bits, _)| bits.get(wire)).map(|own| own.1.norm_sqr()).sum();
     Ok(CircuitState {
         terms: terms.iter().take(TERMS_SHOWN).map(term).collect(),
         count: terms.len(),
+        chances: (0..wires.len()).map(chance).collect(),
+        wires: wires.into_iter().map(|qubit| wire_name(circuit, qubit)).collect(),
     })
 }
 
@@ -173,13 +178,15 @@ impl CircuitChoice {
 impl ViewedPosition {
     fn sources(&self, choice: &CircuitChoice) -> Result<Vec<Readout>> {
         let mode = choice.mode;
+        // What a try would measure could give a secret away.
+        let next = choice.next.as_deref().filter(|_| !self.is_secret);
         let sources = if let Some((number, which)) = choice.measurement {
             let Some(stage) = self.stages(number)?.into_iter().nth(which) else {
                 return refuse("there is no such measurement");
             };
             stage.circuits.sources(&Selection::Part(NonZeroUsize::MIN), mode)?
         } else {
-            let circuits = self.session.position_circuits(None, None)?;
+            let circuits = self.session.position_circuits(next, None)?;
             let of_piece = choice
                 .piece
                 .clone()
@@ -200,7 +207,11 @@ impl ViewedPosition {
         let describe = |source: Readout| {
             let readout = compiler.readout(source)?;
             check_size(&readout.circuit)?;
-            let drawn = DrawnCircuit::of(&readout.circuit, compiler.device.as_deref())?;
+            let mut drawing = readout.drawing();
+            drawing.is_open = choice.open == Some(true);
+            drawing.moves = choice.moves.map(|(first, last)| first..=last);
+            drawing.square.clone_from(&choice.square);
+            let drawn = DrawnCircuit::of(drawing, compiler.device.as_deref())?;
             let circuit = &readout.circuit;
             let cut = readout.decides().then(|| {
                 describe_cut(
@@ -209,7 +220,9 @@ impl ViewedPosition {
                     readout.expected_bias,
                 )
             });
-            Ok(DrawnCircuit { mode: Some(readout.mode), cut, ..drawn })
+            let is_read = |square: &&String| circuit.bits.contains(square);
+            let squares = readout.squares.iter().filter(is_read).cloned().collect();
+            Ok(DrawnCircuit { mode: Some(readout.mode), cut, squares, ..drawn })
         };
         self.sources(choice)?.into_iter().map(describe).collect()
     }

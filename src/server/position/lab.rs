@@ -1,5 +1,7 @@
 //! The noise lab: `compare` for the position on the page.
 
+use std::collections::BTreeMap;
+
 use ketboard_backends::Backend;
 use ketboard_circuits::compile::Mode;
 use ketboard_workflows::{
@@ -37,6 +39,8 @@ pub struct LabSettings {
 pub struct LabResult<'a> {
     report: ComparisonReport<'a>,
     html: String,
+    /// For each circuit, what its outcomes mean.
+    meanings: Vec<BTreeMap<&'a str, &'a str>>,
 }
 
 impl LabSettings {
@@ -77,6 +81,6 @@ impl ViewedPosition {
         })?;
         let report = ComparisonReport::of(&study)?;
         let html = report.html().unwrap_or_default();
-        task_result(LabResult { report, html })
+        task_result(LabResult { report, html, meanings: study.meanings() })
     }
 }

@@ -11,11 +11,11 @@ mod replay;
 mod view;
 mod viewed;
 
-pub use circuits::{CircuitChoice, DrawnCircuit, amplitudes_after, read_program};
+pub use circuits::{
+    CircuitChoice, CircuitState, DrawnCircuit, amplitudes_after, check_size, read_program,
+};
 pub use lab::LabSettings;
 pub use view::PositionView;
 pub use viewed::ViewedPosition;
 #[cfg(test)]
-pub use {
-    circuits::CircuitState, lab::LabResult, measurements::MeasurementView, preview::MovePreview,
-};
+pub use {lab::LabResult, measurements::MeasurementView, preview::MovePreview};

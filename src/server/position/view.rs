@@ -100,13 +100,6 @@ fn given(piece: &Piece, part: &[Term]) -> Map<String, Value> {
         .collect()
 }
 
-/// The phase of the likeliest term that has the piece. Only differences between these matter.
-fn phase(piece: &Piece, part: &[Term]) -> Option<f64> {
-    let own = part.iter().filter(|term| term.has(piece)).map(|term| term.amplitude);
-    own.reduce(|best, next| if next.norm_sqr() > best.norm_sqr() + 1e-9 { next } else { best })
-        .map(|amplitude| amplitude.arg())
-}
-
 impl DrawnPiece {
     fn of(piece: Piece, square: String, parts: &[Vec<Term>]) -> Self {
         let mut drawn = Self { square, phase: None, given: None, piece };
@@ -115,7 +108,7 @@ impl DrawnPiece {
         if piece.quantum
             && let Some(part) = parts.iter().find(has_piece)
         {
-            drawn.phase = phase(piece, part);
+            drawn.phase = piece.phase(part);
             // A named piece is alone in its part, and its name already shows which that is.
             drawn.given = Some(if piece.name.is_none() { Some(given(piece, part)) } else { None });
         }

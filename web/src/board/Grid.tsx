@@ -19,17 +19,19 @@ export function Picture({
   pieces,
   label,
   bottom = "white",
+  hasDials = false,
 }: {
   size: number;
   pieces: DrawnPiece[];
   label: string;
   bottom?: Side;
+  hasDials?: boolean;
 }): VNode {
   return (
     <div class="board picture" style={{ "--squares": size }} role="img" aria-label={label}>
       {new Geometry(size, bottom).squares().map((square) => (
         <span key={square} class={`square ${shade(square)}`}>
-          <Occupants pieces={on(square, pieces)} hasDials={false} />
+          <Occupants pieces={on(square, pieces)} hasDials={hasDials} />
         </span>
       ))}
     </div>

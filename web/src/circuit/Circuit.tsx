@@ -5,19 +5,14 @@ import { useState } from "preact/hooks";
 
 import { useAnswer } from "../api";
 import type { Lit } from "../board/Table";
+import { openInSandbox } from "../composer/opening";
 import type { CircuitState, DrawnCircuit, PositionRequest, ProgramRequest } from "../types";
 import { CopyButton, download, Scroll } from "../ui/controls";
 import { Dial } from "../ui/figures";
-import { complex, counted, percent } from "../words";
+import { counted, percent } from "../words";
 import { Diagram } from "./Diagram";
 
-function Amplitudes({
-  state: { terms, count },
-  wires,
-}: {
-  state: CircuitState;
-  wires: string[];
-}): VNode {
+export function Amplitudes({ state: { terms, count, wires } }: { state: CircuitState }): VNode {
   return (
     <Scroll label="Amplitudes">
       <table class="amplitudes">
@@ -30,7 +25,7 @@ function Amplitudes({
           </tr>
         </thead>
         <tbody>
-          {terms.map(({ ones, re, im }) => (
+          {terms.map(({ ones, re, im, exact }) => (
             <tr key={ones.join()}>
               <td>
                 <code>
@@ -44,7 +39,8 @@ function Amplitudes({
               </td>
               <td>{ones.map((wire) => wires[wire]).join(", ") || "none"}</td>
               <td>
-                <Dial phase={Math.atan2(im, re)} chance={re * re + im * im} /> {complex(re, im)}
+                <Dial phase={Math.atan2(im, re)} chance={re * re + im * im} />{" "}
+                {exact.replaceAll("-", "−")}
               </td>
               <td>{percent(re * re + im * im)}</td>
             </tr>
@@ -66,9 +62,10 @@ interface Props {
   isOpen: boolean;
   lit: Lit;
   onLight: (lit: Lit) => void;
+  onOpenState?: () => void;
 }
 
-export function Circuit({ circuit, source, isOpen, lit, onLight }: Props): VNode {
+export function Circuit({ circuit, source, isOpen, lit, onLight, onOpenState }: Props): VNode {
   const { diagram, qasm, error_free_chance: clean } = circuit;
   const [step, setStep] = useState<{ qasm: string; done: number }>();
   const isStepped = step?.qasm === qasm;
@@ -89,7 +86,14 @@ export function Circuit({ circuit, source, isOpen, lit, onLight }: Props): VNode
         </span>
       </figcaption>
       {circuit.cut && <p class="quiet">{circuit.cut}</p>}
-      <Diagram layout={diagram} done={done} lit={lit} onLight={onLight} onStep={go} />
+      <Diagram
+        layout={diagram}
+        done={done}
+        lit={lit}
+        onLight={onLight}
+        onStep={go}
+        onOpen={onOpenState}
+      />
       <div class="row">
         <button type="button" aria-label="Previous gate" onClick={() => go(done - 1)}>
           ‹
@@ -112,8 +116,20 @@ export function Circuit({ circuit, source, isOpen, lit, onLight }: Props): VNode
         <button type="button" onClick={() => download("circuit.qasm", qasm)}>
           Download
         </button>
+        {clean === null && (
+          <button type="button" onClick={() => openInSandbox(qasm)}>
+            Open in the composer
+          </button>
+        )}
       </div>
-      {state.value && <Amplitudes state={state.value} wires={diagram.wires} />}
+      {diagram.notes.length > 0 && (
+        <ul class="key-lines quiet" aria-label="Key">
+          {diagram.notes.map((note) => (
+            <li key={note}>{note}</li>
+          ))}
+        </ul>
+      )}
+      {state.value && <Amplitudes state={state.value} />}
       {state.error && <p class="quiet">No amplitudes. {state.error}.</p>}
     </figure>
   );

@@ -1,19 +1,22 @@
 /** The circuits of a position, or of one measurement, beside the board. */
 
 import type { VNode } from "preact";
-import { useContext } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 
 import { MenuContext, useAnswer } from "../api";
 import type { Lit } from "../board/Table";
 import { useStored } from "../stored";
 import type { CircuitChoice, DrawnCircuit, Position, PositionRequest } from "../types";
-import { Problem, Segments, Select } from "../ui/controls";
+import { Check, Problem, Segments, Select } from "../ui/controls";
 import { capital } from "../words";
 import { Circuit } from "./Circuit";
+import { type Excerpt, Excerpts } from "./Excerpts";
 
 export interface Subject {
   measurement?: [move: number, which: number];
   piece?: string;
+  /** A move that has not been made, whose first measurement it is. */
+  next?: string;
 }
 
 const STYLES = {
@@ -33,10 +36,7 @@ interface Props {
   onLight: (lit: Lit) => void;
 }
 
-const moveOf = (caption: string) => (/^\d+\. check/.test(caption) ? 0 : parseInt(caption) || 0);
-
-const latestMove = ({ diagram }: DrawnCircuit) =>
-  Math.max(0, ...diagram.groups.map((group) => moveOf(group.caption)));
+const latestMove = ({ moves }: DrawnCircuit) => moves.at(-1) ?? 0;
 
 function legend(style: Style, circuits: DrawnCircuit[]): string {
   if (!circuits.length) return "Nothing is uncertain here, so there are no gates.";
@@ -58,8 +58,15 @@ export function CircuitPanel({
     style: "literal",
     device: devices[0] ?? "",
   });
+  const [open, setOpen] = useState(false);
+  // A piece or a range of moves belongs to one position.
+  const [kept, setExcerpt] = useState<Excerpt & { stamp?: string }>({});
+  const { square, moves } = kept.stamp === stamp ? kept : ({} as Excerpt);
   const choice: CircuitChoice = {
     ...subject,
+    open,
+    square,
+    moves,
     ...(style === "device" ? { mode: "faithful", device } : { mode: style }),
   };
   const { value, error, isFresh } = useAnswer<DrawnCircuit[]>(
@@ -70,6 +77,10 @@ export function CircuitPanel({
   const parts = [...(value ?? []).entries()]
     .filter(([, own]) => own.diagram.gates)
     .sort((a, b) => latestMove(b[1]) - latestMove(a[1]));
+  const shown = parts.filter(([, own]) => own.diagram.wires.length);
+  const hasState = shown.some(([, { diagram }]) =>
+    diagram.groups.some(({ caption }) => caption.endsWith(". checkpoint")),
+  );
   return (
     <>
       <div class="row">
@@ -93,6 +104,16 @@ export function CircuitPanel({
           </button>
         )}
       </div>
+      <div class="row">
+        <Excerpts
+          circuits={value ?? []}
+          excerpt={{ square, moves }}
+          onChange={(excerpt) => setExcerpt({ ...excerpt, stamp })}
+        />
+        {hasState && style !== "device" && (
+          <Check label="Open the prepared state" value={open} onChange={setOpen} />
+        )}
+      </div>
       <p class="quiet">
         {value &&
           legend(
@@ -101,7 +122,7 @@ export function CircuitPanel({
           )}
       </p>
       <Problem text={error} />
-      {parts.map(([part, circuit], place) => (
+      {shown.map(([part, circuit], place) => (
         <Circuit
           key={place}
           circuit={circuit}
@@ -113,6 +134,7 @@ export function CircuitPanel({
           isOpen={place === 0}
           lit={lit}
           onLight={onLight}
+          onOpenState={() => setOpen(true)}
         />
       ))}
     </>

@@ -10,15 +10,19 @@ import { counted, squaresIn } from "../words";
 const ROW = 40;
 const TOP = 24;
 const y = (row: number) => TOP + row * ROW + ROW / 2;
+/** A drawing grows with the text, as for a projector. */
+const rem = (units: number) => `${units / 16}rem`;
 const textWidth = (text: string, size: number) => text.length * size * 0.62;
 
-function widthOf(mark: Mark): number {
+export function widthOf(mark: Mark): number {
+  if (mark.kind === "state") return textWidth(mark.with, 12) + 16;
   if (mark.kind === "gate")
     return Math.max(28, textWidth(mark.with[0], 12) + 12, textWidth(mark.with[1], 9) + 10);
   return mark.kind === "measure" ? 30 : 18;
 }
 
-function Symbol({ mark }: { mark: Mark }): VNode {
+/** The box of a prepared state is drawn whole, and not wire by wire. */
+export function Symbol({ mark }: { mark: Mark }): VNode | null {
   const width = widthOf(mark);
   const frame = (kind: string) => (
     <rect class={kind} x={-width / 2} y={-14} width={width} height={28} rx={5} />
@@ -55,6 +59,8 @@ function Symbol({ mark }: { mark: Mark }): VNode {
       );
     case "swap":
       return <path d="M-6-6l12 12M6-6l-12 12" />;
+    case "state":
+      return null;
     case "fence":
       return <path class="fence" d={`M0 ${-ROW / 2}v${ROW}`} />;
   }
@@ -67,9 +73,11 @@ interface Props {
   lit: Lit;
   onLight: (lit: Lit) => void;
   onStep: (done: number) => void;
+  /** Asks for the gates of a prepared state. */
+  onOpen?: () => void;
 }
 
-export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
+export function Diagram({ layout, done, lit, onLight, onStep, onOpen }: Props): VNode {
   const frame = useRef<HTMLDivElement>(null);
   const { wires, groups } = layout;
   // The newest gate, or the one that is stepped to, stays in sight.
@@ -99,6 +107,8 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
       const bottom = y(Math.max(...rows));
       const isLit = lit.move && hasMoves ? lit.move === move : rows.some(isLitWire);
       const state = gate === null ? "" : gate === done ? "current" : gate > done ? "later" : "";
+      const first = marks[0]?.[1];
+      const boxed = first?.kind === "state" ? first.with : undefined;
       return (
         <g
           key={`${x} ${top}`}
@@ -106,7 +116,7 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
           transform={`translate(${x} 0)`}
           onPointerEnter={() => onLight({ move, squares: rows.flatMap(squaresOf) })}
           onPointerLeave={() => onLight({})}
-          onClick={() => gate !== null && onStep(gate)}
+          onClick={() => (boxed && onOpen ? onOpen() : gate !== null && onStep(gate))}
         >
           <rect
             class="halo"
@@ -116,7 +126,20 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
             height={bottom - top + 36}
             rx={8}
           />
-          {marks[0]?.[1].kind !== "fence" && <path d={`M0 ${top}V${bottom}`} />}
+          {first?.kind !== "fence" && <path d={`M0 ${top}V${bottom}`} />}
+          {boxed && (
+            <>
+              <rect
+                class="state"
+                x={6 - width / 2}
+                y={top - 14}
+                width={width - 12}
+                height={bottom - top + 28}
+                rx={5}
+              />
+              <text y={(top + bottom) / 2 + 4}>{boxed}</text>
+            </>
+          )}
           {marks.map(([row, mark]) => (
             <g key={row} transform={`translate(0 ${y(row)})`}>
               <Symbol mark={mark} />
@@ -154,7 +177,7 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
   const drawn = groups.map(drawGroup);
   return (
     <div class="diagram">
-      <ul aria-label="Wires" style={{ paddingTop: `${TOP}px`, lineHeight: `${ROW}px` }}>
+      <ul aria-label="Wires" style={{ paddingTop: rem(TOP), lineHeight: rem(ROW) }}>
         {wires.map((wire, row) => (
           <li
             key={row}
@@ -173,7 +196,11 @@ export function Diagram({ layout, done, lit, onLight, onStep }: Props): VNode {
         role="img"
         aria-label={`A circuit of ${counted(layout.gates, "gate")}. Its OpenQASM has them as text.`}
       >
-        <svg width={left} height={height} aria-hidden="true">
+        <svg
+          viewBox={`0 0 ${left} ${height}`}
+          style={{ width: rem(left), height: rem(height) }}
+          aria-hidden="true"
+        >
           {drawn}
         </svg>
       </div>

@@ -1,6 +1,6 @@
 /** The noise lab: the position's circuits on several backends, against the exact odds. */
 
-import type { VNode } from "preact";
+import type { ComponentChildren, VNode } from "preact";
 import { useContext, useEffect } from "preact/hooks";
 
 import { MenuContext } from "../api";
@@ -41,7 +41,13 @@ function shares({ counts, outcomes, shots }: CircuitReport): Map<string, number>
 }
 
 /** For each outcome a column from each backend, numbered as in the table, and a line at the exact odds. */
-function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
+function Histogram({
+  runs,
+  meanings,
+}: {
+  runs: CircuitReport[];
+  meanings: Record<string, string>;
+}): VNode | null {
   const [first] = runs;
   if (!first) return null;
   const all = Object.entries(first.odds).sort((a, b) => b[1] - a[1]);
@@ -88,28 +94,44 @@ function Histogram({ runs }: { runs: CircuitReport[] }): VNode | null {
           ))}
         </div>
       </Scroll>
+      <ul class="key-lines quiet" aria-label="Key">
+        {shown.map(
+          ([name]) =>
+            meanings[name] && (
+              <li key={name}>
+                <code>{label(name)}</code>: {meanings[name]}
+              </li>
+            ),
+        )}
+      </ul>
     </figure>
   );
 }
 
-function Report({ comparison: { report, html } }: { comparison: LabResult }): VNode {
+function Report({ comparison: { report, html, meanings } }: { comparison: LabResult }): VNode {
   const circuits = report.backends[0]?.circuits.length ?? 0;
   const range = ([low, high]: [number, number]) => (
     <small class="quiet">{`${low.toFixed(3)} to ${high.toFixed(3)}`}</small>
   );
+  const figures: [string, (run: (typeof report.backends)[number]) => ComponentChildren][] = [
+    ["invalid shots", (run) => [run.invalid.toFixed(3), " ", range(run.invalid_interval)]],
+    ["distance, raw", (run) => [run.tvd.toFixed(3), " ", range(run.tvd_interval)]],
+    ["post-selected", (run) => run.tvd_filtered?.toFixed(3) ?? "–"],
+    ["shot noise", (run) => run.shot_noise.toFixed(3)],
+    ["pure noise", (run) => run.pure_noise.tvd.toFixed(3)],
+  ];
+  const heading = (name: string) => (circuits > 1 ? `Mean ${name}` : capital(name));
   return (
     <>
       <p class="quiet">{capital(report.title)}</p>
       <Scroll label="Figures">
-        <table>
+        <table class="figures">
           <thead>
             <tr>
               <th>Backend</th>
-              <th>Invalid shots</th>
-              <th>Distance, raw</th>
-              <th>Post-selected</th>
-              <th>Shot noise</th>
-              <th>Pure noise</th>
+              {figures.map(([name]) => (
+                <th key={name}>{heading(name)}</th>
+              ))}
             </tr>
           </thead>
           <tbody>
@@ -119,29 +141,29 @@ function Report({ comparison: { report, html } }: { comparison: LabResult }): VN
                   <span class={`key series-${index}`} /> #{index + 1} {run.backend}
                   <small class="quiet">{originWords(run.origin)}</small>
                 </th>
-                <td>
-                  {run.invalid.toFixed(3)} {range(run.invalid_interval)}
-                </td>
-                <td>
-                  {run.tvd.toFixed(3)} {range(run.tvd_interval)}
-                </td>
-                <td>{run.tvd_filtered?.toFixed(3) ?? "–"}</td>
-                <td>≤ {run.shot_noise_95.toFixed(3)}</td>
-                <td>{run.pure_noise.tvd.toFixed(3)}</td>
+                {figures.map(([name, figure]) => (
+                  <td key={name} data-label={heading(name)}>
+                    <span>{figure(run)}</span>
+                  </td>
+                ))}
               </tr>
             ))}
           </tbody>
         </table>
       </Scroll>
       <p class="quiet">
-        Total variation distance from the exact odds, with 95% intervals. A perfect machine stays
-        within the shot noise 19 times in 20. Pure noise is what random bits would score.
+        Total variation distance from the exact odds, with 95% intervals. A perfect machine would
+        show about the shot noise. Pure noise is what random bits would score.
         {circuits > 1 && ` Each figure is the mean over ${circuits} circuits.`}
         {report.backends.some((run) => run.circuits.some((own) => !own.tells_from_noise)) &&
           " Pure noise would pass a circuit here too, so that cannot tell a good device from a ruined one."}
       </p>
       {report.backends[0]?.circuits.map((_, part) => (
-        <Histogram key={part} runs={report.backends.flatMap((run) => run.circuits[part] ?? [])} />
+        <Histogram
+          key={part}
+          meanings={meanings[part] ?? {}}
+          runs={report.backends.flatMap((run) => run.circuits[part] ?? [])}
+        />
       ))}
       <button type="button" onClick={() => download("report.html", html)}>
         Download the full report

@@ -27,6 +27,11 @@ function measured({ moves, pending, secret }: PositionView): [number, string] | 
   return secret || index < 0 || index < all.length - 2 ? undefined : [index + 1, all[index] ?? ""];
 }
 
+/** A merge that leaves nothing uncertain still has a circuit, which tests the interference. */
+function hasJustMerged({ moves }: PositionView): boolean {
+  return /^([a-p]\d+){2}\^/.test(moves.at(-1) ?? "");
+}
+
 export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
   const own =
     view.fields.bits !== undefined ? ["Pieces"] : view.fields.alerts ? ["Both boards"] : [];
@@ -75,7 +80,7 @@ export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
           <Lab
             position={position}
             stamp={stamp}
-            isQuantum={view.board.pieces.some((piece) => piece.quantum)}
+            isQuantum={view.board.pieces.some((piece) => piece.quantum) || hasJustMerged(view)}
           />
         )}
       </section>

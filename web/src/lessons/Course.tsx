@@ -3,7 +3,8 @@ import type { VNode } from "preact";
 import { useAnswer } from "../api";
 import { Problem, useTitle } from "../ui/controls";
 import { counted } from "../words";
-import { ownSeed, useProgress } from "./progress";
+import { Afresh } from "./Afresh";
+import { seedOf, useProgress, useStudent } from "./progress";
 import type { Listing } from "../types";
 
 function Tile({
@@ -13,7 +14,7 @@ function Tile({
   lesson: Listing;
   place: number;
 }): VNode {
-  const [{ isComplete, passed }] = useProgress(id, ownSeed());
+  const [{ isComplete, passed }] = useProgress(id, seedOf(encodeURIComponent(id)));
   const done = Object.values(passed).filter(Boolean).length;
   return (
     <a class="card tile" href={`#/lessons/${encodeURIComponent(id)}`}>
@@ -30,6 +31,7 @@ function Tile({
 
 export function Course(): VNode {
   const { value, error } = useAnswer<Listing[]>("lessons");
+  const [{ name }] = useStudent();
   useTitle("Lessons");
   return (
     <main class="home">
@@ -43,6 +45,12 @@ export function Course(): VNode {
           <Tile key={lesson.id} lesson={lesson} place={index + 1} />
         ))}
       </div>
+      <p class="row">
+        <span class="quiet">
+          {name ? `These are ${name}'s marks.` : "Marks are kept in this browser."}
+        </span>
+        <Afresh />
+      </p>
     </main>
   );
 }

@@ -100,23 +100,35 @@ interface Props {
   path: string;
   controls: ControlView[];
   suggested: string;
-  onResult: (answer: string) => void;
+  /** The program to run, where no lesson gives one. */
+  qasm?: string;
+  onResult?: (answer: string) => void;
 }
 
-export function Experiment({ path, controls, suggested, onResult }: Props): VNode {
+type Values = Record<string, string | number | boolean>;
+
+/** How a run was set up. Its answer holds each control as text. */
+function settingsOf({ answer }: ExperimentReport): { backend: string; controls: Values } {
+  return JSON.parse(answer) as { backend: string; controls: Values };
+}
+
+export function Experiment({ path, controls, suggested, qasm, onResult }: Props): VNode {
   const { backends } = useContext(MenuContext);
-  const [backend, setBackend] = useState(
-    backends.some(({ name }) => name === suggested) ? suggested : "sim",
-  );
-  const [values, setValues] = useState<Record<string, string | number | boolean>>(
-    Object.fromEntries(controls.map(({ name, value }) => [name, value])),
-  );
-  const task = useTask<ExperimentReport>(path, ({ answer }) => onResult(answer));
+  const task = useTask<ExperimentReport>(path, ({ answer }) => onResult?.(answer));
+  // A result from an earlier visit comes back with the controls that gave it.
+  const earlier = task.result && settingsOf(task.result);
+  const isOffered = (backend?: string) => backends.some(({ name }) => name === backend);
+  const [backend, setBackend] = useState([earlier?.backend, suggested].find(isOffered) ?? "sim");
+  const [values, setValues] = useState<Values>({
+    ...Object.fromEntries(controls.map(({ name, value }) => [name, value])),
+    ...earlier?.controls,
+  });
+  const [ran, setRan] = useState(qasm);
   const draw = (control: ControlView) => {
     const { name, label } = control;
     const set = (value: string | boolean) => setValues({ ...values, [name]: value });
     return control.kind === "switch" ? (
-      <Check key={name} label={label} value={values[name] === true} onChange={set} />
+      <Check key={name} label={label} value={String(values[name]) === "true"} onChange={set} />
     ) : (
       <label key={name} class="field short">
         <span>{label}</span>
@@ -138,7 +150,8 @@ export function Experiment({ path, controls, suggested, onResult }: Props): VNod
         class="row"
         onSubmit={(event) => (
           event.preventDefault(),
-          task.start(path, { backend, controls: values } satisfies ExperimentRequest)
+          setRan(qasm),
+          task.start(path, { ...({ backend, controls: values } satisfies ExperimentRequest), qasm })
         )}
       >
         <BackendSelect label="Backend" value={backend} onChange={setBackend} />
@@ -153,6 +166,7 @@ export function Experiment({ path, controls, suggested, onResult }: Props): VNod
         <Progress task={task} />
       </form>
       <Problem text={task.error} />
+      {task.result && ran !== qasm && <p class="quiet">The circuit has changed since this run.</p>}
       {task.result && <Result finding={task.result} />}
     </>
   );

@@ -9,7 +9,7 @@ function spelt(ket: KetTerm[]): string {
 }
 
 export function Judgement({
-  verdict: { passed, message, remark, marks, failing },
+  verdict: { passed, message, remark_html, marks, failing },
 }: {
   verdict: Verdict;
 }): VNode {
@@ -37,7 +37,8 @@ export function Judgement({
           <dd>{spelt(failing.obtained)}</dd>
         </dl>
       )}
-      {remark && <p>{remark}</p>}
+      {/* The server escaped all of this but its maths. */}
+      {remark_html && <p dangerouslySetInnerHTML={{ __html: remark_html }} />}
     </div>
   );
 }

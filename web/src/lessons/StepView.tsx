@@ -1,24 +1,16 @@
 /** One step of a lesson: its text, its board or circuit, and its task. */
 
 import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
-import { ask, reason, useAnswer } from "../api";
-import { type Lit, Table } from "../board/Table";
+import { ask, reason } from "../api";
+import type { Lit } from "../board/Table";
 import { CircuitPanel } from "../circuit/CircuitPanel";
-import { usePreferences } from "../stored";
-import type {
-  MovePreview,
-  PositionRequest,
-  PositionView,
-  Setup,
-  StepView as Step,
-  Verdict,
-} from "../types";
-import { Check, download, Problem } from "../ui/controls";
-import { Bars } from "../ui/figures";
+import { Composer } from "../composer/Composer";
+import type { StepView as Step, Verdict } from "../types";
+import { download, Problem } from "../ui/controls";
 import { counted } from "../words";
-import { Editor } from "./Editor";
+import { Example, usePlayed } from "./Example";
 import { Experiment } from "./Experiment";
 import { Judgement } from "./Judgement";
 import { Program } from "./Program";
@@ -27,79 +19,18 @@ interface Props {
   path: string;
   step: Step;
   draft?: string;
+  hasPassed: boolean;
   onDraft: (text: string) => void;
   onJudged: (answer: string, passed: boolean) => void;
   /** What goes under the task. */
   children: ComponentChildren;
 }
 
-/** A step's board. After a move it shows where that leads, unless the move would measure. */
-function Example({
-  setup,
-  onPlay,
-  lit,
-  onLight,
-}: {
-  setup: Setup;
-  onPlay?: (move: string) => void;
-  lit: Lit;
-  onLight: (lit: Lit) => void;
-}): VNode | null {
-  const [played, setPlayed] = useState<string>();
-  const { value: view } = useAnswer<PositionView>("look", {
-    position: setup,
-    for: "view",
-  } satisfies PositionRequest);
-  const after = useAnswer<MovePreview>(
-    played ? "look" : null,
-    played && ({ position: setup, for: "preview", move: played } satisfies PositionRequest),
-  );
-  const [{ phases }, prefer] = usePreferences();
-  if (!view) return null;
-  const asked = after.isFresh ? after.value?.questions[0] : undefined;
-  const shown =
-    played && after.isFresh && after.value?.board
-      ? { ...view, board: after.value.board, moves: [...view.moves, played], fields: {} }
-      : view;
-  const play = (move: string) => (setPlayed(move), onPlay?.(move));
-  return (
-    <div class="example">
-      <Table
-        view={shown}
-        position={setup}
-        bottom={view.player}
-        lit={lit}
-        onLight={onLight}
-        onPlay={onPlay && !played ? play : undefined}
-      />
-      {played && asked && (
-        <>
-          <p>
-            {played} measures: {asked.question}
-          </p>
-          <Bars
-            bars={asked.outcomes.map(({ name, chance, meaning }) => ({
-              name,
-              chance,
-              note: meaning,
-            }))}
-          />
-        </>
-      )}
-      <Check label="Phases" value={phases} onChange={(phases) => prefer({ phases })} />
-      {played && (
-        <button type="button" onClick={() => setPlayed(undefined)}>
-          Take back {played}
-        </button>
-      )}
-    </div>
-  );
-}
-
 export function StepView({
   path,
   step: { html, position, qasm, task },
   draft,
+  hasPassed,
   onDraft,
   onJudged,
   children,
@@ -108,15 +39,27 @@ export function StepView({
   const [error, setError] = useState<string>();
   const [lit, setLit] = useState<Lit>({});
   const [showsCircuit, setShowsCircuit] = useState(false);
+  const [moves, setMoves] = useState<string[]>([]);
+  const played = usePlayed(position, moves);
+  const latest = useRef("");
   const judge = (answer: string) => {
-    const hear = (verdict: Verdict) => (
-      setJudged({ answer, verdict }),
-      setError(undefined),
-      onJudged(answer, verdict.passed)
-    );
+    latest.current = answer;
+    const hear = (verdict: Verdict) => {
+      // A slow verdict still earns its pass, but does not replace a later one.
+      if (verdict.passed || latest.current === answer) onJudged(answer, verdict.passed);
+      if (latest.current === answer) setJudged({ answer, verdict });
+    };
+    setError(undefined);
     ask<Verdict>(`${path}/judge`, answer).then(hear, (error) => setError(reason(error)));
   };
   const text = draft ?? (task?.kind === "program" ? task.starter : "");
+  const play = (move: string) => (setMoves([...moves, move]), judge([...moves, move].join(" ")));
+  const present =
+    { move: moves.join(" "), experiment: judged?.answer }[task?.kind as string] ?? text;
+  const verdict = judged?.answer === present ? judged.verdict : undefined;
+  // A goal of several moves is not missed until they are all made.
+  const movesLeft =
+    task?.kind === "move" && !verdict?.passed && !played?.next ? task.most_moves - moves.length : 0;
   const submit = (event: Event) => (event.preventDefault(), judge(text));
   const check = <button class="primary">Check</button>;
   return (
@@ -125,7 +68,27 @@ export function StepView({
         {/* The server made this from Markdown, and turned any HTML in that into text. */}
         <div class="prose" dangerouslySetInnerHTML={{ __html: html }} />
         {qasm && <Program qasm={qasm} />}
-        {task?.kind === "move" && <p class="quiet">Make the move on the board.</p>}
+        {task?.kind === "move" && (
+          <p class="row">
+            {movesLeft > 0 && (
+              <span class="quiet">
+                {task.most_moves === 1
+                  ? "Make the move on the board."
+                  : `Make the moves of both sides on the board. You have ${counted(movesLeft, "move")} left.`}
+              </span>
+            )}
+            {moves.length > 0 && (
+              <button
+                type="button"
+                class={verdict && !verdict.passed && !movesLeft ? "primary" : undefined}
+                onClick={() => setMoves([])}
+              >
+                Take back {moves.join(" ")}
+                {verdict && !verdict.passed && !movesLeft && " and try again"}
+              </button>
+            )}
+          </p>
+        )}
         {task?.kind === "number" && (
           <form class="row" onSubmit={submit}>
             <label class="field">
@@ -133,7 +96,7 @@ export function StepView({
               <input
                 required
                 value={text}
-                placeholder="0.2, 1/5 or 20%"
+                placeholder="0.2, 1/√2 or 20%"
                 onInput={(event) => onDraft(event.currentTarget.value)}
               />
             </label>
@@ -144,7 +107,7 @@ export function StepView({
           <form onSubmit={submit}>
             <fieldset>
               <legend>Choose one</legend>
-              {task.options.map((option, index) => (
+              {task.options_html.map((option, index) => (
                 <label key={index} class="option">
                   <input
                     type="radio"
@@ -153,7 +116,7 @@ export function StepView({
                     checked={text === `${index}`}
                     onChange={() => onDraft(`${index}`)}
                   />
-                  {option}
+                  <span dangerouslySetInnerHTML={{ __html: option }} />
                 </label>
               ))}
             </fieldset>
@@ -162,9 +125,11 @@ export function StepView({
         )}
         {task?.kind === "program" && (
           <form onSubmit={submit}>
-            <Editor
+            <Composer
               text={text}
-              faults={judged?.answer === text ? judged.verdict.marks : []}
+              faults={verdict?.marks}
+              allowed={task.gates}
+              input={task.inputs?.at(-1) ?? "1"}
               onChange={onDraft}
             />
             <div class="row">
@@ -196,19 +161,21 @@ export function StepView({
           />
         )}
         <Problem text={error} />
-        <div role="status">{judged && <Judgement verdict={judged.verdict} />}</div>
+        <div role="status">
+          {verdict && !movesLeft && <Judgement verdict={verdict} />}
+          {verdict?.passed === false && hasPassed && !movesLeft && (
+            <p class="quiet">Your earlier answer passed, and that is the one that you hand in.</p>
+          )}
+        </div>
         {children}
-        {task?.kind === "program" &&
-          judged &&
-          (judged.verdict.passed || judged.verdict.failing) && <Program qasm={judged.answer} />}
-        {position && task?.kind !== "program" && (
+        {played && task?.kind !== "program" && (
           <details onToggle={(event) => setShowsCircuit(event.currentTarget.open)}>
             <summary>This position's circuit</summary>
             {showsCircuit && (
               <CircuitPanel
-                position={position}
-                stamp=""
-                subject={{}}
+                position={played.position}
+                stamp={moves.join(" ")}
+                subject={{ next: played.next }}
                 onLeaveSubject={() => undefined}
                 lit={lit}
                 onLight={setLit}
@@ -217,10 +184,10 @@ export function StepView({
           </details>
         )}
       </section>
-      {position && (
+      {played && (
         <Example
-          setup={position}
-          onPlay={task?.kind === "move" ? judge : undefined}
+          played={played}
+          onPlay={movesLeft > 0 ? play : undefined}
           lit={lit}
           onLight={setLit}
         />

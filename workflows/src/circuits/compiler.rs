@@ -65,6 +65,20 @@ impl Compiler {
         }
     }
 
+    /// Compiles a [whole game](crate::session::Session::whole_game). With no device, it stays as it is.
+    pub fn whole_game(&self, mut source: Readout) -> Result<Readout> {
+        if self.mode == Mode::Compact {
+            return refuse(
+                "`compact` mode prepares the present odds, so it cannot run a game from its start",
+            );
+        }
+        if let Some(target) = self.target() {
+            source.mode = self.mode;
+            source.circuit = compile::compile(&source.circuit, self.mode, Some(target))?.circuit;
+        }
+        Ok(source)
+    }
+
     /// Compiles a circuit so that it keeps the whole state of the qubits that it reads.
     pub(crate) fn keeping_state(&self, circuit: &Circuit) -> Result<Circuit> {
         Ok(compile::keeping_state(circuit, self.mode, self.target())?)

@@ -10,6 +10,7 @@ pub(crate) mod decoding;
 mod position;
 mod size;
 mod state;
+mod steps;
 mod substitutes;
 mod unitary;
 
@@ -19,5 +20,6 @@ pub(crate) use position::sources_of;
 pub use position::{Decoded, PositionCircuits, Selection};
 pub use size::{describe_cut, describe_size};
 pub(crate) use state::true_state;
+pub use steps::{StateStep, Terms, state_after, state_steps};
 pub(crate) use substitutes::Substitute;
 pub use unitary::matrix_of;

@@ -24,7 +24,7 @@ pub enum Selection {
     All,
     /// One of those, counted from 1.
     Part(NonZeroUsize),
-    /// That of the piece that started on this square, in a game whose pieces have names.
+    /// That of the piece that may be on this square or, in a game whose pieces have names, that started on it.
     Piece(String),
 }
 
@@ -77,14 +77,24 @@ impl PositionCircuits {
                 }
                 Ok(vec![all.swap_remove(part.get() - 1)])
             }
-            Selection::Piece(name) => match self.game.readout_of(&name.trim().to_lowercase(), mode)
-            {
-                Some(readout) => Ok(vec![readout]),
-                None => refuse(format!(
-                    "no uncertain piece is named `{}`; a name is a starting square",
-                    quote(name)
-                )),
-            },
+            Selection::Piece(name) => {
+                let name = name.trim().to_lowercase();
+                let on_square = || {
+                    let holds_it = |readout: &Readout| readout.squares.contains(&name);
+                    self.game.readouts(mode).into_iter().find(holds_it)
+                };
+                let has_names = self.game.board(None).pieces.iter().any(|own| own.name.is_some());
+                match self.game.readout_of(&name, mode) {
+                    Some(readout) => Ok(vec![readout]),
+                    None if has_names => refuse(format!(
+                        "no uncertain piece is named `{}`; a name is a starting square",
+                        quote(&name)
+                    )),
+                    None => on_square().map(|own| vec![own]).ok_or_else(|| {
+                        Error::Input(format!("no uncertain piece may be on `{}`", quote(&name)))
+                    }),
+                }
+            }
         }
     }
 

@@ -14,6 +14,7 @@ use super::{
     witness,
 };
 use crate::{
+    circuits::Compiler,
     error::{Result, refuse},
     session::Session,
     tolerance::Tolerance,
@@ -141,6 +142,36 @@ impl Design {
         if design.sources.is_empty() {
             return refuse("this game has no measurement and no merge, so there is nothing to run");
         }
+        Ok(design)
+    }
+
+    /// A whole game as one program. Even a perfect machine often meets other outcomes than the game
+    /// did. Those shots are an outcome of their own, so that only errors are invalid.
+    pub fn from_start(session: &Session) -> Result<Self> {
+        let mode = session.as_record().mode;
+        let mut readout =
+            Compiler { mode, ..Compiler::default() }.whole_game(session.whole_game()?)?;
+        readout.mode = mode;
+        let mut others = sim::odds(&readout.circuit)?;
+        others.retain(|bits, chance| *chance > 1e-18 && !readout.valid.contains_key(bits));
+        if others.len() > MOST_OUTCOMES {
+            return refuse(format!(
+                "the game can end in more than the limit of {MOST_OUTCOMES} bitstrings for a comparison"
+            ));
+        }
+        if !others.is_empty() {
+            let chance: f64 = others.values().sum();
+            for outcome in &mut readout.outcomes {
+                outcome.chance *= 1.0 - chance;
+            }
+            let place = readout.outcomes.len();
+            readout.valid.extend(others.into_keys().map(|bits| (bits, place)));
+            let meaning = "an earlier measurement came out otherwise".into();
+            readout.outcomes.push(Outcome::new("another game", chance, meaning));
+        }
+        let title = format!("{}, from the start", title_of(session, None));
+        let mut design = Self::new(title, Kind::Position, mode);
+        design.add("the whole game".into(), 0.0, vec![readout]);
         Ok(design)
     }
 

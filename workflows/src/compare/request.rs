@@ -152,6 +152,7 @@ impl CompareRequest {
                 Design::trace(&session, session.as_record().mode)
             }
             Subject::Game(position) => Design::game(&reach(position)?),
+            Subject::FromStart(position) => Design::from_start(&reach(position)?),
             Subject::Program(name, program) => of_program(name, program),
             Subject::ProgramFile(path) => of_program(&file_name(path), &read_program(path)?),
             Subject::Positions(path) => {

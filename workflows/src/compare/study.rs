@@ -376,3 +376,14 @@ impl Study {
         faults.into_iter().find(|fault| fault.0).map(|fault| fault.1).or_else(in_trials)
     }
 }
+
+impl Study {
+    /// For each circuit, what the name of each outcome means.
+    #[doc(hidden)]
+    pub fn meanings(&self) -> Vec<BTreeMap<&str, &str>> {
+        let outcomes = self.subject.cases.iter().map(|case| case.outcomes.iter());
+        outcomes
+            .map(|all| all.map(|own| (own.name.as_str(), own.meaning.as_str())).collect())
+            .collect()
+    }
+}

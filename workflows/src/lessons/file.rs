@@ -14,8 +14,8 @@ use toml_parser::{Source, lexer::TokenKind};
 
 use super::{
     experiment::WrittenExperiment,
-    lesson::{Lesson, Step},
-    markdown,
+    lesson::{Lesson, Remark, Step},
+    markdown::Renderer,
     position::{StepPosition, WrittenPosition},
     task_id::TaskId,
     tasks::{
@@ -66,10 +66,15 @@ pub fn open(path: &Path) -> Result<Lesson> {
     let id = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
     // Text copied from a web page has no-break spaces, which TOML does not take for spaces.
     let text = files::read_text_within(path, MOST_BYTES)?.replace('\u{a0}', " ");
-    read(&id, &text).map_err(|error| error.within(files::name(path)))
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    read_in(Some(folder), &id, &text).map_err(|error| error.within(files::name(path)))
 }
 
 pub fn read(id: &str, text: &str) -> Result<Lesson> {
+    read_in(None, id, text)
+}
+
+fn read_in(folder: Option<&Path>, id: &str, text: &str) -> Result<Lesson> {
     for token in Source::new(text).lex().filter(|token| token.kind() != TokenKind::Comment) {
         check_encoding(text, token.span().start()..token.span().end()).map_err(Error::Input)?;
     }
@@ -87,6 +92,7 @@ pub fn read(id: &str, text: &str) -> Result<Lesson> {
     if !varies {
         variants.push(Options::default());
     }
+    let mut renderer = Renderer::new(folder);
     let variant = |(seed, values): (u64, &Options)| {
         let step = |(number, written): (usize, &Table)| {
             let place = if varies {
@@ -95,12 +101,19 @@ pub fn read(id: &str, text: &str) -> Result<Lesson> {
                 format!("step {number}")
             };
             let task_id = TaskId { lesson: id, step: number, seed };
-            checked_step(written, values, task_id).map_err(|error| error.within(place))
+            checked_step(written, values, task_id, &mut renderer)
+                .map_err(|error| error.within(place))
         };
         (1..).zip(&steps).map(step).collect()
     };
     let variants = (0..).zip(&variants).map(variant).collect::<Result<_>>()?;
-    Ok(Lesson { id: id.to_owned(), title, summary, variants })
+    Ok(Lesson {
+        id: id.to_owned(),
+        title,
+        summary,
+        variants,
+        warnings: renderer.warnings.into_iter().collect(),
+    })
 }
 
 /// Replaces each `{{name}}` in every key and text by the variant's value.
@@ -117,19 +130,30 @@ fn filled(value: &Value, values: &Options) -> Result<Value> {
 }
 
 fn fill(text: &str, values: &Options) -> Result<String> {
-    let mut pieces = text.split("{{");
-    let mut whole = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let Some((name, rest)) = piece.split_once("}}") else {
-            return refuse(format!("`{{{{{}` is never closed", quote(piece)));
+    let mut whole = String::new();
+    let mut rest = text;
+    while let Some((before, after)) = rest.split_once("{{") {
+        whole += before;
+        // TeX has double braces too, as in `\frac{{{top}}}{2}` and `{{a+b} \over c}`.
+        let name_end = after.find(['{', '}', '\\']).unwrap_or(after.len());
+        let is_in_maths =
+            whole.matches('$').count() % 2 == 1 || whole.matches("$$").count() % 2 == 1;
+        if is_in_maths && !after[name_end..].starts_with("}}") {
+            whole.push('{');
+            rest = &rest[before.len() + 1..];
+            continue;
+        }
+        let Some((name, after)) = after.split_once("}}") else {
+            return refuse(format!("`{{{{{}` is never closed", quote(after)));
         };
         match values.get(&name.trim().to_lowercase()) {
-            Some(value) if value.len() <= MOST_VALUE_BYTES => whole.extend([value, rest]),
+            Some(value) if value.len() <= MOST_VALUE_BYTES => whole += value,
             Some(_) => return refuse(format!("a value is over {MOST_VALUE_BYTES} bytes long")),
             None => return refuse(format!("no [[variant]] value is called `{}`", quote(name))),
         }
+        rest = after;
     }
-    Ok(whole)
+    Ok(whole + rest)
 }
 
 fn small_circuit(source: &str) -> Result<Circuit> {
@@ -146,7 +170,12 @@ fn boxed(task: Result<impl Task + 'static>) -> Result<Box<dyn Task>> {
     Ok(Box::new(task?))
 }
 
-fn checked_step(written: &Table, values: &Options, task_id: TaskId) -> Result<Step> {
+fn checked_step(
+    written: &Table,
+    values: &Options,
+    task_id: TaskId,
+    renderer: &mut Renderer,
+) -> Result<Step> {
     let written: WrittenStep = filled(&Value::Table(written.clone()), values)?
         .try_into()
         .map_err(|error: toml::de::Error| Error::Input(plain(error.to_string().trim())))?;
@@ -156,7 +185,7 @@ fn checked_step(written: &Table, values: &Options, task_id: TaskId) -> Result<St
     let circuit = circuit.as_ref();
     let tasks = [
         written.goal.map(|goal| boxed(goal.checked(board))),
-        written.choice.map(|choice| boxed(choice.checked())),
+        written.choice.map(|choice| boxed(choice.checked(renderer))),
         written.number.map(|number| boxed(number.checked(board, circuit))),
         written.program.map(|exercise| boxed(exercise.checked(task_id))),
         written.experiment.map(|experiment| boxed(experiment.checked(board, circuit))),
@@ -173,5 +202,10 @@ fn checked_step(written: &Table, values: &Options, task_id: TaskId) -> Result<St
         }
     }
     let WrittenStep { text, qasm, hint, explanation, .. } = written;
-    Ok(Step { html: markdown::html(&text), position, qasm, task, hint, explanation })
+    let html = renderer.markdown(&text);
+    let [hint, explanation] = [hint, explanation].map(|text| {
+        let text = text.trim().to_owned();
+        Remark { html: renderer.plain_text(&text), text }
+    });
+    Ok(Step { html, position, qasm, task, hint, explanation })
 }

@@ -21,6 +21,8 @@ pub struct Lesson {
     pub title: String,
     /// What it teaches, in a sentence.
     pub summary: String,
+    /// What of its text cannot be shown as it was meant, such as an image that is missing.
+    pub warnings: Vec<String>,
     /// The steps of each variant. There is at least one, and all have the same kinds of step.
     pub(super) variants: Vec<Vec<Step>>,
 }
@@ -31,9 +33,14 @@ pub(super) struct Step {
     pub qasm: Option<String>,
     pub task: Option<Box<dyn Task>>,
     /// Follows the verdict on a wrong answer.
-    pub hint: String,
+    pub hint: Remark,
     /// Follows the verdict on a right one.
-    pub explanation: String,
+    pub explanation: Remark,
+}
+
+pub(super) struct Remark {
+    pub text: String,
+    pub html: String,
 }
 
 /// `{"id": "split", "title": "Split", "summary": "…", "steps": 4}`
@@ -84,7 +91,7 @@ impl Lesson {
         Listing { id, title, summary, steps: self.steps(0).count() }
     }
 
-    fn steps(&self, seed: u64) -> impl Iterator<Item = (TaskId<'_>, &Step)> {
+    pub(super) fn steps(&self, seed: u64) -> impl Iterator<Item = (TaskId<'_>, &Step)> {
         let steps = &self.variants[(seed % self.variants.len() as u64) as usize];
         (1..).map(move |step| TaskId { lesson: &self.id, step, seed }).zip(steps)
     }
@@ -134,7 +141,8 @@ impl Lesson {
         }
         let mut verdict = task.judge(task_id, answer);
         let remark = if verdict.passed { &step.explanation } else { &step.hint };
-        verdict.remark = remark.trim().to_owned();
+        verdict.remark.clone_from(&remark.text);
+        verdict.remark_html.clone_from(&remark.html);
         Ok(verdict)
     }
 

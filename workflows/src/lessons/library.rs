@@ -22,7 +22,8 @@ macro_rules! embedded {
 
 /// In the order of a course.
 const BUILT_IN: &[(&str, &str)] = embedded!(
-    "qubit" "split" "measure" "entangle" "merge" "circuit" "noise" "entropy" "cloud-or-hidden"
+    "qubit" "split" "measure" "entangle" "merge" "circuit" "slide" "compile" "noise"
+    "entropy" "cloud-or-hidden"
     "bb84" "bell-test"
 );
 
@@ -67,6 +68,13 @@ impl Library {
             None if name.exists() || is_lesson_file(name) => file::open(name),
             None => Err(unknown(&word, BUILT_IN.iter().map(|(id, _)| *id).collect())),
         }
+    }
+
+    /// The [warnings](Lesson::warnings) of them all, each with its lesson's id.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.0
+            .iter()
+            .flat_map(|lesson| lesson.warnings.iter().map(|own| format!("{}: {own}", lesson.id)))
     }
 
     /// Each one's title and summary.

@@ -1,6 +1,7 @@
 //! Lessons: data files of steps, whose tasks are judged by the games' rules and the simulator.
 //!
-//! `file` reads a lesson and checks it, a `library` holds lessons, `tasks` and `experiment` judge
+//! `file` reads a lesson and checks it, a `library` holds lessons, a `handout` prints one,
+//! `tasks` and `experiment` judge
 //! answers, and `grading` does so for the `answers` that students hand in, which gives `grades`.
 //! Steps are numbered from 1 everywhere.
 
@@ -9,9 +10,11 @@ mod experiment;
 mod file;
 mod grades;
 mod grading;
+mod handout;
 mod lesson;
 mod library;
 mod markdown;
+mod mathml;
 mod position;
 mod task_id;
 mod tasks;

@@ -82,6 +82,11 @@ impl StepPosition {
 pub struct Continuation(Box<dyn AnyGame>);
 
 impl Continuation {
+    /// There are none while a measurement waits.
+    pub fn legal(&self) -> Vec<String> {
+        self.0.legal(false)
+    }
+
     /// The chance of `@b4` in the waiting measurement; or else the chance of a square such as `b4`,
     /// a field of `show --json` such as `bits`, or the chance of a term such as `d4+a5`.
     pub fn quantity(&self, name: &str) -> Result<f64, String> {

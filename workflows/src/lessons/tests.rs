@@ -43,7 +43,7 @@ fn assert_near(figure: &Value, exact: f64) {
 #[test]
 fn the_simulator_agrees_with_what_the_lessons_teach() {
     let library = Library::built_in().unwrap();
-    assert_eq!(library.list().len(), 11);
+    assert_eq!(library.list().len(), 13);
     for (id, answers) in [
         ("qubit", "1=e3-f4 2=1 3=3/4"),
         ("split", "1=e3^d4f4 2=0 3=25% 4=f4^e5g5"),
@@ -153,7 +153,7 @@ fn a_folder_adds_lessons_but_replaces_none() {
         std::fs::write(folder.path().join(name), text).unwrap();
         Library::built_in().unwrap().with_folder(folder.path())
     };
-    assert_eq!(json!(load("Week 1.toml").unwrap().list())[11]["id"], "week-1");
+    assert_eq!(json!(load("Week 1.toml").unwrap().list())[13]["id"], "week-1");
     assert!(load("split.toml").err().unwrap().to_string().contains("`split` already"));
 }
 

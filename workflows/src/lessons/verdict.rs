@@ -14,7 +14,7 @@ use serde::Serialize;
 ///              "obtained": [{"bits": "01", "re": 1.0, "im": 0.0, "text": "1"}]}}
 /// ```
 ///
-/// All text is plain. `failing` may be null.
+/// All text is plain, but for `remark_html`. `failing` may be null.
 #[derive(Debug, Default, Serialize)]
 #[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub struct Verdict {
@@ -24,6 +24,8 @@ pub struct Verdict {
     pub message: String,
     /// The lesson's hint after a wrong answer, or its explanation after a right one.
     pub remark: String,
+    /// The same as HTML, with its maths set.
+    pub remark_html: String,
     /// The faults in a program.
     pub marks: Vec<Fault>,
     /// An input on which a program goes wrong.

@@ -4,7 +4,7 @@ use ketboard_support::{format::Rows, text::plain};
 use maud::{DOCTYPE, Markup, PreEscaped, Render, html};
 
 /// A report's page may load nothing, and run nothing.
-pub const PAGE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
+pub const PAGE_POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 
 /// The first row is the header.
 pub fn table(rows: Rows) -> Markup {

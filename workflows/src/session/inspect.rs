@@ -2,9 +2,8 @@
 
 use std::sync::Arc;
 
-use ketboard_circuits::{Circuit, Device, Step, compile::Mode};
+use ketboard_circuits::{Circuit, Device};
 use ketboard_games::{AnyGame, Board, Gesture, Group, Measurement, Readout, Side, Term, faults};
-use ketboard_support::text::counted;
 
 use super::{Session, moves::refusal};
 use crate::{
@@ -106,26 +105,6 @@ impl Session {
             qubits: self.record.qubits.clone(),
             tolerance: self.record.tolerance.unwrap_or_default(),
         }
-    }
-
-    /// The textbook's gates for the move with this number, from 1, on the qubits that they touch.
-    pub fn gates_of_move(&self, number: usize) -> Result<Circuit> {
-        let Some(played) = number.checked_sub(1).and_then(|index| self.moves().get(index)) else {
-            let length = counted(self.moves().len(), "move");
-            return refuse(format!("there is no move {number}: the game has {length}"));
-        };
-        let caption = Step::of_move(number, played.split('@').next().unwrap_or_default());
-        let own_gates = |Readout { circuit, .. }| {
-            circuit.steps.iter().find(|step| **step == caption)?;
-            let is_its = |step: usize| circuit.steps[step] == caption;
-            let gates = circuit.instructions.iter().filter(|own| own.step.is_some_and(is_its));
-            Some(circuit.with_instructions(gates.cloned().collect()).without_idle_qubits())
-        };
-        let readouts = self.trace(number, |_| Ok(()))?.game.readouts(Mode::Literal);
-        let mut circuit = readouts.into_iter().find_map(own_gates).unwrap_or_default();
-        circuit.title = format!("{}: move {number}, {played}", self.record.game);
-        circuit.bits.clear();
-        Ok(circuit)
     }
 
     /// The terms of each independent part of the position, as anyone may know them.

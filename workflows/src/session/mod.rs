@@ -23,6 +23,7 @@ mod rehearsal;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod textbook;
 mod timeline;
 mod verify;
 mod view;
@@ -37,7 +38,9 @@ pub use apparatus::Apparatus;
 pub use inspect::{Preview, Stage};
 use ketboard_backends::{Backend, Limits};
 use ketboard_circuits::compile::Mode;
-use ketboard_games::{About, AnyGame, GameType, Options, Side, Status, Turn, agents::Agent};
+use ketboard_games::{
+    About, AnyGame, GameType, Gesture, Options, Side, Status, Turn, agents::Agent, pictures::Marks,
+};
 use ketboard_support::files::FileLock;
 pub use measure::{Decision, Event, unobserved};
 pub(crate) use rehearsal::Effort;
@@ -355,6 +358,21 @@ impl Session {
     /// The board as an SVG picture.
     pub fn svg(&self) -> String {
         self.game.board(None).svg()
+    }
+
+    /// The same, with `arrows` for the last move, and with dials for the `phases` of uncertain pieces.
+    pub fn annotated_svg(&self, arrows: bool, phases: bool) -> Result<String> {
+        let mut marks = Marks::default();
+        if arrows && let Some((last, earlier)) = self.moves().split_last() {
+            let bare = last.split('@').next().unwrap_or_default();
+            let gestures = self.trace(earlier.len(), |_| Ok(()))?.gestures();
+            marks.arrows =
+                gestures.iter().find(|own| own.0 == bare).map(Gesture::arrows).unwrap_or_default();
+        }
+        if phases {
+            marks.terms = self.terms().into_iter().flatten().collect();
+        }
+        Ok(self.game.board(None).marked_svg(&marks))
     }
 
     /// The true state. Front ends never get it.

@@ -148,6 +148,10 @@ fn subject_text(subject: &Subject) -> String {
             position = own;
             next = Some("every move".to_owned());
         }
+        Subject::FromStart(own) => {
+            position = own;
+            next = Some("from the start".to_owned());
+        }
         Subject::Move(own, text) => {
             position = own;
             next = Some(quoted(text));

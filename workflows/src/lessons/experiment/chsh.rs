@@ -18,9 +18,11 @@ const ALICE: usize = 0;
 const BOB: usize = 1;
 
 /// Alice's and Bob's angles in degrees, and the sign of their correlation in S.
-fn angle_pairs(settings: Settings) -> [(i64, i64, f64); 4] {
-    let theta = settings.angle as i64;
-    [(0, theta, 1.0), (0, -theta, 1.0), (90, theta, 1.0), (90, -theta, -1.0)]
+fn angle_pairs(settings: Settings) -> [(f64, f64, f64); 4] {
+    let theta = settings.angle;
+    // Unlike -theta, this is never written as -0.
+    let opposite = 0.0 - theta;
+    [(0.0, theta, 1.0), (0.0, opposite, 1.0), (90.0, theta, 1.0), (90.0, opposite, -1.0)]
 }
 
 pub struct Chsh;
@@ -38,7 +40,7 @@ impl Protocol for Chsh {
     }
 
     fn circuits(&self, settings: Settings) -> Vec<Circuit> {
-        let circuit = |(a, b, _): (i64, i64, f64)| {
+        let circuit = |(a, b, _): (f64, f64, f64)| {
             let mut circuit = Circuit::new(format!("CHSH: Alice at {a} degrees, Bob at {b}"));
             let pair = ["alice", "bob"].map(|wire| circuit.add_qubit(wire));
             circuit.begin_step(1, "share a Bell pair");
@@ -52,9 +54,9 @@ impl Protocol for Chsh {
             // The same state must be made whatever the settings, so none is compiled into it.
             circuit.push(Op::Fence((0..circuit.qubits.len()).collect()));
             circuit.begin_step(circuit.steps.len() + 1, "turn each axis onto Z");
-            for (qubit, degrees) in pair.into_iter().zip([a, b]).filter(|(_, angle)| *angle != 0) {
-                circuit
-                    .push(Applied::new(Kind::Ry.with(&[-(degrees as f64).to_radians()]), &[qubit]));
+            for (qubit, degrees) in pair.into_iter().zip([a, b]).filter(|(_, angle)| *angle != 0.0)
+            {
+                circuit.push(Applied::new(Kind::Ry.with(&[-degrees.to_radians()]), &[qubit]));
             }
             circuit.measure_all();
             circuit

@@ -7,17 +7,17 @@ use serde::Serialize;
 
 const SHOTS: RangeInclusive<usize> = 20..=10_000;
 /// In degrees.
-const ANGLE: RangeInclusive<usize> = 0..=90;
+const ANGLE: RangeInclusive<f64> = 0.0..=90.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Settings {
     pub shots: usize,
     pub eavesdropper: bool,
-    pub angle: usize,
+    pub angle: f64,
 }
 
 impl Settings {
-    pub const USUAL: Self = Self { shots: 1000, eavesdropper: false, angle: 45 };
+    pub const USUAL: Self = Self { shots: 1000, eavesdropper: false, angle: 45.0 };
 
     pub fn with(self, controls: &Options) -> Result<Self, String> {
         Ok(Self {
@@ -26,7 +26,9 @@ impl Settings {
                 Some(_) => controls.flag("eavesdropper")?,
                 None => self.eavesdropper,
             },
-            angle: controls.number("angle", self.angle, ANGLE)?,
+            angle: controls
+                .number("angle", self.angle, ANGLE)
+                .map_err(|cause| cause.replace("whole ", ""))?,
         })
     }
 }
@@ -52,8 +54,15 @@ pub struct ControlView {
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 enum ControlInput {
-    Switch { value: bool },
-    Number { value: usize, min: usize, max: usize },
+    Switch {
+        value: bool,
+    },
+    Number {
+        #[cfg_attr(feature = "_typescript", ts(type = "number"))]
+        value: serde_json::Value,
+        min: usize,
+        max: usize,
+    },
 }
 
 impl Control {
@@ -75,12 +84,21 @@ impl Control {
 
     pub fn view(self, start: Settings) -> ControlView {
         let input = match self {
-            Self::Shots => {
-                ControlInput::Number { value: start.shots, min: *SHOTS.start(), max: *SHOTS.end() }
-            }
+            Self::Shots => ControlInput::Number {
+                value: start.shots.into(),
+                min: *SHOTS.start(),
+                max: *SHOTS.end(),
+            },
             Self::Eavesdropper => ControlInput::Switch { value: start.eavesdropper },
             Self::Angle => {
-                ControlInput::Number { value: start.angle, min: *ANGLE.start(), max: *ANGLE.end() }
+                let is_whole = start.angle.fract() == 0.0;
+                let value =
+                    if is_whole { (start.angle as usize).into() } else { start.angle.into() };
+                ControlInput::Number {
+                    value,
+                    min: *ANGLE.start() as usize,
+                    max: *ANGLE.end() as usize,
+                }
             }
         };
         ControlView { name: self.name(), label: self.label(), input }

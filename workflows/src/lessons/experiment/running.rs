@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     controls::Settings,
     report::{Analysis, ExperimentReport},
+    sample::Sample,
     setup::{ExperimentSetup, protocol_named},
 };
 use crate::{
@@ -40,6 +41,15 @@ impl Experiment {
     pub(crate) fn new(setup: &ExperimentSetup, controls: &Options) -> Result<Self> {
         let settings = setup.settings(controls)?;
         Ok(Self { setup: setup.clone(), controls: controls.clone(), settings })
+    }
+
+    /// Shots of someone's own circuit, beside its exact odds.
+    #[doc(hidden)]
+    pub fn of_circuit(mut circuit: Circuit, controls: &Options) -> Result<Self> {
+        if circuit.bits.is_empty() {
+            circuit.measure_all();
+        }
+        Self::new(&ExperimentSetup::free(Arc::new(Sample::of_circuit(circuit)?)), controls)
     }
 
     /// The verdict on the answer that a run gave. There is none if no run of `setup` could give it.

@@ -1,11 +1,13 @@
 //! One right option among wrong ones.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 
 use super::task::{Task, TaskView};
 use crate::{
     error::{Result, refuse},
-    lessons::{task_id::TaskId, verdict::Verdict},
+    lessons::{markdown::Renderer, task_id::TaskId, verdict::Verdict},
     seed::digest,
 };
 
@@ -14,13 +16,18 @@ use crate::{
 pub struct Choice {
     right: String,
     wrong: Vec<String>,
+    /// Each option as HTML.
+    #[serde(skip)]
+    html: BTreeMap<String, String>,
 }
 
 impl Choice {
-    pub fn checked(self) -> Result<Self> {
+    pub fn checked(mut self, renderer: &mut Renderer) -> Result<Self> {
         if self.wrong.is_empty() || self.wrong.contains(&self.right) {
             return refuse("`wrong` must list at least one option, and not the right one");
         }
+        let options = self.wrong.iter().chain([&self.right]);
+        self.html = options.map(|option| (option.clone(), renderer.plain_text(option))).collect();
         Ok(self)
     }
 
@@ -34,7 +41,9 @@ impl Choice {
 
 impl Task for Choice {
     fn view(&self, task_id: TaskId) -> TaskView {
-        TaskView::Choice { options: self.options(task_id.seed).into_iter().cloned().collect() }
+        let options = Vec::from_iter(self.options(task_id.seed).into_iter().cloned());
+        let options_html = options.iter().map(|option| self.html[option].clone()).collect();
+        TaskView::Choice { options, options_html }
     }
 
     fn judge(&self, task_id: TaskId, answer: &str) -> Verdict {

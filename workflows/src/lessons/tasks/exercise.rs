@@ -1,7 +1,10 @@
 //! A program to write, which is judged by what it does.
 
+use std::collections::BTreeSet;
+
 use ketboard_circuits::{
     Applied, Bits, Circuit, Kind, Op, final_measurements,
+    matrix::Mat4,
     qasm::{self, Version},
 };
 use ketboard_support::text::{Place, counted, quote, suggestion};
@@ -133,14 +136,13 @@ impl WrittenExercise {
         circuit.qubits = self.wires.clone();
         circuit.phase = read.phase;
         let ops = || read.instructions.iter().map(|instruction| &instruction.op);
+        let mut gates = Vec::new();
         let mut faults = Vec::new();
         for ((op, is_final), start) in ops().zip(final_measurements(ops())).zip(starts) {
             match op {
                 Op::Gate(gate) => {
                     circuit.push(gate.moved(|qubit| wire_of[qubit]));
-                    if let Some(fault) = self.fault(gate, circuit.instructions.len()) {
-                        faults.push((start, fault));
-                    }
+                    gates.push((start, gate.clone()));
                 }
                 Op::Fence(_) | Op::Delay(..) => {}
                 Op::Measure { .. } if is_final => {}
@@ -150,6 +152,11 @@ impl WrittenExercise {
                 )),
             }
         }
+        // Other tools have their own names for our gates, such as Qiskit's `xx_plus_yy(-pi/2, 0)`.
+        if !self.faults(&gates).is_empty() {
+            faults.extend(self.faults(&recognised(&gates)));
+        }
+        faults.sort_by_key(|(start, _)| *start);
         faults.dedup_by_key(|(start, _)| *start);
         let mark = |(start, fault)| Fault::word(source, &Place::of(source, start), fault);
         if faults.is_empty() {
@@ -160,7 +167,11 @@ impl WrittenExercise {
 
     /// The wire that each qubit is: by name or, as in Qiskit's exports, by order if none has one.
     fn wires_of(&self, qubits: &[String]) -> Result<Vec<usize>, String> {
-        let place = |qubit: &String| self.wires.iter().position(|wire| wire == qubit);
+        // A register of one qubit may have the wire's name.
+        let place = |qubit: &String| {
+            let name = qubit.strip_suffix("[0]").unwrap_or(qubit);
+            self.wires.iter().position(|wire| wire == name)
+        };
         if qubits.len() == self.wires.len() {
             let named: Vec<usize> = qubits.iter().filter_map(place).collect();
             if named.len() == qubits.len() {
@@ -175,6 +186,14 @@ impl WrittenExercise {
         Err(format!("The program declares {declared}, but its wires must be just {wires}."))
     }
 
+    /// What is wrong with some gates, each with the offset of its statement.
+    fn faults(&self, gates: &[(usize, Applied)]) -> Vec<(usize, String)> {
+        let fault = |((start, gate), number): (&(usize, Applied), _)| {
+            Some((*start, self.fault(gate, number)?))
+        };
+        gates.iter().zip(1..).filter_map(fault).collect()
+    }
+
     /// What is wrong with a program's `number`th gate.
     fn fault(&self, gate: &Applied, number: usize) -> Option<String> {
         let name = gate.name();
@@ -184,6 +203,25 @@ impl WrittenExercise {
         let most = self.most_gates.filter(|&most| number > most)?;
         Some(format!("this is gate {number}, and the limit is {most}"))
     }
+}
+
+/// The gates, with those of each statement as one where they come to a gate of the table.
+fn recognised(gates: &[(usize, Applied)]) -> Vec<(usize, Applied)> {
+    let as_one = |statement: &[(usize, Applied)]| {
+        let qubits = BTreeSet::from_iter(statement.iter().flat_map(|(_, gate)| gate.qubits()));
+        let [a, b] = Vec::from_iter(qubits).try_into().ok()?;
+        let times = |product, (_, gate): &(usize, Applied)| Some(gate.matrix_on([a, b])? * product);
+        let matrix = statement.iter().try_fold(Mat4::identity(), times)?;
+        let kinds = Kind::ALL.iter().filter(|kind| kind.qubits() == 2 && kind.angles() == 0);
+        let mut candidates =
+            kinds.flat_map(|&kind| [[a, b], [b, a]].map(|pair| Applied::new(kind, &pair)));
+        // The overlap of two 4 by 4 unitaries has size 4 if they differ only by a phase.
+        let is_it = |gate: &Applied| {
+            gate.matrix_on([a, b]).is_some_and(|own| own.dotc(&matrix).norm() > 4.0 - 1e-6)
+        };
+        Some(vec![(statement[0].0, candidates.find(is_it)?)])
+    };
+    gates.chunk_by(|a, b| a.0 == b.0).flat_map(|own| as_one(own).unwrap_or(own.to_vec())).collect()
 }
 
 /// Whether it is a gate of the table, after any controls.

@@ -1,6 +1,7 @@
 //! What a step may ask of a student. Each kind is checked as it is read, and judges its answers.
 
 mod amplitudes;
+mod arithmetic;
 pub mod choice;
 pub mod exercise;
 mod experiment;

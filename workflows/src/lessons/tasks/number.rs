@@ -6,7 +6,10 @@ use ketboard_support::text::quote;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use serde_json::Value;
 
-use super::task::{Task, TaskView};
+use super::{
+    arithmetic::readings,
+    task::{Task, TaskView},
+};
 use crate::{
     error::{Error, Result, refuse},
     lessons::{position::StepPosition, task_id::TaskId, verdict::Verdict},
@@ -15,17 +18,6 @@ use crate::{
 /// Two decimal places are enough.
 pub const TOLERANCE: f64 = 0.005;
 
-/// Reads `0.5`, `0,5`, `1/2` or `50%`.
-fn read(text: &str) -> Option<f64> {
-    let text = text.trim().replace(',', ".").replace('−', "-");
-    let (top, bottom) = match text.strip_suffix('%') {
-        Some(top) => (top, "100"),
-        None => text.split_once('/').unwrap_or((&text, "1")),
-    };
-    let number = top.trim().parse::<f64>().ok()? / bottom.trim().parse::<f64>().ok()?;
-    number.is_finite().then_some(number)
-}
-
 /// A number in a lesson file. It may be text, so that it can be a fraction or vary.
 #[derive(Clone, Copy)]
 pub struct Amount(pub f64);
@@ -33,7 +25,7 @@ pub struct Amount(pub f64);
 impl<'de> Deserialize<'de> for Amount {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = Value::deserialize(deserializer)?;
-        let number = value.as_f64().or_else(|| read(value.as_str()?));
+        let number = value.as_f64().or_else(|| readings(value.as_str()?).first().copied());
         let refusal = || D::Error::custom(format!("{} is not a number", quote(&value.to_string())));
         number.map(Self).ok_or_else(refusal)
     }
@@ -108,12 +100,12 @@ impl Task for Number {
     }
 
     fn judge(&self, _: TaskId, answer: &str) -> Verdict {
-        match read(answer) {
-            Some(given) if agree(given, self.value, self.tolerance) => {
+        match &readings(answer)[..] {
+            [] => Verdict::fail("Type a number, such as 0.5, 1/2, 1/√2 or 50%."),
+            all if all.iter().any(|&given| agree(given, self.value, self.tolerance)) => {
                 Verdict::pass(format!("Right: it is {}.", rounded(self.value)))
             }
-            Some(_) => Verdict::fail(format!("It is not {}.", quote(answer.trim()))),
-            None => Verdict::fail("Type a number, such as 0.5, 1/2 or 50%."),
+            _ => Verdict::fail(format!("It is not {}.", quote(answer.trim()))),
         }
     }
 
@@ -121,20 +113,5 @@ impl Task for Number {
         let short = rounded(self.value);
         let answer = if agree(short, self.value, self.tolerance) { short } else { self.value };
         Ok(answer.to_string())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn numbers_are_read_as_people_type_them() {
-        for text in ["0.5", " .5 ", "0,5", "1/2", "1 / 2", "50%", "50 %", "5e-1", "−1/-2"] {
-            assert_eq!(read(text), Some(0.5), "{text}");
-        }
-        for text in ["", "half", "1/0", "NaN", "inf", "1/2/3", "%"] {
-            assert_eq!(read(text), None, "{text}");
-        }
     }
 }

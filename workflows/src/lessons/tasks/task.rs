@@ -21,9 +21,13 @@ pub const MOST_GATES: usize = 2_000;
 #[serde(tag = "kind", rename_all = "lowercase")]
 #[cfg_attr(feature = "_typescript", derive(ts_rs::TS))]
 pub enum TaskView {
-    Move,
+    Move {
+        most_moves: usize,
+    },
     Choice {
         options: Vec<String>,
+        /// The same with their maths set.
+        options_html: Vec<String>,
     },
     Number,
     /// `inputs`, `gates` and `most_gates` are null where there is no limit.
