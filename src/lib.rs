@@ -61,6 +61,7 @@ pub use ketboard_workflows::{
     backends::{BackendChain, open_backend, open_device},
     lessons::{self, run_protocol},
     plan,
+    record::Concession,
     report::{COUNTS_FILE, Report},
     request::{Collecting, Measuring},
     review, run,

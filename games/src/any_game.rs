@@ -1,11 +1,12 @@
 //! A game of any type, with its moves as text.
 
 use ketboard_circuits::compile::Mode;
+use ketboard_support::format::percent;
 use rand_chacha::ChaCha8Rng;
 
 use crate::{
-    ChessSetup, Game, HiddenInformation, Measurable, Merge, Options, Presentation, Side, State,
-    Turn,
+    ChessSetup, Game, HiddenInformation, Measurable, Merge, Options, Played, Presentation, Side,
+    State, Story, Turn,
     agents::{
         Strategy, moves_for,
         playout::{QuickGames, quick_games},
@@ -49,6 +50,9 @@ pub trait AnyGame:
 
     /// Plays one move, given in its canonical text.
     fn play(&mut self, text: &str) -> Result<(), String>;
+
+    /// What a move did, in sentences. It has led here from the game `before`, and its text has its outcomes.
+    fn story(&self, before: &dyn AnyGame, text: &str, is_blind: bool) -> String;
 
     /// See [`Game::merge`]. The move is given in its canonical text, with no outcome.
     fn merge(&self, text: &str, mode: Mode) -> Option<Merge>;
@@ -113,6 +117,23 @@ impl<G: Game> AnyGame for G {
             [chosen] => faults::watching(|| Game::play(self, chosen)),
             _ => Err("that is more than one move".into()),
         }
+    }
+
+    fn story(&self, before: &dyn AnyGame, text: &str, is_blind: bool) -> String {
+        let mut story = Story::default();
+        let parts = Vec::from_iter(text.split('@'));
+        if let Some(before) = (before as &dyn std::any::Any).downcast_ref::<G>()
+            && let Ok(&[chosen]) = Game::read_move(before, parts[0]).as_deref()
+        {
+            self.tell(Played { before, chosen, outcomes: &parts[1..], is_blind }, &mut story);
+        }
+        let side = self.state().side();
+        match percent(self.check()).as_str() {
+            "0%" => {}
+            "100%" => story.add(format_args!("{side} is in check")),
+            chance => story.add(format_args!("{side} is in check with chance {chance}")),
+        }
+        story.text()
     }
 
     fn merge(&self, text: &str, mode: Mode) -> Option<Merge> {

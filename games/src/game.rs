@@ -6,7 +6,8 @@ use ketboard_circuits::{Circuit, compile::Mode};
 use serde::{Deserialize, Serialize};
 
 use super::{
-    ChessSetup, HiddenInformation, Merge, OptionSpec, Options, Outcome, Presentation, Readout,
+    ChessSetup, HiddenInformation, Merge, OptionSpec, Options, Outcome, Played, Presentation,
+    Readout, Story,
 };
 
 /// One of the two players.
@@ -231,6 +232,9 @@ pub trait Game:
 
     /// Plays a legal move, as far as its first measurement.
     fn play(&mut self, chosen: <Self::State as State>::Move);
+
+    /// Tells what the move that has just been completed did.
+    fn tell(&self, _played: Played<Self>, _story: &mut Story) {}
 
     /// If a legal move is a merge, how it should come out. [`State::EVENTS`] must then have `merges`.
     fn merge(&self, _chosen: <Self::State as State>::Move, _mode: Mode) -> Option<Merge> {

@@ -39,6 +39,7 @@ pub mod pictures;
 mod presentation;
 mod readout;
 mod split_chess;
+mod story;
 #[cfg(test)]
 mod tests;
 pub mod textbook;
@@ -62,4 +63,5 @@ pub use paired_chess::PairedChess;
 pub use presentation::{Group, Presentation, plain_gestures};
 pub use readout::{Outcome, Readout};
 pub use split_chess::SplitChess;
+pub use story::{Played, Story};
 pub use world::{Asking, Found, Odds, Operator, World, WorldError};

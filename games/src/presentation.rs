@@ -28,6 +28,21 @@ pub trait Presentation {
         text.to_owned()
     }
 
+    /// The chance that the side to move is in check.
+    fn check(&self) -> f64 {
+        0.0
+    }
+
+    /// What the side to move must do, if a rule leaves it only a few moves.
+    fn duty(&self) -> Option<String> {
+        None
+    }
+
+    /// Why the mover's piece on a square has no move, when there is no [`Presentation::duty`].
+    fn obstacle(&self, _square: &str) -> &'static str {
+        "It has no legal move."
+    }
+
     /// Why the game has this final `status`, in a few words.
     fn describe_ending(&self, _status: Status) -> &'static str {
         ""

@@ -40,7 +40,7 @@ pub fn drawn(readout: &Readout, showing: &Showing, device: Option<&Device>, out:
     format!("{}\n\n{drawing}", heading(readout, device))
 }
 
-fn drawn_if_small(
+pub fn drawn_if_small(
     readout: &Readout,
     showing: &Showing,
     device: Option<&Device>,

@@ -11,19 +11,23 @@ use ketboard_support::{
 use ketboard_workflows::{Error, Result, play::Match, refuse, session::Session};
 
 use super::{
-    games, legal,
+    games, inquiries, legal,
     output::{Output, complain},
     play::Narrator,
     prompt::Prompt,
     remedies, stopping,
 };
 
-const COMMANDS: [(&str, &str); 7] = [
+const COMMANDS: [(&str, &str); 11] = [
     ("moves", "list the legal moves; `moves c3` or `moves knight` lists some"),
     ("hint", "suggest a move"),
+    ("odds", "`odds MOVE` says what a move would do, and makes none"),
+    ("circuit", "draw the position's circuits; `circuit MOVE` draws the one that would decide it"),
     ("board", "show the board again"),
+    ("history", "say what each move did"),
     ("undo", "take back your last move and any reply"),
     ("save", "`save FILE` saves now and after every move"),
+    ("resign", "give the game up"),
     ("help", "show this"),
     ("quit", "stop, as Ctrl-D does"),
 ];
@@ -70,6 +74,13 @@ fn obey(game: &mut Match, line: &str, narrator: Narrator) -> Result<Next> {
         "hint" => {
             let hint = session.choice_of(Strategy { classical, ..Strategy::SEARCH });
             out.say(format!("Try {}.", hint.unwrap_or_default()))?;
+        }
+        "odds" => out.say(inquiries::odds(session, rest.trim())?)?,
+        "circuit" => out.say(inquiries::circuits(session, rest.trim(), out)?)?,
+        "history" => out.say(inquiries::history(session))?,
+        "resign" => {
+            game.resign()?;
+            return Ok(Next::PlayOn);
         }
         "board" => show_board(session, out)?,
         "save" => save(game, rest.trim(), out)?,

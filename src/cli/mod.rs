@@ -14,6 +14,7 @@ mod engine;
 mod explain;
 mod games;
 mod human;
+mod inquiries;
 #[cfg(feature = "cloud")]
 mod jobs;
 mod kets;

@@ -63,6 +63,7 @@ impl Narrator {
             Event::Played(number, side, text) => {
                 self.out.say(format!("{number:>3}. {side} plays {text}"))?
             }
+            Event::Told(story) => self.out.say(format!("     {story}"))?,
         }
         Ok(())
     }
@@ -87,6 +88,10 @@ pub fn run(args: Args, out: Output) -> Result {
     let has_person = game.session().audience().is_some();
     let narrator =
         Narrator { out, explain: args.explain, quiet: out.json && !args.explain && !has_person };
+
+    if !narrator.quiet {
+        game.keep_stories()?;
+    }
 
     stopping::watch_game(&mut game);
     let given = game.play_given_moves(&mut |event| narrator.tell(event));

@@ -1,5 +1,7 @@
 //! The games, backends and devices that the page can offer.
 
+use std::collections::BTreeMap;
+
 use ketboard_circuits::Device;
 use ketboard_games::{About, GAMES, GameType};
 use ketboard_workflows::{Result, session::Session};
@@ -19,6 +21,8 @@ pub struct Menu {
     backends: Vec<MenuBackend>,
     devices: Vec<&'static str>,
     most_shots: usize,
+    /// The largest values that this server takes for some options.
+    option_limits: BTreeMap<&'static str, u64>,
 }
 
 #[derive(Serialize)]
@@ -64,6 +68,7 @@ impl Menu {
             backends: backends.names().map(backend).collect(),
             devices: Device::built_in_names().collect(),
             most_shots: limits::SHOTS,
+            option_limits: limits::OPTIONS.into(),
         })
     }
 }

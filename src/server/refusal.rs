@@ -22,7 +22,11 @@ impl Refusal {
     }
 
     pub fn missing(what: &str) -> Self {
-        Self::new(StatusCode::NOT_FOUND, format!("there is no such {what} on this server"))
+        Self::gone(&format!("there is no such {what} on this server"))
+    }
+
+    pub fn gone(cause: &str) -> Self {
+        Self::new(StatusCode::NOT_FOUND, cause)
     }
 
     pub fn forbidden(cause: &str) -> Self {

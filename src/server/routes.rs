@@ -1,6 +1,6 @@
 //! The page's files, and what it can ask. These routes are the page's own, and change with it.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use axum::{
     Extension, Json, Router,
@@ -11,6 +11,7 @@ use axum::{
     routing::{get, post},
 };
 use ketboard_circuits::compile::Mode;
+use ketboard_games::{Options, Side};
 use ketboard_workflows::{
     Result,
     record::Record,
@@ -24,14 +25,14 @@ use serde_json::{Map, Value};
 use super::{
     composer,
     connections::Visitor,
-    games::{NewGameRequest, StateReply},
+    games::{NewGameRequest, Proposal, StateReply},
     lessons,
     menu::Menu,
     position::{
         CircuitChoice, DrawnCircuit, LabSettings, ViewedPosition, amplitudes_after, read_program,
     },
     refusal::{Refusal, Reply},
-    setup::{Setup, read_record},
+    setup::{LoadedGame, Setup, read_record},
     state::{ServerState, SharedState},
     tasks::{PaidRequest, Resuming, Task, TaskReply},
     workload::Workload,
@@ -73,8 +74,13 @@ async fn menu(State(server): SharedState) -> Reply<Json<Menu>> {
     Workload::Moves.run(move || Menu::new(&server.backends)).await.map(Json)
 }
 
-async fn load_record(Path(game): Path<String>, bytes: Bytes) -> Reply<Json<Setup>> {
-    Workload::Positions.run(move || read_record(&bytes, &game)).await.map(Json)
+async fn load_record(
+    Path(game): Path<String>,
+    Query(options): Query<BTreeMap<String, String>>,
+    bytes: Bytes,
+) -> Reply<Json<LoadedGame>> {
+    let options = Options::from_iter(options);
+    Workload::Positions.run(move || read_record(&bytes, &game, options)).await.map(Json)
 }
 
 /// The key that opens one seat of a game.
@@ -110,9 +116,26 @@ async fn game_state(
 #[serde(tag = "action", rename_all = "lowercase")]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Action {
-    Play { r#move: String, at: usize },
-    Undo,
-    Measure { backend: String, mode: Mode },
+    Play {
+        r#move: String,
+        at: usize,
+    },
+    Undo {
+        #[cfg_attr(test, ts(optional))]
+        side: Option<Side>,
+        #[cfg_attr(test, ts(optional))]
+        revision: Option<u64>,
+    },
+    Draw,
+    Resign,
+    Accept {
+        proposal: Proposal,
+    },
+    Decline,
+    Measure {
+        backend: String,
+        mode: Mode,
+    },
 }
 
 async fn act(
@@ -123,7 +146,11 @@ async fn act(
     let access = server.games.access(&key).await?;
     match action {
         Action::Play { r#move, at } => access.play(r#move, at).await?,
-        Action::Undo => access.undo().await?,
+        Action::Undo { side, revision } => access.undo(side, revision).await?,
+        Action::Draw => access.draw().await?,
+        Action::Resign => access.resign().await?,
+        Action::Accept { proposal } => _ = access.accept(proposal).await?,
+        Action::Decline => access.decline()?,
         Action::Measure { backend, mode } => access.measure_on(backend, mode).await?,
     }
     access.state(None).await.map(Json)
@@ -186,6 +213,7 @@ impl Position {
 enum PositionQuery {
     View,
     Hint,
+    Obstacle { square: String },
     Preview { r#move: String },
     Measurements { number: usize },
     Circuits { choice: CircuitChoice },
@@ -215,6 +243,7 @@ async fn describe_position(
         Ok(match query {
             PositionQuery::View => json(position.view()),
             PositionQuery::Hint => json(position.hint()?),
+            PositionQuery::Obstacle { square } => json(position.obstacle(&square)?),
             PositionQuery::Preview { r#move } => json(position.preview(&r#move)?),
             PositionQuery::Measurements { number } => json(position.measurements(number)?),
             PositionQuery::Circuits { choice } => json(position.circuits(&choice)?),

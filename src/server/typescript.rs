@@ -12,6 +12,7 @@ use super::{
     menu::Menu,
     position::{CircuitState, DrawnCircuit, LabResult, MeasurementView, MovePreview},
     routes::{Action, LabRequest, PositionRequest, ProgramRequest, SeatKey},
+    setup::LoadedGame,
     tasks::TaskReply,
 };
 
@@ -66,6 +67,7 @@ fn generate() -> String {
     all.visit::<LabResult>();
     all.visit::<LessonView>();
     all.visit::<Listing>();
+    all.visit::<LoadedGame>();
     all.visit::<MeasurementView>();
     all.visit::<Menu>();
     all.visit::<MovePreview>();

@@ -38,6 +38,7 @@ mod snapshots;
 mod split_chess;
 mod stand_ins;
 mod stockfish;
+mod stories;
 mod terminal;
 mod textbook;
 mod witnessing;

@@ -56,7 +56,7 @@ impl Client {
         let state = self.state(&host);
         let invitation = format!("games/{}/join", text(&state["invitations"][0]["key"]));
         let guest = text(&self.ask(&invitation, json!({}))["key"]);
-        self.refused(&invitation, json!({}), 404, "no such game");
+        self.refused(&invitation, json!({}), 404, "has been used");
         [host, guest, text(&state["watch"])]
     }
 
@@ -213,7 +213,8 @@ fn a_seat_does_only_what_its_key_allows_even_after_a_restart() {
     }
     client.refused(&format!("games/{white}"), playing("f6-e5", 1), 400, "not your turn");
     client.refused(&format!("games/{black}"), playing("f6-e5", 0), 400, "moved on");
-    for action in [playing("f6-e5", 1), json!({"action": "undo"})] {
+    let others = ["undo", "draw", "resign", "decline"].map(|action| json!({"action": action}));
+    for action in others.into_iter().chain([playing("f6-e5", 1)]) {
         client.refused(&format!("games/{watch}"), action, 403, "only for watching");
     }
     let seen = client.state(&watch).to_string() + &client.state(&black).to_string();

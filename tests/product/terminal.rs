@@ -39,6 +39,37 @@ fn undo_takes_back_the_reply_too_and_save_keeps_saving() {
 }
 
 #[test]
+fn the_prompt_gives_odds_circuits_and_the_history_and_takes_a_resignation() {
+    let folder = Folder::new();
+    let typed = "odds c3^b4d4\nc3^b4d4\nf6-e5\nodds d4xf6\ncircuit d4xf6\nhistory\nodds\nresign\n";
+    let ran = folder.typing("play checkers --black human --save game.json", typed);
+    for shown in [
+        "c3  100%  →   0%",
+        "50%  White's piece is on b4; d4 is empty, so the jump fails  @b4",
+        "01  50%  @b4",
+        "  2. Black's piece steps from f6 to e5. (f6-e5)",
+        "A jump is compulsory.",
+        "White resigned",
+    ] {
+        assert!(ran.out.contains(shown), "{shown}: {}", ran.out);
+    }
+    assert!(ran.err.contains("name a move after `odds`"), "{}", ran.err);
+    let shown = folder.json("show --file game.json");
+    assert_eq!([&shown["status"], &shown["ended_by_players"]], ["black", "white_resigned"]);
+    folder.refuses("show --file game.json d4xf6", "White resigned");
+}
+
+#[test]
+fn the_prompts_inquiries_keep_hidden_chesss_secrets() {
+    let typed = "history\nodds g1f1\ncircuit\nquit\n";
+    let words = "play hidden-chess -o fen=r5k1/8/8/8/8/8/8/7K_b a8f8 h1g1 g8g7 --black random";
+    let ran = Folder::new().typing(words, typed);
+    assert!(ran.out.contains("began on a8, out of sight. (?)"), "{}", ran.out);
+    assert!(ran.out.contains("g1f1 is legal with chance 9"), "{}", ran.out);
+    assert!(!ran.out.contains("a8f8") && !ran.out.contains("g8 to g7"), "{}", ran.out);
+}
+
+#[test]
 fn explain_shows_the_circuits_the_odds_and_the_bitstring() {
     let told = text("play checkers --white random --black random --seed 1 --explain");
     for shown in [

@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
-import { useContext, useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
 
-import { MenuContext, reason, useAnswer } from "./api";
+import { MenuContext, useAnswer, useProblem } from "./api";
 import { CellGrid } from "./board/Cells";
 import { Picture } from "./board/Grid";
+import { HowToPlay } from "./game/HowToPlay";
 import { begin } from "./game/NewGame";
-import { useRecent } from "./game/recent";
 import { SCENARIOS } from "./game/scenarios";
+import { YourGames } from "./game/YourGames";
 import type { MenuGame, PositionRequest, PositionView } from "./types";
-import { Problem, useTitle } from "./ui/controls";
+import { once, Problem, useTitle } from "./ui/controls";
 import { capital, gameTitle } from "./words";
 
 /** Openings that show each game's idea. */
@@ -23,16 +24,14 @@ const SAMPLES = new Map(
   }),
 );
 
-function Cover({ about: { name, summary } }: { about: MenuGame }): VNode {
+function Cover({ about }: { about: MenuGame }): VNode {
+  const { name, summary } = about;
   const { value } = useAnswer<PositionView>("look", {
     position: { game: name, moves: SAMPLES.get(name)?.split(" ") },
     for: "view",
   } satisfies PositionRequest);
   return (
-    <a
-      class={`card cover ${value?.blind ? "guessed" : ""}`}
-      href={`#/new/${encodeURIComponent(name)}`}
-    >
+    <div class={`card cover ${value?.blind ? "guessed" : ""}`}>
       <div aria-hidden="true">
         {value?.board.layout ? (
           <CellGrid layout={value.board.layout} pieces={value.board.pieces} />
@@ -45,17 +44,19 @@ function Cover({ about: { name, summary } }: { about: MenuGame }): VNode {
         )}
       </div>
       <div>
-        <h3>{gameTitle(name)}</h3>
+        <h3>
+          <a href={`#/new/${encodeURIComponent(name)}`}>{gameTitle(name)}</a>
+        </h3>
         <p class="quiet">{capital(summary)}.</p>
+        <HowToPlay about={about} />
       </div>
-    </a>
+    </div>
   );
 }
 
 export function Home(): VNode {
   const { games } = useContext(MenuContext);
-  const recent = useRecent();
-  const [error, setError] = useState<string>();
+  const [error, fail] = useProblem();
   useTitle("Play");
   return (
     <main class="home">
@@ -65,16 +66,19 @@ export function Home(): VNode {
       </p>
       <h2>Five minutes</h2>
       <div class="tiles">
-        {Object.entries(SCENARIOS).map(([id, { title, summary, setup }]) => (
+        {Object.entries(SCENARIOS).map(([id, { title, summary, setup, opponent }]) => (
           <button
             key={id}
             type="button"
             class="card tile"
-            onClick={() =>
-              void begin(setup, { white: "human", black: "human" }, `?scenario=${id}`).catch(
-                (error) => setError(reason(error)),
-              )
-            }
+            onClick={once(
+              () =>
+                void begin(
+                  setup,
+                  { white: "human", black: opponent ?? "human" },
+                  `?scenario=${id}`,
+                ).catch(fail),
+            )}
           >
             <strong>{title}</strong>
             <span class="quiet">{summary}</span>
@@ -88,18 +92,7 @@ export function Home(): VNode {
           <Cover key={about.name} about={about} />
         ))}
       </div>
-      {recent.length > 0 && (
-        <>
-          <h2>Your games</h2>
-          <ul class="recent">
-            {recent.map(({ path, title, standing }) => (
-              <li key={path}>
-                <a href={`#/${path}`}>{title}</a> <span class="quiet">{standing}</span>
-              </li>
-            ))}
-          </ul>
-        </>
-      )}
+      <YourGames />
     </main>
   );
 }

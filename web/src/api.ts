@@ -1,7 +1,7 @@
 /** Requests to the server, and hooks that follow them. */
 
 import { createContext } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 
 import type { Menu } from "./types";
 import { capital } from "./words";
@@ -11,6 +11,7 @@ export const MenuContext = createContext<Menu>({
   backends: [],
   devices: [],
   most_shots: 0,
+  option_limits: {},
 });
 
 export class Refusal extends Error {
@@ -59,6 +60,7 @@ export function useAnswer<T>(
   stamp = "",
   delay = 0,
 ): Answer<T> {
+  const file = body instanceof Blob ? body : undefined;
   const text = JSON.stringify(body) as string | undefined;
   const request = `${path} ${text} ${stamp}`;
   const [answer, setAnswer] = useState<{ request?: string; value?: T; error?: string }>({});
@@ -72,7 +74,7 @@ export function useAnswer<T>(
       if (!(error instanceof Refusal || leaving.signal.aborted)) timer = setTimeout(send, RETRY);
     };
     const send = (): void =>
-      void ask<T>(path, text && JSON.parse(text), { signal: leaving.signal }).then(
+      void ask<T>(path, file ?? (text && JSON.parse(text)), { signal: leaving.signal }).then(
         (value) => keep({ value }),
         fail,
       );
@@ -81,6 +83,22 @@ export function useAnswer<T>(
       clearTimeout(timer);
       leaving.abort();
     };
-  }, [path, text, request, delay]);
+  }, [path, file, text, request, delay]);
   return path === null ? { isFresh: true } : { ...answer, isFresh: answer.request === request };
+}
+
+/**
+ * Why a request failed, for as long as that is news: until the `stamp` changes or, if the server could
+ * not be reached, until it can. Reporting nothing clears it.
+ */
+export function useProblem(stamp?: unknown): [string | undefined, (error?: unknown) => void] {
+  const [failure, setFailure] = useState<{ error: unknown; stamp: unknown; time: number }>();
+  const latest = useRef(stamp);
+  latest.current = stamp;
+  const isLost = failure && !(failure.error instanceof Refusal);
+  const probe = useAnswer(isLost ? "menu" : null, undefined, String(failure?.time), RETRY);
+  const isOver = !failure || failure.stamp !== stamp || (probe.isFresh && !!probe.value);
+  const report = (error?: unknown) =>
+    setFailure(error ? { error, stamp: latest.current, time: Date.now() } : undefined);
+  return [isOver ? undefined : reason(failure.error), report];
 }

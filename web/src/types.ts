@@ -3,7 +3,7 @@
 /**
  * What a seat can do to its game.
  */
-export type Action = { "action": "play", move: string, at: number, } | { "action": "undo" } | { "action": "measure", backend: string, mode: Mode, };
+export type Action = { "action": "play", move: string, at: number, } | { "action": "undo", side?: Side, revision?: number, } | { "action": "draw" } | { "action": "resign" } | { "action": "accept", proposal: Proposal, } | { "action": "decline" } | { "action": "measure", backend: string, mode: Mode, };
 
 /**
  * The names of the two agents.
@@ -155,7 +155,7 @@ is_stopped: boolean, };
  */
 export type ControlView = { name: string, label: string, } & ({ "kind": "switch", value: boolean, } | { "kind": "number", value: number, min: number, max: number, });
 
-export type DisplacedGhost = { square: string, };
+export type DisplacedGhost = { board: string, piece: string, square: string, };
 
 /**
  * A board, with each uncertain piece's phase and what it is entangled with.
@@ -340,11 +340,15 @@ watch: string,
 /**
  * Only the maker is told of these.
  */
-invitations: Array<OpenSeat>,
+invitations: Array<OpenSeat>, offer: Offer | null,
 /**
- * The side that asks to take a move back.
+ * It changes whenever moves may have been taken back.
  */
-takeback: Side | null, agents: Agents, backend: string | null, mode: Mode,
+revision: number,
+/**
+ * Whether this seat has a move to take back.
+ */
+can_undo: boolean, agents: Agents, backend: string | null, mode: Mode,
 /**
  * There is one while a move waits for its measurement, or if the rules have failed an agent.
  */
@@ -461,6 +465,15 @@ export type LessonView = { id: string, title: string, summary: string, seed: num
 export type Listing = { id: string, title: string, summary: string, steps: number, };
 
 /**
+ * A game that a visitor has brought. The dialog suggests its seats and its backend, as far as they are on offer.
+ */
+export type LoadedGame = { setup: Setup, turn: Side,
+/**
+ * Whether it is a saved game, which has options of its own, and not move text.
+ */
+is_record: boolean, agents: Agents, backend: string | null, mode: Mode, };
+
+/**
  * What an operation shows on one wire.
  */
 export type Mark = { "kind": "gate", "with": [string, string] } | { "kind": "control", "with": boolean } | { "kind": "flip" } | { "kind": "swap" } | { "kind": "measure", "with": string } | { "kind": "fence" } | { "kind": "state", "with": string };
@@ -497,7 +510,11 @@ cut: string | null, question: string, outcomes: Array<Outcome>, };
 /**
  * All that a visitor can choose from.
  */
-export type Menu = { games: Array<MenuGame>, backends: Array<MenuBackend>, devices: Array<string>, most_shots: number, };
+export type Menu = { games: Array<MenuGame>, backends: Array<MenuBackend>, devices: Array<string>, most_shots: number,
+/**
+ * The largest values that this server takes for some options.
+ */
+option_limits: { [key in string]: number }, };
 
 export type MenuBackend = { name: string, paid: boolean, };
 
@@ -549,7 +566,20 @@ measurements?: unknown[],
 /**
  * Likewise.
  */
-evidence?: unknown, };
+evidence?: unknown,
+/**
+ * Likewise.
+ */
+ended_by_players?: unknown,
+/**
+ * Likewise.
+ */
+forfeit?: unknown, };
+
+/**
+ * What one player has proposed, and waits for the other to accept.
+ */
+export type Offer = { side: Side, proposal: Proposal, };
 
 /**
  * A seat that has not been taken, and the key that takes it.
@@ -640,7 +670,7 @@ export type Position = { key: string, at?: number, } | Setup;
 /**
  * Asks one thing about a position.
  */
-export type PositionRequest = { position: Position, } & ({ "for": "view" } | { "for": "hint" } | { "for": "preview", move: string, } | { "for": "measurements", number: number, } | { "for": "circuits", choice: CircuitChoice, } | { "for": "amplitudes", choice: CircuitChoice, part: number, done: number, });
+export type PositionRequest = { position: Position, } & ({ "for": "view" } | { "for": "hint" } | { "for": "obstacle", square: string, } | { "for": "preview", move: string, } | { "for": "measurements", number: number, } | { "for": "circuits", choice: CircuitChoice, } | { "for": "amplitudes", choice: CircuitChoice, part: number, done: number, });
 
 /**
  * A position as one side may know it.
@@ -651,9 +681,17 @@ export type PositionView = { game: string, options: Options, moves: Array<string
  */
 movers: Array<Side>,
 /**
- * The last move, in a sentence.
+ * What each move did, in words. Only a game as it stands has them.
  */
-told: string | null,
+stories: Array<string>,
+/**
+ * The chance that the side to move is in check.
+ */
+check: number,
+/**
+ * What the side to move must do, if a rule leaves it only a few moves.
+ */
+duty: string | null,
 /**
  * The move that waits for its measurement.
  */
@@ -684,6 +722,8 @@ gestures: Array<Gesture>, fields: GameFields, };
  */
 export type ProgramRequest = { qasm: string, done?: number, };
 
+export type Proposal = "undo" | "draw";
+
 /**
  * What a measurement asks, and the odds of its answers.
  */
@@ -712,7 +752,15 @@ measurements?: unknown[],
 /**
  * Likewise.
  */
-evidence?: unknown, };
+evidence?: unknown,
+/**
+ * Likewise.
+ */
+ended_by_players?: unknown,
+/**
+ * Likewise.
+ */
+forfeit?: unknown, };
 
 /**
  * One of the two players.

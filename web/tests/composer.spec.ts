@@ -119,6 +119,8 @@ test("a finger drags gates too", async ({ browser, server }) => {
   const screen = await context.newCDPSession(page);
   await screen.send("Input.dispatchTouchEvent", { type: "touchStart", touchPoints: from });
   await screen.send("Input.dispatchTouchEvent", { type: "touchMove", touchPoints: to });
+  // A finger that lifts at speed is a fling, and the browser takes the next tap as its end.
+  await page.waitForTimeout(300);
   await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
   await expect(editor(page)).toHaveValue(/gate sqrt_iswap[^]*sqrt_iswap c3, b4;/);
   await settled(page);

@@ -9,6 +9,7 @@ import {
   holds,
   inspect,
   moves,
+  option,
   play,
   square,
   test,
@@ -86,7 +87,7 @@ test("EigenChess: ghosts, a threat, a collapse and a resolution", async ({ page 
   await holds(page, "e5", "black knight on board A, white knight on board B");
   await expect(page.getByRole("img", { name: "Board A, with ghosts on a1, f3, e5" })).toBeVisible();
   await play(page, "Collapse f3 e5");
-  await expect(square(page, "e5")).toHaveAccessibleName(/displaced/);
+  await expect(square(page, "e5")).toHaveAccessibleName("e5, white knight, black knight displaced");
   await play(page, "Resolve e5 g5");
   await holds(page, "g5", "black knight");
   await play(page, "e8 d8", "Pair a1 a8 h1 h2");
@@ -164,7 +165,7 @@ test("hidden chess: a link each, and the truth never reaches the player", async 
   await expect(page.locator(".forecast")).toContainText("legal with chance 93%");
   await play(page, "f1");
   await expect(page.getByRole("status").first()).toBeVisible();
-  await expect(page.locator(".now")).toContainText("g1f1, which is refused");
+  await expect(page.locator(".now")).toContainText("from g1 to f1. It is refused");
   await holds(page, "f8", "black rook");
   await expect(button(page, "Save")).toBeDisabled();
   await button(page, "Previous move").click();
@@ -178,12 +179,12 @@ test("hidden chess: a link each, and the truth never reaches the player", async 
 
 test("hidden chess: the prior editor, a deal and Stockfish", async ({ page }) => {
   await page.goto("#/new/hidden-chess");
-  await page.getByLabel("start").selectOption("double960");
+  await option(page, "start").selectOption("double960");
   await button(page, /^king on the g-file/).click();
   await button(page, /^king on the g-file ×3/).click();
   await button(page, /^queen on the c-file/).click();
-  await expect(page.getByLabel("prior", { exact: true }).first()).toHaveValue("Kg,Qc:3");
-  await expect(button(page, "queen on the c-file ×3 38%")).toBeVisible();
+  await expect(option(page, "prior")).toHaveValue("Kg,Qc:3");
+  await expect(button(page, "queen on the c-file ×3 37.5%")).toBeVisible();
   await inspect(page, "prior");
   await expect(page.getByLabel("Black", { exact: true })).toHaveValue("stockfish:0");
   await button(page, "Start").click();
@@ -203,7 +204,7 @@ test("a promotion is chosen, and the keyboard can play it", async ({ page }) => 
   await button(page, "Play a7a8n").press("Enter");
   await expect(square(page, "a8")).toBeFocused();
   await holds(page, "a8", "white knight");
-  await expect(page.locator(".now[role=status]")).toContainText("White played a7a8n");
+  await expect(page.locator(".now[role=status]")).toContainText("from a7 to a8 as a knight");
 });
 
 test.describe("on a phone", () => {
@@ -224,25 +225,3 @@ test.describe("on a phone", () => {
     await expect(moves(page)).toHaveCount(2);
   });
 });
-
-for (const [title, moral] of [
-  ["A piece in two places", /@(b4|d4)$/],
-  ["A capture that may have happened", /@(c3|d4\+a5)$/],
-  ["Two halves make a whole", /a3c3\^b1$/],
-] as const) {
-  test(`the scenario: ${title}`, async ({ page }) => {
-    await page.goto("");
-    await button(page, new RegExp(`^${title}`)).click();
-    const guide = page.getByRole("region", { name: "Guide" });
-    await expect(guide).toContainText("Split the");
-    while (!(await guide.getByRole("link").count())) {
-      const count = await moves(page).count();
-      if (!(await guide.getByText("Black replies").count()))
-        await guide.getByRole("button").click();
-      await expect(moves(page).nth(count)).toBeAttached();
-    }
-    await expect(moves(page).last()).toHaveText(moral);
-    if (title.includes("halves")) await holds(page, "c3", "white knight");
-    await inspect(page, `scenario-${title.split(" ")[1]}`);
-  });
-}

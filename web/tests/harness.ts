@@ -71,6 +71,9 @@ export const button = (page: Page, name: string | RegExp): Locator =>
 export const moves = (page: Page): Locator =>
   page.getByRole("list", { name: "Moves" }).getByRole("button");
 
+export const option = (page: Page, name: string): Locator =>
+  page.locator(`[data-option=${name}]`).locator("input, select");
+
 export async function click(page: Page, squares: string) {
   for (const name of squares.split(" ")) await square(page, name).click();
 }
@@ -101,7 +104,9 @@ export async function holds(page: Page, name: string, text: string) {
 export async function begin(page: Page, game: string, settings: Record<string, string> = {}) {
   await page.goto(`#/new/${game}`);
   for (const [label, value] of Object.entries({ Black: "human", ...settings })) {
-    const field = page.getByRole("dialog").getByLabel(label, { exact: true });
+    const field = /^[a-z]/.test(label)
+      ? option(page, label)
+      : page.getByRole("dialog").getByLabel(label, { exact: true });
     await ((await field.evaluate((element) => element.tagName)) === "SELECT"
       ? field.selectOption(value)
       : field.fill(value));

@@ -57,7 +57,11 @@ for (const id of readdirSync("../workflows/lessons").map((name) => name.replace(
   });
 }
 
-test("a wrong program is marked in place, or shown an input that fails", async ({ page }) => {
+test("a wrong program is marked in place, or shown an input that fails", async ({
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 400/);
   await page.goto("#/lessons");
   await expect(page.locator(".tile")).toHaveCount(13);
   await inspect(page, "lessons");

@@ -12,6 +12,7 @@ import {
   inspect,
   KETBOARD,
   moves,
+  option,
   play,
   square,
   test,
@@ -28,7 +29,7 @@ test("the dialog remembers its settings, and restores the defaults", async ({
   await expect(page.locator(".cover .piece").last()).toBeVisible();
   await inspect(page, "home");
   await page.getByRole("link", { name: /Quantum checkers/ }).click();
-  await page.getByLabel("size").fill("99");
+  await option(page, "size").fill("99");
   await button(page, "Start").click();
   await expect(page.getByRole("alert")).toContainText("from 4 to 16");
   await inspect(page, "dialog");
@@ -39,10 +40,10 @@ test("the dialog remembers its settings, and restores the defaults", async ({
   await expect(page.locator("[data-square]")).toHaveCount(256);
   await page.getByRole("link", { name: "New" }).click();
   await page.reload();
-  await expect(page.getByLabel("size")).toHaveValue("16");
+  await expect(option(page, "size")).toHaveValue("16");
   await button(page, "Restore defaults").click();
-  await expect(page.getByLabel("size")).toHaveValue("");
-  await expect(page.getByLabel("level")).toHaveValue("3");
+  await expect(option(page, "size")).toHaveValue("");
+  await expect(option(page, "level")).toHaveValue("3");
 });
 
 test("a reload and a restart lose nothing, and a watcher follows", async ({
@@ -154,7 +155,7 @@ test("a move, a square and a gate light each other, and gates are stepped throug
   await play(page, "Split c3 b4 d4", "h6 g5", "b4 a5");
   const gates = page.locator(".diagram .item");
   const amplitudes = page.locator(".amplitudes tbody tr");
-  await expect(amplitudes).toHaveText([/d4 0.5 − 0.5i50%/, /a5 −0.5 \+ 0.5i50%/]);
+  await expect(amplitudes).toHaveText([/d4 \(1−i\)\/250%/, /a5 −\(1−i\)\/250%/]);
   await moves(page).nth(2).hover();
   await expect(page.locator(".diagram .item.lit")).toHaveText(["iSWAPiSWAP"]);
   await expect(page.locator(".square.lit")).toHaveCount(2);
@@ -165,9 +166,9 @@ test("a move, a square and a gate light each other, and gates are stepped throug
   await expect(page.locator(".moves .lit")).toHaveText([/c3\^b4d4/]);
   await expect(square(page, "b4")).toHaveClass(/lit/);
   await gates.filter({ hasText: "T†" }).click();
-  await expect(amplitudes).toHaveText([/\|0001⟩c3 0.707 − 0.707i100%/]);
+  await expect(amplitudes).toHaveText([/\|0001⟩c3 \(1−i\)\/√2100%/]);
   await button(page, "Next gate").click();
-  await expect(amplitudes).toHaveText([/d4 0.707 − 0.707i100%/]);
+  await expect(amplitudes).toHaveText([/d4 \(1−i\)\/√2100%/]);
   await page.getByLabel("Phases").check();
   await holds(page, "a5", "white man 50% at 135°");
   await inspect(page, "circuit-dark");

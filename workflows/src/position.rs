@@ -19,7 +19,7 @@ use crate::{
     },
     request::{Measuring, Position},
     seed::Seed,
-    session::{Event, Session, game_among},
+    session::{Decision, Event, Session, game_among},
     spending::{Delivery, ResumeKey, SpendingScope},
 };
 
@@ -277,9 +277,22 @@ impl Opened {
             match event {
                 Event::Waiting(status, elapsed) => user.show_status(status, elapsed),
                 Event::FellBack(reason) => user.tell(reason),
-                Event::Decided(_) | Event::Played(..) => {}
+                Event::Decided(_) | Event::Played(..) | Event::Told(_) => {}
             }
             Ok(())
+        })?;
+        Ok(self.session)
+    }
+
+    /// The same, for moves that must all give their outcomes.
+    pub fn finish_as_written(mut self) -> Result<Session> {
+        self.play_moves(&mut |event| {
+            let Event::Decided(Decision { text, question, readout, .. }) = event else { return Ok(()) };
+            let ways = readout.outcomes.iter().take(2).map(|own| format!("{text}@{}", own.name));
+            refuse(format!(
+                "this move measures, and its outcome is missing. {question} Write the answer after it, as in {}",
+                Vec::from_iter(ways).join(" or ")
+            ))
         })?;
         Ok(self.session)
     }

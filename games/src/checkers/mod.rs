@@ -2,7 +2,7 @@
 //!
 //! `position` holds the rules on `squares`' bitboards, with the amplitudes in `clusters`.
 //! `history` keeps the moves as gates, and `readouts` makes circuits of them. `evaluation` is for
-//! search, and `planes` for learning. `notation`, `refusal` and `fen` deal in text.
+//! search, and `planes` for learning. `notation`, `refusal`, `story` and `fen` deal in text.
 
 mod clusters;
 mod evaluation;
@@ -17,6 +17,7 @@ mod readouts;
 mod refusal;
 mod settings;
 mod squares;
+mod story;
 
 use clusters::{Cluster, Term};
 use history::Histories;
@@ -30,8 +31,8 @@ use settings::Settings;
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, Merge,
-    Options, Outcome, Piece, Presentation, Readout, Side, Spot, State, Status, Tool, object,
-    textbook::Textbook,
+    Options, Outcome, Piece, Played, Presentation, Readout, Side, Spot, State, Status, Story, Tool,
+    object, textbook::Textbook,
 };
 
 /// Quantum checkers: pieces split, become entangled through captures, and interfere when they merge.
@@ -93,6 +94,10 @@ impl Game for Checkers {
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
         notation::read_move(&self.position, text)
+    }
+
+    fn tell(&self, played: Played<Self>, story: &mut Story) {
+        story::tell(self, played, story);
     }
 
     fn play(&mut self, chosen: Move) {
@@ -201,6 +206,18 @@ impl Presentation for Checkers {
             vec![written.by(other_order), written]
         };
         self.position.legal_moves().into_iter().flat_map(gestures).collect()
+    }
+
+    fn duty(&self) -> Option<String> {
+        let is_jump = matches!(self.position.legal_moves().first(), Some(Move::Jump(_)));
+        is_jump.then(|| match self.position.chain {
+            Some(square) => format!("The piece on {square} must jump on."),
+            None => "A jump is compulsory.".into(),
+        })
+    }
+
+    fn obstacle(&self, _square: &str) -> &'static str {
+        "Every square that it could step to is occupied, or may be."
     }
 
     fn describe_ending(&self, status: Status) -> &'static str {

@@ -1,7 +1,7 @@
 //! What the chess variants share. Squares, bitboards and attack tables are cozy-chess's.
 //!
 //! The variants reach positions that chess cannot, with kings missing or left attacked, so
-//! `position` and `reach` are our own. `fen`, `notation` and `refusal` deal in text, `view` draws
+//! `position` and `reach` are our own. `fen`, `notation`, `refusal` and `story` deal in text, `view` draws
 //! and describes, and `evaluation` is for search. `duel` serves cloud chess and hidden chess.
 
 pub mod duel;
@@ -13,6 +13,7 @@ mod reach;
 pub mod refusal;
 mod repetition;
 pub mod spelling;
+pub mod story;
 pub mod view;
 
 pub use cozy_chess::{

@@ -10,6 +10,21 @@ use crate::Side;
 
 pub const OVER: &str = "the game is over";
 
+/// Why the man on a square has no legal move on any of some boards.
+pub fn obstacle<'a>(
+    boards: impl IntoIterator<Item = &'a Position>,
+    side: Side,
+    square: &str,
+) -> &'static str {
+    let reaches = boards.into_iter().flat_map(|board| board.reaches(side, BitBoard::FULL));
+    let mut own = reaches.filter(|reach| reach.from.to_string() == square);
+    if own.any(|reach| !reach.all.is_empty()) {
+        "Each of its moves would leave the king in check."
+    } else {
+        "Other pieces block all its moves."
+    }
+}
+
 /// Why no move of `side` fits a pattern, when only the `solid` squares block. There is no answer
 /// if the men could move so, and a rule about the king or of the variant must be to blame.
 pub fn why_not(

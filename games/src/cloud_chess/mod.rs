@@ -8,6 +8,7 @@ mod batch;
 mod cloud;
 mod evaluation;
 mod state;
+mod story;
 
 use cloud::Cloud;
 use ketboard_circuits::{
@@ -20,7 +21,7 @@ use state::{Phase, Position, Question, Settings};
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec,
-    Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term,
+    Options, Outcome, Piece, Played, Presentation, Readout, Side, State, Status, Story, Term,
     chess::{
         BitBoard, Kind, NO_PROGRESS_LIMIT, SIDES, Square,
         duel::{self, BACK_RANKS, Duel, Move, Start},
@@ -120,6 +121,10 @@ impl Game for CloudChess {
             _ => Err(OVER.into()),
         };
         Ok(vec![Move::read(text, position.phase == Phase::Undealt, on_board)?])
+    }
+
+    fn tell(&self, played: Played<Self>, story: &mut Story) {
+        story::tell(self, played, story);
     }
 
     fn play(&mut self, chosen: Move) {
@@ -256,6 +261,20 @@ impl Presentation for CloudChess {
             format!("{text}, which is blocked")
         } else {
             text.into()
+        }
+    }
+
+    fn check(&self) -> f64 {
+        self.position.army.board.is_in_check(self.position.side()).into()
+    }
+
+    fn obstacle(&self, square: &str) -> &'static str {
+        let side = self.position.side();
+        let board = &self.position.army.board;
+        if square.parse().is_ok_and(|square| board.side(side).has(square)) {
+            super::chess::refusal::obstacle([board], side, square)
+        } else {
+            "A cloud cannot move until a measurement puts it back on the board."
         }
     }
 

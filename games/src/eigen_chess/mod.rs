@@ -6,6 +6,7 @@ mod boards;
 mod moves;
 mod notation;
 mod state;
+mod story;
 
 use std::collections::BTreeSet;
 
@@ -17,8 +18,8 @@ use state::Position;
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
-    OptionSpec, Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
-    Turn,
+    OptionSpec, Options, Outcome, Piece, Played, Presentation, Readout, Side, State, Status, Story,
+    Term, Tool, Turn,
     chess::{BitBoard, Repetitions, SIDES, Square, fen, view},
     object,
 };
@@ -120,6 +121,10 @@ impl Game for EigenChess {
 
     fn other_spelling(&self, chosen: Move) -> Option<String> {
         Position::is_classical(chosen).then(|| format!("{chosen}+{chosen}"))
+    }
+
+    fn tell(&self, played: Played<Self>, story: &mut Story) {
+        story::tell(self, played, story);
     }
 
     fn play(&mut self, chosen: Move) {
@@ -274,6 +279,21 @@ impl Presentation for EigenChess {
             "Play one move on both boards, or one on A and one on B, joined by +.",
         ));
         groups
+    }
+
+    fn duty(&self) -> Option<String> {
+        let ghost = self.position.displaced?;
+        Some(format!("{}, displaced from {}, must be dealt with first.", ghost.man, ghost.square))
+    }
+
+    fn obstacle(&self, square: &str) -> &'static str {
+        let side = self.position.side();
+        let board = &self.position.boards[Which::A];
+        if square.parse().is_ok_and(|square| board.side(side).has(square)) {
+            super::chess::refusal::obstacle([board], side, square)
+        } else {
+            "This ghost is on board B. Choose board A's move first."
+        }
     }
 
     fn describe_ending(&self, status: Status) -> &'static str {

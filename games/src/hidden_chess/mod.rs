@@ -14,6 +14,7 @@ mod rebuild;
 mod report;
 mod spread;
 mod state;
+mod story;
 #[cfg(test)]
 mod tests;
 mod view;
@@ -30,7 +31,7 @@ use world::World;
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, HiddenInformation, Measurable, Measurement, OptionSpec,
-    Options, Presentation, Readout, Side, State, Status, Turn,
+    Options, Played, Presentation, Readout, Side, State, Status, Story, Turn,
     chess::{
         self, Square,
         duel::{self, Captures, Duel, Move, Start},
@@ -308,6 +309,10 @@ impl Game for HiddenChess {
         Ok(vec![Move::read(text, self.is_undealt(), on_board)?])
     }
 
+    fn tell(&self, played: Played<Self>, story: &mut Story) {
+        story::tell(self, played, story);
+    }
+
     fn play(&mut self, chosen: Move) {
         let Setup { position: before, side, .. } = self.position.setup;
         let Move::Board(own) = chosen else { return self.begin(Draw::Deal(Side::White, before)) };
@@ -418,6 +423,21 @@ impl Presentation for HiddenChess {
                 format!("the piece that began on {}, {sighting}", self.names[place])
             }
             _ => text.into(),
+        }
+    }
+
+    /// The player is told of a check, and sees a king that they attack.
+    fn check(&self) -> f64 {
+        let Setup { position, side, .. } = self.position.setup;
+        position.is_in_check(side).into()
+    }
+
+    fn obstacle(&self, square: &str) -> &'static str {
+        let Setup { position, side, .. } = &self.position.setup;
+        if *side == self.player() {
+            "Each of its moves is blocked, has been refused, or was reported lost."
+        } else {
+            chess::refusal::obstacle([position], *side, square)
         }
     }
 

@@ -8,6 +8,7 @@ mod notation;
 mod passages;
 mod readouts;
 mod state;
+mod story;
 mod worlds;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,8 +23,8 @@ use worlds::{Coin, World, Worlds};
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement,
-    OptionSpec, Options, Outcome, Piece, Presentation, Readout, Side, State, Status, Term, Tool,
-    Turn,
+    OptionSpec, Options, Outcome, Piece, Played, Presentation, Readout, Side, State, Status, Story,
+    Term, Tool, Turn,
     chess::{self, BitBoard, Man, Repetitions, Square, fen, view},
     object,
     textbook::{Passage, Reading, Textbook, TextbookHistory},
@@ -105,6 +106,10 @@ impl Game for PairedChess {
 
     fn other_spelling(&self, Move(first, second): Move) -> Option<String> {
         Some(format!("{}+{first}", second?))
+    }
+
+    fn tell(&self, played: Played<Self>, story: &mut Story) {
+        story::tell(self, played, story);
     }
 
     fn play(&mut self, chosen: Move) {
@@ -299,6 +304,18 @@ impl Presentation for PairedChess {
         });
         groups.push(Group::note("Play one, or two joined by +. A move in brackets needs a partner for the worlds that cannot play it."));
         groups
+    }
+
+    fn check(&self) -> f64 {
+        if self.position.worlds.list[0].position.king(self.position.side()).is_some() {
+            self.position.check()
+        } else {
+            0.0
+        }
+    }
+
+    fn obstacle(&self, square: &str) -> &'static str {
+        chess::refusal::obstacle(self.position.worlds.positions(), self.position.side(), square)
     }
 
     fn describe_ending(&self, status: Status) -> &'static str {

@@ -11,6 +11,7 @@ mod parts;
 mod passages;
 mod readouts;
 mod state;
+mod story;
 mod superposition;
 mod wires;
 
@@ -26,7 +27,8 @@ use wires::{Wires, agreement};
 
 use super::{
     About, Board, BuiltIn, Game, Gesture, Group, HiddenInformation, Measurable, Measurement, Merge,
-    OptionSpec, Options, Outcome, Presentation, Readout, Side, State, Status, Term, Tool,
+    OptionSpec, Options, Outcome, Played, Presentation, Readout, Side, State, Status, Story, Term,
+    Tool,
     chess::{self, Kind, SIDES, fen, view},
     object,
     textbook::{Passage, Reading, Textbook, TextbookHistory},
@@ -98,6 +100,10 @@ impl Game for SplitChess {
 
     fn read_move(&self, text: &str) -> Result<Vec<Move>, String> {
         Ok(vec![self.position.read(text)?])
+    }
+
+    fn tell(&self, played: Played<Self>, story: &mut Story) {
+        story::tell(self, played, story);
     }
 
     fn play(&mut self, chosen: Move) {
@@ -249,6 +255,10 @@ impl Presentation for SplitChess {
             "A split takes any two of the squares in brackets. Splits and merges have two orders.",
         ));
         groups
+    }
+
+    fn obstacle(&self, _square: &str) -> &'static str {
+        "Pieces that are certainly there block all its moves."
     }
 
     fn describe_ending(&self, status: Status) -> &'static str {

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::{
     live::{LONGEST_WAIT, LiveGame},
     seats::{Seat, secret},
-    snapshot::{JobStatus, now},
+    snapshot::{JobStatus, Offer, now},
 };
 use crate::server::{
     limits,
@@ -48,8 +48,11 @@ pub struct GameState {
     watch: String,
     /// Only the maker is told of these.
     invitations: Vec<OpenSeat>,
-    /// The side that asks to take a move back.
-    takeback: Option<Side>,
+    offer: Option<Offer>,
+    /// It changes whenever moves may have been taken back.
+    revision: u64,
+    /// Whether this seat has a move to take back.
+    can_undo: bool,
     agents: Agents,
     backend: Option<String>,
     mode: Mode,
@@ -79,16 +82,15 @@ pub struct Invitation {
 /// A game, opened with the key of one of its seats.
 #[derive(Clone)]
 pub struct GameAccess {
-    game: Arc<LiveGame>,
+    pub(super) game: Arc<LiveGame>,
     seat: Seat,
 }
 
 impl GameAccess {
-    /// There is none unless the secret is that of a seat.
-    pub(super) fn open(game: Arc<LiveGame>, secret: &str) -> Option<Self> {
+    pub(super) fn open(game: Arc<LiveGame>, secret: &str) -> Reply<Self> {
         let seat = locked(&game.seats).find(secret)?.clone();
         game.touch();
-        Some(Self { game, seat })
+        Ok(Self { game, seat })
     }
 
     fn sides(&self) -> Reply<Vec<Side>> {
@@ -99,7 +101,7 @@ impl GameAccess {
     }
 
     /// Its sides, for what a watcher may not do.
-    fn player_sides(&self) -> Reply<Vec<Side>> {
+    pub(super) fn player_sides(&self) -> Reply<Vec<Side>> {
         let sides = self.sides()?;
         if sides.is_empty() {
             return Err(Refusal::forbidden("this link is only for watching"));
@@ -164,7 +166,9 @@ impl GameAccess {
                 apart: seats.are_apart(),
                 watch: seats.seats.last().map(|last| game.key(&last.secret)).unwrap_or_default(),
                 invitations,
-                takeback: snapshot.takeback,
+                offer: snapshot.offer,
+                revision: snapshot.revision,
+                can_undo: session.undo_point_of(&seat.sides).is_some(),
                 agents: record.agents.clone(),
                 backend: record.backend.clone(),
                 mode: record.mode,
@@ -188,7 +192,7 @@ impl GameAccess {
             let Some(seat) = changed.seats.iter_mut().find(is_invited) else {
                 return refuse("this seat has been taken");
             };
-            seat.secret = secret();
+            seat.used_invitation = Some(std::mem::replace(&mut seat.secret, secret()));
             seat.is_invitation = false;
             let key = game.key(&seat.secret);
             files::write_json(&game.seats_path, &changed)?;
@@ -224,28 +228,6 @@ impl GameAccess {
             .await
     }
 
-    /// Goes back to this seat's last move. Between two links, the other side must ask for it too.
-    pub async fn undo(&self) -> Reply<()> {
-        let mut sides = self.player_sides()?;
-        let asked = self.game.snapshot.borrow().takeback;
-        if locked(&self.game.seats).are_apart() {
-            match asked.filter(|side| !sides.contains(side)) {
-                Some(asker) => sides = vec![asker],
-                None => {
-                    self.game.publish(|snapshot| snapshot.takeback = sides.first().copied());
-                    return Ok(());
-                }
-            }
-        }
-        let point = move |session: &Session| match session.undo_point_of(&sides) {
-            Some(point) => Ok(point),
-            None => refuse("there is no move to take back"),
-        };
-        // A place in a queue is not given up for nothing.
-        self.game.snapshot.borrow().read(&point)?;
-        self.cancel_job_and_change(move |_, session| session.take_back(point(session)?)).await
-    }
-
     /// Measures on this backend and in this mode from now on, leaving any queue.
     pub async fn measure_on(&self, backend: String, mode: Mode) -> Reply<()> {
         if !self.is_maker() {
@@ -265,7 +247,7 @@ impl GameAccess {
         .await
     }
 
-    async fn cancel_job_and_change(
+    pub(super) async fn cancel_job_and_change(
         &self,
         work: impl FnOnce(&LiveGame, &mut Session) -> Result + Send + 'static,
     ) -> Reply<()> {

@@ -3,7 +3,10 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex},
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
     time::{Duration, Instant},
 };
 
@@ -22,7 +25,7 @@ use tokio::{
 
 use super::{
     seats::Seats,
-    snapshot::{JobStatus, Snapshot, now},
+    snapshot::{JobStatus, Offer, Proposal, Snapshot, now},
 };
 use crate::server::{
     agents::{FALLBACK_AGENT, offered_agent},
@@ -48,6 +51,8 @@ pub struct LiveGame {
     pub seats_path: PathBuf,
     pub backends: Arc<Backends>,
     pub cancel: CancelFlag,
+    /// That of its next snapshot. Only a change may alter it.
+    pub revision: AtomicU64,
     /// Held by its background task.
     advancing: tokio::sync::Mutex<()>,
     last_request: Mutex<Instant>,
@@ -63,10 +68,12 @@ impl LiveGame {
         backend: &str,
     ) -> Self {
         let cancel = CancelFlag::default();
+        let revision = now();
         session.set_backends(backends.open(backend, &id, &cancel).into());
         Self {
             id,
-            snapshot: watch::Sender::new(Snapshot::of(&session)),
+            snapshot: watch::Sender::new(Snapshot::of(&session, revision)),
+            revision: revision.into(),
             session: Arc::new(session.into()),
             seats: seats.into(),
             seats_path,
@@ -127,7 +134,7 @@ impl LiveGame {
             if done.as_ref().is_err_and(Error::is_input) && !session.is_waiting() {
                 return done;
             }
-            let mut next = Snapshot::of(&session);
+            let mut next = Snapshot::of(&session, game.revision.load(Ordering::SeqCst));
             let done = match done {
                 Err(error) if session.is_waiting() => {
                     next.job = JobStatus::Stuck { reason: Refusal::from(error).message };
@@ -135,7 +142,17 @@ impl LiveGame {
                 }
                 done => done,
             };
-            game.publish(|snapshot| *snapshot = next);
+            game.publish(|snapshot| {
+                // An offer of a draw stands while its own side moves, and lapses with the reply.
+                let stands = |offer: &Offer| {
+                    offer.proposal == Proposal::Draw
+                        && next.revision == snapshot.revision
+                        && session.status() == Status::Ongoing
+                        && snapshot.read(Session::turn) == offer.side
+                };
+                next.offer = snapshot.offer.filter(stands);
+                *snapshot = next;
+            });
             // A background task that is just ending may have missed this change.
             game.advance_in_background();
             done
@@ -219,7 +236,10 @@ impl LiveGame {
         let (chosen, moves) = Workload::Agents.run(choose).await?;
         sleep_until(ready).await;
         self.change(Workload::Moves, move |_, session| {
-            if session.moves() != moves || session.is_waiting() {
+            if session.moves() != moves
+                || session.is_waiting()
+                || session.status() != Status::Ongoing
+            {
                 return Ok(());
             }
             match chosen {

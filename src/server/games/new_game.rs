@@ -35,6 +35,7 @@ impl NewGameRequest {
         let hosts = self.sides_played_by("human");
         let guests = self.sides_played_by("guest");
         let mut session = self.setup.replay()?.with_mode(self.mode);
+        session.keep_stories()?;
         if hosts.len() == 2 && session.blind_side().is_some() {
             return refuse(
                 "one side must not see the other's board, so this game needs a link each",

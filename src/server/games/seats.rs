@@ -7,6 +7,8 @@ use ketboard_support::{files, json};
 use ketboard_workflows::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::server::refusal::{Refusal, Reply};
+
 const FORMAT: u64 = 1;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -16,6 +18,9 @@ pub struct Seat {
     pub sides: Vec<Side>,
     /// An invitation shows nothing. Taking it changes the secret, so its sender cannot look in.
     pub is_invitation: bool,
+    /// That invitation's secret, so that whoever opens it again can be told why it fails.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub used_invitation: Option<String>,
 }
 
 pub fn secret() -> String {
@@ -24,7 +29,7 @@ pub fn secret() -> String {
 
 impl Seat {
     pub fn new(sides: Vec<Side>) -> Self {
-        Self { secret: secret(), sides, is_invitation: false }
+        Self { secret: secret(), sides, is_invitation: false, used_invitation: None }
     }
 
     pub fn invitation(side: Side) -> Self {
@@ -56,8 +61,14 @@ impl Seats {
         json::read_format(&files::read_text(path)?, "list of seats", FORMAT).map_err(Error::Input)
     }
 
-    pub fn find(&self, secret: &str) -> Option<&Seat> {
-        self.seats.iter().find(|seat| seat.opens_with(secret))
+    pub fn find(&self, secret: &str) -> Reply<&Seat> {
+        if self.seats.iter().any(|seat| seat.used_invitation.as_deref() == Some(secret)) {
+            return Err(Refusal::gone("this invitation has been used, and it works only once"));
+        }
+        self.seats
+            .iter()
+            .find(|seat| seat.opens_with(secret))
+            .ok_or_else(|| Refusal::missing("game"))
     }
 
     /// Whether the two sides are people with a link each.

@@ -8,7 +8,7 @@ use std::{
 use ketboard_games::Side;
 use ketboard_support::sync::locked;
 use ketboard_workflows::session::Session;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// What has become of the measurement that a move waits for.
 #[derive(Clone, Serialize)]
@@ -26,14 +26,31 @@ pub enum JobStatus {
     },
 }
 
+/// What one player has proposed, and waits for the other to accept.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub struct Offer {
+    pub side: Side,
+    pub proposal: Proposal,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
+pub enum Proposal {
+    Undo,
+    Draw,
+}
+
 #[derive(Clone)]
 pub struct Snapshot {
     /// The time in milliseconds, so that it goes on rising after a restart.
     pub version: u64,
     session: Arc<Mutex<Session>>,
     pub job: JobStatus,
-    /// The side that asks to take a move back.
-    pub takeback: Option<Side>,
+    pub offer: Option<Offer>,
+    /// It changes whenever moves may have been taken back.
+    pub revision: u64,
 }
 
 /// Milliseconds since 1970.
@@ -42,14 +59,15 @@ pub fn now() -> u64 {
 }
 
 impl Snapshot {
-    pub fn of(session: &Session) -> Self {
+    pub fn of(session: &Session, revision: u64) -> Self {
         // Odds that are worked out on demand are worked out before the copy, and so only once.
         session.squares();
         Self {
             version: now(),
             session: Mutex::new(session.copy()).into(),
             job: JobStatus::Starting,
-            takeback: None,
+            offer: None,
+            revision,
         }
     }
 

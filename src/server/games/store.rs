@@ -193,26 +193,25 @@ impl GameStore {
         let found = locked(&self.open).get(id).cloned();
         let game = match found {
             Some(game) => game,
-            None => self.reopen(id.into(), secret.into()).await?.ok_or_else(missing)?,
+            None => self.reopen(id.into(), secret.into()).await?,
         };
         let has_moves = game.has_moves();
-        let access = GameAccess::open(game, secret).ok_or_else(missing)?;
+        let access = GameAccess::open(game, secret)?;
         locked(&self.capacity).opened(id, has_moves, SystemTime::now());
         Ok(access)
     }
 
-    async fn reopen(self: &Arc<Self>, id: String, secret: String) -> Reply<Option<Arc<LiveGame>>> {
+    async fn reopen(self: &Arc<Self>, id: String, secret: String) -> Reply<Arc<LiveGame>> {
         let _alone = self.reading.lock().await;
         if let Some(game) = locked(&self.open).get(&id) {
-            return Ok(Some(game.clone()));
+            return Ok(game.clone());
         }
         let store = self.clone();
         // These files are the server's own, so their faults and their paths are not the visitor's.
         let as_internal = |error: Error| Error::Io(std::io::Error::other(error));
-        match Workload::Moves.run(move || store.read(id, &secret).map_err(as_internal)).await? {
-            Some(game) => Ok(Some(self.keep_open(game)?)),
-            None => Ok(None),
-        }
+        self.keep_open(
+            Workload::Moves.run(move || store.read(id, &secret).map_err(as_internal)).await??,
+        )
     }
 
     fn read_record(&self, id: &str) -> Result<Record> {
@@ -220,22 +219,19 @@ impl GameStore {
     }
 
     /// A game from the disk, if it is there and the secret opens one of its seats.
-    fn read(&self, id: String, secret: &str) -> Result<Option<LiveGame>> {
+    fn read(&self, id: String, secret: &str) -> Result<Reply<LiveGame>> {
         let seats_path = self.path(&id, SEATS);
         if !seats_path.exists() {
-            return Ok(None);
+            return Ok(Err(Refusal::missing("game")));
         }
         let seats = Seats::read(&seats_path)?;
-        if seats.find(secret).is_none() {
-            return Ok(None);
+        if let Err(refusal) = seats.find(secret) {
+            return Ok(Err(refusal));
         }
         let record = self.read_record(&id)?;
         let backend = record.backend.clone().unwrap_or("sim".into());
-        Ok(Some(self.live_game(
-            id,
-            Session::from_record(record, own_games::offered())?,
-            seats,
-            &backend,
-        )))
+        let mut session = Session::from_record(record, own_games::offered())?;
+        session.keep_stories()?;
+        Ok(Ok(self.live_game(id, session, seats, &backend)))
     }
 }

@@ -76,5 +76,7 @@ enum Alert {
 
 #[derive(Deserialize, TS)]
 struct DisplacedGhost {
+    board: String,
+    piece: String,
     square: String,
 }

@@ -15,8 +15,12 @@ pub struct PositionView {
     moves: Vec<String>,
     /// Who made each move.
     movers: Vec<Side>,
-    /// The last move, in a sentence.
-    told: Option<String>,
+    /// What each move did, in words. Only a game as it stands has them.
+    stories: Vec<String>,
+    /// The chance that the side to move is in check.
+    check: f64,
+    /// What the side to move must do, if a rule leaves it only a few moves.
+    duty: Option<String>,
     /// The move that waits for its measurement.
     pending: Option<String>,
     turn: Side,
@@ -149,7 +153,9 @@ impl ViewedPosition {
             // A position that the page has set up is drawn blind, but the page knows its moves.
             moves: if self.is_secret { view.moves } else { session.moves().to_vec() },
             movers: view.movers,
-            told: view.last_move,
+            stories: view.stories,
+            check: view.check,
+            duty: view.duty,
             pending,
             turn: view.turn,
             status: view.status,

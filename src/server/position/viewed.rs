@@ -1,6 +1,6 @@
 //! A position, with what its session says that the viewer may know.
 
-use ketboard_games::Side;
+use ketboard_games::{Side, Status};
 use ketboard_workflows::{Result, record::Measured, refuse, session::Session};
 
 use super::replay;
@@ -53,7 +53,10 @@ impl ViewedPosition {
     }
 
     pub(super) fn may_move(&self) -> bool {
-        self.sides.contains(&self.session.turn()) && !self.session.is_waiting()
+        let session = &self.session;
+        self.sides.contains(&session.turn())
+            && !session.is_waiting()
+            && session.status() == Status::Ongoing
     }
 
     /// The session, for what would show the truth.
@@ -62,6 +65,15 @@ impl ViewedPosition {
             refuse("that is hidden until the game ends")
         } else {
             Ok(&self.session)
+        }
+    }
+
+    /// Why the viewer's piece on a square cannot move.
+    pub fn obstacle(&self, square: &str) -> Result<String> {
+        if self.may_move() {
+            Ok(self.session.obstacle(square))
+        } else {
+            refuse("it is not your turn")
         }
     }
 

@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
-import type { DrawnPiece } from "../types";
+import type { DrawnPiece, Side } from "../types";
 import { kindOf } from "../words";
 import { type Arrow, Arrows } from "./Arrows";
 import { Figure } from "./Figure";
@@ -13,6 +13,13 @@ import type { Hand } from "./hand";
 import { describe, Occupants } from "./Occupants";
 import { animate, type Motion } from "./motion";
 
+/** A ghost that has been pushed off its square, and waits beside the piece that came. */
+export interface Displaced {
+  square: string;
+  kind: string;
+  side: Side;
+}
+
 interface Props {
   pieces: DrawnPiece[];
   geometry: Geometry;
@@ -20,6 +27,7 @@ interface Props {
   /** A class, and the squares that have it. */
   marks: Record<string, string[]>;
   badges: Record<string, string>;
+  displaced?: Displaced;
   arrows: Arrow[];
   motion?: Motion;
   hasDials: boolean;
@@ -39,6 +47,7 @@ export function Board({
   hand,
   marks,
   badges,
+  displaced,
   arrows,
   motion,
   hasDials,
@@ -65,6 +74,7 @@ export function Board({
   const down = (event: PointerEvent) => {
     const square = follow(event);
     if (!square || event.button === 1) return;
+    onPoint(square);
     // A second press on the piece in hand may begin a drag, so it counts only once it is released.
     const isPutOff = square === hand.path[0] && !hand.targets.has(square);
     press.current = { square, isPutOff };
@@ -92,7 +102,6 @@ export function Board({
   const key = (event: KeyboardEvent) => {
     const [column, row] = geometry.place(entry);
     const step = STEPS[event.key];
-    if (event.key === "Escape") hand.clear();
     if (!step) return;
     event.preventDefault();
     const next = geometry.squareAt(column + step[0], row + step[1]);
@@ -111,7 +120,14 @@ export function Board({
       square === dragged ? "lifted" : "",
       tool || hand.starts.has(square) ? "live" : "",
     );
-    const words = [square, describe(own, hasDials), tool && `${tool} target`, badges[square]];
+    const aside = displaced?.square === square ? displaced : undefined;
+    const words = [
+      square,
+      describe(own, hasDials),
+      aside && `${aside.side} ${aside.kind} displaced`,
+      tool && `${tool} target`,
+      badges[square],
+    ];
     return (
       <button
         key={square}
@@ -128,6 +144,12 @@ export function Board({
         {column === 0 && <span class="rank" data-text={square.slice(1)} />}
         {row === size - 1 && <span class="file" data-text={square[0]} />}
         <Occupants pieces={own} hasDials={hasDials} />
+        {aside && (
+          <span class="displaced">
+            <Figure kind={aside.kind} side={aside.side} />
+            <span>displaced</span>
+          </span>
+        )}
         {tool && (
           <span
             class={`target ${tool} ${own.some((piece) => !piece.name || !piece.quantum) ? "around" : ""}`}

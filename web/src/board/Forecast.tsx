@@ -3,8 +3,8 @@
 import type { VNode } from "preact";
 
 import type { DrawnBoard, MovePreview } from "../types";
-import { Bars } from "../ui/figures";
-import { degrees, percent } from "../words";
+import { Bars, Outcomes } from "../ui/figures";
+import { counted, degrees, percent } from "../words";
 import type { Gesture } from "./hand";
 
 function occupancy({ pieces }: DrawnBoard, square: string): number {
@@ -41,16 +41,10 @@ export function Forecast({
     return (
       <>
         <p>
-          It measures: {first.question} {later.length > 0 && `(and ${later.length} more)`}
+          It measures: {first.question}{" "}
+          {later.length > 0 && `It asks ${counted(later.length, "other question")} too.`}
         </p>
-        <Bars
-          most={3}
-          bars={first.outcomes.map(({ name, chance, meaning }) => ({
-            name,
-            chance,
-            note: meaning,
-          }))}
-        />
+        <Outcomes outcomes={first.outcomes} />
       </>
     );
   }

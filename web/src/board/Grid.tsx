@@ -20,17 +20,22 @@ export function Picture({
   label,
   bottom = "white",
   hasDials = false,
+  hasNames = false,
 }: {
   size: number;
   pieces: DrawnPiece[];
   label: string;
   bottom?: Side;
   hasDials?: boolean;
+  /** Whether its edges name the ranks and the files, as White sees them. */
+  hasNames?: boolean;
 }): VNode {
   return (
     <div class="board picture" style={{ "--squares": size }} role="img" aria-label={label}>
       {new Geometry(size, bottom).squares().map((square) => (
         <span key={square} class={`square ${shade(square)}`}>
+          {hasNames && square[0] === "a" && <span class="rank" data-text={square.slice(1)} />}
+          {hasNames && square.slice(1) === "1" && <span class="file" data-text={square[0]} />}
           <Occupants pieces={on(square, pieces)} hasDials={hasDials} />
         </span>
       ))}

@@ -40,7 +40,7 @@ function Ghost({
         </svg>
       )}
       <Figure kind={kindOf(piece)} side={piece.side} />
-      <span class="chance">{mark ?? percent(chance)}</span>
+      <span class={mark ? "chance letter" : "chance"}>{mark ?? percent(chance)}</span>
       {hasDial && phase !== undefined && <Dial phase={phase} />}
     </span>
   );

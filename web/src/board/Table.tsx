@@ -17,13 +17,14 @@ import type {
 import { Segments } from "../ui/controls";
 import { capital, KINDS, percent, squaresIn } from "../words";
 import type { Arrow } from "./Arrows";
-import { Board } from "./Board";
-import { Figure } from "./Figure";
+import { Board, type Displaced } from "./Board";
 import { changes, Forecast } from "./Forecast";
 import { Geometry } from "./geometry";
 import { on } from "./Grid";
 import { arrowsOf, useHand } from "./hand";
 import { identity, type Motion } from "./motion";
+import { offeredMoves, Offers } from "./Offers";
+import { usePrompt } from "./prompt";
 import { SquareCard } from "./SquareCard";
 
 /** What is pointed at, anywhere on the page. Each part lights its own share of it. */
@@ -44,57 +45,23 @@ interface Props {
   onPlay?: (move: string) => void;
   hint?: string;
   motion?: Motion;
+  /** Whether phases show, whatever the preference. */
+  hasDials?: boolean;
 }
 
 const NONE: PositionView["gestures"] = [];
 
-/** What to do next, by how many squares have been touched. */
-const PROMPTS: Record<Tool, string[]> = {
-  move: ["Drag or click a piece.", "Choose its square."],
-  split: ["Choose a piece to split.", "Choose its first square.", "Choose its second square."],
-  merge: ["Choose one part of a piece.", "Choose its other part.", "Choose where they meet."],
-  pair: [
-    "Make the first of two moves.",
-    "Choose its square.",
-    "Now make the second move.",
-    "Choose its square.",
-  ],
-  collapse: ["Choose a ghost.", "Choose its partner."],
-};
-
-const worth = (move: string) => "nbrq".indexOf(move.at(-1) ?? "");
-
-function Offer({
-  move,
-  side,
-  onPlay,
-}: {
-  move: string;
-  side: Side;
-  onPlay: (event: MouseEvent) => void;
-}): VNode {
-  const promotions = [...move.matchAll(/[18]([qrbn])(?!\d)/g)].map(
-    (found) => KINDS[found[1]?.toUpperCase() ?? ""] ?? "",
-  );
-  return (
-    <button type="button" class="primary" onClick={onPlay}>
-      {promotions.map((kind, index) => (
-        <Figure key={index} kind={kind} side={side} />
-      ))}
-      Play {move}
-    </button>
-  );
+/** A word for the square of each king that is attacked. */
+function alerts({ board, fields, turn, check }: PositionView): Record<string, string> {
+  const level = (side: Side) =>
+    fields.alerts?.[side] ?? (side === turn && check > 0 ? "check" : "none");
+  const kings = board.pieces.filter((piece) => piece.glyph === "♚" && level(piece.side) !== "none");
+  return Object.fromEntries(kings.map((king) => [king.square, level(king.side)]));
 }
 
-function alerts({ board, fields, player }: PositionView): Record<string, string> {
-  const level = (side: Side) =>
-    fields.alerts?.[side] ?? (fields.report?.check && side === player ? "check" : "none");
-  const kings = board.pieces.filter((piece) => piece.glyph === "♚" && level(piece.side) !== "none");
-  const displaced = fields.displaced ? { [fields.displaced.square]: "displaced" } : {};
-  return {
-    ...Object.fromEntries(kings.map((king) => [king.square, level(king.side)])),
-    ...displaced,
-  };
+function displacedGhost({ fields: { displaced }, turn }: PositionView): Displaced | undefined {
+  const kind = KINDS[displaced?.piece.toUpperCase() ?? ""] ?? "";
+  return displaced ? { square: displaced.square, kind, side: turn } : undefined;
 }
 
 export function Table({
@@ -106,6 +73,7 @@ export function Table({
   onPlay,
   hint,
   motion,
+  hasDials = false,
 }: Props): VNode {
   const [preferences] = usePreferences();
   const [pointed, setPointed] = useState<string>();
@@ -126,8 +94,9 @@ export function Table({
     60,
   );
   const preview = answer.isFresh ? answer.value : undefined;
+  // A finger cannot point at a piece without picking it up.
   const studied =
-    pointed && !hand.path.length
+    pointed && hand.path.every((square) => square === pointed)
       ? on(pointed, view.board.pieces).filter((piece) => piece.quantum)
       : [];
   const bonds = Object.entries(studied[0]?.given ?? {});
@@ -136,6 +105,8 @@ export function Table({
     !lit.piece || !piece.quantum || identity(piece) === lit.piece;
 
   const forecast = gesture && preview?.board ? changes(view.board, preview.board, gesture) : bonds;
+  // Every ghost has the same chance, and its letter says more.
+  const chances = view.fields.alerts ? [] : forecast;
   const warnings = alerts(view);
   const hinted = hand.gestures.find((own) => own.move === hint);
   const arrows: Arrow[] = [
@@ -154,25 +125,10 @@ export function Table({
     setPointed(square);
     onLight(square ? { squares: [square] } : {});
   };
-  const buttons = hand.offered.length
-    ? hand.offered.toSorted((a, b) => worth(b) - worth(a))
-    : hand.gestures.filter((own) => !own.squares.length).map((own) => own.move);
-  // The button is about to go, so a keyboard returns to the board.
-  const dismiss = ({ detail, target }: MouseEvent) => {
-    if (detail === 0)
-      (target as Element)
-        .closest(".table")
-        ?.querySelector<HTMLElement>('.square[tabindex="0"]')
-        ?.focus();
-    hand.clear();
-  };
+  const hasButtons = !view.fields.displaced && offeredMoves(hand, view).length > 0;
   const toolName = (tool: Tool) =>
     tool === "collapse" && view.fields.displaced ? "Resolve" : capital(tool);
-  const prompt =
-    view.fields.displaced && !hand.path.length
-      ? "Save the displaced ghost by taking it to a partner, or forfeit it by bringing one."
-      : PROMPTS[hand.tool][hand.path.length];
-  const other = hand.tool === "move" && hand.tools[1];
+  const prompt = usePrompt(hand, view, position);
 
   return (
     <div class={`table ${view.blind ? "guessed" : ""}`}>
@@ -187,16 +143,18 @@ export function Table({
             .filter((piece) => alone && piece.quantum && identity(piece) === alone)
             .map((piece) => piece.square),
           alert: Object.keys(warnings),
+          bound: view.duty && !view.fields.displaced ? [...hand.starts] : [],
         }}
         badges={{
           ...warnings,
           ...Object.fromEntries(
-            forecast.map(([square, chance]) => [square, `→ ${percent(chance)}`]),
+            chances.map(([square, chance]) => [square, `→ ${percent(chance)}`]),
           ),
         }}
+        displaced={displacedGhost(view)}
         arrows={arrows}
         motion={motion}
-        hasDials={preferences.phases || hand.tool === "merge"}
+        hasDials={hasDials || preferences.phases || hand.tool === "merge"}
         onPoint={point}
       />
       <div class="under">
@@ -209,26 +167,10 @@ export function Table({
               onChange={hand.take}
             />
           )}
-          {buttons.map((move) => (
-            <Offer
-              key={move}
-              move={move}
-              side={view.turn}
-              onPlay={(event) => (dismiss(event), onPlay?.(move))}
-            />
-          ))}
-          {hand.offered.length > 0 && (
-            <button type="button" onClick={dismiss}>
-              Cancel
-            </button>
-          )}
-          {hand.gestures.length > 0 && !buttons.length && (
+          {onPlay && <Offers hand={hand} view={view} onPlay={onPlay} />}
+          {hand.gestures.length > 0 && !hasButtons && (
             <span class="quiet" role="status">
-              {gesture ? <code>{gesture.move}</code> : prompt}
-              {!gesture &&
-                other &&
-                hand.path.length === 1 &&
-                " Click it again for its other moves."}
+              {prompt} {gesture && <code>{gesture.move}</code>}
             </span>
           )}
         </div>

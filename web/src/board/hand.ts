@@ -1,6 +1,6 @@
 /** A move in the making. The server lists every legal gesture; this only follows one, square by square. */
 
-import { useMemo, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 
 import type { PositionView, Tool } from "../types";
 import type { Arrow } from "./Arrows";
@@ -23,11 +23,21 @@ export interface Hand {
   targets: Map<string, Tool>;
   /** The moves that the squares have spelt, if they wait for a choice or a confirmation. */
   offered: string[];
+  /** The last square touched, if it led nowhere, and the squares that were in hand. */
+  miss?: { square: string; path: string[] };
   touch: (square: string, wantsQuantum?: boolean) => void;
   /** The moves that one more square would complete. */
   completedBy: (square: string) => string[];
   take: (tool: Tool) => void;
+  /** Keeps only some of the offered moves. */
+  narrow: (moves: string[]) => void;
   clear: () => void;
+}
+
+interface Held extends Pick<Hand, "tool" | "path" | "offered" | "miss"> {
+  position: string;
+  /** Whether its tool was taken by its button. */
+  isChosen: boolean;
 }
 
 export function arrowsOf({ tool, squares }: Omit<Gesture, "move">, kind: Arrow["kind"]): Arrow[] {
@@ -61,32 +71,41 @@ export function useHand(
   const toolsOf = (some: Gesture[]) =>
     TOOLS.filter((tool) => some.some((gesture) => gesture.tool === tool));
   const tools = toolsOf(gestures);
-  const empty = {
+  const empty: Held = {
     position,
     tool: tools[0] ?? "move",
-    path: [] as string[],
-    offered: [] as string[],
+    isChosen: false,
+    path: [],
+    offered: [],
   };
-  const [stored, store] = useState(empty);
-  const { tool, path, offered } = stored.position === position ? stored : empty;
+  const [stored, store] = useState<Held>();
+  const held = stored?.position === position ? stored : empty;
+  const { tool, isChosen, path, offered, miss } = held;
+  // A mouse gives the board no focus, so Escape is heard wherever that is.
+  useEffect(() => {
+    const drop = ({ key }: KeyboardEvent) => key === "Escape" && store(undefined);
+    addEventListener("keydown", drop);
+    return () => removeEventListener("keydown", drop);
+  }, []);
 
-  /** A square that the tool in hand cannot use takes the first tool that can. */
+  /** A square that the tool in hand cannot use takes the first tool that can, unless that one was chosen. */
   const extended = (squares: string[], wantsQuantum = false) => {
     const all = starting(squares);
     const able = toolsOf(all);
     const wanted = wantsQuantum && tool === "move" ? able.find((own) => own !== "move") : tool;
-    const taken = able.find((own) => own === wanted) ?? able[0];
+    const taken = able.find((own) => own === wanted) ?? (isChosen ? undefined : able[0]);
     const done = all.filter((own) => own.tool === taken && own.squares.length === squares.length);
     return (
       taken && {
         position,
         tool: taken,
+        isChosen,
         path: squares,
         offered: [...new Set(done.map((own) => own.move))],
       }
     );
   };
-  const clear = () => store(empty);
+  const clear = () => store(undefined);
   const touch = (square: string, wantsQuantum = false) => {
     const next = offered.length ? undefined : extended([...path, square], wantsQuantum);
     if (!next && square === path[0] && !offered.length) {
@@ -95,9 +114,13 @@ export function useHand(
       const following = able[able.indexOf(tool) + 1];
       return store(following ? { ...empty, tool: following, path: [square] } : empty);
     }
-    const state = next ?? extended([square], wantsQuantum) ?? empty;
+    const state = next ?? extended([square], wantsQuantum);
+    if (!state)
+      return store({ ...empty, ...(isChosen && { tool, isChosen }), miss: { square, path } });
     const [move, ...others] = state.offered;
-    if (!move || others.length || confirms) return store(state);
+    // Two clicks on ghosts may have been meant as the start of another move.
+    const isUnasked = state.tool === "collapse" && !isChosen && tools.length > 1;
+    if (!move || others.length || confirms || isUnasked) return store(state);
     clear();
     play(move);
   };
@@ -119,14 +142,17 @@ export function useHand(
     starts: new Set(gestures.flatMap((own) => (own.tool === tool && own.squares[0]) || [])),
     targets,
     offered,
+    miss,
     touch,
     completedBy: (square) => (targets.has(square) && extended([...path, square])?.offered) || [],
     take: (taken) =>
       store({
         ...empty,
         tool: taken,
+        isChosen: taken !== "move",
         path: toolsOf(starting(path.slice(0, 1))).includes(taken) ? path.slice(0, 1) : [],
       }),
+    narrow: (moves) => store({ ...held, offered: moves }),
     clear,
   };
 }

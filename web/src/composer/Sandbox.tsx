@@ -3,7 +3,7 @@
 import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 
-import { ask, MenuContext, reason } from "../api";
+import { ask, MenuContext, Refusal, useProblem } from "../api";
 import { Experiment } from "../lessons/Experiment";
 import { useStored } from "../stored";
 import type { ControlView, DrawnCircuit, PositionRequest } from "../types";
@@ -26,20 +26,24 @@ function OpenMove(): VNode {
   const { games } = useContext(MenuContext);
   const [game, setGame] = useState(games[0]?.name ?? "");
   const [moves, setMoves] = useState("");
-  const [error, setError] = useState<string>();
+  const [error, fail] = useProblem(`${game} ${moves}`);
   const open = (circuits: DrawnCircuit[]) => {
     const newest = ({ moves }: DrawnCircuit) => moves.at(-1) ?? 0;
     const found = circuits
       .filter((own) => own.diagram.gates)
       .sort((a, b) => newest(b) - newest(a))[0];
-    setError(found ? undefined : "Nothing is uncertain after those moves, so they have no gates.");
+    fail(
+      found
+        ? undefined
+        : new Refusal("nothing is uncertain after those moves, so they have no gates.", 0),
+    );
     if (found) openInSandbox(found.qasm);
   };
   const submit = (event: Event) => {
     event.preventDefault();
     const position = { game, moves: moves.split(/[\s,]+/).filter(Boolean) };
     const request: PositionRequest = { position, for: "circuits", choice: { mode: "literal" } };
-    ask<DrawnCircuit[]>("look", request).then(open, (error) => setError(reason(error)));
+    ask<DrawnCircuit[]>("look", request).then(open, fail);
   };
   return (
     <>

@@ -1,11 +1,10 @@
 /** What a game's link opens: the game, an invitation to it, or the reason for neither. */
 
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 
-import { ask, reason } from "../api";
+import { ask, useProblem } from "../api";
 import type { SeatKey } from "../types";
-import { Problem } from "../ui/controls";
+import { once, Problem } from "../ui/controls";
 import { capital, gameTitle } from "../words";
 import { Game } from "./Game";
 import { useLive } from "./live";
@@ -13,7 +12,7 @@ import { SCENARIOS } from "./scenarios";
 
 export function Door({ gameKey, scenario }: { gameKey: string; scenario: string }): VNode {
   const { state, trouble, refusal, act } = useLive(gameKey);
-  const [error, setError] = useState<string>();
+  const [error, fail] = useProblem();
   if (state && "view" in state) {
     const guide = Object.hasOwn(SCENARIOS, scenario) ? SCENARIOS[scenario] : undefined;
     return (
@@ -29,7 +28,7 @@ export function Door({ gameKey, scenario }: { gameKey: string; scenario: string 
   const join = () =>
     void ask<SeatKey>(`games/${gameKey}/join`, {}).then(
       ({ key }) => location.replace(`#/game/${key}`),
-      (error) => setError(reason(error)),
+      fail,
     );
   return (
     <main class="narrow">
@@ -41,15 +40,14 @@ export function Door({ gameKey, scenario }: { gameKey: string; scenario: string 
             : "Opening the game…"}
       </h1>
       {state && (
-        <button type="button" class="primary" onClick={join}>
+        <button type="button" class="primary" onClick={once(join)}>
           Play {capital(state.sides[0] ?? "")}
         </button>
       )}
       <Problem text={error ?? (state ? undefined : trouble)} />
       {!state && trouble && (
         <p>
-          An invitation works once. If you have taken it, the game is on your{" "}
-          <a href="#/">first page</a>.
+          If you have opened it in this browser before, it is on your <a href="#/">first page</a>.
         </p>
       )}
     </main>

@@ -1,17 +1,19 @@
 /** A game: the board on one side, and its moves, measurements and circuits on the other. */
 
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useContext, useEffect, useState } from "preact/hooks";
 
-import { ask, reason, useAnswer } from "../api";
+import { ask, MenuContext, useAnswer, useProblem } from "../api";
 import { CellTable } from "../board/Cells";
 import { type Lit, Table } from "../board/Table";
 import { usePreferences } from "../stored";
 import type { Action, GameState, PositionRequest, PositionView, Side } from "../types";
-import { Check, download, Problem, useTitle } from "../ui/controls";
-import { capital, gameTitle } from "../words";
+import { Check, download, once, Problem, useTitle } from "../ui/controls";
+import { capital, counted, gameTitle, other, playerName } from "../words";
+import { Endings, OpenOffer } from "./Controls";
 import { Guide, placeIn } from "./Guide";
-import { MoveList } from "./MoveList";
+import { HowToPlay } from "./HowToPlay";
+import { brief, MoveList } from "./MoveList";
 import { Panels } from "./Panels";
 import { Tally } from "./Pieces";
 import { Queue } from "./Queue";
@@ -42,8 +44,16 @@ function standing({
   return sides.length === 1 && sides[0] === turn ? "Your move" : `${capital(turn)} to move`;
 }
 
-function lastMove({ told, movers }: PositionView): string {
-  return told ? `${capital(movers.at(-1) ?? "")} played ${told.replace(/(@[^@,]+){3,}/, "")}.` : "";
+/** What the move with this number did, in words and then as it is written. */
+function Story({ view, number }: { view: PositionView; number: number }): VNode | null {
+  const text = view.moves[number - 1];
+  if (!text) return null;
+  return (
+    <>
+      {view.stories[number - 1] || `${capital(view.movers[number - 1] ?? "")} played`}{" "}
+      <code class="quiet">{brief(text)}</code>
+    </>
+  );
 }
 
 export function Game({ gameKey: key, state, scenario, act, problem }: Props): VNode {
@@ -52,13 +62,14 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const [earlier, setEarlier] = useState<number>();
   const [isFlipped, setFlipped] = useState(false);
   const [isSharing, setSharing] = useState(false);
-  const [aside, setAside] = useState<{ version: number; hint?: string; error?: string }>();
-  const { view: live, sides, version } = state;
+  const [advised, setAdvised] = useState<{ version: number; hint?: string }>();
+  const { view: live, sides, version, revision } = state;
+  const [error, fail] = useProblem(version);
   const isEarlier = earlier !== undefined && earlier < live.moves.length;
   const past = useAnswer<PositionView>(
     isEarlier ? "look" : null,
     { position: { key, at: earlier }, for: "view" } satisfies PositionRequest,
-    `${live.moves[(earlier ?? 0) - 1]} ${live.status}`,
+    `${revision} ${live.status}`,
   );
   const view = past.value && past.value.moves.length < live.moves.length ? past.value : live;
   const position = { key, at: view.moves.length };
@@ -68,14 +79,24 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   const path = location.hash.slice(2);
   const now = standing(state);
   useTitle(title);
+  const about = useContext(MenuContext).games.find(({ name }) => name === live.game);
+  const nameOf = (side: Side) =>
+    sides.includes(side) ? "you" : playerName(state.agents[side], about);
+  const [only] = sides.length === 1 ? sides : [];
+  const company = only
+    ? `as ${capital(only)} against ${nameOf(other(only))}`
+    : sides.length
+      ? "at one screen"
+      : "watched";
   useEffect(
     () =>
       remember({
         path,
         title: scenario?.title ?? title,
-        standing: `${now}, after ${live.moves.length} moves`,
+        standing: `${now}, after ${counted(live.moves.length, "move")}`,
+        company,
       }),
-    [path, scenario, title, now, live.moves.length],
+    [path, scenario, title, now, company, live.moves.length],
   );
 
   const go = (at: number) => setEarlier(at >= 0 && at < live.moves.length ? at : undefined);
@@ -93,10 +114,14 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
   });
 
   const play = (move: string) => act({ action: "play", move, at: live.moves.length });
-  const fail = (error: unknown) => setAside({ version, error: reason(error) });
+  const undo = () => {
+    setEarlier(undefined);
+    // The guide plays Black, so its reply is taken back with the move before it.
+    act({ action: "undo", revision, side: scenario && "white" });
+  };
   const askHint = () =>
     void ask<string | null>("look", { position, for: "hint" } satisfies PositionRequest).then(
-      (hint) => setAside({ version, hint: hint ?? undefined }),
+      (hint) => setAdvised({ version, hint: hint ?? undefined }),
       fail,
     );
   const save = () =>
@@ -104,12 +129,10 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
       (record) => download(`${live.game}.json`, `${JSON.stringify(record, null, 2)}\n`),
       fail,
     );
-  const { hint, error } =
-    aside?.version === version ? aside : { hint: undefined, error: undefined };
+  const hint = advised?.version === version ? advised.hint : undefined;
   const [guided, advice] = (scenario && scenario.script[placeIn(scenario, live) ?? -1]) ?? [];
-  const own: Side = sides.length === 1 ? (sides[0] ?? "white") : live.player;
+  const own: Side = only ?? live.player;
   const bottom = isFlipped === (own === "white") ? "black" : "white";
-  const isAsked = state.takeback && !sides.includes(state.takeback);
   const { layout } = view.board;
   const failure = !live.pending && state.job?.stage === "stuck" ? state.job.reason : undefined;
   const hasTally = view.fields.bits !== undefined;
@@ -133,6 +156,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
           onPlay={isEarlier ? undefined : play}
           hint={hint ?? (advice && guided)}
           motion={motion}
+          hasDials={scenario?.phases}
         />
       )}
       <div class="beside">
@@ -140,25 +164,20 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
           <div class="row">
             <h1>{title}</h1>
             <span class="quiet">
-              {(["white", "black"] as const)
-                .map(
-                  (side) =>
-                    `${capital(side)}: ${sides.includes(side) ? "you" : (state.agents[side] ?? "human").replace("human", "a guest")}`,
-                )
-                .join(" · ")}{" "}
-              · on {state.backend}
+              White: {nameOf("white")} · Black: {nameOf("black")} · on {state.backend}
               {!sides.length && " · watching"}
             </span>
           </div>
           <p class={`now ${live.status}`} role="status">
             <span class={`stone ${live.status === "ongoing" ? live.turn : live.status}`} />{" "}
-            <strong>{now}.</strong> {lastMove(live)} {hint && `Try ${hint}.`}
-            {state.takeback && ` ${capital(state.takeback)} asks to take a move back.`}
+            <strong>{now}.</strong> <Story view={live} number={live.moves.length} />{" "}
+            {hint && `Try ${hint}.`}
           </p>
+          <OpenOffer state={state} act={act} />
           <Problem text={problem ?? error ?? past.error ?? failure} />
           <Invitations state={state} />
           {hasTally ? (
-            <Tally view={view} />
+            <Tally view={view} own={only} />
           ) : (
             view.board.notes.length > 0 && <p class="quiet notes">{view.board.notes.join(" · ")}</p>
           )}
@@ -166,9 +185,10 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
             <MoveList view={live} at={at} onGo={go} lit={lit} onLight={setLit} />
           )}
           {isEarlier && (
-            <p class="row earlier">
+            <p class="row notice" role="status">
               <span class="grow">
-                The board is at move {earlier} of {live.moves.length}.
+                The board is at move {earlier} of {live.moves.length}.{" "}
+                <Story view={live} number={earlier} />
               </span>
               <button type="button" class="primary" onClick={() => setEarlier(undefined)}>
                 Back to the game
@@ -180,11 +200,10 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
               <>
                 <button
                   type="button"
-                  class={isAsked ? "primary" : undefined}
-                  disabled={!live.moves.length && !live.pending}
-                  onClick={() => (setEarlier(undefined), act({ action: "undo" }))}
+                  disabled={!state.can_undo || !!state.offer}
+                  onClick={once(undo)}
                 >
-                  {isAsked ? "Allow undo" : state.apart ? "Ask to undo" : "Undo"}
+                  {state.apart ? "Ask to undo" : "Undo"}
                 </button>
                 <button
                   type="button"
@@ -193,6 +212,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
                 >
                   Hint
                 </button>
+                <Endings state={state} act={act} />
               </>
             )}
             {!layout && (
@@ -222,6 +242,7 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
             <button type="button" onClick={() => setSharing(true)}>
               Share
             </button>
+            {about && <HowToPlay about={about} />}
             <a class="button" href={`#/new/${encodeURIComponent(live.game)}`}>
               New
             </a>
@@ -241,11 +262,18 @@ export function Game({ gameKey: key, state, scenario, act, problem }: Props): VN
             )}
           </div>
         </section>
-        {scenario && <Guide scenario={scenario} view={live} play={play} />}
+        {scenario && <Guide scenario={scenario} view={live} revision={revision} play={play} />}
         {state.job && live.pending && (state.backend !== "sim" || state.job.stage === "stuck") && (
           <Queue state={state} job={state.job} act={act} />
         )}
-        <Panels view={view} position={position} bottom={bottom} lit={lit} onLight={setLit} />
+        <Panels
+          view={view}
+          position={position}
+          bottom={bottom}
+          revision={revision}
+          lit={lit}
+          onLight={setLit}
+        />
       </div>
       {isSharing && (
         <Share state={state} view={view} path={path} onClose={() => setSharing(false)} />

@@ -2,37 +2,47 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 
 import type { PositionView } from "../types";
-import type { Scenario } from "./scenarios";
+import { once } from "../ui/controls";
+import { squaresIn } from "../words";
+import { ANY_MOVE, type Scenario } from "./scenarios";
+
+/** In milliseconds, so that the move before it can be seen. */
+const REPLY_TIME = 900;
+
+/** A move without its outcomes. The two squares of a split or a merge may be clicked in either order. */
+function essence(text: string): string {
+  const ends = text.replace(/@.*/, "").split("^");
+  return ends.map((end) => (ends.length > 1 ? squaresIn(end).sort().join("") : end)).join("^");
+}
 
 /** How far a game has followed its script. It has no place there once it has strayed. */
 export function placeIn({ script }: Scenario, { moves }: PositionView): number | undefined {
-  const isFaithful = moves.every(
-    (text, index) => index >= script.length || text.split("@")[0] === script[index]?.[0],
-  );
+  const isFaithful = script.every(([move], index) => {
+    const played = moves[index];
+    return !played || move === ANY_MOVE || essence(played) === essence(move);
+  });
   return isFaithful ? moves.length : undefined;
 }
 
-export function Guide({
-  scenario,
-  view,
-  play,
-}: {
+interface Props {
   scenario: Scenario;
   view: PositionView;
+  revision: number;
   play: (move: string) => void;
-}): VNode {
+}
+
+export function Guide({ scenario, view, revision, play }: Props): VNode {
   const place = placeIn(scenario, view);
   const [move, advice] = scenario.script[place ?? -1] ?? [];
-  const longest = useRef(0);
-  // After an undo the reply waits to be asked for, so that it can be undone too.
-  const isNew = view.moves.length > longest.current;
+  const reply = !advice && move !== ANY_MOVE && !view.pending ? move : undefined;
+  const latest = useRef(play);
+  latest.current = play;
   useEffect(() => {
-    longest.current = view.moves.length;
-    if (!move || advice || !isNew) return;
-    const timer = setTimeout(() => play(move), 900);
+    if (!reply) return;
+    const timer = setTimeout(() => latest.current(reply), REPLY_TIME);
     return () => clearTimeout(timer);
-    // eslint-disable-next-line react-hooks/exhaustive-deps -- only a change of moves starts a reply
-  }, [view.moves.length]);
+  }, [reply, place, revision]);
+  const ending = `${view.stories[scenario.script.length - 1]} ${scenario.moral}`;
   return (
     <section class="card guide" aria-label="Guide">
       <h2>{scenario.title}</h2>
@@ -41,10 +51,10 @@ export function Guide({
           ? "You have left the guide's line. Play on freely, or undo to return to it."
           : move
             ? (advice ?? "Black replies.")
-            : scenario.moral}
+            : ending}
       </p>
-      {move && (
-        <button type="button" onClick={() => play(move)}>
+      {move && advice && (
+        <button type="button" onClick={once(() => play(move))}>
           Play {move} for me
         </button>
       )}

@@ -4,7 +4,7 @@ import type { VNode } from "preact";
 
 import { useAnswer } from "../api";
 import type { MeasurementView, Position, PositionRequest } from "../types";
-import { Bars } from "../ui/figures";
+import { Outcomes } from "../ui/figures";
 import { capital, counted } from "../words";
 
 /** Bit 0 is on the right, as in Qiskit. */
@@ -15,7 +15,7 @@ function Bitstring({ bitstring, labels }: { bitstring: string; labels: string[] 
         <span key={place} class={bit === "1" ? "one" : undefined}>
           <b>{bit}</b>
           <small>
-            {labels[bitstring.length - 1 - place] || `c${bitstring.length - 1 - place}`}
+            {labels[bitstring.length - 1 - place] || `bit ${bitstring.length - 1 - place}`}
           </small>
         </span>
       ))}
@@ -34,17 +34,14 @@ function Story({
   const chosen = outcomes[outcome ?? -1];
   return (
     <>
-      <Bars
-        most={4}
-        bars={outcomes.map((own) => ({ ...own, note: own.meaning, isChosen: own === chosen }))}
-      />
+      <Outcomes outcomes={outcomes} chosen={chosen} />
       <div class="row">
         {chosen && (
           <p class="decoding">
             <span>{credit ? `${credit} returned` : "The record gives"}</span>
             {bitstring && <Bitstring bitstring={bitstring} labels={bits} />}
             <span>
-              {bitstring && "which names"} <code>@{chosen.name}</code>
+              {bitstring ? "which stands for the ticked outcome" : "the ticked outcome"}
               {rejected > 0 && `, after ${counted(rejected, "invalid shot")}`}.
             </span>
           </p>
@@ -58,27 +55,27 @@ function Story({
   );
 }
 
-/** A long meaning waits among the odds below. */
 function verdict({ outcomes, outcome }: MeasurementView): string {
   const chosen = outcomes[outcome ?? -1];
   if (!chosen) return "Not decided yet.";
-  return chosen.meaning.length > 40 ? `@${chosen.name}` : `${capital(chosen.meaning)}.`;
+  return `${capital(chosen.meaning)}.`;
 }
 
 interface Props {
   position: Position;
   number: number;
-  text: string;
+  /** It changes whenever the move may have. */
+  stamp: string;
   onCircuit: (which: number) => void;
 }
 
-export function Measurements({ position, number, text, onCircuit }: Props): VNode | null {
-  const { value } = useAnswer<MeasurementView[]>(
+export function Measurements({ position, number, stamp, onCircuit }: Props): VNode | null {
+  const { value, isFresh } = useAnswer<MeasurementView[]>(
     "look",
     { position, for: "measurements", number } satisfies PositionRequest,
-    text,
+    stamp,
   );
-  if (!value?.length) return null;
+  if (!isFresh || !value?.length) return null;
   return (
     <section class="card measurements" aria-label="Measurement">
       <h2>

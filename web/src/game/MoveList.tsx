@@ -14,12 +14,18 @@ interface Props {
 }
 
 /** A cloud's many outcomes would fill the list. */
-function brief(text: string): string {
+export function brief(text: string): string {
   const [move, ...outcomes] = text.split("@");
   return outcomes.length > 2 ? `${move}@…` : text;
 }
 
-export function MoveList({ view: { moves, movers }, at, onGo, lit, onLight }: Props): VNode {
+export function MoveList({
+  view: { moves, movers, stories },
+  at,
+  onGo,
+  lit,
+  onLight,
+}: Props): VNode {
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const current = list.current?.querySelector<HTMLElement>("[aria-current=true]");
@@ -59,7 +65,10 @@ export function MoveList({ view: { moves, movers }, at, onGo, lit, onLight }: Pr
                 onBlur={() => onLight({})}
               >
                 <span class={`stone ${movers[index]}`} role="img" aria-label={movers[index]} />
-                <span class="quiet">{move}.</span> {brief(text)}
+                <span class="quiet number">{move}.</span>{" "}
+                <span>
+                  {stories[index]} <code class={stories[index] && "quiet"}>{brief(text)}</code>
+                </span>
               </button>
             </li>
           );

@@ -3,12 +3,23 @@
 import type { VNode } from "preact";
 import { useContext, useState } from "preact/hooks";
 
-import { ask, MenuContext, reason } from "../api";
+import { ask, MenuContext, useAnswer, useProblem } from "../api";
 import { keep, useStored } from "../stored";
-import type { MenuGame, Mode, NewGameRequest, Options, OptionSpec, SeatKey, Setup } from "../types";
+import type {
+  LoadedGame,
+  MenuGame,
+  Mode,
+  NewGameRequest,
+  Options,
+  SeatKey,
+  Setup,
+  Side,
+} from "../types";
 import { BackendSelect, Dialog, ModeSelect, Problem, Select } from "../ui/controls";
 import { capital, counted, gameTitle } from "../words";
-import { Prior } from "./Prior";
+import { HowToPlay } from "./HowToPlay";
+import { OptionFields, optionsInForce } from "./OptionFields";
+import { offeredBackend, offeredPlayer, type Seating, seatingOf, usualAgent } from "./seating";
 
 interface Settings {
   options: Options;
@@ -19,175 +30,179 @@ interface Settings {
   mode: Mode;
 }
 
-type Players = Pick<NewGameRequest, "white" | "black"> & Partial<NewGameRequest>;
+/** A saved game or move text to go on from. */
+interface Source {
+  name: string;
+  text: Blob;
+  number: number;
+}
 
+type Players = Pick<NewGameRequest, Side> & Partial<NewGameRequest>;
+
+let isStarting = false;
+
+/** A second press, while the first is on its way, starts nothing. */
 export async function begin(setup: Setup, players: Players, query = ""): Promise<void> {
-  const request: NewGameRequest = { ...setup, backend: "sim", ...players };
-  const { key } = await ask<SeatKey>("games", request);
-  location.hash = `#/game/${key}${query}`;
+  if (isStarting) return;
+  isStarting = true;
+  try {
+    const request: NewGameRequest = { ...setup, backend: "sim", ...players };
+    const { key } = await ask<SeatKey>("games", request);
+    location.hash = `#/game/${key}${query}`;
+    await new Promise((done) => addEventListener("hashchange", done, { once: true }));
+  } finally {
+    isStarting = false;
+  }
 }
 
-function Option({
-  spec,
-  value,
-  onChange,
-}: {
-  spec: OptionSpec;
-  value: string;
-  onChange: (value: string) => void;
-}): VNode {
-  return (
-    <div class={spec.name.startsWith("fen") ? "wide" : undefined}>
-      {spec.choices.length ? (
-        <Select
-          label={spec.name}
-          value={value || spec.default}
-          choices={spec.choices.map((own) => [own, own])}
-          onChange={onChange}
-        />
-      ) : (
-        <label class="field">
-          <span>{spec.name}</span>
-          <input
-            value={value}
-            placeholder={spec.default}
-            spellcheck={false}
-            autocapitalize="off"
-            onInput={(event) => onChange(event.currentTarget.value)}
-          />
-        </label>
-      )}
-      <small class="quiet">{capital(spec.meaning)}</small>
-    </div>
-  );
+function sourceOf(linked?: Setup): Source | undefined {
+  const text = new Blob([JSON.stringify({ format: 1, ...linked })]);
+  return linked && { name: "the link", text, number: 0 };
 }
 
-export function NewGame({
-  about: asked,
-  linked,
-  onClose,
-}: {
+interface Props {
   about: MenuGame;
   linked?: Setup;
   onClose: () => void;
-}): VNode {
+}
+
+export function NewGame({ about: asked, linked, onClose }: Props): VNode {
   const menu = useContext(MenuContext);
-  const [start, setStart] = useState(linked);
-  const [error, setError] = useState<string>();
-  const about = menu.games.find(({ name }) => name === start?.game) ?? asked;
-  const agents = about.agents.map(([name]) => name);
-  const second = agents.includes("stockfish:0") ? "stockfish:0" : "search:300ms";
-  const defaults: Settings = {
+  const [stored, store] = useStored<Settings>(`new.${asked.name}`, {
     options: {},
     first: "human",
-    second,
+    second: usualAgent(asked),
     backend: "sim",
     mode: "faithful",
-  };
-  const [stored, change] = useStored(`new.${about.name}`, defaults);
-  // Another server at this address may have offered more.
-  const known = (name: string, fallback: string) =>
-    ["human", "guest", ...agents].includes(name) ? name : fallback;
-  const first = known(stored.first, "human");
-  const other = known(stored.second, second);
-  const backend = menu.backends.some(({ name }) => name === stored.backend)
-    ? stored.backend
-    : "sim";
+  });
+  const [source, setSource] = useState(() => sourceOf(linked));
+  const [pasted, setPasted] = useState<string>();
+  // What is chosen for a loaded game is not remembered.
+  const [changed, setChanged] = useState<Partial<Seating>>({});
+  const [error, fail] = useProblem(JSON.stringify([stored, changed, source?.number]));
 
-  const options =
-    start?.options ??
-    Object.fromEntries(Object.entries(stored.options).filter(([, value]) => value.trim()));
-  const isSwapped = options.player === "black";
-  const [white, black] = isSwapped ? [other, first] : [first, other];
-  const setOption = (name: string) => (value: string) =>
-    change({ options: { ...stored.options, [name]: value } });
-  const seat = (label: string, value: string, isFirst: boolean) => (
-    <Select
-      label={label}
-      value={value}
-      choices={[["human", "A person, here"], ["guest", "A person, by a link"], ...about.agents]}
-      onChange={(name) => change(isFirst ? { first: name } : { second: name })}
-    />
+  const options = optionsInForce(stored.options);
+  const loaded = useAnswer<LoadedGame>(
+    source ? `records/${encodeURIComponent(asked.name)}?${new URLSearchParams(options)}` : null,
+    source?.text,
+    String(source?.number),
+    pasted ? 300 : 0,
   );
-  const fail = (error: unknown) => setError(reason(error));
-  const load = (file?: File) => {
-    const named = (error: unknown) => setError(`Cannot read ${file?.name}. ${reason(error)}`);
-    if (file)
-      ask<Setup>(`records/${encodeURIComponent(about.name)}`, file).then(
-        (setup) => (setStart(setup), setError(undefined)),
-        named,
-      );
+  const game = loaded.value;
+  const about = menu.games.find(({ name }) => name === game?.setup.game) ?? asked;
+  const firstSide = options.player === "black" ? "black" : "white";
+  const usual: Seating = {
+    white: offeredPlayer(firstSide === "white" ? stored.first : stored.second, about),
+    black: offeredPlayer(firstSide === "black" ? stored.first : stored.second, about),
+    backend: offeredBackend(stored.backend, menu) ?? "sim",
+    mode: stored.mode,
+  };
+  const seating = {
+    ...(game ? seatingOf(game, about, menu, usual, stored.second) : usual),
+    ...changed,
+  };
+
+  const choose = (change: Partial<Seating>, remembered: Partial<Settings> = change) =>
+    source ? setChanged({ ...changed, ...change }) : store(remembered);
+  const open = (name: string, text?: Blob) => {
+    setSource(text && { name, text, number: performance.now() });
+    setChanged({});
+  };
+  const paste = (text: string) => {
+    setPasted(text);
+    open("the moves", text.trim() ? new Blob([text]) : undefined);
+  };
+  const load = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
+    const [file] = input.files ?? [];
+    if (file) open(file.name, file);
+    setPasted(undefined);
+    input.value = "";
+  };
+  const restore = () => {
+    keep(`new.${asked.name}`, {});
+    setPasted(undefined);
+    open("");
   };
   const submit = (event: Event) => {
     event.preventDefault();
-    begin(
-      { ...start, game: about.name, options },
-      { white, black, backend, mode: stored.mode },
-    ).catch(fail);
+    begin(game?.setup ?? { game: about.name, options }, seating).catch(fail);
   };
+  const seat = (side: Side) => (
+    <Select
+      label={capital(side)}
+      value={seating[side]}
+      choices={[["human", "A person, here"], ["guest", "A person, by a link"], ...about.agents]}
+      onChange={(name) =>
+        choose({ [side]: name }, side === firstSide ? { first: name } : { second: name })
+      }
+    />
+  );
   return (
     <Dialog title={gameTitle(about.name)} onClose={onClose}>
+      <div class="row">
+        <p class="quiet grow">{capital(about.summary)}.</p>
+        <HowToPlay about={about} />
+      </div>
       <form onSubmit={submit}>
-        <p class="quiet">{capital(about.summary)}.</p>
         <div class="fields">
-          {seat("White", white, !isSwapped)}
-          {seat("Black", black, isSwapped)}
+          {seat("white")}
+          {seat("black")}
           <BackendSelect
             label="Measure on"
-            value={backend}
-            onChange={(backend) => change({ backend })}
+            value={seating.backend}
+            onChange={(backend) => choose({ backend })}
           />
           <ModeSelect
             label="Compile mode"
-            value={stored.mode}
-            onChange={(mode) => change({ mode })}
+            value={seating.mode}
+            onChange={(mode) => choose({ mode })}
           />
         </div>
         <hr />
-        {start ? (
-          <p role="status">
-            It goes on from a position after {counted(start.moves?.length ?? 0, "move")}, with that
-            game's own options.
-          </p>
-        ) : (
-          <div class="fields">
-            {about.options.map((spec) => (
-              <Option
-                key={spec.name}
-                spec={spec}
-                value={stored.options[spec.name] ?? ""}
-                onChange={setOption(spec.name)}
-              />
-            ))}
-            {options.start === "double960" &&
-              about.options.some(({ name }) => name === "prior") && (
-                <Prior game={about.name} options={options} onChange={setOption("prior")} />
-              )}
-          </div>
+        {!game?.is_record && (
+          <OptionFields
+            about={asked}
+            options={stored.options}
+            onChange={(options) => store({ options })}
+          />
         )}
         <footer>
-          <Problem text={error} />
-          <div class="row">
-            <button class="primary">Start</button>
-            <label class="button">
-              Load a game…
-              <input
-                type="file"
-                class="unseen"
-                onChange={(event) => (
-                  load(event.currentTarget.files?.[0]),
-                  (event.currentTarget.value = "")
-                )}
+          {pasted !== undefined && (
+            <label class="field">
+              <span>Moves, PGN, PDN or a saved game</span>
+              <textarea
+                rows={3}
+                value={pasted}
+                spellcheck={false}
+                autocapitalize="off"
+                onInput={(event) => paste(event.currentTarget.value)}
               />
             </label>
-            <button
-              type="button"
-              onClick={() => (
-                keep(`new.${about.name}`, {}),
-                setStart(undefined),
-                setError(undefined)
-              )}
-            >
+          )}
+          {game && (
+            <p role="status">
+              It goes on from the position after {counted(game.setup.moves?.length ?? 0, "move")},
+              with {capital(game.turn)} to move
+              {game.is_record && ", and keeps that game's own options"}.
+            </p>
+          )}
+          <Problem
+            text={error ?? (loaded.error && `Cannot read ${source?.name}. ${loaded.error}`)}
+          />
+          <div class="row">
+            <button class="primary" disabled={!!source && !(loaded.isFresh && game)}>
+              Start
+            </button>
+            <label class="button">
+              Load a game…
+              <input type="file" class="unseen" onChange={load} />
+            </label>
+            {pasted === undefined && (
+              <button type="button" onClick={() => paste("")}>
+                Paste moves
+              </button>
+            )}
+            <button type="button" onClick={restore}>
               Restore defaults
             </button>
           </div>

@@ -16,6 +16,7 @@ interface Props {
   view: PositionView;
   position: Position;
   bottom: Side;
+  revision: number;
   lit: Lit;
   onLight: (lit: Lit) => void;
 }
@@ -32,7 +33,7 @@ function hasJustMerged({ moves }: PositionView): boolean {
   return /^([a-p]\d+){2}\^/.test(moves.at(-1) ?? "");
 }
 
-export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
+export function Panels({ view, position, bottom, revision, lit, onLight }: Props): VNode {
   const own =
     view.fields.bits !== undefined ? ["Pieces"] : view.fields.alerts ? ["Both boards"] : [];
   const tabs = [...own, "Circuit", "Noise lab"];
@@ -51,7 +52,7 @@ export function Panels({ view, position, bottom, lit, onLight }: Props): VNode {
         <Measurements
           position={whole}
           number={news[0]}
-          text={news[1]}
+          stamp={`${revision} ${news[1]}`}
           onCircuit={(which) => study({ measurement: [news[0], which] })}
         />
       )}

@@ -8,9 +8,7 @@ import { usePreferences } from "../stored";
 import type { PositionView, Side } from "../types";
 import { Check, Select } from "../ui/controls";
 import { Bars } from "../ui/figures";
-import { counted, KINDS } from "../words";
-
-const other = (side: Side): Side => (side === "white" ? "black" : "white");
+import { capital, counted, KINDS, other } from "../words";
 
 function Spoils({ label, kinds, side }: { label: string; kinds: string[]; side: Side }): VNode {
   const names = kinds.map((letter) => KINDS[letter] ?? letter);
@@ -28,8 +26,17 @@ function Spoils({ label, kinds, side }: { label: string; kinds: string[]; side: 
   );
 }
 
-export function Tally({ view: { fields, player, blind } }: { view: PositionView }): VNode {
-  const { uncertain, bits = 0, taken = [], lost = [], lead = 0, method, report } = fields;
+/** The figures are the player's, and so are turned round for the other side's `own` seat. */
+export function Tally({ view, own }: { view: PositionView; own?: Side }): VNode {
+  const { fields, player, blind } = view;
+  const { uncertain, bits = 0, method, report } = fields;
+  const side = own ?? player;
+  const [taken = [], lost = []] =
+    side === player ? [fields.taken, fields.lost] : [fields.lost, fields.taken];
+  const lead = (side === player ? 1 : -1) * (fields.lead ?? 0);
+  const by = own ? "" : ` by ${capital(side)}`;
+  // Whoever sees hidden chess's true board is uncertain of nothing.
+  const isUncertain = blind || !method;
   const figure = (name: string, value: string | number | undefined) =>
     value !== undefined &&
     value !== "" && (
@@ -40,13 +47,13 @@ export function Tally({ view: { fields, player, blind } }: { view: PositionView 
     );
   return (
     <dl class="tally">
-      {figure("Uncertain pieces", uncertain)}
-      {figure("Bits", bits.toFixed(1))}
-      {figure("Odds", method)}
-      <Spoils label="Taken" kinds={taken} side={other(player)} />
-      <Spoils label="Lost" kinds={lost} side={player} />
+      {isUncertain && figure("Uncertain pieces", uncertain)}
+      {isUncertain && figure("Bits", bits.toFixed(1))}
+      {isUncertain && figure("Odds", method)}
+      <Spoils label={`Taken${by}`} kinds={taken} side={other(side)} />
+      <Spoils label={`Lost${by}`} kinds={lost} side={side} />
       {figure(
-        "Lead",
+        own ? "Lead" : `${capital(side)}'s lead`,
         `${lead > 0 ? "+" : lead < 0 ? "−" : ""}${Math.abs(Number(lead.toFixed(1)))}`,
       )}
       {blind && figure("Moves gained", report?.gained.join(" "))}
@@ -94,14 +101,21 @@ export function Cards({
           />
         )}
       </div>
-      {preferences.cards && !cards.length && <p class="quiet">Every piece is in a known place.</p>}
+      {preferences.cards && !cards.length && (
+        <p class="quiet">
+          {view.fields.method && !view.blind
+            ? "This is the true board."
+            : "Every piece is in a known place."}
+        </p>
+      )}
       {preferences.cards && (
         <ul class="piece-cards">
           {cards.map(({ name, kind, chances, bits }) => (
             <li
               key={name}
               onPointerEnter={() => onLight({ piece: name })}
-              onPointerLeave={() => onLight({})}
+              // A finger leaves as soon as it lifts.
+              onPointerLeave={({ pointerType }) => pointerType === "mouse" && onLight({})}
               onFocusIn={() => onLight({ piece: name })}
               onFocusOut={() => onLight({})}
             >

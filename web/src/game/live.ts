@@ -2,7 +2,7 @@
 
 import { useCallback, useEffect, useRef, useState } from "preact/hooks";
 
-import { ask, pause, reason, Refusal } from "../api";
+import { ask, pause, reason, Refusal, useProblem } from "../api";
 import type { Action, GameState, StateReply } from "../types";
 
 export interface Live {
@@ -23,7 +23,8 @@ function whenVisible(): Promise<unknown> {
 export function useLive(key: string): Live {
   const [state, setState] = useState<StateReply>();
   const [trouble, setTrouble] = useState<string>();
-  const [refusal, setRefusal] = useState<string>();
+  const [refusal, refuse] = useProblem(state?.version);
+  const sending = useRef(new Set<string>());
   const version = useRef<number | undefined>(undefined);
   const accept = useCallback((next: StateReply) => {
     if (next.version === version.current) return;
@@ -61,15 +62,14 @@ export function useLive(key: string): Live {
     return () => leaving.abort();
   }, [key, accept]);
 
-  const act = useCallback(
-    (action: Action) => {
-      setRefusal(undefined);
-      ask<GameState>(`games/${key}`, action).then(
-        (next) => next.version > (version.current ?? 0) && accept(next),
-        (error) => setRefusal(reason(error)),
-      );
-    },
-    [key, accept],
-  );
+  const act = (action: Action) => {
+    const text = JSON.stringify(action);
+    if (sending.current.has(text)) return;
+    sending.current.add(text);
+    refuse();
+    ask<GameState>(`games/${key}`, action)
+      .then((next) => next.version > (version.current ?? 0) && accept(next), refuse)
+      .finally(() => sending.current.delete(text));
+  };
   return { state, trouble, refusal, act };
 }

@@ -113,11 +113,19 @@ export function Check({ label, value, onChange }: Omit<ChoiceProps<boolean>, "ch
 }
 
 export function Problem({ text }: { text?: string | null }): VNode | null {
+  // Any further lines quote a file, with a caret under the place.
+  const [cause, ...excerpt] = text?.split("\n") ?? [];
   return text ? (
     <p class="problem" role="alert">
-      {text}
+      {cause}
+      {excerpt.length > 0 && <samp>{excerpt.join("\n")}</samp>}
     </p>
   ) : null;
+}
+
+/** A click's handler that ignores the second half of a double click. */
+export function once(handle: () => void): (event: MouseEvent) => void {
+  return ({ detail }) => void (detail > 1 || handle());
 }
 
 export function Dialog({

@@ -20,6 +20,8 @@ struct Scenario {
     setup: Setup,
     /// Each move, and then what the guide says of it.
     script: Vec<Vec<String>>,
+    /// The agent that plays Black, if the script does not.
+    opponent: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -72,11 +74,14 @@ impl Gatherer<'_> {
         Ok(())
     }
 
-    /// Adds the measurements along each scenario's script, however they come out.
+    /// Adds the measurements along each scenario that scripts both sides, however they come out.
     pub fn add_scenarios(&mut self) -> Result {
         let scenarios: BTreeMap<String, Scenario> =
             serde_json::from_str(SCENARIOS).map_err(std::io::Error::from)?;
-        for Scenario { setup, script } in scenarios.into_values() {
+        for Scenario { setup, script, opponent } in scenarios.into_values() {
+            if opponent.is_some() {
+                continue;
+            }
             let mut reached = vec![Session::new(&setup.game, setup.options.iter())?];
             for text in script.iter().filter_map(|step| step.first()) {
                 for session in std::mem::take(&mut reached) {

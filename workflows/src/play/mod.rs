@@ -24,6 +24,7 @@ use crate::{
     outputs::wait_for_lock,
     players::{AgentProcess, BotHost, DEFAULT_MOVE_TIME},
     position::{self, Opened},
+    record::Concession,
     request::{Collecting, Measuring, Position},
     session::{Event, Session},
 };
@@ -214,6 +215,17 @@ impl Match {
         &self.opened.session
     }
 
+    /// See [`Session::keep_stories`].
+    pub fn keep_stories(&mut self) -> Result {
+        self.opened.session.keep_stories()
+    }
+
+    /// Gives the game up for the side to move.
+    pub fn resign(&mut self) -> Result {
+        let session = &mut self.opened.session;
+        session.concede(Concession::resignation(session.turn()))
+    }
+
     /// Who plays a side.
     pub fn agent(&self, side: Side) -> &Agent {
         &self.agents[side as usize]
@@ -222,7 +234,7 @@ impl Match {
     /// Plays the moves of the request's position. The observer hears only of their measurements.
     pub fn play_given_moves(&mut self, observe: &mut dyn FnMut(Event) -> Result) -> Result {
         let played = self.opened.play_moves(&mut |event| match event {
-            Event::Played(..) => Ok(()),
+            Event::Played(..) | Event::Told(_) => Ok(()),
             other => observe(other),
         });
         if !played.as_ref().is_err_and(Error::is_input) && self.session().save_path().is_none() {

@@ -9,7 +9,7 @@ pub use evidence::{Evidence, KeptCircuit, Shared, VerifiedMerge};
 use ketboard_backends::{BackendName, Origin, Shots};
 use ketboard_circuits::{Bits, compile::Mode};
 use ketboard_games::{
-    Options, Side,
+    Options, Side, Status,
     agents::{Agent, AgentKind},
 };
 use ketboard_support::{
@@ -67,6 +67,9 @@ pub struct Record {
     /// Who gave the game away, if a bot did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub forfeit: Option<Forfeit>,
+    /// How its players ended it, if the rules did not.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ended_by_players: Option<Concession>,
     /// The shots that it takes and keeps for a review.
     #[serde(default, skip_serializing_if = "Evidence::is_empty")]
     pub evidence: Evidence,
@@ -95,6 +98,35 @@ pub struct Forfeit {
     pub side: Side,
     /// What its bot did.
     pub reason: String,
+}
+
+/// A way for people to end a game.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Concession {
+    /// White gave up.
+    WhiteResigned,
+    /// Black gave up.
+    BlackResigned,
+    /// Both agreed to a draw.
+    DrawAgreed,
+}
+
+impl Concession {
+    /// That of a side that gives up.
+    pub fn resignation(side: Side) -> Self {
+        [Self::WhiteResigned, Self::BlackResigned][side as usize]
+    }
+
+    /// The game's result.
+    pub fn status(self) -> Status {
+        [Status::Black, Status::White, Status::Draw][self as usize]
+    }
+
+    /// Why the game has ended.
+    pub fn words(self) -> &'static str {
+        ["White resigned", "Black resigned", "the players agreed to a draw"][self as usize]
+    }
 }
 
 /// How one outcome was decided.
@@ -233,6 +265,12 @@ impl Record {
         key.split_once('"').is_none_or(|(_, after)| {
             after.trim_start().chars().next().is_none_or(|next| next == ':')
         })
+    }
+
+    /// Its result, if it ended by a forfeit or by its players' choice.
+    pub fn early_status(&self) -> Option<Status> {
+        let forfeited = self.forfeit.as_ref().map(|forfeit| Status::won_by(!forfeit.side));
+        forfeited.or(self.ended_by_players.map(Concession::status))
     }
 
     /// The key of the job that it waits for. A job of merges comes before that of any move.

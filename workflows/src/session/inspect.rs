@@ -117,6 +117,11 @@ impl Session {
         self.game.gestures()
     }
 
+    /// Why the piece of the side to move on a square has no move.
+    pub fn obstacle(&self, square: &str) -> String {
+        self.game.duty().unwrap_or_else(|| self.game.obstacle(square).to_owned())
+    }
+
     /// The legal moves in brief, in a game that has too many to list.
     pub fn guide(&self) -> Vec<Group> {
         self.game.guide()

@@ -13,6 +13,7 @@ use super::{
     asking::Answer,
     jobs::GameJob,
     moves::{checksum, refusal},
+    stories::Story,
 };
 use crate::{
     circuits::sources_of,
@@ -32,6 +33,8 @@ pub enum Event<'a> {
     Decided(Decision<'a>),
     /// A complete move, with its number and who made it.
     Played(usize, Side, &'a str),
+    /// What that move did, in a session that keeps stories.
+    Told(&'a str),
 }
 
 /// An observer that ignores every event.
@@ -193,6 +196,9 @@ impl Session {
             self.record.rule_checksums.extend(checksum(&*game));
             self.record.pending = None;
             self.movers.push(side);
+            if let Some(stories) = &mut self.stories {
+                stories.push(Story::of(&*self.game, &text, &*game));
+            }
             self.waiting = None;
             self.game = game;
         }
@@ -224,6 +230,6 @@ impl Session {
         if self.is_waiting() {
             return Ok(());
         }
-        observe(Event::Played(number, side, &self.game.describe_move(&text, self.has_secrets())))
+        self.announce(number, observe)
     }
 }

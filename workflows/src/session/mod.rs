@@ -7,6 +7,7 @@
 //! | `jobs`, `asking`, `answers` | make a job for those, send it, and read its shots |
 //! | `apparatus` | does the same for a world that is no game's |
 //! | `rehearsal` | foretells how many jobs there will be |
+//! | `stories` | tells what each move did |
 //! | `view` | gives each side only what it may know |
 //! | `inspect`, `timeline` | give the circuits and the odds, now and move by move |
 //! | `storage` | opens and saves |
@@ -21,6 +22,7 @@ mod measure;
 mod moves;
 mod rehearsal;
 mod storage;
+mod stories;
 #[cfg(test)]
 mod tests;
 mod textbook;
@@ -45,6 +47,7 @@ use ketboard_support::files::FileLock;
 pub use measure::{Decision, Event, unobserved};
 pub(crate) use rehearsal::Effort;
 use rehearsal::Rehearsal;
+use stories::Story;
 pub(crate) use timeline::{Asked, PlayedMove};
 pub use view::View;
 
@@ -69,6 +72,8 @@ pub struct Session {
     game: Box<dyn AnyGame>,
     /// Who made each move.
     movers: Vec<Side>,
+    /// What each move did, once [`Session::keep_stories`] has asked for that.
+    stories: Option<Vec<Arc<Story>>>,
     /// The game in the middle of the pending move.
     waiting: Option<Box<dyn AnyGame>>,
     backends: BackendChain,
@@ -136,6 +141,7 @@ impl Session {
             record,
             game,
             movers: Vec::new(),
+            stories: None,
             waiting: None,
             backends,
             lacks_backend: false,
@@ -159,6 +165,7 @@ impl Session {
             record: self.record.clone(),
             game: self.game.copy(),
             movers: self.movers.clone(),
+            stories: self.stories.clone(),
             waiting: self.waiting.as_ref().map(|game| game.copy()),
             backends: BackendChain::default(),
             resumed_job: self.resumed_job.clone(),
@@ -322,7 +329,7 @@ impl Session {
 
     /// The legal moves of a side that may be limited to `classical` ones.
     pub fn legal_for(&self, classical: bool) -> Vec<String> {
-        if self.record.forfeit.is_some() { Vec::new() } else { self.game.legal(classical) }
+        if self.record.early_status().is_some() { Vec::new() } else { self.game.legal(classical) }
     }
 
     /// The side to move.
@@ -337,10 +344,9 @@ impl Session {
 
     /// Whether the game has ended, and how.
     pub fn status(&self) -> Status {
-        match (self.game.turn(), &self.record.forfeit) {
-            (Turn::Over(status), _) => status,
-            (_, Some(forfeit)) => Status::won_by(!forfeit.side),
-            _ => Status::Ongoing,
+        match self.game.turn() {
+            Turn::Over(status) => status,
+            _ => self.record.early_status().unwrap_or(Status::Ongoing),
         }
     }
 

@@ -1,13 +1,13 @@
 //! Applies move text to a game. Text that is refused changes nothing.
 
 use ketboard_backends::BackendKind;
-use ketboard_games::{AnyGame, Side, Turn, faults};
+use ketboard_games::{AnyGame, Side, Status, Turn, faults};
 use ketboard_support::text::quote;
 
-use super::{Event, Session, unobserved};
+use super::{Event, Session, stories::Story, unobserved};
 use crate::{
     error::{Error, Remedy, Result, refuse},
-    record::{Measured, Pending},
+    record::{Concession, Measured, Pending},
     seed::{digest, job_key},
 };
 
@@ -18,8 +18,8 @@ const OTHER_RULES: &str =
 
 /// How far text takes a game by itself.
 struct Reading {
-    /// The game after the moves that are complete.
-    game: Box<dyn AnyGame>,
+    /// The game after each move that is complete.
+    games: Vec<Box<dyn AnyGame>>,
     moves: Vec<String>,
     checksums: Vec<String>,
     /// Each given outcome, after the count of complete moves before it.
@@ -50,7 +50,7 @@ fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
     let implied = game.implied_outcome(written)?;
     let mut given = implied.as_deref().into_iter().chain(parts.map(str::trim));
     let mut reading = Reading {
-        game: game.copy(),
+        games: Vec::new(),
         moves: Vec::new(),
         checksums: Vec::new(),
         outcomes: Vec::new(),
@@ -58,7 +58,7 @@ fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
         rest: Vec::new(),
     };
     while let Some(text) = chain.next() {
-        let mut after = reading.game.copy();
+        let mut after = reading.games.last().map_or(game, |last| &**last).copy();
         let is_first = reading.moves.is_empty();
         after.play(&text).map_err(|rule| {
             if is_first { rule } else { format!("{text} cannot follow: {rule}") }
@@ -86,7 +86,7 @@ fn read(game: &dyn AnyGame, text: &str) -> Result<Reading, String> {
         }
         reading.moves.push(current.text_so_far());
         reading.checksums.extend(checksum(&*after));
-        reading.game = after;
+        reading.games.push(after);
     }
     match given.next() {
         Some(spare) => Err(format!(
@@ -120,9 +120,8 @@ impl Session {
             let before = self.moves().len();
             queue.extend(self.begin(&text)?.into_iter().rev());
             self.save_if_asked()?;
-            for (index, played) in self.moves().iter().enumerate().skip(before) {
-                let told = self.game.describe_move(played, self.has_secrets());
-                observe(Event::Played(index + 1, side, &told))?;
+            for number in before + 1..=self.moves().len() {
+                self.announce(number, observe)?;
             }
             self.resume_observed(observe)?;
             // A measurement may end a chain early.
@@ -157,7 +156,10 @@ impl Session {
         if let Some(forfeit) = &self.record.forfeit {
             return refuse(format!("the game is over, because {} forfeited it", forfeit.side));
         }
-        let Reading { game, moves, checksums, outcomes, waiting, rest } =
+        if let Some(concession) = self.record.ended_by_players {
+            return refuse(format!("the game is over, because {}", concession.words()));
+        }
+        let Reading { games, moves, checksums, outcomes, waiting, rest } =
             read(&*self.game, text).map_err(refusal(text))?;
         let first = self.moves().len() + 1;
         let given = outcomes.into_iter().map(|(index, outcome)| Measured {
@@ -166,10 +168,16 @@ impl Session {
             ..Measured::default()
         });
         self.record.measurements.extend(given);
-        self.record.moves.extend(moves);
+        let side = self.turn();
+        for (text, game) in moves.into_iter().zip(games) {
+            if let Some(stories) = &mut self.stories {
+                stories.push(Story::of(&*self.game, &text, &*game));
+            }
+            self.record.moves.push(text);
+            self.movers.push(side);
+            self.game = game;
+        }
         self.record.rule_checksums.extend(checksums);
-        self.movers.resize(self.moves().len(), self.turn());
-        self.game = game;
         if let Some((pending, game)) = waiting {
             self.record.pending = Some(pending);
             self.waiting = Some(game);
@@ -185,7 +193,7 @@ impl Session {
     }
 
     /// The canonical text of one legal move, with no outcome.
-    pub(super) fn one_move(&self, text: &str) -> Result<String> {
+    pub fn one_move(&self, text: &str) -> Result<String> {
         if text.contains('@') {
             return refuse("give the move without its outcomes");
         }
@@ -271,6 +279,18 @@ impl Session {
         }
     }
 
+    /// Ends the game by a resignation or an agreed draw. A move that waits for its measurement is dropped.
+    pub fn concede(&mut self, concession: Concession) -> Result {
+        if self.status() != Status::Ongoing {
+            return refuse("the game is already over");
+        }
+        if self.is_waiting() {
+            self.take_back(self.moves().len())?;
+        }
+        self.record.ended_by_players = Some(concession);
+        self.save_if_asked()
+    }
+
     /// Keeps only the first moves.
     pub fn take_back(&mut self, kept: usize) -> Result {
         self.game = self.trace(kept, |_| Ok(()))?.game;
@@ -278,11 +298,15 @@ impl Session {
         self.record.moves.truncate(kept);
         self.record.rule_checksums.truncate(kept + 1);
         self.movers.truncate(kept);
+        if let Some(stories) = &mut self.stories {
+            stories.truncate(kept);
+        }
         self.record.measurements.retain(|measured| measured.number <= kept);
         self.record.evidence.merges.retain(|merge| merge.number <= kept);
         self.record.evidence.waiting = None;
         self.record.pending = None;
         self.record.forfeit = None;
+        self.record.ended_by_players = None;
         self.waiting = None;
         self.lacks_backend = false;
         self.attempts += 1;

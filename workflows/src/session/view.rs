@@ -10,7 +10,7 @@ use ketboard_support::text::plain;
 use serde_json::{Map, Value, json};
 
 use super::Session;
-use crate::record::{Forfeit, Pending};
+use crate::record::{Concession, Forfeit, Pending};
 
 const HIDDEN: &str = "(hidden)";
 
@@ -31,8 +31,12 @@ pub struct View {
     pub moves: Vec<String>,
     /// Who made each.
     pub movers: Vec<Side>,
-    /// The last move, in a sentence.
-    pub last_move: Option<String>,
+    /// What each move did, if the session [keeps stories](Session::keep_stories).
+    pub stories: Vec<String>,
+    /// The chance that the side to move is in check.
+    pub check: f64,
+    /// What the side to move must do, if a rule leaves it only a few moves.
+    pub duty: Option<String>,
     /// The move that waits for its measurement, in words that either side may hear.
     pub waiting_move: Option<String>,
     /// The side to move.
@@ -53,14 +57,15 @@ pub struct View {
     pub fields: Map<String, Value>,
     pending: Option<Pending>,
     forfeit: Option<Forfeit>,
+    concession: Option<Concession>,
     /// The last measured move's number and backend, unless all is on the default simulator.
     credit: Option<(usize, String)>,
 }
 
 impl Session {
-    /// The side that must not see the true state. A forfeit ends the game, and its secrets with it.
+    /// The side that must not see the true state. A game's secrets end with it.
     pub fn blind_side(&self) -> Option<Side> {
-        self.game.blind_side().filter(|_| self.record.forfeit.is_none())
+        self.game.blind_side().filter(|_| self.record.early_status().is_none())
     }
 
     /// Whether something must be kept from a viewer.
@@ -112,7 +117,9 @@ impl Session {
         let record = &self.record;
         let is_blind = self.hides_from(viewer);
         let moves = self.moves_known_to(viewer);
-        let board = self.game.board(viewer);
+        // After a resignation the rules still take the game to be going on.
+        let is_revealed = !is_blind && viewer.is_some() && viewer == self.game.blind_side();
+        let board = self.game.board(viewer.map(|side| if is_revealed { !side } else { side }));
         let may_know_legal = !is_blind || viewer == Some(self.turn());
         View {
             game: self.about().name,
@@ -121,18 +128,24 @@ impl Session {
             is_blind,
             moves: moves.to_vec(),
             movers: self.movers.clone(),
-            last_move: moves.last().map(|text| self.game.describe_move(text, is_blind)),
+            stories: self.stories_for(viewer).map(str::to_owned).collect(),
+            check: self.game.check(),
+            duty: self
+                .game
+                .duty()
+                .filter(|_| self.status() == Status::Ongoing && !self.is_waiting()),
             waiting_move: record.pending.as_ref().map(|own| self.public_words(own.text_so_far())),
             turn: self.turn(),
             player: self.player(),
             status: self.status(),
-            ending: self.game.ending(),
+            ending: self.game.ending().or(record.ended_by_players.map(Concession::words)),
             squares: if viewer.is_none() { board.squares() } else { self.squares() },
             board,
             legal: if may_know_legal { self.legal() } else { Vec::new() },
             fields: self.game.fields(),
             pending: record.pending.clone().filter(|_| !is_blind),
             forfeit: record.forfeit.clone(),
+            concession: record.ended_by_players,
             credit: self.last_credit(),
         }
     }
@@ -174,6 +187,9 @@ impl View {
         if let Some(forfeit) = self.forfeit {
             add("forfeit", json!(forfeit));
         }
+        if let Some(concession) = self.concession {
+            add("ended_by_players", json!(concession));
+        }
         fields.extend(self.fields);
         fields
     }
@@ -191,6 +207,10 @@ impl View {
         if let Some(Forfeit { side, reason }) = &self.forfeit {
             board.notes.push(format!("{side} forfeits: {}.", plain(reason)));
         }
+        board.notes.extend(self.duty.clone());
+        board
+            .notes
+            .extend(self.concession.map(|own| format!("The game ended because {}.", own.words())));
         if let Some((number, backend)) = &self.credit {
             board.notes.push(format!("Move {number} was decided by {}.", plain(backend)));
         }
