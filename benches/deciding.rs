@@ -1,11 +1,12 @@
 //! What play sends to a device: how much history its circuits run, and how biased they are.
 //!
-//! `cargo bench --bench deciding [stored|other|jobs|games [COUNT]]`
+//! `cargo bench --bench deciding [stored|other|jobs|waits|games [COUNT]]`
 
 #![expect(clippy::print_stdout, reason = "a benchmark reports its figures")]
 
 use std::{
     collections::BTreeMap,
+    process::Command,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -209,11 +210,44 @@ fn whole_games(count: u64) -> Result<(), Error> {
     Ok(())
 }
 
+/// Whole random games on a chip that needs routing, beside an ion trap that needs none. Each is a
+/// process of its own, which has compiled nothing yet.
+fn waits() -> Result<(), Error> {
+    const GAMES: u32 = 10;
+    println!("| Game | Seconds on `ibm_fez` | On `ionq_forte` | Ratio |");
+    for game in [
+        "checkers",
+        "split-chess",
+        "paired-chess",
+        "eigen-chess -o collapse=measure",
+        "cloud-chess",
+        "hidden-chess -o start=960",
+    ] {
+        let mut seconds = [0.0; 2];
+        for seed in 0..GAMES {
+            for (device, sum) in ["ibm_fez", "ionq_forte"].into_iter().zip(&mut seconds) {
+                let words = format!(
+                    "play {game} --white random --black random --seed {seed} --backend noisy:{device} --json"
+                );
+                let began = Instant::now();
+                let ran =
+                    Command::new(env!("CARGO_BIN_EXE_ketboard")).args(words.split(' ')).output()?;
+                assert!(ran.status.success(), "{words}");
+                *sum += began.elapsed().as_secs_f64() / f64::from(GAMES);
+            }
+        }
+        let [chip, trap] = seconds;
+        println!("| `{game}` | {chip:.3} | {trap:.3} | {:.1} |", chip / trap);
+    }
+    Ok(())
+}
+
 fn main() -> Result<(), Error> {
     let words = Vec::from_iter(std::env::args().skip(1).filter(|word| !word.starts_with('-')));
     match words.first().map_or("stored", String::as_str) {
         "other" => circuits(&other_games()?),
         "jobs" => jobs(),
+        "waits" => waits(),
         "games" => whole_games(words.get(1).and_then(|count| count.parse().ok()).unwrap_or(200)),
         _ => circuits(&stored_games()),
     }

@@ -17,14 +17,22 @@ from ketboard import checkers_v0
 from ketboard.learning import Batch
 
 ROUNDS, SECONDS = 5, 1.0
+GAME_LENGTH = 70
 
 # Takes some steps, and says how many.
 Stepper = Callable[[], int]
 
 
 def batch(games: int) -> Stepper:
+    """It takes a game's worth of steps between looks at the clock, as the others do."""
     own = Batch(games, seed=1)
-    return lambda: len(own.step(own.sample()).done)
+
+    def steps() -> int:
+        for _ in range(GAME_LENGTH):
+            own.step(own.sample())
+        return GAME_LENGTH * games
+
+    return steps
 
 
 def pettingzoo() -> Stepper:

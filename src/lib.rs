@@ -57,7 +57,7 @@ pub use ketboard_workflows::bank;
 pub use ketboard_workflows::qiskit_bridge;
 pub use ketboard_workflows::{
     Error, Remedy, Tolerance,
-    arena::Batch,
+    arena::{Batch, Observation},
     backends::{BackendChain, open_backend, open_device},
     lessons::{self, run_protocol},
     plan,

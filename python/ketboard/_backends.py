@@ -49,6 +49,9 @@ def is_amount(number: numbers.Real) -> bool:
     return math.isfinite(number) and not number < 0
 
 
+NOTHING_LENT = contextlib.nullcontext()
+
+
 def checked(budget: Budget | None) -> Budget | None:
     if not isinstance(budget, Budget | None):
         raise TypeError("`budget` takes a ketboard.Budget, as in Budget(jobs=10)")
@@ -83,11 +86,15 @@ class Backends:
         self.loans[name] = loan
         return f"qiskit:{name}"
 
-    @contextlib.contextmanager
-    def lent(self) -> Iterator[None]:
+    def lent(self) -> contextlib.AbstractContextManager[None]:
         """Lets this thread's calls reach the objects."""
-        with contextlib.ExitStack() as restore:
-            if self.loans:
-                loans = _native.bridge().loans
-                restore.callback(loans.reset, loans.set(self.loans))
+        return self._lending() if self.loans else NOTHING_LENT
+
+    @contextlib.contextmanager
+    def _lending(self) -> Iterator[None]:
+        loans = _native.bridge().loans
+        earlier = loans.set(self.loans)
+        try:
             yield
+        finally:
+            loans.reset(earlier)

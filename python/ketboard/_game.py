@@ -161,12 +161,8 @@ class Game:
 
     def play(self, move: str) -> str:
         """Plays a move, and returns it with its outcomes. Those that it lacks are measured."""
-        before = len(self.moves)
         with self._backends.lent():
-            self._session.play(move)
-        if self.status != "ongoing":
-            self.verify()
-        return " ".join(self.moves[before:])
+            return self._session.play(move)
 
     def resume(self) -> None:
         """Finishes a move that waits for its measurement, if there is one."""

@@ -5,21 +5,24 @@
 """
 
 import random
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import AECEnv
-from pettingzoo.utils import wrappers
+from pettingzoo.utils.env_logger import EnvLogger
 
 from ._errors import InputError
 from ._game import Game
-from .learning import actions, observe
+from .learning import observe
 
 __all__ = ["env", "raw_env"]
 
 Observation = dict[str, NDArray[Any]]
+
+SIDES: dict[str, Literal["white", "black"]] = {"player_0": "white", "player_1": "black"}
+WHITES_REWARD = {"ongoing": 0.0, "draw": 0.0, "white": 1.0, "black": -1.0}
 
 
 class raw_env(AECEnv[str, Observation, int]):  # type: ignore[misc]
@@ -44,6 +47,7 @@ class raw_env(AECEnv[str, Observation, int]):  # type: ignore[misc]
         self._seeds = None if settings.get("seed") is None else random.Random(self.game.seed)
         self.possible_agents = ["player_0", "player_1"]
         board, mask = observe(self.game).values()
+        self._actions = len(mask)
         self.action_spaces = {agent: spaces.Discrete(len(mask)) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -66,32 +70,40 @@ class raw_env(AECEnv[str, Observation, int]):  # type: ignore[misc]
         self.agents = list(self.possible_agents)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._take_stock(None)
+        self._take_stock(None, self.game.status, self.game.turn)
 
     def observe(self, agent: str) -> Observation:
-        return observe(self.game, side=("white", "black")[self.possible_agents.index(agent)])
+        return observe(self.game, SIDES[agent])
 
     def step(self, action: int | None) -> None:
         agent = self.agent_selection
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        move = None if action is None else actions(self.game).get(int(action))
-        if move is None:
-            raise InputError(f"action {action} is not legal; see the observation's `action_mask`")
+        if action is None or not 0 <= (number := int(action)) < self._actions:
+            raise InputError(f"{action} is not among the {self._actions} actions")
+        with self.game._backends.lent():
+            played = self.game._session.act(number)
+        if played is None:
+            self._on_illegal(number)
+            return
         self._cumulative_rewards[agent] = 0.0
-        self._take_stock(self.game.play(move))
+        self._take_stock(*played)
         if self.render_mode == "human":
             self.render()
 
-    def _take_stock(self, move: str | None) -> None:
-        status = self.game.status
-        white = {"white": 1.0, "black": -1.0}.get(status, 0.0)
+    def _on_illegal(self, action: int) -> None:
+        raise InputError(f"action {action} is not legal; see the observation's `action_mask`")
+
+    def _take_stock(self, move: str | None, status: str, turn: str) -> None:
+        white = WHITES_REWARD[status]
+        is_over = status != "ongoing"
         self.rewards = {"player_0": white, "player_1": 0.0 - white}
-        self.terminations = dict.fromkeys(self.agents, status != "ongoing")
-        self.infos = {agent: {"move": move} for agent in self.agents}
-        self.agent_selection = self.possible_agents[self.game.turn == "black"]
-        self._accumulate_rewards()
+        self.terminations = {"player_0": is_over, "player_1": is_over}
+        self.infos = {"player_0": {"move": move}, "player_1": {"move": move}}
+        self.agent_selection = self.possible_agents[turn == "black"]
+        if is_over:
+            self._accumulate_rewards()
 
     def render(self) -> str | None:
         if self.render_mode == "human":
@@ -102,7 +114,20 @@ class raw_env(AECEnv[str, Observation, int]):  # type: ignore[misc]
         """It holds nothing that needs closing."""
 
 
+class _ForfeitingEnv(raw_env):
+    """PettingZoo's own wrappers would do the same, but they take longer than the game does."""
+
+    def _on_illegal(self, action: int) -> None:
+        EnvLogger.warn_on_illegal_move()
+        agent = self.agent_selection
+        self._cumulative_rewards[agent] = 0.0
+        self.rewards = dict.fromkeys(self.agents, 0.0) | {agent: -1.0}
+        self.terminations = dict.fromkeys(self.agents, True)
+        self.truncations = dict.fromkeys(self.agents, True)
+        self._accumulate_rewards()
+        self._deads_step_first()
+
+
 def env(**settings: Any) -> AECEnv[str, Observation, int]:
-    """`raw_env` in PettingZoo's usual wrappers, so that an illegal action loses the game."""
-    strict = wrappers.TerminateIllegalWrapper(raw_env(**settings), illegal_reward=-1)
-    return wrappers.OrderEnforcingWrapper(wrappers.AssertOutOfBoundsWrapper(strict))
+    """As `raw_env`, but an illegal action loses the game."""
+    return _ForfeitingEnv(**settings)

@@ -6,33 +6,31 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _native
 from ._errors import InputError, whole
 from ._game import Game
 
 __all__ = ["Batch", "Step", "actions", "observe"]
 
+_ACTION = np.dtype(np.int64)
 
-def _observed(
-    batch: _native.Batch, side: Literal["white", "black"] | None = None
-) -> tuple[NDArray[np.float32], NDArray[np.int8]]:
-    games, size, planes, count = batch.shape()
-    data, length = batch.observe(side), games * size * size * planes
-    observations = np.frombuffer(data, np.float32, length).reshape(games, size, size, planes)
-    return observations, np.frombuffer(data, np.int8, offset=4 * length).reshape(games, count)
+
+def _as_actions(row: NDArray[Any]) -> NDArray[np.int64]:
+    if row.ndim != 1 or row.dtype.kind not in "iu":
+        raise InputError("the actions must be one row of whole numbers from 0 up")
+    return row.astype(_ACTION)
 
 
 def observe(game: Game, side: Literal["white", "black"] | None = None) -> dict[str, NDArray[Any]]:
     """A game's `observation` and `action_mask`, as a side sees them: by default the mover."""
     if side not in (None, "white", "black"):
         raise InputError(f"`side` is `white` or `black`, not {side!r}")
-    observations, masks = _observed(game._session.batch(1), side)
-    return {"observation": observations[0], "action_mask": masks[0]}
+    observation, mask = game._session.observe(side)
+    return {"observation": observation, "action_mask": mask}
 
 
 def actions(game: Game) -> dict[int, str]:
     """The move of each legal action."""
-    return dict(game._session.batch(1).legal(0) or ())
+    return dict(game._session.actions())
 
 
 class Step(NamedTuple):
@@ -71,29 +69,18 @@ class Batch:
         if seed is not None:
             self._seeds.seed(whole("seed", seed))
         self._begin()
-        return self._after(bytes(self._games))
+        return Step._make(self._batch.observe())
 
     def step(self, actions: ArrayLike) -> Step:
         """Plays an action in each game. If any is illegal, none is played."""
-        actions = np.asarray(actions)
-        if actions.ndim != 1 or actions.dtype.kind not in "iu" or (actions < 0).any():
-            raise InputError("the actions must be one row of whole numbers from 0 up")
-        return self._after(self._batch.step(actions.astype(np.uint64)))
+        row = np.asarray(actions)
+        if row.ndim != 1 or row.dtype is not _ACTION:
+            row = _as_actions(row)
+        return Step._make(self._batch.step(row))
 
     def sample(self) -> NDArray[np.int64]:
         """A uniformly random legal action for each game."""
-        drawn = np.empty(self._games, np.int64)
-        self._batch.random_actions(drawn)
-        return drawn
-
-    def _after(self, endings: bytes) -> Step:
-        ending, turn = (
-            np.frombuffer(endings, np.uint8),
-            np.frombuffer(self._batch.turns(), np.uint8),
-        )
-        return Step(
-            *_observed(self._batch), turn.copy(), (ending == 1).astype(np.float32), ending > 0
-        )
+        return self._batch.random_actions()
 
     def __len__(self) -> int:
         return self._games

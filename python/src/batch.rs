@@ -1,63 +1,102 @@
-//! A batch of checkers games. Its results are byte arrays, which NumPy wraps without a copy.
+//! Checkers as NumPy's arrays: one game's observation, and a batch of games.
 
-use ketboard::{Error, Side, Status};
-use pyo3::{buffer::PyBuffer, prelude::*, types::PyByteArray};
+use ketboard::{Error, Observation, Side, Status};
+use numpy::{PyArray1, PyArray2, PyArray3, PyArray4, PyArrayMethods, PyReadonlyArray1};
+use pyo3::prelude::*;
 
-use crate::calling::Shared;
+use crate::{calling::Shared, errors::exception};
+
+const PLANES: usize = ketboard::Batch::PLANES;
+
+pub type Observed<'py> = (Bound<'py, PyArray3<f32>>, Bound<'py, PyArray1<i8>>);
+
+pub fn observed<'py>(
+    py: Python<'py>,
+    game: &Shared<ketboard::Session>,
+    side: Option<&str>,
+) -> PyResult<Observed<'py>> {
+    let viewer = side.map(|side| if side == "black" { Side::Black } else { Side::White });
+    let (size, (planes, mask)) = game.with(py, |game| {
+        let observation = Observation::of(game)?;
+        Ok((observation.size(), observation.arrays(viewer)))
+    })?;
+    let board = PyArray1::from_slice(py, &planes).reshape([size, size, PLANES])?;
+    Ok((board, PyArray1::from_slice(py, bytemuck::cast_slice(&mask))))
+}
+
+/// The fields of `ketboard.learning.Step`.
+type Step<'py> = (
+    Bound<'py, PyArray4<f32>>,
+    Bound<'py, PyArray2<i8>>,
+    Bound<'py, PyArray1<u8>>,
+    Bound<'py, PyArray1<f32>>,
+    Bound<'py, PyArray1<bool>>,
+);
 
 #[pyclass(frozen, module = "ketboard._native")]
-pub struct Batch(pub Shared<ketboard::Batch>);
+pub struct Batch {
+    batch: Shared<ketboard::Batch>,
+    games: usize,
+    size: usize,
+    actions: usize,
+}
+
+impl Batch {
+    pub fn of(batch: ketboard::Batch) -> Self {
+        let games = batch.turns().len();
+        Self { games, size: batch.size(), actions: batch.actions(), batch: Shared::new(batch) }
+    }
+
+    /// Does some `work`, which gives each game's status, and then observes them all.
+    fn after<'py>(
+        &self,
+        py: Python<'py>,
+        work: impl FnOnce(&mut ketboard::Batch) -> Result<Vec<Status>, Error> + Send,
+    ) -> PyResult<Step<'py>> {
+        let Self { games, size, actions, .. } = *self;
+        let boards = PyArray4::zeros(py, [games, size, size, PLANES], false);
+        let masks = PyArray2::zeros(py, [games, actions], false);
+        let (mut board_view, mut mask_view) = (boards.try_readwrite()?, masks.try_readwrite()?);
+        let (planes, mask) = (board_view.as_slice_mut()?, mask_view.as_slice_mut()?);
+        let (turns, rewards, endings) = self.batch.with(py, |batch| {
+            let statuses = work(batch)?;
+            batch.observe(None, planes, bytemuck::cast_slice_mut(mask))?;
+            // In checkers a side can lose only by the other's move.
+            let reward =
+                |status: &Status| f32::from(matches!(status, Status::White | Status::Black));
+            Ok((
+                Vec::from_iter(batch.turns().map(|side| side as u8)),
+                Vec::from_iter(statuses.iter().map(reward)),
+                Vec::from_iter(statuses.iter().map(|status| *status != Status::Ongoing)),
+            ))
+        })?;
+        let turns = PyArray1::from_slice(py, &turns);
+        Ok((
+            boards,
+            masks,
+            turns,
+            PyArray1::from_slice(py, &rewards),
+            PyArray1::from_slice(py, &endings),
+        ))
+    }
+}
 
 #[pymethods]
 impl Batch {
-    /// Its games, the board's size, the planes and the actions.
-    fn shape(&self, py: Python<'_>) -> PyResult<(usize, usize, usize, usize)> {
-        self.0.with(py, |batch| {
-            Ok((batch.turns().len(), batch.size(), ketboard::Batch::PLANES, batch.actions()))
-        })
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Step<'py>> {
+        self.after(py, |_| Ok(vec![Status::Ongoing; self.games]))
     }
 
-    fn legal(&self, py: Python<'_>, game: usize) -> PyResult<Option<Vec<(usize, String)>>> {
-        self.0.with(py, |batch| Ok(batch.legal(game)))
+    fn random_actions<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        let drawn = self.batch.with(py, |batch| Ok(batch.random_actions()))?;
+        Ok(PyArray1::from_slice(py, &Vec::from_iter(drawn.into_iter().map(|action| action as i64))))
     }
 
-    /// The planes as `f32`, and after them the masks.
-    fn observe<'py>(
-        &self,
-        py: Python<'py>,
-        side: Option<&str>,
-    ) -> PyResult<Bound<'py, PyByteArray>> {
-        let viewer = side.map(|side| if side == "black" { Side::Black } else { Side::White });
-        let (games, size, planes, actions) = self.shape(py)?;
-        let length = games * size * size * planes * size_of::<f32>();
-        PyByteArray::new_with(py, length + games * actions, |bytes| {
-            let (planes, masks) = bytes.split_at_mut(length);
-            self.0.with(py, |batch| match bytemuck::try_cast_slice_mut(planes) {
-                Ok(planes) => batch.observe(viewer, planes, masks),
-                Err(error) => Err(Error::Io(std::io::Error::other(error.to_string()))),
-            })
-        })
-    }
-
-    /// A byte for each game: 1 if Black is to move.
-    fn turns(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        self.0.with(py, |batch| Ok(batch.turns().map(|side| side as u8).collect()))
-    }
-
-    fn random_actions(&self, py: Python<'_>, actions: PyBuffer<i64>) -> PyResult<()> {
-        let drawn = self.0.with(py, |batch| Ok(batch.random_actions()))?;
-        actions.copy_from_slice(py, &Vec::from_iter(drawn.into_iter().map(|action| action as i64)))
-    }
-
-    /// Returns a byte for each game: 0 if it goes on, 1 if the mover has won, and 2 for a draw.
-    fn step(&self, py: Python<'_>, actions: PyBuffer<u64>) -> PyResult<Vec<u8>> {
-        let actions = Vec::from_iter(actions.to_vec(py)?.into_iter().map(|action| action as usize));
-        // In checkers a side can lose only by the other's move.
-        let ending = |status| match status {
-            Status::Ongoing => 0,
-            Status::White | Status::Black => 1,
-            Status::Draw => 2,
-        };
-        self.0.with(py, |batch| Ok(batch.step(&actions)?.into_iter().map(ending).collect()))
+    fn step<'py>(&self, py: Python<'py>, actions: PyReadonlyArray1<i64>) -> PyResult<Step<'py>> {
+        let actions = actions.as_array().into_iter().map(|&action| usize::try_from(action));
+        let negative =
+            |_| exception(py, Error::Input("the actions must be whole numbers from 0 up".into()));
+        let actions = actions.collect::<Result<Vec<_>, _>>().map_err(negative)?;
+        self.after(py, |batch| batch.step(&actions))
     }
 }

@@ -107,6 +107,7 @@ pub fn compare(py: Python<'_>, comparison: Comparison) -> PyResult<Forms> {
             Given::Game { game, own, options, moves, next, trace } => {
                 let game = Some(game.clone());
                 let position = Position {
+                    pick: None,
                     game,
                     options: options.clone(),
                     file: None,

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use ketboard::{
-    Collecting, Error, Measuring, Mode, Tolerance, open_backend,
+    Collecting, Error, Measuring, Mode, Observation, Side, Status, Tolerance, open_backend,
     plan::{PlanRequest, plan},
     position::{Position, Selection},
     review::{ReviewRequest, review},
@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use serde_json::{Value, json};
 
 use crate::{
-    batch::Batch,
+    batch::{Batch, Observed, observed},
     caller::{self, Budget, terms},
     calling::{Shared, released},
     circuit::{fields, readout_fields},
@@ -181,8 +181,8 @@ impl Session {
         self.0.with(py, |game| Ok(game.idle_backend_note()))
     }
 
-    fn play(&self, py: Python<'_>, text: &str) -> PyResult<()> {
-        self.0.with(py, |game| game.play_observed(text, &mut unobserved))
+    fn play(&self, py: Python<'_>, text: &str) -> PyResult<String> {
+        self.0.with(py, |game| Ok(played(game, text)?.0))
     }
 
     fn resume(&self, py: Python<'_>) -> PyResult<()> {
@@ -233,12 +233,12 @@ impl Session {
         self.0.with(py, |game| Ok(game.squares()))
     }
 
-    fn turn(&self, py: Python<'_>) -> PyResult<String> {
-        self.0.with(py, |game| Ok(word(json!(game.turn()))))
+    fn turn(&self, py: Python<'_>) -> PyResult<&'static str> {
+        self.0.with(py, |game| Ok(side_word(game.turn())))
     }
 
-    fn status(&self, py: Python<'_>) -> PyResult<String> {
-        self.0.with(py, |game| Ok(word(json!(game.status()))))
+    fn status(&self, py: Python<'_>) -> PyResult<&'static str> {
+        self.0.with(py, |game| Ok(status_word(game.status())))
     }
 
     fn text(&self, py: Python<'_>) -> PyResult<String> {
@@ -283,12 +283,51 @@ impl Session {
     }
 
     fn batch(&self, py: Python<'_>, games: usize) -> PyResult<Batch> {
-        self.0
-            .with(py, |game| ketboard::Batch::of(game, games))
-            .map(|batch| Batch(Shared::new(batch)))
+        self.0.with(py, |game| ketboard::Batch::of(game, games)).map(Batch::of)
+    }
+
+    fn observe<'py>(&self, py: Python<'py>, side: Option<&str>) -> PyResult<Observed<'py>> {
+        observed(py, &self.0, side)
+    }
+
+    fn actions(&self, py: Python<'_>) -> PyResult<Vec<(usize, String)>> {
+        self.0.with(py, |game| {
+            Ok(Observation::of(game)?
+                .actions()
+                .map(|(action, own)| (action, own.to_string()))
+                .collect())
+        })
+    }
+
+    /// Plays a numbered action, unless it is illegal.
+    fn act(&self, py: Python<'_>, action: i64) -> PyResult<Option<Played>> {
+        self.0.with(py, |game| {
+            let found = Observation::of(game)?
+                .actions()
+                .find(|own| own.0 as i64 == action)
+                .map(|own| own.1.to_string());
+            found.map(|text| played(game, &text)).transpose()
+        })
     }
 }
 
-fn word(value: Value) -> String {
-    value.as_str().unwrap_or_default().to_owned()
+/// The move with its outcomes, the status and the side to move.
+type Played = (String, &'static str, &'static str);
+
+/// The end of a game also runs any merges that are still to be verified.
+fn played(game: &mut ketboard::Session, text: &str) -> Result<Played, Error> {
+    let before = game.moves().len();
+    game.play_observed(text, &mut unobserved)?;
+    if game.status() != Status::Ongoing {
+        game.verify_merges_observed(&mut unobserved)?;
+    }
+    Ok((game.moves()[before..].join(" "), status_word(game.status()), side_word(game.turn())))
+}
+
+fn side_word(side: Side) -> &'static str {
+    ["white", "black"][side as usize]
+}
+
+fn status_word(status: Status) -> &'static str {
+    ["ongoing", "white", "black", "draw"][status as usize]
 }

@@ -273,3 +273,14 @@ fn a_seed_repeats_a_run() {
     assert_eq!(counts["101"] + counts["110"], 1e5);
     assert!((counts["101"] / 1e5 - chance).abs() < 0.006);
 }
+
+#[test]
+fn a_long_run_of_gates_on_some_of_the_qubits_keeps_its_state() {
+    // 20,001 turns of π/4 come to one.
+    let folder = Folder::new();
+    let turns = "for int i in [0:20000] { cx q[1], q[3]; ry(pi/4) q[3]; cx q[1], q[3]; }";
+    folder.write("long.qasm", format!("include \"stdgates.inc\"; qubit[5] q; bit[2] c; x q[1]; c[0] = measure q[1]; {turns} c[1] = measure q[3];"));
+    let odds = chances(&folder.json("run long.qasm --exact")["odds"]);
+    let turned = (std::f64::consts::PI / 8.0).sin().powi(2);
+    assert_close(&odds, &[("01".into(), 1.0 - turned), ("11".into(), turned)].into(), "");
+}

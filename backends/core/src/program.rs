@@ -1,6 +1,6 @@
 //! What is sent to a backend: OpenQASM, and what its bitstrings mean.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use ketboard_circuits::{
     Bits, Circuit, Labels,
@@ -15,8 +15,9 @@ use crate::Error;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "Stored", try_from = "Stored")]
 pub struct Program {
-    qasm: String,
-    circuit: Circuit,
+    // A long program takes hundreds of megabytes, so its copies share these two.
+    qasm: Arc<String>,
+    circuit: Arc<Circuit>,
     decoder: Option<Decoder>,
 }
 
@@ -34,7 +35,7 @@ impl Program {
     /// Reads a program.
     pub fn read(qasm: impl Into<String>) -> Result<Self, ReadError> {
         let qasm = qasm.into();
-        Ok(Self { circuit: qasm::read(&qasm)?, qasm, decoder: None })
+        Ok(Self { circuit: qasm::read(&qasm)?.into(), qasm: qasm.into(), decoder: None })
     }
 
     /// Writes a circuit as OpenQASM 3 and reads it back.
@@ -80,7 +81,7 @@ struct Stored {
 
 impl From<Program> for Stored {
     fn from(Program { qasm, circuit, decoder }: Program) -> Self {
-        Self { qasm, labels: Labels::of(&circuit), decoder }
+        Self { qasm: Arc::unwrap_or_clone(qasm), labels: Labels::of(&circuit), decoder }
     }
 }
 
@@ -92,6 +93,6 @@ impl TryFrom<Stored> for Program {
         let circuit = qasm::read(qasm.trim_start_matches('\u{feff}')).map_err(|error| {
             Error::Refused(format!("the circuit cannot be sent: {}", error.message))
         })?;
-        Ok(Self { circuit: labels.restore(circuit), qasm, decoder })
+        Ok(Self { circuit: labels.restore(circuit).into(), qasm: qasm.into(), decoder })
     }
 }

@@ -139,8 +139,8 @@ impl GameAccess {
         let maker = self.is_maker();
         let now = now();
         let Self { game, seat } = self.clone();
-        let work = move || {
-            let session = snapshot.session();
+        let source = snapshot.clone();
+        let reply = move |session: &Session| {
             let record = session.as_record();
             if seat.is_invitation {
                 return Ok(StateReply::Invitation(Invitation {
@@ -175,10 +175,10 @@ impl GameAccess {
                 job: Some(snapshot.job).filter(|job| {
                     record.pending.is_some() || matches!(job, JobStatus::Stuck { .. })
                 }),
-                view: ViewedPosition::of_game(session, &seat.sides, None)?.view(),
+                view: PositionView::of_game(session, &seat.sides),
             })))
         };
-        Workload::Moves.run(work).await
+        Workload::Moves.run(move || source.read(reply)).await
     }
 
     /// Takes an invitation, and returns the seat's new key.

@@ -66,7 +66,7 @@ impl ViewedPosition {
 
     pub fn measurements(&self, number: usize) -> Result<Vec<MeasurementView>> {
         let record = self.session.as_record();
-        let mut results = self.measurements.iter().filter(|measured| measured.number == number);
+        let mut results = self.measured().iter().filter(|measured| measured.number == number);
         let describe = |Stage { measurement, outcome, circuits }| {
             let measured = if outcome.is_some() { results.next() } else { None };
             let mode = measured.and_then(|measured| measured.mode).unwrap_or(record.mode);

@@ -1,10 +1,11 @@
 //! A position as the page draws it.
 
 use ketboard_games::{Board, CellLayout, Gesture, Options, Piece, Side, Spot, Status, Term};
+use ketboard_workflows::session::Session;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::viewed::ViewedPosition;
+use super::viewed::{ViewedPosition, may_move};
 
 /// A position as one side may know it.
 #[derive(Serialize)]
@@ -135,8 +136,19 @@ impl DrawnBoard {
 
 impl ViewedPosition {
     pub fn view(&self) -> PositionView {
-        let session = &self.session;
-        let view = session.view(Some(self.viewer));
+        PositionView::of(&self.session, self.viewer, self.is_secret, self.may_move())
+    }
+}
+
+impl PositionView {
+    /// A game as it stands, for someone who plays these `sides`.
+    pub fn of_game(session: &Session, sides: &[Side]) -> Self {
+        let viewer = session.viewer_for(sides);
+        Self::of(session, viewer, session.hides_from(Some(viewer)), may_move(session, sides))
+    }
+
+    fn of(session: &Session, viewer: Side, is_secret: bool, may_move: bool) -> Self {
+        let view = session.view_without_legal(Some(viewer));
         let pending = view.pending_text();
         let mut fields = view.fields;
         let pieces = fields.remove("pieces");
@@ -147,11 +159,16 @@ impl ViewedPosition {
         {
             fields.insert("suspects".to_owned(), suspects);
         }
-        PositionView {
+        // The page gets a cloud's phases with its pieces.
+        let clouds = fields.get_mut("clouds").and_then(Value::as_array_mut).into_iter().flatten();
+        for cloud in clouds.filter_map(Value::as_object_mut) {
+            cloud.remove("amplitudes");
+        }
+        Self {
             game: view.game,
             options: view.options,
             // A position that the page has set up is drawn blind, but the page knows its moves.
-            moves: if self.is_secret { view.moves } else { session.moves().to_vec() },
+            moves: if is_secret { view.moves } else { session.moves().to_vec() },
             movers: view.movers,
             stories: view.stories,
             check: view.check,
@@ -161,10 +178,10 @@ impl ViewedPosition {
             status: view.status,
             ending: view.ending,
             player: view.player,
-            secret: self.is_secret,
+            secret: is_secret,
             blind: view.is_blind,
             board: DrawnBoard::of(view.board, &session.terms()),
-            gestures: if self.may_move() { session.gestures() } else { Vec::new() },
+            gestures: if may_move { session.gestures() } else { Vec::new() },
             fields,
         }
     }
@@ -173,7 +190,6 @@ impl ViewedPosition {
 #[cfg(test)]
 mod tests {
     use ketboard_games::{GAMES, Options};
-    use ketboard_workflows::session::Session;
     use rand::{SeedableRng, seq::IndexedRandom};
     use rand_chacha::ChaCha8Rng;
 

@@ -9,8 +9,8 @@ use crate::server::agents::FALLBACK_AGENT;
 /// A position, and who is looking at it.
 pub struct ViewedPosition {
     pub(super) session: Session,
-    /// Those of the whole game, which may have gone on since this position.
-    pub(super) measurements: Vec<Measured>,
+    /// The game as it stands, if it has gone on since this position.
+    later: Option<Session>,
     /// Whose board is drawn.
     pub(super) viewer: Side,
     /// Whether the true state must stay on the server.
@@ -19,12 +19,16 @@ pub struct ViewedPosition {
     sides: Vec<Side>,
 }
 
+pub(super) fn may_move(session: &Session, sides: &[Side]) -> bool {
+    sides.contains(&session.turn()) && !session.is_waiting() && session.status() == Status::Ongoing
+}
+
 impl ViewedPosition {
     /// A position whose every move came from the page. It is drawn as its player would see it.
     pub fn of_setup(session: Session) -> Self {
         Self {
             viewer: session.player(),
-            measurements: session.as_record().measurements.clone(),
+            later: None,
             session,
             is_secret: false,
             sides: vec![Side::White, Side::Black],
@@ -44,7 +48,8 @@ impl ViewedPosition {
         match at {
             Some(at) if at > length => return refuse("the game has fewer moves than that"),
             Some(at) if at < length => {
-                position.session = replay::after(&position.session, at)?;
+                let earlier = replay::after(&position.session, at)?;
+                position.later = Some(std::mem::replace(&mut position.session, earlier));
                 position.sides.clear();
             }
             _ => {}
@@ -52,11 +57,13 @@ impl ViewedPosition {
         Ok(position)
     }
 
+    /// Those of the whole game.
+    pub(super) fn measured(&self) -> &[Measured] {
+        &self.later.as_ref().unwrap_or(&self.session).as_record().measurements
+    }
+
     pub(super) fn may_move(&self) -> bool {
-        let session = &self.session;
-        self.sides.contains(&session.turn())
-            && !session.is_waiting()
-            && session.status() == Status::Ongoing
+        may_move(&self.session, &self.sides)
     }
 
     /// The session, for what would show the truth.

@@ -1,19 +1,14 @@
 //! Many games of checkers, stepped together for agents that learn.
 
-use std::any::Any;
-
-use ketboard_games::{
-    ACTIONS, Checkers, Game, PLANES, Side, State, Status, Turn, agents::random::Scratch,
-};
+use ketboard_games::{ACTIONS, PLANES, Side, State, Status, Turn, agents::random::Scratch};
 use rand_chacha::ChaCha8Rng;
 
+use super::observation::{Position, observe, position_of};
 use crate::{
     error::{Result, refuse},
     seed::Purpose,
     session::Session,
 };
-
-type Position = <Checkers as Game>::State;
 
 /// Their observations then take up to 1 GiB.
 const MOST_SQUARES: usize = 1 << 24;
@@ -52,10 +47,7 @@ impl Batch {
 
     /// So many games that begin from a session's position, and draw on its seed.
     pub fn of(session: &Session, games: usize) -> Result<Self> {
-        let Some(checkers) = (session.game() as &dyn Any).downcast_ref::<Checkers>() else {
-            return refuse("only checkers has observations and numbered actions");
-        };
-        let start = checkers.state().clone();
+        let start = position_of(session)?.clone();
         let most = MOST_SQUARES / usize::from(start.settings.size).pow(2);
         if !(1..=most).contains(&games) {
             return refuse(format!("a batch on this board takes from 1 to {most} games"));
@@ -85,12 +77,6 @@ impl Batch {
         self.games.iter().map(|game| game.position.side())
     }
 
-    /// The legal actions of one of the games, each with its move's text.
-    pub fn legal(&self, game: usize) -> Option<Vec<(usize, String)>> {
-        let Lane { position, legal, .. } = self.games.get(game)?;
-        Some(legal.iter().map(|&legal| (position.action(legal), legal.to_string())).collect())
-    }
-
     /// Fills in the `planes` of each square of each game, and sets `masks` to 1 for each game's legal
     /// actions and to 0 for the rest. Each game is seen by `viewer`, or else by its side to move.
     pub fn observe(&self, viewer: Option<Side>, planes: &mut [f32], masks: &mut [u8]) -> Result {
@@ -103,14 +89,7 @@ impl Batch {
         for ((game, board), mask) in
             self.games.iter().zip(boards).zip(masks.chunks_mut(self.actions()))
         {
-            let mover = game.position.side();
-            game.position.observe(viewer.unwrap_or(mover), board);
-            mask.fill(0);
-            if viewer != Some(!mover) {
-                for &legal in game.legal.iter() {
-                    mask[game.position.action(legal)] = 1;
-                }
-            }
+            observe(&game.position, &game.legal, viewer, board, mask);
         }
         Ok(())
     }

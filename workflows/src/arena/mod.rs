@@ -9,6 +9,7 @@ mod batch;
 mod experiment;
 mod figures;
 mod notes;
+mod observation;
 mod referee;
 mod relay;
 mod runner;
@@ -21,6 +22,7 @@ mod tournament;
 
 pub use batch::Batch;
 pub use experiment::Experiment;
+pub use observation::Observation;
 pub use saved_run::SavedRun;
 pub use series::{MOST_GAMES, Pairing, Series};
 pub use tournament::Tournament;

@@ -8,7 +8,7 @@ use ketboard_circuits::{
 };
 use ketboard_games::{AnyGame, Readout};
 
-use super::choice::Choice;
+use super::{choice::Choice, reuse};
 use crate::{
     error::{Error, Remedy, Result, refuse},
     request::Measuring,
@@ -89,7 +89,12 @@ impl Compiler {
         if (readout.mode == Mode::Compact || readout.is_direct()) && self.device.is_none() {
             return Ok(readout);
         }
-        let compiled = match compile::compile(&readout.circuit, readout.mode, self.target()) {
+        let compiled = match reuse::compiled(
+            &readout.circuit,
+            readout.mode,
+            self.device.as_ref(),
+            self.qubits.as_deref(),
+        ) {
             Ok(compiled) => compiled,
             Err(error @ CompileError::TooWide { .. }) if readout.mode != Mode::Compact => {
                 return Err(Error::from(error).with_remedy(Remedy::CompactMode));

@@ -8,6 +8,7 @@ mod choice;
 mod compiler;
 pub(crate) mod decoding;
 mod position;
+mod reuse;
 mod size;
 mod state;
 mod steps;

@@ -90,9 +90,13 @@ impl Session {
             return Err(cause.with_remedy(Remedy::NameAgain("backend")));
         }
         let mut job = Job::new(key, Vec::new(), 0, seed);
-        job.subject = digest(
-            &serde_json::json!([record.game, record.options, record.moves, next]).to_string(),
-        );
+        // Our own simulators never take a job up again, and the digest costs as much as their shots.
+        let is_ours =
+            matches!(self.backends.main.kind(), Some(BackendKind::Sim | BackendKind::Noisy));
+        if !is_ours || self.scope.is_some() || self.backends.may_pay() {
+            let subject = serde_json::json!([record.game, record.options, record.moves, next]);
+            job.subject = digest(&subject.to_string());
+        }
         job.decides = true;
         if let Some(scope) = &self.scope {
             job.key = scope.job_key(&job.subject);

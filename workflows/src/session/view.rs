@@ -114,13 +114,19 @@ impl Session {
 
     /// The position as a viewer may know it.
     pub fn view(&self, viewer: Option<Side>) -> View {
+        let may_know_legal = !self.hides_from(viewer) || viewer == Some(self.turn());
+        let legal = if may_know_legal { self.legal() } else { Vec::new() };
+        View { legal, ..self.view_without_legal(viewer) }
+    }
+
+    /// The same with no legal moves, of which some games have thousands.
+    pub fn view_without_legal(&self, viewer: Option<Side>) -> View {
         let record = &self.record;
         let is_blind = self.hides_from(viewer);
         let moves = self.moves_known_to(viewer);
         // After a resignation the rules still take the game to be going on.
         let is_revealed = !is_blind && viewer.is_some() && viewer == self.game.blind_side();
         let board = self.game.board(viewer.map(|side| if is_revealed { !side } else { side }));
-        let may_know_legal = !is_blind || viewer == Some(self.turn());
         View {
             game: self.about().name,
             options: record.options.clone(),
@@ -141,7 +147,7 @@ impl Session {
             ending: self.game.ending().or(record.ended_by_players.map(Concession::words)),
             squares: if viewer.is_none() { board.squares() } else { self.squares() },
             board,
-            legal: if may_know_legal { self.legal() } else { Vec::new() },
+            legal: Vec::new(),
             fields: self.game.fields(),
             pending: record.pending.clone().filter(|_| !is_blind),
             forfeit: record.forfeit.clone(),

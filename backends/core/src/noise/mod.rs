@@ -11,6 +11,7 @@ mod trajectories;
 mod transfer;
 
 use std::{
+    cell::LazyCell,
     collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant},
@@ -32,6 +33,9 @@ const LITTLE_WORK: f64 = 2e7;
 /// The most work to spend on exact noisy odds, which a fit asks for dozens of times.
 const MUCH_WORK: f64 = 5e8;
 
+/// About a second's work. A program that needs more has its shots taken in pieces.
+const PIECE_WORK: f64 = 2e9;
+
 /// How long it works on a job's programs before it says how far it has come.
 const REPORT_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -51,6 +55,8 @@ struct Unfinished {
     seed: u64,
     began: Instant,
     done: Vec<Shots>,
+    /// The next program's shots so far, and how many to take at a time.
+    partial: Option<(Shots, usize)>,
 }
 
 impl NoisySimulator {
@@ -59,14 +65,61 @@ impl NoisySimulator {
         Self { name: name.into(), device, options, unfinished: None }
     }
 
-    fn sample(&self, program: &Program, job: &Job, rng: &mut ChaCha8Rng) -> Result<Shots, Error> {
+    /// How many of a program's shots to take at a time, so that there is progress to tell.
+    fn piece(&self, circuit: &Circuit, job: &Job) -> Result<usize, Error> {
+        if job.wants_one || self.options.method == Method::Density {
+            return Ok(job.shots);
+        }
+        let noisy = Noisy::new(circuit, &self.device, &self.options, None)?;
+        let following = LazyCell::new(|| trajectories::work(circuit, &noisy));
+        let is_auto = self.options.method == Method::Auto;
+        let work = |shots| match is_auto.then(|| cheapest_density(&noisy, shots)).flatten() {
+            Some(density) if density.work < PIECE_WORK => density.work,
+            density => density.map_or(f64::INFINITY, |own| own.work).min(following(shots)),
+        };
+        let mut shots = job.shots;
+        // Shots that share most of their work stay together.
+        while shots > 1 && work(shots) > PIECE_WORK.max(1.8 * work(shots / 2)) {
+            shots /= 2;
+        }
+        Ok(shots)
+    }
+
+    /// Takes the next program's next piece of shots.
+    fn go_on(&self, job: &Job, unfinished: &mut Unfinished) -> Result<(), Error> {
+        let index = unfinished.done.len();
+        let (earlier, piece) = match unfinished.partial.take() {
+            Some(partial) => partial,
+            None => (Shots::default(), self.piece(job.programs[index].circuit(), job)?),
+        };
+        let taken = earlier.iter().len();
+        let shots = piece.min(job.shots - taken);
+        let mut all = simulate_one(job, index, taken, |program, rng| {
+            self.sample(program, shots, job.wants_one, rng)
+        })?;
+        all.append(&earlier);
+        if taken + shots < job.shots {
+            unfinished.partial = Some((all, piece));
+        } else {
+            unfinished.done.push(all);
+        }
+        Ok(())
+    }
+
+    fn sample(
+        &self,
+        program: &Program,
+        shots: usize,
+        wants_one: bool,
+        rng: &mut ChaCha8Rng,
+    ) -> Result<Shots, Error> {
         let circuit = program.circuit();
         let noisy = Noisy::new(circuit, &self.device, &self.options, None)?;
         let mut taken = Shots::default();
         // Each shot of a large circuit is work, so those for a game come in doubling batches.
         loop {
-            let left = job.shots - taken.iter().len();
-            let batch = if job.wants_one { left.min(taken.iter().len() + 1) } else { left };
+            let left = shots - taken.iter().len();
+            let batch = if wants_one { left.min(taken.iter().len() + 1) } else { left };
             taken.append(&self.batch(circuit, &noisy, batch, rng)?);
             if batch == left || taken.iter().any(|bits| program.is_valid(bits)) {
                 taken.source.noise = Some(self.options);
@@ -93,7 +146,7 @@ impl NoisySimulator {
             }
             Method::Auto => cheapest_density(noisy, shots).filter(|density| {
                 density.work < LITTLE_WORK
-                    || density.work < trajectories::work(circuit, noisy, shots)
+                    || density.work < trajectories::work(circuit, noisy)(shots)
             }),
         };
         let counts = match density {
@@ -133,24 +186,32 @@ impl Backend for NoisySimulator {
         let resumed = Instant::now();
         let earlier =
             self.unfinished.take().filter(|own| own.key == job.key && own.seed == job.seed);
-        let (began, mut done) = earlier.map_or((resumed, Vec::new()), |own| (own.began, own.done));
-        while done.len() < job.programs.len() {
-            done.push(simulate_one(job, done.len(), |program, rng| {
-                self.sample(program, job, rng)
-            })?);
-            let all = job.programs.len();
-            if done.len() < all && resumed.elapsed() > REPORT_INTERVAL {
-                let status = format!("{}: {} of {all} circuits simulated", self.name, done.len());
-                let key = job.key.clone();
-                self.unfinished = Some(Unfinished { key, seed: job.seed, began, done });
-                return Ok(Progress::Waiting {
-                    status,
-                    elapsed: began.elapsed(),
-                    pause: Duration::ZERO,
-                });
+        let mut unfinished = earlier.unwrap_or_else(|| Unfinished {
+            key: job.key.clone(),
+            seed: job.seed,
+            began: resumed,
+            done: Vec::new(),
+            partial: None,
+        });
+        let all = job.programs.len();
+        while unfinished.done.len() < all {
+            if resumed.elapsed() > REPORT_INTERVAL {
+                let mut status =
+                    format!("{}: {} of {all} circuits simulated", self.name, unfinished.done.len());
+                if let Some((shots, _)) = &unfinished.partial {
+                    status += &format!(
+                        ", and {} of the next one's {} shots",
+                        shots.iter().len(),
+                        job.shots
+                    );
+                }
+                let elapsed = unfinished.began.elapsed();
+                self.unfinished = Some(unfinished);
+                return Ok(Progress::Waiting { status, elapsed, pause: Duration::ZERO });
             }
+            self.go_on(job, &mut unfinished)?;
         }
-        Ok(Progress::Done(done))
+        Ok(Progress::Done(unfinished.done))
     }
 }
 

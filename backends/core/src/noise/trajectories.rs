@@ -105,18 +105,19 @@ pub fn sample(
     Ok(counts)
 }
 
-/// A guess at the work of [`sample`], in the units of the density matrix's.
-pub fn work(circuit: &Circuit, noisy: &Noisy, shots: usize) -> f64 {
+/// A guess at the work of [`sample`] for any number of shots, in the units of the density matrix's.
+pub fn work(circuit: &Circuit, noisy: &Noisy) -> impl Fn(usize) -> f64 + use<> {
     let parting = |event: &Event| match event {
         Event::Gate(_) | Event::Measure { is_final: true, .. } => 0.0,
         Event::Depolarise(_, chance) => *chance,
         Event::Relax(_, relaxation) => 1.0 - relaxation.coherence,
         _ => 0.5,
     };
-    let histories = 1.0 + shots as f64 * noisy.events.iter().map(parting).sum::<f64>().min(1.0);
+    let parts = noisy.events.iter().map(parting).sum::<f64>().min(1.0);
     // One clean shot shows how sparse the state is. Errors spread it somewhat.
     let sparse = walk::terms_of_one_shot(&Tape::of(circuit))
         .map_or(f64::INFINITY, |terms| 8.0 * terms as f64 * 30.0);
-    histories * noisy.events.len() as f64 / 2.0
-        * (200.0 + sparse.min(8.0 * 2_f64.powi(noisy.qubits as i32)))
+    let history = noisy.events.len() as f64 / 2.0
+        * (200.0 + sparse.min(8.0 * 2_f64.powi(noisy.qubits as i32)));
+    move |shots| (1.0 + shots as f64 * parts) * history
 }

@@ -46,15 +46,16 @@ impl Backend for Simulator {
             let shots = if is_single { job.shots.min(1) } else { job.shots };
             Ok(Shots::dealt(walk::sample(&Tape::releasing(circuit, is_single), shots, rng)?, rng))
         };
-        let all = (0..job.programs.len()).map(|index| simulate_one(job, index, run));
+        let all = (0..job.programs.len()).map(|index| simulate_one(job, index, 0, run));
         all.collect::<Result<_, _>>().map(Progress::Done)
     }
 }
 
-/// Runs one program of a job, with random numbers of its own.
+/// Runs one program of a job, of which some shots may be `taken` already, with random numbers of its own.
 pub(crate) fn simulate_one(
     job: &Job,
     index: usize,
+    taken: usize,
     run: impl Fn(&Program, &mut ChaCha8Rng) -> Result<Shots, Error>,
 ) -> Result<Shots, Error> {
     if job.shots > limits::SHOTS {
@@ -65,7 +66,7 @@ pub(crate) fn simulate_one(
         )));
     }
     let mut rng = ChaCha8Rng::seed_from_u64(job.seed);
-    rng.set_stream(index as u64);
+    rng.set_stream(index as u64 + ((taken as u64) << 32));
     let mut shots = run(&job.programs[index], &mut rng)?;
     shots.source.origin = Origin::Simulated;
     Ok(shots)
@@ -96,6 +97,6 @@ pub fn exact(
             }
         });
     })?;
-    let unitary = tape.steps.iter().all(|step| matches!(step, Step::Gates(_)));
+    let unitary = tape.steps.iter().all(|step| matches!(step, Step::Gates(_) | Step::Unfused(_)));
     Ok((odds, (unitary && terms.len() <= most).then_some(terms)))
 }

@@ -6,8 +6,13 @@ use ketboard_circuits::{
 
 use super::fuse::{Fuser, Unitary};
 
-pub enum Step {
+/// A fused gate takes three times the memory of an instruction, so longer runs are fused as they are reached.
+const MOST_FUSED: usize = 1 << 13;
+
+pub enum Step<'a> {
     Gates(Vec<Unitary>),
+    /// Part of a long run of gates.
+    Unfused(&'a [Instruction]),
     Measure {
         qubit: usize,
         bit: usize,
@@ -47,14 +52,16 @@ pub enum Test {
 }
 
 #[derive(Default)]
-pub struct Tape {
+pub struct Tape<'a> {
     pub qubits: usize,
     pub bits: usize,
-    pub steps: Vec<Step>,
+    pub steps: Vec<Step<'a>>,
     /// Qubits and bits of the measurements that nothing follows. They need no branching.
     pub readout: Vec<(usize, usize)>,
     /// Terms with a smaller chance than this may be dropped.
     pub tolerance: f64,
+    /// The place of each of its circuit's qubits among the active ones.
+    places: Vec<usize>,
     fuser: Fuser,
 }
 
@@ -73,7 +80,7 @@ pub fn last_uses(
     lists
 }
 
-impl Tape {
+impl<'a> Tape<'a> {
     /// The tape that `build` adds steps to.
     pub fn built(qubits: usize, bits: usize, build: impl FnOnce(&mut Self)) -> Self {
         let mut tape = Self { qubits, bits, ..Self::default() };
@@ -82,34 +89,65 @@ impl Tape {
         tape
     }
 
-    pub fn of(circuit: &Circuit) -> Self {
+    pub fn of(circuit: &'a Circuit) -> Self {
         Self::releasing(circuit, false)
     }
 
     /// If it `releases` each qubit after its last gate, a single shot follows a far smaller state.
-    pub fn releasing(circuit: &Circuit, releases: bool) -> Self {
-        let circuit = circuit.without_idle_qubits();
-        let ending =
-            final_measurements(circuit.instructions.iter().map(|instruction| &instruction.op));
-        let uses =
-            circuit.instructions.iter().zip(&ending).map(|(Instruction { op, .. }, &is_final)| {
-                match releases && !is_final && !matches!(op, Op::Fence(_)) {
-                    true => op.all().flat_map(Op::qubits).collect(),
-                    false => Vec::new(),
+    pub fn releasing(circuit: &'a Circuit, releases: bool) -> Self {
+        let instructions = &circuit.instructions;
+        let active = circuit.active_qubits();
+        let ending = final_measurements(instructions.iter().map(|instruction| &instruction.op));
+        let uses = |(Instruction { op, .. }, &is_final): (&Instruction, &bool)| match is_final {
+            true => Vec::new(),
+            false => op
+                .all()
+                .filter(|op| !matches!(op, Op::Fence(_) | Op::Delay(..)))
+                .flat_map(Op::qubits)
+                .collect(),
+        };
+        let last_uses = match releases {
+            true => last_uses(circuit.qubits.len(), instructions.iter().zip(&ending).map(uses)),
+            false => Vec::new(),
+        };
+        Self::built(active.len(), circuit.bits.len(), |tape| {
+            tape.places = vec![0; circuit.qubits.len()];
+            for (place, &qubit) in active.iter().enumerate() {
+                tape.places[qubit] = place;
+            }
+            let is_unitary = |own: &Instruction| matches!(own.op, Op::Gate(_) | Op::Fence(_));
+            let mut next = 0;
+            for run in instructions.chunk_by(|a, b| is_unitary(a) && is_unitary(b)) {
+                let places = next..next + run.len();
+                next = places.end;
+                if run.len() > MOST_FUSED && !releases {
+                    run.chunks(MOST_FUSED).for_each(|part| tape.push(Step::Unfused(part)));
+                    continue;
                 }
-            });
-        let last_uses = last_uses(circuit.qubits.len(), uses);
-        Self::built(circuit.qubits.len(), circuit.bits.len(), |tape| {
-            for (place, instruction) in circuit.instructions.iter().enumerate() {
-                match instruction.op {
-                    Op::Measure { qubit, bit } if ending[place] => tape.readout.push((qubit, bit)),
-                    _ => tape.add(instruction),
-                }
-                for &qubit in &last_uses[place] {
-                    tape.push(Step::Release(qubit));
+                for (place, instruction) in places.zip(run) {
+                    match instruction.op {
+                        Op::Measure { qubit, bit } if ending[place] => {
+                            tape.readout.push((tape.places[qubit], bit))
+                        }
+                        _ => tape.add(instruction),
+                    }
+                    for &qubit in last_uses.get(place).into_iter().flatten() {
+                        tape.push(Step::Release(tape.places[qubit]));
+                    }
                 }
             }
         })
+    }
+
+    /// The gates of a [`Step::Unfused`].
+    pub fn fused(&self, instructions: &[Instruction]) -> Vec<Unitary> {
+        let mut fuser = Fuser::default();
+        for instruction in instructions {
+            if let Op::Gate(gate) = &instruction.op {
+                fuser.push(&gate.moved(|qubit| self.places[qubit]));
+            }
+        }
+        fuser.take()
     }
 
     /// For each step, whether the one before it erases a record, so that branches may have become
@@ -126,9 +164,11 @@ impl Tape {
 
     fn add(&mut self, instruction: &Instruction) {
         match &instruction.op {
-            Op::Gate(gate) => self.gate(gate),
-            &Op::Measure { qubit, bit } => self.push(Step::Measure { qubit, bit }),
-            &Op::Reset(qubit) => self.push(Step::Reset(qubit)),
+            Op::Gate(gate) => self.gate(&gate.moved(|qubit| self.places[qubit])),
+            &Op::Measure { qubit, bit } => {
+                self.push(Step::Measure { qubit: self.places[qubit], bit })
+            }
+            &Op::Reset(qubit) => self.push(Step::Reset(self.places[qubit])),
             Op::Fence(_) | Op::Delay(..) => {}
             Op::If(branch) => self.choose(
                 Test::Holds(branch.condition.clone()),
@@ -142,7 +182,7 @@ impl Tape {
         self.fuser.push(gate);
     }
 
-    pub fn push(&mut self, step: Step) {
+    pub fn push(&mut self, step: Step<'a>) {
         self.close_gates();
         self.steps.push(step);
     }

@@ -39,7 +39,7 @@ struct Branch {
 }
 
 struct Walk<'a> {
-    tape: &'a Tape,
+    tape: &'a Tape<'a>,
     /// Deals shots among outcomes. Without it, every outcome gets its exact share.
     rng: Option<&'a mut ChaCha8Rng>,
     waiting: Vec<Branch>,
@@ -150,6 +150,9 @@ impl<'a> Walk<'a> {
     fn take(&mut self, step: &Step, branch: &mut Branch) -> Result<(), Error> {
         match *step {
             Step::Gates(ref gates) => branch.state.apply(gates).and(Error::if_interrupted()),
+            Step::Unfused(gates) => {
+                branch.state.apply(&self.tape.fused(gates)).and(Error::if_interrupted())
+            }
             Step::Release(_) if !branch.state.is_sparse_beyond(RELEASE_TERMS) => Ok(()),
             Step::Measure { qubit, .. } | Step::Reset(qubit) | Step::Release(qubit) => {
                 let chances = branch.state.chances(qubit);

@@ -127,7 +127,9 @@ impl Dense {
     ) {
         let tile_qubits = tile_qubits.min(self.qubits);
         let room = tile_qubits.saturating_sub(kernel::spare_qubits::<S>());
-        for pass in schedule::passes(gates, room) {
+        let is_one_tile = tile_qubits == self.qubits;
+        let passes = if is_one_tile { schedule::passes_in_order } else { schedule::passes };
+        for pass in passes(gates, room) {
             // The caller asks too, and throws the unfinished state away.
             if interrupt::is_asked() {
                 return;

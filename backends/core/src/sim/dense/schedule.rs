@@ -25,6 +25,21 @@ fn runnable(window: &[(usize, &Unitary)], qubits: usize) -> impl Iterator<Item =
     })
 }
 
+/// Passes that keep the gates' order. On a small state, a search for fewer costs more than it saves.
+pub fn passes_in_order(gates: &[Unitary], room: usize) -> Vec<Pass<'_>> {
+    let mut passes = Vec::<Pass>::new();
+    for gate in gates {
+        match passes.last_mut() {
+            Some(pass) if (pass.qubits | mask(gate)).count_ones() as usize <= room => {
+                pass.qubits |= mask(gate);
+                pass.gates.push(gate);
+            }
+            _ => passes.push(Pass { qubits: mask(gate), gates: vec![gate] }),
+        }
+    }
+    passes
+}
+
 /// Passes on at most `room` qubits. A wider gate gets a pass to itself.
 pub fn passes(gates: &[Unitary], room: usize) -> Vec<Pass<'_>> {
     let mut rest = gates.iter().map(|gate| (mask(gate), gate));
