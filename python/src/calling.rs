@@ -59,6 +59,8 @@ pub fn released_while<T: Send>(
 /// A value that Python's threads take turns with.
 pub struct Shared<T> {
     value: Mutex<T>,
+    /// Held by the thread that is next, so that the last one cannot take two turns running.
+    next: Mutex<()>,
     holder: Mutex<Option<ThreadId>>,
 }
 
@@ -66,9 +68,23 @@ fn held<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Waits for a lock, but not past Ctrl-C.
+fn awaited<T>(shared: &Mutex<T>) -> Result<MutexGuard<'_, T>, Error> {
+    loop {
+        match shared.try_lock() {
+            Ok(value) => return Ok(value),
+            Err(TryLockError::Poisoned(error)) => return Ok(error.into_inner()),
+            Err(_) if interrupt::is_asked() => {
+                return Err(Error::Unavailable("it is in use".into()));
+            }
+            Err(_) => thread::sleep(Duration::from_micros(200)),
+        }
+    }
+}
+
 impl<T: Send> Shared<T> {
     pub fn new(value: T) -> Self {
-        Self { value: Mutex::new(value), holder: Mutex::new(None) }
+        Self { value: Mutex::new(value), next: Mutex::new(()), holder: Mutex::new(None) }
     }
 
     pub fn with<R: Send>(
@@ -82,16 +98,9 @@ impl<T: Send> Shared<T> {
             return Err(PyRuntimeError::new_err("the game is in the middle of another call"));
         }
         released(py, || {
-            let mut value = loop {
-                match self.value.try_lock() {
-                    Ok(value) => break value,
-                    Err(TryLockError::Poisoned(error)) => break error.into_inner(),
-                    Err(_) if interrupt::is_asked() => {
-                        return Err(Error::Unavailable("it is in use".into()));
-                    }
-                    Err(_) => thread::sleep(Duration::from_micros(200)),
-                }
-            };
+            let next = awaited(&self.next)?;
+            let mut value = awaited(&self.value)?;
+            drop(next);
             *held(&self.holder) = thread;
             let result = work(&mut value);
             *held(&self.holder) = None;

@@ -119,15 +119,13 @@ def test_the_judge_takes_a_circuit_that_qiskit_built():
     split.append(XXPlusYYGate(-math.pi / 2), [1, 2])
     assert lesson.judge(step, split)
     assert "<svg" in lesson.steps[step - 1]._repr_html_()
-    assert "swap" not in lesson.handout().split("Now the split")[1].replace("iswap", "")
-    assert "tdg" in lesson.handout(answers=True).split("Now the split")[1]
+    assert "T†" in lesson.handout(answers=True) and "T†" not in lesson.handout()
 
 
 def test_a_circuit_draws_itself_with_its_prepared_state_as_a_box():
-    game = Game("split-chess")
-    game.play("b1^a3c3")
+    game = Game("split-chess", "b1^a3c3 h7h6 c3^b5e4")
     circuit = game.circuits(mode="compact")[0]
-    assert "the state after move 1" in circuit.svg() and "quantikz" in circuit.latex()
+    assert "the state after move 3" in circuit.svg() and "quantikz" in circuit.latex()
     assert circuit.svg(open_state=True) != circuit.svg()
     assert "\\ctrl" in circuit.latex(open_state=True) and "\\ctrl" not in circuit.latex()
 

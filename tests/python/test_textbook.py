@@ -32,7 +32,7 @@ def positions(ketboard, game, seed, length):
 @pytest.mark.parametrize("name", GAMES)
 def test_literal_circuits_give_each_squares_chance(ketboard, name):
     checked = 0
-    for seed in range(3):
+    for seed in range(4):
         for words, shown in positions(ketboard, GAMES[name], seed, 10):
             for entry in ketboard.json("circuit", *words, "--mode", "literal")["circuits"]:
                 if entry["qubits"] > MOST_QUBITS:

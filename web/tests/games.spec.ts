@@ -88,7 +88,7 @@ test("EigenChess: ghosts, a threat, a collapse and a resolution", async ({ page 
   await expect(page.getByRole("img", { name: "Board A, with ghosts on a1, f3, e5" })).toBeVisible();
   await play(page, "Collapse f3 e5");
   await expect(square(page, "e5")).toHaveAccessibleName("e5, white knight, black knight displaced");
-  await play(page, "Resolve e5 g5");
+  await play(page, "e5 g5");
   await holds(page, "g5", "black knight");
   await play(page, "e8 d8", "Pair a1 a8 h1 h2");
   await holds(page, "d8", "black king, threat");

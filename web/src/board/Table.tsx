@@ -126,8 +126,6 @@ export function Table({
     onLight(square ? { squares: [square] } : {});
   };
   const hasButtons = !view.fields.displaced && offeredMoves(hand, view).length > 0;
-  const toolName = (tool: Tool) =>
-    tool === "collapse" && view.fields.displaced ? "Resolve" : capital(tool);
   const prompt = usePrompt(hand, view, position);
 
   return (
@@ -159,11 +157,11 @@ export function Table({
       />
       <div class="under">
         <div class="row">
-          {hand.tools.some((tool) => tool !== "move") && (
+          {hand.tools.length > 1 && (
             <Segments
               label="Kind of move"
               value={hand.tool}
-              choices={hand.tools.map((tool) => [tool, toolName(tool)])}
+              choices={hand.tools.map((tool) => [tool, capital(tool)])}
               onChange={hand.take}
             />
           )}
