@@ -12,7 +12,6 @@ import type {
   PositionRequest,
   PositionView,
   Side,
-  Tool,
 } from "../types";
 import { Segments } from "../ui/controls";
 import { capital, KINDS, percent, squaresIn } from "../words";

@@ -119,9 +119,7 @@ impl State {
             Self::Sparse(_, sparse) => sparse.terms.iter().for_each(|(bits, amplitude)| {
                 chances[usize::from(bits.get(qubit))] += amplitude.norm_sqr()
             }),
-            Self::Dense(_) => {
-                self.scan(|index, amplitude| chances[index >> qubit & 1] += amplitude.norm_sqr())
-            }
+            Self::Dense(dense) => chances = dense.chances(qubit),
         }
         chances
     }

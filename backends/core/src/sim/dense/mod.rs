@@ -6,7 +6,7 @@
 mod kernel;
 mod schedule;
 
-use ketboard_circuits::Bits;
+use ketboard_circuits::{Bits, matrix::Matrix};
 use ketboard_support::interrupt;
 use memmap2::MmapMut;
 use num_complex::Complex64;
@@ -143,6 +143,19 @@ impl Dense {
         }
     }
 
+    /// The chances that a qubit reads 0 and 1.
+    pub fn chances(&self, qubit: usize) -> [f64; 2] {
+        let [mut zero, mut one] = [0.0; 2];
+        for pair in self.amplitudes().chunks_exact(2 << qubit) {
+            let (zeros, ones) = pair.split_at(1 << qubit);
+            for (low, high) in zeros.iter().zip(ones) {
+                zero += low.norm_sqr();
+                one += high.norm_sqr();
+            }
+        }
+        [zero, one]
+    }
+
     pub fn collapse(&mut self, qubit: usize, found: bool, scale: f64, left: bool) {
         for pair in self.amplitudes_mut().chunks_exact_mut(2 << qubit) {
             let (zeros, ones) = pair.split_at_mut(1 << qubit);
@@ -164,9 +177,16 @@ pub fn subsets(mask: usize) -> impl Iterator<Item = usize> + Clone {
 
 /// For a gate by itself, which is not worth a tile, or one too wide for a tile.
 fn apply_plainly(state: &mut [Complex64], gate: &Unitary) {
-    let size = gate.matrix.size();
+    match &gate.matrix {
+        Matrix::One(matrix) => multiply(state, gate, matrix.data.0),
+        Matrix::Two(matrix) => multiply(state, gate, matrix.data.0),
+    }
+}
+
+/// The size is a constant, so that the sums are unrolled.
+fn multiply<const N: usize>(state: &mut [Complex64], gate: &Unitary, columns: [[Complex64; N]; N]) {
     let targets = gate.targets();
-    let offsets = [0, 1, 2, 3].map(|index: usize| {
+    let offsets: [usize; N] = std::array::from_fn(|index| {
         targets
             .iter()
             .enumerate()
@@ -176,10 +196,15 @@ fn apply_plainly(state: &mut [Complex64], gate: &Unitary) {
     let on: usize =
         gate.controls.iter().map(|control| usize::from(control.on) << control.qubit).sum();
     for base in subsets((state.len() - 1) & !schedule::mask(gate)) {
-        let before = offsets.map(|offset| state[base | on | offset]);
-        for row in 0..size {
-            state[base | on | offsets[row]] =
-                (0..size).map(|column| gate.matrix.entry(row, column) * before[column]).sum();
+        let mut after = [Complex64::ZERO; N];
+        for (column, offset) in columns.iter().zip(offsets) {
+            let amplitude = state[base | on | offset];
+            for (sum, entry) in after.iter_mut().zip(column) {
+                *sum += entry * amplitude;
+            }
+        }
+        for (amplitude, offset) in after.into_iter().zip(offsets) {
+            state[base | on | offset] = amplitude;
         }
     }
 }
