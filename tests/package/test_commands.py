@@ -127,7 +127,7 @@ def test_a_circuit_draws_itself_with_its_prepared_state_as_a_box():
     circuit = game.circuits(mode="compact")[0]
     assert "the state after move 3" in circuit.svg() and "quantikz" in circuit.latex()
     assert circuit.svg(open_state=True) != circuit.svg()
-    assert "\\ctrl" in circuit.latex(open_state=True) and "\\ctrl" not in circuit.latex()
+    assert r"\targ" in circuit.latex(open_state=True) and r"\targ" not in circuit.latex()
 
 
 @pytest.mark.parametrize(
