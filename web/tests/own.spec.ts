@@ -56,7 +56,7 @@ test("an author's text stays text, and a failure keeps the game", async ({
   expectedErrors.push(/status of 400/);
   const tag = "<img src=x onerror=alert(1)>";
   await page.goto("");
-  await page.getByRole("link", { name: /<script>alert\(2\)/ }).click();
+  await page.locator(".cover", { hasText: "<script>alert(2)" }).getByRole("link").click();
   await page.getByLabel("Black", { exact: true }).selectOption("human");
   await button(page, "Start").click();
   await expect(page.getByRole("heading", { level: 1 })).toHaveText("<b>a/b?</b>");
@@ -71,7 +71,7 @@ test("an author's text stays text, and a failure keeps the game", async ({
 
 test("rules that fail while the computer thinks are reported", async ({ page }) => {
   await page.goto("");
-  await page.getByRole("link", { name: /<script>alert\(2\)/ }).click();
+  await page.locator(".cover", { hasText: "<script>alert(2)" }).getByRole("link").click();
   await button(page, "Start").click();
   await button(page, "<u>split</u> it").click();
   await expect(page.getByRole("alert")).toContainText("ValueError");

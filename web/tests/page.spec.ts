@@ -62,7 +62,7 @@ test("a reload and a restart lose nothing, and a watcher follows", async ({
   await page.reload();
   await holds(page, "d4", "white man 50%");
 
-  expectedErrors.push(/ERR_(CONNECTION|EMPTY)/);
+  expectedErrors.push(/ERR_(CONNECTION|EMPTY|SOCKET)/);
   await server.kill();
   await expect(page.getByRole("alert").first()).toContainText("cannot be reached");
   await server.start();

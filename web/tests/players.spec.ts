@@ -111,7 +111,7 @@ test("a resignation ends a hidden game, shows its board, and survives a restart"
   await expect(guest.locator(".now")).toContainText("Black wins: White resigned");
   await expect(moves(page).first()).toContainText("Black's rook moves from a8 to a1");
   await expect(page.locator(".tally")).not.toContainText("Uncertain");
-  expectedErrors.push(/ERR_(CONNECTION|EMPTY)/);
+  expectedErrors.push(/ERR_(CONNECTION|EMPTY|SOCKET)/);
   await server.kill();
   await server.start();
   await page.reload();
