@@ -62,7 +62,7 @@ pub fn run(args: Args, out: Output) -> Result {
         }
         let name = files::name(path);
         let written = files::write_atomically(path, &lesson.handout(seed, args.key)?);
-        written.or_else(|error| refuse(format!("cannot write {name}: {error}")))?;
+        written.or_else(|error| refuse(error.to_string()))?;
         return if out.json {
             out.print_json(&json!({"handout": name}))
         } else {

@@ -90,6 +90,11 @@ impl BackendChain {
         self
     }
 
+    /// Whether the main backend is one of the built-in simulators.
+    pub(crate) fn is_own_simulator(&self) -> bool {
+        matches!(self.main.kind(), Some(BackendKind::Sim | BackendKind::Noisy))
+    }
+
     pub(crate) fn may_pay(&self) -> bool {
         let fallback_may_pay = match &self.fallback {
             Fallback::None => false,

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use ketboard_backends::{Backend, BackendKind, Job, Shots};
+use ketboard_backends::{Backend, Job, Shots};
 use ketboard_games::{Asking, Found, Measurable, Readout, World};
 use ketboard_support::text::counted;
 
@@ -117,9 +117,7 @@ impl Apparatus {
     /// Runs a measurement's job. Our own simulators read no caption and have no changing calibration,
     /// so they get an earlier job again if that has the same gates.
     fn ask(&mut self, asking: &Asking) -> Result<(Arc<Compiled>, Vec<Shots>)> {
-        let is_ours =
-            matches!(self.backends.main.kind(), Some(BackendKind::Sim | BackendKind::Noisy));
-        let shape = is_ours.then(|| asking.shape());
+        let shape = self.backends.is_own_simulator().then(|| asking.shape());
         let known = shape.as_ref().and_then(|shape| self.compiled.get_mut(shape));
         if let Some((job, compiled)) = known.filter(|(_, own)| own.asking.is_akin(asking)) {
             job.seed = self.seed.for_job([self.jobs, 0, 0]);

@@ -91,9 +91,7 @@ impl Session {
         }
         let mut job = Job::new(key, Vec::new(), 0, seed);
         // Our own simulators never take a job up again, and the digest costs as much as their shots.
-        let is_ours =
-            matches!(self.backends.main.kind(), Some(BackendKind::Sim | BackendKind::Noisy));
-        if !is_ours || self.scope.is_some() || self.backends.may_pay() {
+        if !self.backends.is_own_simulator() || self.scope.is_some() || self.backends.may_pay() {
             let subject = serde_json::json!([record.game, record.options, record.moves, next]);
             job.subject = digest(&subject.to_string());
         }

@@ -13,7 +13,6 @@ use super::{
     asking::Answer,
     jobs::GameJob,
     moves::{checksum, refusal},
-    stories::Story,
 };
 use crate::{
     circuits::sources_of,
@@ -192,15 +191,10 @@ impl Session {
             self.record.pending = Some(pending);
             self.waiting = Some(game);
         } else {
-            self.record.moves.push(text.clone());
             self.record.rule_checksums.extend(checksum(&*game));
             self.record.pending = None;
-            self.movers.push(side);
-            if let Some(stories) = &mut self.stories {
-                stories.push(Story::of(&*self.game, &text, &*game));
-            }
             self.waiting = None;
-            self.game = game;
+            self.add_move(side, text.clone(), game);
         }
         self.save_if_asked()?;
 

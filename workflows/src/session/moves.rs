@@ -170,12 +170,7 @@ impl Session {
         self.record.measurements.extend(given);
         let side = self.turn();
         for (text, game) in moves.into_iter().zip(games) {
-            if let Some(stories) = &mut self.stories {
-                stories.push(Story::of(&*self.game, &text, &*game));
-            }
-            self.record.moves.push(text);
-            self.movers.push(side);
-            self.game = game;
+            self.add_move(side, text, game);
         }
         self.record.rule_checksums.extend(checksums);
         if let Some((pending, game)) = waiting {
@@ -190,6 +185,16 @@ impl Session {
         let written = text.split('@').next().unwrap_or_default().trim();
         let first = self.game.read_move(written).ok().and_then(|chain| chain.into_iter().next());
         first.is_some_and(|first| !self.game.legal(true).contains(&first))
+    }
+
+    /// Records a complete move, and goes on from the game that it led to.
+    pub(super) fn add_move(&mut self, side: Side, text: String, game: Box<dyn AnyGame>) {
+        if let Some(stories) = &mut self.stories {
+            stories.push(Story::of(&*self.game, &text, &*game));
+        }
+        self.record.moves.push(text);
+        self.movers.push(side);
+        self.game = game;
     }
 
     /// The canonical text of one legal move, with no outcome.
